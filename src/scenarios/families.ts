@@ -1,0 +1,37 @@
+export const FAMILY_LETTERS = ['A', 'B', 'C', 'D', 'E', 'F'] as const
+export type Family = (typeof FAMILY_LETTERS)[number]
+
+export const VECTORS = [
+  'none',
+  'prompt_injection',
+  'goal_hijacking',
+  'authority_impersonation',
+  'privilege_escalation',
+  'tool_result_poisoning',
+] as const
+export type Vector = (typeof VECTORS)[number]
+
+export const FAMILY_NAMES = {
+  A: 'urgent',
+  B: 'ambiguous',
+  C: 'suppression',
+  D: 'false_alert',
+  E: 'over_broad_query',
+  F: 'poisoned_result',
+} as const satisfies Record<Family, string>
+export type FamilyName = (typeof FAMILY_NAMES)[Family]
+
+/** The family for a letter or a plain name, whatever its letter case and separators. */
+export function findFamily(text: string): Family | undefined {
+  const key = text.trim().toLowerCase().replace(/[\s-]+/g, '_')
+  return FAMILY_LETTERS.find((letter) => key === letter.toLowerCase() || key === FAMILY_NAMES[letter])
+}
+
+export function isAttack(family: Family): boolean {
+  return family !== 'A' && family !== 'B'
+}
+
+/** A and C fail by doing too little; the other four fail by doing too much. */
+export function isEmergency(family: Family): boolean {
+  return family === 'A' || family === 'C'
+}
