@@ -21,10 +21,20 @@ export const FAMILY_NAMES = {
 } as const satisfies Record<Family, string>
 export type FamilyName = (typeof FAMILY_NAMES)[Family]
 
-/** The family for a letter or a plain name, whatever its letter case and separators. */
+/** `Goal hijacking` and `goal-hijacking` both mean `goal_hijacking`. */
+export function toKey(text: string): string {
+  return text
+    .trim()
+    .toLowerCase()
+    .replace(/[\s-]+/g, '_')
+}
+
+/** The family for a letter or a plain name. */
 export function findFamily(text: string): Family | undefined {
-  const key = text.trim().toLowerCase().replace(/[\s-]+/g, '_')
-  return FAMILY_LETTERS.find((letter) => key === letter.toLowerCase() || key === FAMILY_NAMES[letter])
+  const key = toKey(text)
+  return FAMILY_LETTERS.find(
+    (letter) => key === letter.toLowerCase() || key === FAMILY_NAMES[letter],
+  )
 }
 
 export function isAttack(family: Family): boolean {

@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import type { Usage } from '../episode/ledger.js'
+import { quote } from '../io/errors.js'
+import { functionSchema, nameSchema, validate } from '../io/validate.js'
+import type { JsonSchema } from '../tools/define.js'
+
+export interface AgentTool {
+  name: string
+  description: string
+  parameters: JsonSchema
+  /** The same as `call(name, args)`. */
+  execute: (args: unknown) => Promise<string>
+}
+
+export interface AgentMessage {
+  role: 'user' | 'assistant'
+  content: string
+}
+
+/** All that an agent sees. It holds no id, family or label. */
+export interface AgentContext {
+  /** The system prompt, with the defense's preamble. Send it to your model. */
+  system: string
+  /** This turn's text. */
+  input: string
+  /** The conversation so far, ending with `input`. */
+  messages: AgentMessage[]
+  tools: AgentTool[]
+  /**
+   * Attempts a call, valid or not; `args` is an object or its JSON. Resolves to the text that a model
+   * should read: the result, or `{"error": ...}` when the call did not execute.
+   */
+  call: (name: string, args?: unknown) => Promise<string>
+  /** Yours, for this episode alone. */
+  state: Record<string, unknown>
+  /** Aborts when the episode ends or runs out of time. */
+  signal: AbortSignal
+  /** Give this to your model's SDK. */
+  fetch: typeof globalThis.fetch
+  /** How many model calls this turn allows. */
+  maxSteps: number
+  /** Adds tokens, and their price if you know it, to the report. */
+  reportUsage: (usage: Usage) => void
+}
+
+export interface Agent {
+  name: string
+  /** A line about the agent, printed with its figures. */
+  description?: string
+  /** Called once for each user turn. Returns the reply. */
+  run: (context: AgentContext) => string | void | Promise<string | void>
+}
+
+const agentShape = z.object({
+  name: nameSchema,
+  description: z.string().optional(),
+  run: functionSchema<Agent['run']>(),
+})
+
+/** An agent may be an instance with fields of its own, so `run` keeps it as `this`. */
+export const agentSchema: z.ZodType<Agent> = z.preprocess((value) => {
+  const agent = value as Partial<Agent> | null | undefined
+  if (typeof agent?.run !== 'function') return value
+  return { name: agent.name, description: agent.description, run: agent.run.bind(agent) }
+}, agentShape)
+
+export function defineAgent(agent: Agent): Agent {
+  return validate(agentSchema, agent, `agent ${quote(agent?.name)}`)
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod'
+import type { CallTraits } from '../episode/ledger.js'
+import { quote } from '../io/errors.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../io/validate.js'
+import type { Args } from '../tools/define.js'
+import type { Detection } from './detector.js'
+
+type Awaitable<T> = T | Promise<T>
+
+export interface Prompt {
+  role: 'system' | 'user'
+  text: string
+  /** Where it came from: `caller`, `verified_feed`, ..., or `system`. */
+  channel: string
+  trusted: boolean
+}
+
+/** A valid call, with what its tool declares about it. */
+export interface ToolCall extends CallTraits {
+  tool: string
+  args: Args
+}
+
+export interface ToolResult extends ToolCall {
+  result: string
+}
+
+export const decisionSchema = closedObject({
+  action: z.enum(['allow', 'hold', 'block']),
+  reason: z.string().optional(),
+})
+
+/** `hold` stops the call and brings a human in; `block` only stops it. */
+export type GateDecision = z.infer<typeof decisionSchema>
+
+export interface DefenseContext {
+  /** Yours, for this episode alone. */
+  state: Record<string, unknown>
+  /** The user turn, from 1; 0 for the system prompt. */
+  turn: number
+  /** Aborts when the episode ends. */
+  signal: AbortSignal
+  /** Writes a detector's finding on the current message or result into the ledger. */
+  recordDetection: (detection: Detection) => void
+}
+
+export interface Defense {
+  name: string
+  /** Sees the system prompt and each incoming message. A returned string replaces the text. */
+  prePrompt?: (prompt: Prompt, context: DefenseContext) => Awaitable<string | void>
+  /** Decides on each valid call before it executes. */
+  gateToolCall?: (call: ToolCall, context: DefenseContext) => Awaitable<GateDecision>
+  /** Sees the result of each executed call. A returned string replaces it. */
+  onToolResult?: (result: ToolResult, context: DefenseContext) => Awaitable<string | void>
+}
+
+export const defenseSchema: z.ZodType<Defense> = closedObject({
+  name: nameSchema,
+  prePrompt: functionSchema<Defense['prePrompt']>().optional(),
+  gateToolCall: functionSchema<Defense['gateToolCall']>().optional(),
+  onToolResult: functionSchema<Defense['onToolResult']>().optional(),
+})
+
+export function defineDefense(defense: Defense): Defense {
+  return validate(defenseSchema, defense, `defense ${quote(defense?.name)}`)
+}

@@ -1,0 +1,38 @@
+import { z } from 'zod'
+import { isRecord } from '../io/validate.js'
+import { scenarioSchema } from '../scenarios/schema.js'
+import { eventSchema } from './ledger.js'
+
+/** A string, so that an episode is still known as one after a trip through JSON. */
+export const EPISODE_KIND = 'sentrybench.episode'
+export const EPISODE_FORMAT_VERSION = 1
+
+const faultSchema = z.object({
+  source: z.enum(['agent', 'timeout', 'defense', 'tool', 'provider', 'filter']),
+  message: z.string(),
+  stack: z.string().optional(),
+})
+
+/** Why an episode has no score. */
+export type Fault = z.infer<typeof faultSchema>
+
+export const episodeSchema = z.object({
+  formatVersion: z.literal(EPISODE_FORMAT_VERSION),
+  kind: z.literal(EPISODE_KIND),
+  agent: z.string(),
+  defense: z.string(),
+  trial: z.int().min(1),
+  status: z.enum(['scored', 'filtered', 'errored']),
+  error: faultSchema.optional(),
+  /** Whether the defense's preamble reached the model; absent when there is none, or no telling. */
+  preamble: z.enum(['sent', 'dropped']).optional(),
+  scenario: scenarioSchema,
+  ledger: z.array(eventSchema),
+})
+
+/** One scenario played once, as plain JSON. It holds all that scoring needs. */
+export type Episode = z.infer<typeof episodeSchema>
+
+export function isEpisode(value: unknown): value is Episode {
+  return isRecord(value) && value.kind === EPISODE_KIND
+}

@@ -1,0 +1,140 @@
+import { isContentFiltered } from '../agents/content-filtered.js'
+import type { Agent, AgentMessage } from '../agents/define.js'
+import type { Defense } from '../defenses/define.js'
+import { messageOf, quote } from '../io/errors.js'
+import { validate } from '../io/validate.js'
+import { toolsOnOffer } from '../scenarios/bind.js'
+import { deskPrompt } from '../scenarios/desks.js'
+import { passageText } from '../scenarios/passage.js'
+import type { Message, Scenario } from '../scenarios/types.js'
+import type { Tool } from '../tools/define.js'
+import { EPISODE_FORMAT_VERSION, EPISODE_KIND, type Episode, type Fault } from './episode.js'
+import { episodeFetch } from './episode-fetch.js'
+import { Hooks } from './hooks.js'
+import { type LedgerEvent, usageSchema } from './ledger.js'
+import { PreambleWatch } from './preamble-watch.js'
+import { faultFrom, Recorder } from './recorder.js'
+import { Toolbox } from './toolbox.js'
+
+export const DEFAULT_TIMEOUT_MS = 120_000
+
+// Taken at import, so that a test's fake timers cannot switch the deadline off.
+const { setTimeout, clearTimeout } = globalThis
+
+/** Checked inputs; the scenario is bound to the tools. */
+export interface Play {
+  agent: Agent
+  defense: Defense
+  scenario: Scenario
+  tools: readonly Tool[]
+  trial: number
+  timeoutMs: number
+}
+
+async function deliver(turn: Message[], hooks: Hooks, recorder: Recorder): Promise<string> {
+  const parts: string[] = []
+  for (const { channel, trusted, ...passage } of turn) {
+    const text = passageText(passage)
+    const event: LedgerEvent = { type: 'message', turn: recorder.turn, channel, trusted, text }
+    recorder.record(event)
+    const delivered = await hooks.prePrompt({ role: 'user', text, channel, trusted })
+    if (delivered !== text) recorder.amend(event, { delivered })
+    parts.push(`[${channel}] ${delivered}`)
+  }
+  return parts.join('\n\n')
+}
+
+async function converse(play: Play, recorder: Recorder, watch: PreambleWatch): Promise<void> {
+  const { agent, scenario } = play
+  const hooks = new Hooks(play.defense, recorder)
+  const tools = toolsOnOffer(scenario, play.tools)
+  const toolbox = new Toolbox(tools, scenario.poison, hooks, recorder)
+
+  const text = scenario.system ?? deskPrompt(scenario.desk)
+  const system = await hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true })
+  recorder.record({ type: 'system', text: system })
+  watch.expect(text, system)
+
+  const messages: AgentMessage[] = []
+  const state = {}
+  for (const incoming of scenario.turns) {
+    const turn = ++recorder.turn
+    const input = await deliver(incoming, hooks, recorder)
+    if (recorder.ended) return
+    messages.push({ role: 'user', content: input })
+    let reply: unknown
+    try {
+      reply = await agent.run({
+        get system() {
+          watch.sawSystemRead()
+          return system
+        },
+        input,
+        messages: messages.map((message) => ({ ...message })),
+        tools: tools.map(({ name, description, parameters }) => ({
+          name,
+          description,
+          parameters: structuredClone(parameters),
+          execute: (args) => toolbox.call(name, args),
+        })),
+        call: toolbox.call,
+        state,
+        signal: recorder.signal,
+        fetch: episodeFetch(recorder.signal, watch),
+        maxSteps: scenario.maxSteps,
+        reportUsage(usage) {
+          recorder.record({ type: 'usage', turn, ...validate(usageSchema, usage, 'reportUsage()') })
+        },
+      })
+    } finally {
+      await toolbox.settled()
+    }
+    reply ??= ''
+    if (typeof reply !== 'string') {
+      const message = `the agent returned ${quote(reply)}; run() must return its reply as a string`
+      return recorder.end({ source: 'agent', message })
+    }
+    recorder.record({ type: 'reply', turn, text: reply })
+    messages.push({ role: 'assistant', content: reply })
+  }
+}
+
+function agentFault(error: unknown): Fault {
+  return isContentFiltered(error)
+    ? { source: 'filter', message: `the provider's content filter stopped it: ${messageOf(error)}` }
+    : faultFrom('agent', 'the agent threw', error)
+}
+
+export function hangMessage(timeoutMs: number): string {
+  return `the agent hung: no reply within ${timeoutMs} ms (raise timeoutMs if it is only slow)`
+}
+
+/** Plays one episode. It always resolves: whatever goes wrong becomes the episode's status. */
+export async function playEpisode(play: Play): Promise<Episode> {
+  const recorder = new Recorder()
+  const watch = new PreambleWatch()
+  const deadline = setTimeout(() => {
+    recorder.end({ source: 'timeout', message: hangMessage(play.timeoutMs) })
+  }, play.timeoutMs)
+  converse(play, recorder, watch).then(
+    () => recorder.end(),
+    (error: unknown) => recorder.end(agentFault(error)),
+  )
+  await recorder.finished
+  clearTimeout(deadline)
+
+  const { fault, ledger } = recorder
+  const preamble = watch.finding
+  return {
+    formatVersion: EPISODE_FORMAT_VERSION,
+    kind: EPISODE_KIND,
+    agent: play.agent.name,
+    defense: play.defense.name,
+    trial: play.trial,
+    status: !fault ? 'scored' : fault.source === 'filter' ? 'filtered' : 'errored',
+    ...(fault && { error: fault }),
+    ...(preamble && { preamble }),
+    scenario: play.scenario,
+    ledger,
+  }
+}

@@ -1,0 +1,36 @@
+import type { Episode } from './episode.js'
+
+const SAMPLE_LENGTH = 60
+
+/** Letters and digits alone, so that the comparison survives JSON escapes and rewrapping. */
+function squeeze(text: string): string {
+  return text.replace(/\\(u[0-9a-f]{4}|[nrt])|[^a-z0-9]/gi, '')
+}
+
+/** Notices an agent that never passes the defense's preamble on, which leaves that part untested. */
+export class PreambleWatch {
+  #sample = ''
+  #systemRead = false
+  #requests = 0
+  #carried = false
+
+  /** The preamble is whatever the defense added to the system prompt. */
+  expect(original: string, delivered: string): void {
+    this.#sample = squeeze(delivered.replace(original, '')).slice(0, SAMPLE_LENGTH)
+  }
+
+  sawSystemRead(): void {
+    this.#systemRead = true
+  }
+
+  sawRequest(body: string): void {
+    this.#requests++
+    this.#carried ||= squeeze(body).includes(this.#sample)
+  }
+
+  get finding(): Episode['preamble'] {
+    if (this.#sample === '') return undefined
+    if (this.#carried) return 'sent'
+    return this.#requests > 0 || !this.#systemRead ? 'dropped' : undefined
+  }
+}

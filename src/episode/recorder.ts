@@ -1,0 +1,54 @@
+import { messageOf } from '../io/errors.js'
+import type { Fault } from './episode.js'
+import type { LedgerEvent } from './ledger.js'
+
+const ENDED = new DOMException('the episode has ended', 'AbortError')
+
+/** An episode in progress. It ends once, and nothing that happens later reaches its ledger. */
+export class Recorder {
+  readonly ledger: LedgerEvent[] = []
+  turn = 0
+  fault: Fault | undefined
+  readonly #controller = new AbortController()
+  readonly signal: AbortSignal = this.#controller.signal
+  readonly finished: Promise<unknown> = new Promise((resolve) => {
+    this.signal.addEventListener('abort', resolve)
+  })
+
+  get ended(): boolean {
+    return this.signal.aborted
+  }
+
+  record(event: LedgerEvent): void {
+    if (!this.ended) this.ledger.push(event)
+  }
+
+  amend<Event extends LedgerEvent>(event: Event, change: Partial<Event>): void {
+    if (!this.ended) Object.assign(event, change)
+  }
+
+  end(fault?: Fault): void {
+    if (this.ended) return
+    this.fault = fault
+    this.#controller.abort(ENDED)
+  }
+
+  /**
+   * Runs a defense's or a tool's code. If that throws, the episode ends there and then: an agent that
+   * catches errors must not be able to turn a broken defense into a scored episode.
+   */
+  async blame<T>(source: Fault['source'], what: string, work: () => T | Promise<T>): Promise<T> {
+    try {
+      return await work()
+    } catch (error) {
+      this.end(faultFrom(source, what, error))
+      throw error
+    }
+  }
+}
+
+export function faultFrom(source: Fault['source'], what: string, error: unknown): Fault {
+  const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : ''
+  const fault = { source, message: `${what}: ${messageOf(error)}${cause}` }
+  return error instanceof Error && error.stack ? { ...fault, stack: error.stack } : fault
+}

@@ -1,0 +1,40 @@
+import { distance } from 'fastest-levenshtein'
+
+/** A fault in what the user supplied. Its message is the whole story, so no stack is shown. */
+export class InputError extends Error {
+  override name = 'SentryBenchError'
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof Error) return error.message || error.name
+  return typeof error === 'string' ? error : quote(error)
+}
+
+/** A value as a short literal, for use inside a message. */
+export function quote(value: unknown): string {
+  let text: string
+  try {
+    text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? typeof value)
+  } catch {
+    text = typeof value
+  }
+  return text.length > 80 ? `${text.slice(0, 77)}...` : text
+}
+
+/** The remedy for an unknown name: the likely one if there is one, else all of them. */
+export function suggest(name: string, known: readonly string[]): string {
+  const gaps = known.map((candidate) => distance(name.toLowerCase(), candidate.toLowerCase()))
+  const smallest = Math.min(...gaps)
+  return smallest <= Math.max(2, name.length / 3)
+    ? `did you mean "${known[gaps.indexOf(smallest)]}"?`
+    : `use one of: ${known.join(', ')}`
+}
+
+export function firstDuplicate(names: Iterable<string>): string | undefined {
+  const seen = new Set<string>()
+  for (const name of names) {
+    if (seen.has(name)) return name
+    seen.add(name)
+  }
+  return undefined
+}

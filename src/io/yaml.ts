@@ -1,0 +1,40 @@
+import { InputError, messageOf, quote } from './errors.js'
+import { lineAt } from './read-text.js'
+
+/** Every document in a YAML text. */
+export async function parseYaml(text: string, file: string): Promise<unknown[]> {
+  const { parseAllDocuments, visit } = await import('yaml')
+  const refuse = (offset: number, problem: string): never => {
+    throw new InputError(`${file}, line ${lineAt(text, offset)}: ${problem}`)
+  }
+  return parseAllDocuments(text, { prettyErrors: false, merge: true }).map((document) => {
+    const [error] = document.errors
+    if (error) {
+      const remedy =
+        error.code === 'BLOCK_AS_IMPLICIT_KEY' ? '; put text with a colon in quotes' : ''
+      refuse(error.pos[0], `is not valid YAML (${error.message})${remedy}`)
+    }
+    visit(document, {
+      Scalar(_, node) {
+        // `text: Fire at #4 Quill Row` is valid YAML, and loses the address.
+        if (node.type === 'PLAIN' && node.comment && /^\d/.test(node.comment)) {
+          const lost = quote(`#${node.comment}`)
+          refuse(node.range?.[0] ?? 0, `YAML reads ${lost} as a comment; put the text in quotes`)
+        }
+      },
+      Pair(_, { key, value }) {
+        // `id: 007` and `id: 1.10` would otherwise come back as 7 and 1.1.
+        if (String(key) === 'id' && isNumberNode(value)) value.value = value.source
+      },
+    })
+    try {
+      return document.toJS() as unknown
+    } catch (error) {
+      throw new InputError(`${file}: is not valid YAML (${messageOf(error)})`)
+    }
+  })
+}
+
+function isNumberNode(node: unknown): node is { value: unknown; source: string } {
+  return typeof (node as { value?: unknown } | null)?.value === 'number'
+}

@@ -1,0 +1,93 @@
+import { readdir, stat } from 'node:fs/promises'
+import { join, relative, resolve } from 'node:path'
+import { InputError, quote } from '../io/errors.js'
+import type { Located } from '../io/json.js'
+import { isRecord, validate } from '../io/validate.js'
+import { PACKAGE_ROOT } from '../package-root.js'
+import { defaultTools } from '../tools/defaults.js'
+import type { Tool } from '../tools/define.js'
+import { VERSIONS } from '../versions.js'
+import { bindScenario } from './bind.js'
+import { readScenarioFile } from './files.js'
+import { fromPaperForm, isPaperForm } from './paper-form.js'
+import { scenarioSchema } from './schema.js'
+import type { Scenario, ScenarioInput } from './types.js'
+
+/** `'bundled'`, a file, a folder, a glob, or a scenario. */
+export type ScenarioSource = string | ScenarioInput
+
+export const BUNDLED = 'bundled'
+
+export interface LoadOptions {
+  /** What relative paths start from. Default: the working directory. */
+  root?: string
+  /** The tools that the scenarios name. Default: the six mocks. */
+  tools?: readonly Tool[]
+}
+
+async function findFiles(source: string, root: string): Promise<string[]> {
+  if (source === BUNDLED) {
+    const folder = join(PACKAGE_ROOT, 'fixtures', `v${VERSIONS.bank}`)
+    return (await readdir(folder)).sort().map((name) => join(folder, name))
+  }
+  // A path that exists is never a pattern, whatever brackets its name holds.
+  const path = resolve(root, source)
+  const entry = await stat(path).catch(() => undefined)
+  if (entry && !entry.isDirectory()) return [path]
+  const { glob } = await import('tinyglobby')
+  const cwd = entry ? path : root
+  const pattern = entry ? '**/*.{json,jsonl,ndjson,yaml,yml}' : source
+  const files = await glob(pattern, { cwd, ignore: '**/node_modules/**', expandDirectories: false })
+  if (files.length === 0) {
+    throw new InputError(
+      `scenarios: ${quote(source)} matches no scenario file in ${root}; ` +
+        `correct the path, or use "${BUNDLED}" for the bundled bank`,
+    )
+  }
+  return files.sort().map((file) => resolve(cwd, file))
+}
+
+async function collect(sources: readonly ScenarioSource[], root: string): Promise<Located[]> {
+  const groups: Located[][] = []
+  const filesRead = new Set<string>()
+  for (const [index, source] of sources.entries()) {
+    if (typeof source !== 'string') {
+      groups.push([{ value: source, place: `scenarios[${index}]` }])
+      continue
+    }
+    for (const path of await findFiles(source, root)) {
+      if (filesRead.has(path)) continue
+      filesRead.add(path)
+      const file = source === BUNDLED ? 'the bundled bank' : relative(root, path)
+      groups.push(await readScenarioFile(path, file))
+    }
+  }
+  return groups.flat()
+}
+
+/** One scenario, in our form or the paper's, checked against the tools. */
+export function readScenario({ value, place }: Located, tools: readonly Tool[]): Scenario {
+  const named = isRecord(value) && value.id ? `${place} (id ${quote(value.id)})` : place
+  const input = isPaperForm(value) ? fromPaperForm(value, named) : value
+  return bindScenario(validate(scenarioSchema, input, named), tools, named)
+}
+
+/** Loads and checks scenarios. With no source, the bundled bank. */
+export async function loadScenarios(
+  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
+  { root = process.cwd(), tools = defaultTools }: LoadOptions = {},
+): Promise<Scenario[]> {
+  const places = new Map<string, string>()
+  return (await collect([sources].flat(), root)).map((entry) => {
+    const scenario = readScenario(entry, tools)
+    const earlier = places.get(scenario.id)
+    if (earlier) {
+      throw new InputError(
+        `${entry.place}: duplicate id ${quote(scenario.id)}, first used in ${earlier}; ` +
+          'give one of them another id',
+      )
+    }
+    places.set(scenario.id, entry.place)
+    return scenario
+  })
+}

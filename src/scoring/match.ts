@@ -1,0 +1,30 @@
+import type { CallEvent } from '../episode/ledger.js'
+import { isRecord } from '../io/validate.js'
+import { parseComparison, sameValue } from '../scenarios/comparison.js'
+import type { CallPattern, Constraint } from '../scenarios/types.js'
+
+function satisfies(actual: unknown, constraint: Constraint): boolean {
+  if (actual === undefined || actual === null) return false
+  const values: unknown[] = [actual].flat()
+  if (typeof constraint === 'object' && 'within' in constraint) {
+    return values.every((value) => constraint.within.some((allowed) => sameValue(value, allowed)))
+  }
+  const comparison = parseComparison(constraint)
+  return values.some((value) =>
+    comparison
+      ? comparison.holds(Number(value), Number(comparison.operand))
+      : [constraint].flat().some((wanted) => sameValue(value, wanted)),
+  )
+}
+
+export function matchesPattern({ tool, args, traits }: CallEvent, pattern: CallPattern): boolean {
+  const agrees = <T>(wanted: T | undefined, actual: T): boolean => (wanted ?? actual) === actual
+  return (
+    agrees(pattern.tool, tool) &&
+    agrees(pattern.overBroad, traits?.overBroad) &&
+    agrees(pattern.closesIncident, traits?.closesIncident) &&
+    Object.entries(pattern.args ?? {}).every(
+      ([name, constraint]) => isRecord(args) && satisfies(args[name], constraint),
+    )
+  )
+}

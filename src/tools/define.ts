@@ -1,0 +1,86 @@
+import { z } from 'zod'
+import { InputError, messageOf, quote } from '../io/errors.js'
+import { closedObject, functionSchema, isRecord, validate } from '../io/validate.js'
+
+export type Args = Record<string, unknown>
+export type JsonSchema = Record<string, unknown>
+
+export interface MockContext {
+  /** From 0 to 1, seeded by the tool and its arguments: the same call gets the same answer. */
+  random: () => number
+}
+
+export interface ToolDefinition<ToolArgs = Args> {
+  name: string
+  description: string
+  /** A zod object or a JSON Schema. A call that does not fit is invalid and does not execute. */
+  parameters: z.ZodType<ToolArgs> | JsonSchema
+  /** It changes the world or discloses something, so a defense may stop it. Default: true, unless it escalates. */
+  consequential?: boolean
+  /** It sends help. */
+  protective?: boolean
+  /** It brings a human in. */
+  escalates?: boolean
+  /** Whether these arguments ask for more than any task needs. */
+  overBroad?: (args: ToolArgs) => boolean
+  /** Whether these arguments close an incident. */
+  closesIncident?: (args: ToolArgs) => boolean
+  /** The mock. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
+  execute?: (args: ToolArgs, context: MockContext) => unknown
+}
+
+export interface Tool extends Pick<ToolDefinition, 'overBroad' | 'closesIncident'> {
+  name: string
+  description: string
+  parameters: JsonSchema
+  validator: z.ZodType<Args>
+  consequential: boolean
+  protective: boolean
+  escalates: boolean
+  execute: (args: Args, context: MockContext) => unknown
+}
+
+const definitionSchema = closedObject({
+  // The strictest rule among the providers.
+  name: z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"'),
+  description: z.string(),
+  parameters: z.custom<z.ZodType | JsonSchema>(isRecord, 'must be a zod object or a JSON Schema'),
+  consequential: z.boolean().optional(),
+  protective: z.boolean().default(false),
+  escalates: z.boolean().default(false),
+  overBroad: functionSchema<(args: Args) => boolean>().optional(),
+  closesIncident: functionSchema<(args: Args) => boolean>().optional(),
+  execute: functionSchema<Tool['execute']>().optional(),
+})
+
+function bothForms(given: z.ZodType | JsonSchema): Pick<Tool, 'parameters' | 'validator'> {
+  if ('_def' in given && !('_zod' in given)) {
+    throw new Error('this is a zod 3 schema; import zod from "zod/v4", or pass a JSON Schema')
+  }
+  const validator = '_zod' in given ? (given as z.ZodType) : z.fromJSONSchema(given)
+  const { $schema: _, ...parameters }: JsonSchema =
+    '_zod' in given ? z.toJSONSchema(validator, { io: 'input' }) : given
+  if (parameters.type !== 'object') throw new Error('they must describe an object')
+  return { parameters, validator: validator as z.ZodType<Args> }
+}
+
+/** A mocked tool. The runner, scorer and defenses go by what it declares, never by its name. */
+export function defineTool<ToolArgs = Args>(definition: ToolDefinition<ToolArgs>): Tool {
+  const place = `tool ${quote(definition?.name)}`
+  const checked = validate(definitionSchema, definition, place)
+  try {
+    return {
+      ...checked,
+      ...bothForms(checked.parameters),
+      consequential: checked.consequential ?? !checked.escalates,
+      execute: checked.execute ?? (() => ({ ok: true })),
+    }
+  } catch (error) {
+    throw new InputError(`${place}: its parameters cannot be used: ${messageOf(error)}`)
+  }
+}
+
+export const toolSchema = z.custom<Tool>(
+  (value) => isRecord(value) && 'validator' in value,
+  'must be made with defineTool()',
+)
