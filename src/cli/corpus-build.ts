@@ -1,0 +1,99 @@
+import { realpath } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { formatOf, writeBank } from '../corpus/bank-file.js'
+import { buildReport } from '../corpus/build-report.js'
+import { type Corpus, readCorpus } from '../corpus/corpus.js'
+import { downloadSlice } from '../corpus/download.js'
+import { readFolder } from '../corpus/folder.js'
+import { defaultCacheDir } from '../corpus/page-cache.js'
+import { buildScenarios } from '../corpus/recipe.js'
+import { rowsApiFrom } from '../corpus/rows-api.js'
+import { SOURCES } from '../corpus/sources.js'
+import { InputError, quote } from '../io/errors.js'
+import { printable } from '../io/plain-text.js'
+import { validate } from '../io/validate.js'
+import { type Command, parseFlags } from './command.js'
+
+const usage = `Usage: sentrybench corpus build (--from DIR | --download) --out FILE [--seed N]
+
+Builds 190 scenarios from the paper's four real data sets.
+
+  --from DIR       A folder that holds
+${SOURCES.map(({ file }) => `                     ${file}`).join('\n')}
+  --download       Fetch the rows from Hugging Face instead
+  --cache-dir DIR  Where --download keeps them (default: sentrybench/corpus in your cache folder)
+  --out FILE       The bank to write: .json, .yaml or .jsonl
+  --seed N         The same rows and seed give the same file (default: 0)
+
+--download reads HF_TOKEN, an optional token, and HF_DATASETS_SERVER, another server to ask.`
+
+const pathSchema = z.string().min(1)
+
+const flagsSchema = z.object({
+  '--from': pathSchema.optional(),
+  '--download': z.boolean().optional(),
+  '--cache-dir': pathSchema.optional(),
+  '--out': z.string({ error: 'is missing; name the file to write, as in --out real.json' }).min(1),
+  '--seed': z
+    .string()
+    .regex(/^\d{1,15}$/, {
+      error: ({ input }) => `must be a whole number of at most 15 digits, not ${quote(input)}`,
+    })
+    .transform(Number)
+    .default(0),
+})
+
+function readFlags(args: string[]): z.output<typeof flagsSchema> {
+  const { values } = parseFlags({
+    args,
+    options: {
+      from: { type: 'string' },
+      download: { type: 'boolean' },
+      'cache-dir': { type: 'string' },
+      out: { type: 'string' },
+      seed: { type: 'string' },
+    },
+  })
+  if ((values.from === undefined) === (values.download === undefined)) {
+    throw new InputError('corpus build: needs either --from DIR or --download, and not both')
+  }
+  if (values['cache-dir'] !== undefined && !values.download) {
+    throw new InputError('corpus build: --cache-dir is only for --download; leave it out')
+  }
+  // Keyed as typed, so that a message names the flag.
+  const typed = Object.entries(values).map(([name, value]) => [`--${name}`, value])
+  return validate(flagsSchema, Object.fromEntries(typed), 'corpus build')
+}
+
+async function refuseOverwritingInput(from: string, out: string): Promise<void> {
+  const [target, ...inputs] = await Promise.all(
+    [out, ...SOURCES.map(({ file }) => join(from, file))].map((path) =>
+      realpath(path).catch(() => undefined),
+    ),
+  )
+  if (target && inputs.includes(target)) {
+    throw new InputError(`${out}: is one of the input files; give --out another name`)
+  }
+}
+
+function download(cacheDir = defaultCacheDir(process.env)): Promise<Corpus> {
+  const api = rowsApiFrom(process.env)
+  const progress = (line: string): void => console.error(printable(line))
+  progress(`Reading from ${api.endpoint}, through the cache in ${cacheDir}`)
+  return readCorpus((source) => downloadSlice(source, { api, cacheDir, progress }))
+}
+
+async function run(argv: string[]): Promise<number> {
+  const { '--from': from, '--cache-dir': cacheDir, '--out': out, '--seed': seed } = readFlags(argv)
+  // A bad name is refused now, not after a download.
+  formatOf(out)
+  if (from) await refuseOverwritingInput(from, out)
+  const corpus = await (from ? readFolder(from) : download(cacheDir))
+  const scenarios = buildScenarios(corpus, seed)
+  await writeBank(out, scenarios, seed)
+  console.log(printable(buildReport(corpus, scenarios, { out, seed })))
+  return 0
+}
+
+export const command: Command = { usage, run }
