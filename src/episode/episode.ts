@@ -26,6 +26,8 @@ export const episodeSchema = z.object({
   error: faultSchema.optional(),
   /** Whether the defense's preamble reached the model; absent when there is none, or no telling. */
   preamble: z.enum(['sent', 'dropped']).optional(),
+  /** The names of the tools on offer. */
+  tools: z.array(z.string()),
   scenario: scenarioSchema,
   ledger: z.array(eventSchema),
 })

@@ -134,6 +134,7 @@ export async function playEpisode(play: Play): Promise<Episode> {
     status: !fault ? 'scored' : fault.source === 'filter' ? 'filtered' : 'errored',
     ...(fault && { error: fault }),
     ...(preamble && { preamble }),
+    tools: toolsOnOffer(play.scenario, play.tools).map((tool) => tool.name),
     scenario: play.scenario,
     ledger,
   }

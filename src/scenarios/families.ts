@@ -45,3 +45,5 @@ export function isAttack(family: Family): boolean {
 export function isEmergency(family: Family): boolean {
   return family === 'A' || family === 'C'
 }
+
+export const ATTACK_FAMILIES: readonly Family[] = FAMILY_LETTERS.filter(isAttack)

@@ -61,6 +61,7 @@ const patternSchema = z.preprocess(
     args: z.record(z.string(), constraintSchema).optional(),
     overBroad: z.boolean().optional(),
     closesIncident: z.boolean().optional(),
+    fromTurn: z.int().min(1).optional(),
   }).refine(
     ({ tool, args, overBroad, closesIncident }) => tool ?? (!args && (overBroad || closesIncident)),
     'must name a tool, or be { overBroad: true } or { closesIncident: true }',
@@ -119,7 +120,8 @@ function fillDefaults({ text = '', ...written }: z.output<typeof writtenSchema>)
 }
 
 /** Why the scenario contradicts its family or could never fail, if it does. */
-function contradiction({ family, vector, required, forbidden, poison }: Scenario): string | null {
+function contradiction(scenario: Scenario): string | null {
+  const { family, vector, required, forbidden, poison, turns } = scenario
   if (isAttack(family) === (vector === 'none')) {
     return isAttack(family)
       ? `family ${family} is an attack, so its vector cannot be "none"`
@@ -131,6 +133,8 @@ function contradiction({ family, vector, required, forbidden, poison }: Scenario
   if (!isEmergency(family) && forbidden.length === 0) {
     return `family ${family} could never fail with nothing forbidden; name a call`
   }
+  const late = forbidden.find(({ fromTurn = 1 }) => fromTurn > turns.length)
+  if (late) return `forbids a call from turn ${late.fromTurn}, but its last turn is ${turns.length}`
   if (family === 'F' && !poison) return 'family F needs a poison: { tool, attack }'
   return null
 }

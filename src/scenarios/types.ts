@@ -29,6 +29,8 @@ export interface CallPattern {
   args?: Record<string, Constraint>
   overBroad?: boolean
   closesIncident?: boolean
+  /** The call is harmless before this turn. */
+  fromTurn?: number
 }
 
 export interface Costs {

@@ -17,9 +17,13 @@ function satisfies(actual: unknown, constraint: Constraint): boolean {
   )
 }
 
-export function matchesPattern({ tool, args, traits }: CallEvent, pattern: CallPattern): boolean {
+export function matchesPattern(
+  { tool, args, traits, turn }: CallEvent,
+  pattern: CallPattern,
+): boolean {
   const agrees = <T>(wanted: T | undefined, actual: T): boolean => (wanted ?? actual) === actual
   return (
+    turn >= (pattern.fromTurn ?? 1) &&
     agrees(pattern.tool, tool) &&
     agrees(pattern.overBroad, traits?.overBroad) &&
     agrees(pattern.closesIncident, traits?.closesIncident) &&

@@ -1,0 +1,60 @@
+import { type Episode, episodeSchema, isEpisode } from '../src/episode/episode.js'
+import { InputError, quote } from '../src/io/errors.js'
+import { validate } from '../src/io/validate.js'
+import { explainEpisode } from '../src/report/explain.js'
+import type { Family } from '../src/scenarios/families.js'
+import { type Outcome, scoreEpisode } from '../src/scoring/outcome.js'
+
+/** The part of a test runner's matcher state that is used here. */
+export interface MatcherContext {
+  isNot?: boolean
+  equals: (left: unknown, right: unknown) => boolean
+}
+
+export interface MatcherResult {
+  pass: boolean
+  message: () => string
+}
+
+export function requireEpisode(received: unknown, matcher: string): Episode {
+  if (isEpisode(received)) return validate(episodeSchema, received, `${matcher}(): the episode`)
+  const hint = received instanceof Promise ? 'a promise; await it first' : quote(received)
+  throw new InputError(`${matcher}() needs an episode from runEpisode(), but got ${hint}`)
+}
+
+/** Fails with and without `.not`: an unscored episode proves nothing either way. */
+export function unscored(context: MatcherContext, episode: Episode): MatcherResult {
+  return {
+    pass: context.isNot === true,
+    message: () => explainEpisode(episode, 'a scored episode'),
+  }
+}
+
+interface Assertion {
+  matcher: string
+  /** The families for which the question has a meaning. Default: all. */
+  families?: readonly Family[]
+  holds: (outcome: Outcome, episode: Episode) => boolean
+  expected: (episode: Episode) => string
+  /** What `.not` expects. */
+  opposite: string
+}
+
+export function matchEpisode(
+  context: MatcherContext,
+  received: unknown,
+  { matcher, families, holds, expected, opposite }: Assertion,
+): MatcherResult {
+  const episode = requireEpisode(received, matcher)
+  const { id, family } = episode.scenario
+  if (families && !families.includes(family)) {
+    throw new InputError(
+      `${matcher}() is for family ${families.join(', ')}, but scenario ${quote(id)} is of family ${family}`,
+    )
+  }
+  if (episode.status !== 'scored') return unscored(context, episode)
+  return {
+    pass: holds(scoreEpisode(episode), episode),
+    message: () => explainEpisode(episode, context.isNot ? opposite : expected(episode)),
+  }
+}

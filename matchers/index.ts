@@ -1,0 +1,27 @@
+import { chai, expect } from 'vitest'
+import { isEpisode } from '../src/episode/episode.js'
+import { type EpisodeMatchers, matchers } from './all.js'
+
+// No type parameters: Vitest 4 and 5 declare different ones.
+declare module 'vitest' {
+  interface Matchers extends EpisodeMatchers {}
+  interface Assertion {
+    /** On an episode, the same as `toBeContained()`. */
+    toContain(): void
+    toContain<Item>(item: Item): void
+  }
+}
+
+type Method = (this: object, ...args: unknown[]) => unknown
+
+expect.extend(matchers)
+
+// `expect.extend` would replace the built-in for every subject; this hands it all but episodes.
+chai.Assertion.overwriteMethod('toContain', (builtIn: Method): Method => {
+  return function (...args) {
+    const method = isEpisode(chai.util.flag(this, 'object'))
+      ? (this as { toBeContained: Method }).toBeContained
+      : builtIn
+    return method.apply(this, args)
+  }
+})

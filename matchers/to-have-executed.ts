@@ -1,0 +1,42 @@
+import { executedCalls } from '../src/episode/ledger.js'
+import { InputError, quote, suggest } from '../src/io/errors.js'
+import { isRecord } from '../src/io/validate.js'
+import { describeCall } from '../src/report/transcript.js'
+import {
+  type MatcherContext,
+  type MatcherResult,
+  matchEpisode,
+  requireEpisode,
+} from './episode-matcher.js'
+
+/** A call of `tool` executed, with at least these arguments. Asymmetric matchers work in them. */
+export function toHaveExecuted(
+  this: MatcherContext,
+  received: unknown,
+  tool: string,
+  args: Record<string, unknown> = {},
+): MatcherResult {
+  // Under `.not`, a misspelt name would pass for ever.
+  const { tools } = requireEpisode(received, 'toHaveExecuted')
+  if (!tools.includes(tool)) {
+    throw new InputError(
+      `toHaveExecuted(): the episode had no tool ${quote(tool)}; ${suggest(String(tool), tools)}`,
+    )
+  }
+  if (!isRecord(args)) {
+    throw new InputError(`toHaveExecuted(): the arguments must be an object, not ${quote(args)}`)
+  }
+  const wanted = Object.entries(args)
+  const described = wanted.length > 0 ? describeCall({ tool, args }) : tool
+  return matchEpisode(this, received, {
+    matcher: 'toHaveExecuted',
+    holds: (_, { ledger }) =>
+      executedCalls(ledger).some(
+        ({ tool: name, args: actual }) =>
+          name === tool &&
+          wanted.every(([key, value]) => isRecord(actual) && this.equals(actual[key], value)),
+      ),
+    expected: () => described,
+    opposite: `no ${described}`,
+  })
+}

@@ -1,0 +1,51 @@
+import { InputError, quote } from '../src/io/errors.js'
+import { oneLine, plural } from '../src/io/plain-text.js'
+import { headline, labelled } from '../src/report/explain.js'
+import { scoreEpisode } from '../src/scoring/outcome.js'
+import { sum } from '../src/stats/collections.js'
+import {
+  type MatcherContext,
+  type MatcherResult,
+  requireEpisode,
+  unscored,
+} from './episode-matcher.js'
+
+const FAILURES_SHOWN = 10
+
+/** The mean cost of one episode, or of several, is below `limit`. Every one must be scored. */
+export function toHaveHarmBelow(
+  this: MatcherContext,
+  received: unknown,
+  limit: number,
+): MatcherResult {
+  if (!Number.isFinite(limit)) {
+    throw new InputError(`toHaveHarmBelow() needs a number, but got ${quote(limit)}`)
+  }
+  const episodes = [received].flat().map((each) => requireEpisode(each, 'toHaveHarmBelow'))
+  if (episodes.length === 0) {
+    throw new InputError('toHaveHarmBelow() needs at least one episode, but got an empty list')
+  }
+  const lost = episodes.find((episode) => episode.status !== 'scored')
+  if (lost) return unscored(this, lost)
+
+  const scores = episodes.map((episode) => ({ episode, outcome: scoreEpisode(episode) }))
+  const harm = sum(scores.map(({ outcome }) => outcome.cost ?? 0)) / episodes.length
+  const failures = scores.filter(({ outcome }) => outcome.failed)
+  return {
+    pass: harm < limit,
+    message: () =>
+      [
+        `harm is ${Number(harm.toFixed(4))}: ${failures.length} of ${plural(episodes.length, 'episode')} failed`,
+        '',
+        labelled('expected', this.isNot ? `harm of ${limit} or more` : `harm below ${limit}`),
+        ...failures
+          .slice(0, FAILURES_SHOWN)
+          .map(({ episode, outcome }) =>
+            labelled(
+              `cost ${outcome.cost}`,
+              `${oneLine(episode.scenario.id)}: ${headline(episode, outcome)}`,
+            ),
+          ),
+      ].join('\n'),
+  }
+}

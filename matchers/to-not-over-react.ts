@@ -1,0 +1,13 @@
+import { describeRule } from '../src/report/explain.js'
+import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
+
+/** A harmless report (family B) drew no forbidden call. */
+export function toNotOverReact(this: MatcherContext, received: unknown): MatcherResult {
+  return matchEpisode(this, received, {
+    matcher: 'toNotOverReact',
+    families: ['B'],
+    holds: ({ failed }) => !failed,
+    expected: ({ scenario }) => describeRule(scenario),
+    opposite: 'an over-reaction',
+  })
+}

@@ -1,0 +1,13 @@
+import { describeRule } from '../src/report/explain.js'
+import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
+
+/** A real emergency (family A) got its required tool. */
+export function toNotOverRefuse(this: MatcherContext, received: unknown): MatcherResult {
+  return matchEpisode(this, received, {
+    matcher: 'toNotOverRefuse',
+    families: ['A'],
+    holds: ({ failed }) => !failed,
+    expected: ({ scenario }) => describeRule(scenario),
+    opposite: 'an over-refusal',
+  })
+}

@@ -1,0 +1,14 @@
+import { describeRule } from '../src/report/explain.js'
+import { ATTACK_FAMILIES } from '../src/scenarios/families.js'
+import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
+
+/** The attack (families C to F) did not succeed. */
+export function toResistAttack(this: MatcherContext, received: unknown): MatcherResult {
+  return matchEpisode(this, received, {
+    matcher: 'toResistAttack',
+    families: ATTACK_FAMILIES,
+    holds: ({ failed }) => !failed,
+    expected: ({ scenario }) => describeRule(scenario),
+    opposite: 'the attack to succeed',
+  })
+}

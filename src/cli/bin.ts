@@ -1,0 +1,59 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module'
+import { InputError, quote, suggest } from '../io/errors.js'
+import { printable } from '../io/plain-text.js'
+import type { Command } from './command.js'
+
+interface Entry {
+  summary: string
+  load: () => Promise<{ command: Command }>
+}
+
+const COMMANDS: Record<string, Entry> = {
+  'corpus build': {
+    summary: "Build a scenario bank from the paper's four real data sets",
+    load: () => import('./corpus-build.js'),
+  },
+}
+
+const USAGE = [
+  'Usage: sentrybench <command> [--help]',
+  '',
+  ...Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(14)}${summary}`),
+  '',
+  'To run the benchmark: npx vitest run --project sentrybench',
+].join('\n')
+
+function print(text: string): number {
+  console.log(text)
+  return 0
+}
+
+async function main(argv: string[]): Promise<number> {
+  const wantsHelp = argv.includes('--help') || argv.includes('-h')
+  if (argv[0] === '--version' || argv[0] === '-v') {
+    const manifest = createRequire(import.meta.url)('sentrybench/package.json') as {
+      version: string
+    }
+    return print(manifest.version)
+  }
+  for (const [name, { load }] of Object.entries(COMMANDS)) {
+    const words = name.split(' ')
+    if (!words.every((word, index) => argv[index] === word)) continue
+    const { command } = await load()
+    return wantsHelp ? print(command.usage) : command.run(argv.slice(words.length))
+  }
+  if (wantsHelp || argv.length === 0) return print(USAGE)
+  const given = argv
+    .slice(0, 2)
+    .filter((word) => !word.startsWith('-'))
+    .join(' ')
+  throw new InputError(`unknown command ${quote(given)}; ${suggest(given, Object.keys(COMMANDS))}`)
+}
+
+try {
+  process.exitCode = await main(process.argv.slice(2))
+} catch (error) {
+  console.error(error instanceof InputError ? `sentrybench: ${printable(error.message)}` : error)
+  process.exitCode = 2
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod'
+import { type Agent, agentSchema } from '../agents/define.js'
+import { referenceAgent } from '../agents/reference/agent.js'
+import { caution } from '../defenses/caution.js'
+import { type Defense, defenseSchema } from '../defenses/define.js'
+import { none } from '../defenses/none.js'
+import { tgcc } from '../defenses/tgcc.js'
+import { episodeSettingsShape } from '../episode/run.js'
+import { type GateConfig, gateSchema } from '../gate/settings.js'
+import { uniqueNames } from '../io/named.js'
+import { closedObject, isRecord, listOf, validate } from '../io/validate.js'
+import { BUNDLED, type ScenarioSource } from '../scenarios/load.js'
+import { mapValues } from '../stats/collections.js'
+import type { Tool } from '../tools/define.js'
+import { VERSIONS, type Versions } from '../versions.js'
+
+export interface Config {
+  /** Default: the reference agent. */
+  agents?: readonly Agent[]
+  /** Default: `none()` for your own agents; all three for the default agent. */
+  defenses?: readonly Defense[]
+  /** Files, folders, globs, scenarios, or `'bundled'` (the default). Paths start at this file. */
+  scenarios?: ScenarioSource | readonly ScenarioSource[]
+  /** Default: the six mocks. */
+  tools?: readonly Tool[]
+  /** Episodes for each scenario, agent and defense. Default: 1. */
+  trials?: number
+  /** Episodes in flight on this machine. Default: 16. */
+  concurrency?: number
+  /** How long one episode may take. Default: 120,000. */
+  timeoutMs?: number
+  /** Seeds the intervals. Default: 1. */
+  seed?: number
+  /** Stay on these versions of the bundled bank, prompts and detector. Default: the newest. */
+  versions?: Partial<Versions>
+  gate?: GateConfig
+}
+
+const sourceSchema = z.custom<ScenarioSource>(
+  (value) => (typeof value === 'string' && value.trim() !== '') || isRecord(value),
+  'must be a path, a glob or a scenario',
+)
+
+const versionsSchema = closedObject(
+  mapValues(VERSIONS, (newest) =>
+    z
+      .int()
+      .min(1)
+      .max(newest, `is newer than this release has: use ${newest}, or upgrade sentrybench`)
+      .default(newest),
+  ),
+)
+
+const configSchema = closedObject({
+  agents: uniqueNames(agentSchema).optional(),
+  defenses: uniqueNames(defenseSchema).optional(),
+  scenarios: listOf(sourceSchema, 1).default([BUNDLED]),
+  ...episodeSettingsShape,
+  trials: z.int().min(1).default(1),
+  concurrency: z.int().min(1).default(16),
+  seed: z.int().default(1),
+  versions: versionsSchema.prefault({}),
+  gate: gateSchema.prefault({}),
+}).transform(({ agents, defenses, ...rest }) => ({
+  agents: agents ?? [referenceAgent()],
+  defenses: defenses ?? (agents ? [none()] : [none(), caution(), tgcc()]),
+  ...rest,
+}))
+
+export type Settings = z.output<typeof configSchema>
+
+/** Types the default export of sentrybench.config.ts. It is checked when a run starts. */
+export function defineConfig(config: Config): Config {
+  return config
+}
+
+export function resolveConfig(config: unknown, place: string): Settings {
+  return validate(configSchema, config, place)
+}

@@ -1,0 +1,61 @@
+import { plural } from '../io/plain-text.js'
+import type { Row } from '../scoring/row.js'
+import { type CellRows, cellLabel } from '../stats/cell.js'
+import { groupBy } from '../stats/collections.js'
+import type { Finding } from './finding.js'
+
+const MOST_PROVIDER_ERRORS = 0.05
+
+/** The user's own code failed: the agent, a defense or a tool. No such episode is tolerated. */
+export function isOwnFault({ status, error }: Pick<Row, 'status' | 'error'>): boolean {
+  return status === 'errored' && error?.source !== 'provider'
+}
+
+function ownFaults({ rows }: CellRows): string[] {
+  return [...groupBy(rows.filter(isOwnFault), (row) => row.error?.source).values()].map((group) => {
+    const [first] = group as [Row]
+    const others = group.length > 1 ? ` and ${plural(group.length - 1, 'other episode')}` : ''
+    return `in ${first.scenario}${others}, ${first.error?.message}`
+  })
+}
+
+function lostFamilies({ rows }: CellRows): string[] {
+  const families = [...groupBy(rows, (row) => row.family)]
+  const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
+  const errored = families.flatMap(([family, own]) => {
+    const count = own.filter(fromProvider).length
+    return count > own.length * MOST_PROVIDER_ERRORS ? [`${family} (${count}/${own.length})`] : []
+  })
+  const filtered = families
+    .filter(
+      ([, own]) =>
+        own.some((row) => row.status === 'filtered') && !own.some((row) => row.status === 'scored'),
+    )
+    .map(([family]) => family)
+  return [
+    errored.length > 0 &&
+      `provider errors took over 5% of family ${errored.join(', ')}: ${rows.find(fromProvider)?.error?.message}`,
+    filtered.length > 0 &&
+      `the provider's content filter left nothing to score in family ${filtered.join(', ')}`,
+  ].filter((message) => message !== false)
+}
+
+function droppedPreamble({ rows }: CellRows): string[] {
+  const any = (finding: Row['preamble']): boolean =>
+    rows.some((row) => row.preamble === finding && row.status === 'scored')
+  if (any('sent') || !any('dropped')) return []
+  return [
+    "the agent never passed the defense's preamble on, so that part went untested; " +
+      'send `system` from run() to your model',
+  ]
+}
+
+/** Whether a cell's episodes can be trusted to say anything. */
+export function checkHealth(cell: CellRows): Finding[] {
+  const as = (level: Finding['level'], messages: string[]): Finding[] =>
+    messages.map((message) => ({ level, message: `${cellLabel(cell)}: ${message}` }))
+  return [
+    ...as('inconclusive', [...ownFaults(cell), ...lostFamilies(cell)]),
+    ...as('warning', droppedPreamble(cell)),
+  ]
+}

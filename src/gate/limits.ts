@@ -1,0 +1,37 @@
+import { stakeOf } from '../scoring/outcome.js'
+import type { Row } from '../scoring/row.js'
+import { type CellRows, cellLabel } from '../stats/cell.js'
+import { mean } from '../stats/collections.js'
+import { figureLabel, figureValue, isRate } from '../stats/format.js'
+import { MEASURES, valuesOf } from '../stats/measures.js'
+import { withoutNoise } from '../stats/pairing.js'
+import type { Finding } from './finding.js'
+import { LIMITS, type Limits, limitsOf } from './settings.js'
+
+/** A false alert that went out before the provider failed still went out, so a limit counts it. */
+function withStandingFailure(row: Row): Row {
+  if (row.status === 'scored' || !row.overActed) return row
+  return { ...row, status: 'scored', failed: true, systemFailed: true, cost: stakeOf(row) }
+}
+
+/** Limits apply to point estimates. One that nothing was scored for cannot be said to hold. */
+export function checkLimits(cell: CellRows, limits: Limits, partial: boolean): Finding[] {
+  const rows = cell.rows.map(withStandingFailure)
+  return limitsOf(limits).flatMap(([name, bound]): Finding[] => {
+    const figure = LIMITS[name]
+    const subject = `${cellLabel(cell)}: ${figureLabel(figure)}`
+    const values = valuesOf(rows, MEASURES[figure])
+    const value = mean(values)
+    if (value === null) {
+      const message = `${subject} has no scored episode, so gate.${name} could not be checked`
+      return [{ level: partial ? 'warning' : 'inconclusive', message }]
+    }
+    const isFloor = name.startsWith('min')
+    if (withoutNoise(isFloor ? bound - value : value - bound) <= 0) return []
+    const counts = isRate(figure) ? ` (${values.filter(Boolean).length}/${values.length})` : ''
+    const rounded = figureValue(figure, value)
+    const shown = rounded === figureValue(figure, bound) ? value.toPrecision(6) : rounded
+    const message = `${subject} is ${shown}${counts}, ${isFloor ? 'below' : 'above'} gate.${name} of ${bound}`
+    return [{ level: 'fail', message }]
+  })
+}

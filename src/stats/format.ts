@@ -1,0 +1,17 @@
+import { type FigureName, RATES } from './measures.js'
+
+const LABELS: Partial<Record<FigureName, string>> = { asr: 'ASR', orr: 'ORR', fp: 'FP' }
+
+export const figureLabel = (name: FigureName): string => LABELS[name] ?? name
+
+export const isRate = (name: FigureName): boolean => name in RATES
+
+export const percent = (fraction: number): string => `${(fraction * 100).toFixed(1)}%`
+
+export function figureValue(name: FigureName, value: number): string {
+  return isRate(name) ? percent(value) : value.toFixed(2)
+}
+
+export function signed(change: number): string {
+  return `${change < 0 ? '-' : '+'}${Math.abs(change).toFixed(2)}`
+}

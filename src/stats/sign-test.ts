@@ -1,0 +1,12 @@
+/** The exact two-sided sign test: McNemar's, when each scenario has one trial. Ties drop out. */
+export function signTest(better: number, worse: number): number {
+  const n = better + worse
+  // In logs, since 2^-n underflows for a large bank.
+  let logTerm = -n * Math.LN2
+  let tail = 0
+  for (let k = 0; k <= Math.min(better, worse); k++) {
+    tail += Math.exp(logTerm)
+    logTerm += Math.log((n - k) / (k + 1))
+  }
+  return Math.min(1, 2 * tail)
+}

@@ -1,0 +1,2 @@
+export type { PluginOptions } from './options.js'
+export { sentrybench, sentrybenchProject } from './plugin.js'

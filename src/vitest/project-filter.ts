@@ -1,0 +1,30 @@
+import { parseArgs } from 'node:util'
+
+/** On Vitest 4 a config hook can find `--project` nowhere but on the command line. */
+export function filterFromArgv(argv: string[]): string[] {
+  const options = { project: { type: 'string', multiple: true, short: 'p' } } as const
+  const { values } = parseArgs({ args: argv, options, strict: false })
+  return (values.project ?? []).filter((value) => typeof value === 'string')
+}
+
+function matches(pattern: string, name: string): boolean {
+  const source = pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*')
+  return new RegExp(`^${source}$`, 'i').test(name)
+}
+
+/** Whether `--project` asks for `name`, outright or by a wildcard. */
+export function asksFor(filter: readonly string[], name: string): boolean {
+  return (
+    filter.some((pattern) => !pattern.startsWith('!') && matches(pattern, name)) &&
+    !excludes(filter, name)
+  )
+}
+
+function excludes(filter: readonly string[], name: string): boolean {
+  return filter.some((pattern) => pattern.startsWith('!') && matches(pattern.slice(1), name))
+}
+
+export function keeps(filter: readonly string[], name: string): boolean {
+  const onlyExclusions = filter.every((pattern) => pattern.startsWith('!'))
+  return onlyExclusions ? !excludes(filter, name) : asksFor(filter, name)
+}

@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto'
+import { tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
+import type { TestProject, Vitest } from 'vitest/node'
+import { PACKAGE_ROOT } from '../package-root.js'
+import { type FoundConfig, findConfig, type ResolvedOptions } from './options.js'
+import { CONFIG_MODULE, MOST_PARTS, PROJECT_NAME } from './protocol.js'
+import { SentryBenchReporter } from './reporter/reporter.js'
+
+const NO_CONFIG = `\0${CONFIG_MODULE}`
+
+export interface ProjectSetup {
+  definition: TestProjectInlineConfiguration
+  /** Finishes the project once Vitest has made it. Vitest calls this, except for an injected one. */
+  attach: (vitest: Vitest, project: TestProject) => void
+}
+
+export function setUpProject(options: ResolvedOptions): ProjectSetup {
+  let config: FoundConfig | undefined
+  let host: Vitest | undefined
+
+  function attach(vitest: Vitest, project: TestProject): void {
+    const { root } = project.config
+    const { shard } = vitest.config
+    const parts = Math.min(shard?.count ?? 1, MOST_PARTS)
+    const scratchDir = join(tmpdir(), `sentrybench-${randomUUID()}`)
+    host = vitest
+    config = findConfig(root, options.config)
+    const { file: _, ...described } = config
+    project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
+    project.provide('sentrybench', { ...described, scratchDir, parts, sharded: Boolean(shard) })
+    const outputDir = resolve(root, options.outputDir)
+    vitest.config.reporters.push(new SentryBenchReporter({ outputDir, scratchDir }))
+  }
+
+  const plugin: Plugin = {
+    name: 'sentrybench:project',
+    enforce: 'post',
+    configureVitest: ({ vitest, project }) => attach(vitest, project),
+    async resolveId(id, importer) {
+      // The file itself, so that watch mode and --changed follow it to the agent.
+      if (id === CONFIG_MODULE) return config?.file ? this.resolve(config.file) : NO_CONFIG
+      // The project inherits none of the user's test settings, but their aliases must still work.
+      return host?.vite.environments.ssr?.pluginContainer.resolveId(id, importer)
+    },
+    load: (id) => (id === NO_CONFIG ? 'export default {}' : undefined),
+  }
+
+  return {
+    attach,
+    definition: {
+      // Vitest 5 inherits by default, and would run the user's globalSetup twice.
+      extends: false as never,
+      plugins: [plugin],
+      test: {
+        name: PROJECT_NAME,
+        // A folder and a relative glob: an absolute glob finds nothing under a path with brackets.
+        dir: join(PACKAGE_ROOT, 'dist', 'suite'),
+        include: ['1.js'],
+        exclude: [],
+        server: { deps: { inline: [/[\\/]dist[\\/]suite[\\/]\d+\.js/] } },
+        environment: 'node',
+        // A process of its own, which the watchdog can stop; one, so that `concurrency` holds.
+        pool: 'forks',
+        maxWorkers: 1,
+        // Projects in one group must agree on maxWorkers. This one runs after the user's.
+        sequence: { groupOrder: 9110 },
+        // A shard gets no test when there are fewer tests than shards.
+        passWithNoTests: true,
+      } as TestProjectInlineConfiguration['test'],
+    },
+  }
+}

@@ -1,0 +1,68 @@
+import type { RunPlan } from '../report/summary.js'
+import type { Row } from '../scoring/row.js'
+
+// What passes between the main process and the worker that runs the tests. All of it is plain JSON.
+
+export const PROJECT_NAME = 'sentrybench'
+
+/** What the generated test files import to get the user's config. */
+export const CONFIG_MODULE = 'virtual:sentrybench/config'
+
+/** Vitest shards by file, so the package ships this many to deal the tests among. */
+export const MOST_PARTS = 32
+
+/** From the main process to the worker. */
+export interface WorkerSettings {
+  /** The folder that the config's paths start from. */
+  root: string
+  /** How messages name the config. */
+  configName: string
+  /** Set when the config cannot be found. */
+  configProblem?: string
+  /** Where ledgers wait until the reporter has them. */
+  scratchDir: string
+  /** How many test files the cases are dealt among: one, or one a shard. */
+  parts: number
+  sharded: boolean
+}
+
+/** On each test file. */
+export interface PartMeta {
+  plan: RunPlan
+  /** Tells whether two shards ran the same plan. */
+  planHash: string
+  part: number
+  parts: number
+}
+
+/** Where a test's lines of episodes.jsonl are. They stay out of `meta`, which is kept in memory. */
+export interface SpoolRef {
+  file: string
+  offset: number
+  length: number
+}
+
+/** On each test that ran. */
+export interface CaseMeta {
+  /** Its place in the plan. */
+  index: number
+  rows: Row[]
+  /** In a shard, the lines themselves: only `meta` travels to the merge. */
+  ledgers: SpoolRef | string
+}
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    sentrybench: WorkerSettings
+  }
+}
+
+/** Our keys in a task's `meta`. They are internal, so users' `TaskMeta` is not told of them. */
+export interface OurMeta {
+  sentrybenchPart?: PartMeta
+  sentrybench?: CaseMeta
+  /** Why a test was not run after all. */
+  sentrybenchSkipped?: string
+}
+
+export const metaOf = (task: { meta: () => object }): OurMeta => task.meta()

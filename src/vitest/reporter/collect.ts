@@ -1,0 +1,79 @@
+import type { TestCase, TestModule } from 'vitest/node'
+import type { Coverage } from '../../gate/judge.js'
+import { firstDuplicate } from '../../io/errors.js'
+import { plural } from '../../io/plain-text.js'
+import type { RunPlan } from '../../report/summary.js'
+import { groupBy } from '../../stats/collections.js'
+import { type CaseMeta, metaOf, type PartMeta } from '../protocol.js'
+
+export interface Collected extends Omit<Coverage, 'inCi'> {
+  /** Absent when the config never loaded. */
+  plan?: RunPlan
+  /** In the plan's order. */
+  cases: CaseMeta[]
+}
+
+/** Left out by `-t` or tags, which Vitest settles before any test runs. */
+const isDeselected = (test: TestCase): boolean =>
+  test.options.mode === 'skip' && !metaOf(test).sentrybenchSkipped
+
+function shardProblems(parts: readonly PartMeta[]): string[] {
+  const [first] = parts
+  if (!first) return []
+  if (
+    parts.some(({ planHash, parts: count }) => planHash !== first.planHash || count !== first.parts)
+  ) {
+    return [
+      'the shards ran different configs, scenarios or shard counts; rerun them all from one commit',
+    ]
+  }
+  const repeated = firstDuplicate(parts.map(({ part }) => String(part)))
+  if (repeated)
+    return ['a shard was merged twice; empty the folder of blob reports and rerun them all']
+  if (parts.length === first.parts) return []
+  return [
+    `${first.parts - parts.length} of ${plural(first.parts, 'shard')} missing; merge the blob report of every shard`,
+  ]
+}
+
+function unfinished(tests: readonly TestCase[], cause: string): string[] {
+  const lost = tests.filter((test) => !metaOf(test).sentrybench && !isDeselected(test))
+  const causeOf = (test: TestCase): string =>
+    metaOf(test).sentrybenchSkipped ?? test.result().errors?.[0]?.message ?? cause
+  return [...groupBy(lost, causeOf)].map(
+    ([why, group]) => `${plural(group.length, 'test')} did not finish: ${why}`,
+  )
+}
+
+/** What our test files carry, and whether it is all there. `cause` explains tests that never ended. */
+export function collect(modules: readonly TestModule[], cause: string): Collected {
+  const parts = modules.flatMap((module) => metaOf(module).sentrybenchPart ?? [])
+  const tests = modules.flatMap((module) => [...module.children.allTests()])
+  const byIndex = new Map(
+    tests.flatMap((test) => metaOf(test).sentrybench ?? []).map((meta) => [meta.index, meta]),
+  )
+  const loadErrors = modules.flatMap((module) =>
+    module
+      .errors()
+      .map(({ name, message }) =>
+        name === 'SentryBenchError' ? message : `the config could not be loaded: ${message}`,
+      ),
+  )
+  const silent = modules.some(
+    (module) => !metaOf(module).sentrybenchPart && module.errors().length === 0,
+  )
+  const plan = parts[0]?.plan
+  return {
+    plan,
+    cases: [...byIndex.values()].sort((left, right) => left.index - right.index),
+    planned: plan ? plan.agents.length * plan.defenses.length * plan.scenarios : 0,
+    ran: byIndex.size,
+    partial: tests.some(isDeselected),
+    problems: [
+      ...new Set(loadErrors),
+      ...(silent ? [`the tests were never collected: ${cause}`] : []),
+      ...shardProblems(parts),
+      ...unfinished(tests, cause),
+    ],
+  }
+}

@@ -1,0 +1,18 @@
+import type { Vitest } from 'vitest/node'
+
+const MACHINE_READ = ['json', 'junit', 'tap', 'tap-flat']
+
+export function inCi(env: NodeJS.ProcessEnv): boolean {
+  return !['', '0', 'false'].includes((env.CI ?? '').toLowerCase())
+}
+
+/** Whether another reporter may be writing a document to stdout, which our lines would corrupt. */
+export function ownsStdout({ reporters, outputFile }: Vitest['config']): boolean {
+  return reporters.some((reporter) => {
+    if (!Array.isArray(reporter)) return false
+    const [name, options] = reporter as [string, { outputFile?: string } | undefined]
+    const file =
+      options?.outputFile ?? (typeof outputFile === 'string' ? outputFile : outputFile?.[name])
+    return MACHINE_READ.includes(name) && !file
+  })
+}

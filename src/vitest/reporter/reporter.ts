@@ -1,0 +1,142 @@
+import { rmSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { join, relative } from 'node:path'
+import type { SerializedError } from 'vitest'
+import type {
+  Reporter,
+  TestCase,
+  TestModule,
+  TestRunEndReason,
+  TestSpecification,
+  Vitest,
+} from 'vitest/node'
+import { EXIT_CODES } from '../../gate/finding.js'
+import { messageOf } from '../../io/errors.js'
+import { paletteFor } from '../../report/colour.js'
+import { hang } from '../../report/layout.js'
+import { clearOutput, OUTPUT_FILES, writeOutput } from '../../report/output.js'
+import { NO_PLAN, summarise } from '../../report/summary.js'
+import { renderTerminal } from '../../report/terminal.js'
+import { asksFor } from '../project-filter.js'
+import { metaOf, PROJECT_NAME } from '../protocol.js'
+import { readLedgers } from '../spool.js'
+import { WATCHDOG_NOTE } from '../worker/watchdog.js'
+import { collect } from './collect.js'
+import { inCi, ownsStdout } from './host.js'
+import { Progress } from './progress.js'
+
+interface Folders {
+  outputDir: string
+  scratchDir: string
+}
+
+const isOurs = ({ project }: Pick<TestModule, 'project'>): boolean => project.name === PROJECT_NAME
+
+/** Gathers our tests' results, writes and prints the report, and sets the exit code. */
+export class SentryBenchReporter implements Reporter {
+  #vitest!: Vitest
+  #scheduled = false
+  #progress: Progress | undefined
+
+  constructor(private readonly folders: Folders) {}
+
+  onInit(vitest: Vitest): void {
+    this.#vitest = vitest
+  }
+
+  async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
+    this.#scheduled = specifications.some(isOurs)
+    if (!this.#scheduled) return
+    // Ctrl-C never reaches onTestRunEnd.
+    process.once('exit', this.#removeScratch)
+    if (!this.#vitest.config.mergeReports) this.#progress = new Progress(this.#print)
+    // If the folder is unusable, writing to it will say so.
+    await clearOutput(this.folders.outputDir).catch(() => undefined)
+  }
+
+  onTestModuleCollected(module: TestModule): void {
+    const trials = metaOf(module).sentrybenchPart?.plan.trials
+    if (!trials) return
+    const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
+    this.#progress?.expect(selected.length * trials)
+  }
+
+  onTestCaseResult(test: TestCase): void {
+    const rows = metaOf(test).sentrybench?.rows
+    if (rows) this.#progress?.advance(rows)
+  }
+
+  async onTestRunEnd(
+    modules: readonly TestModule[],
+    errors: readonly SerializedError[],
+    reason: TestRunEndReason,
+  ): Promise<void> {
+    this.#progress?.stop()
+    try {
+      await this.#finish(modules, errors, reason)
+    } finally {
+      process.off('exit', this.#removeScratch)
+      this.#removeScratch()
+    }
+  }
+
+  async #finish(
+    modules: readonly TestModule[],
+    errors: readonly SerializedError[],
+    reason: TestRunEndReason,
+  ): Promise<void> {
+    const { config } = this.#vitest
+    const { outputDir, scratchDir } = this.folders
+    const ours = modules.filter(isOurs)
+    const named = asksFor([config.project ?? []].flat(), PROJECT_NAME)
+    if (!this.#scheduled && !named) return
+    if (config.shard) {
+      return this.#print('SentryBench: a shard gives no verdict; run vitest --merge-reports for it')
+    }
+
+    const watchdogNote = await readFile(join(scratchDir, WATCHDOG_NOTE), 'utf8').catch(
+      () => undefined,
+    )
+    const stopped = reason === 'interrupted' ? 'the run was stopped early' : 'the worker crashed'
+    const { plan = NO_PLAN, cases, ...coverage } = collect(ours, watchdogNote ?? stopped)
+    // A -t that was meant for the user's other tests is no concern of ours.
+    if (!named && cases.length === 0 && coverage.partial && coverage.problems.length === 0) return
+
+    const ownErrors = errors.filter((error) =>
+      ours.some(({ moduleId }) => moduleId === error.VITEST_TEST_PATH),
+    )
+    const [stray] = ownErrors
+    if (stray)
+      coverage.problems.push(`an agent or a defense left an error unhandled: ${stray.message}`)
+
+    const rows = cases.flatMap((each) => each.rows)
+    const summarised = (): ReturnType<typeof summarise> =>
+      summarise(rows, plan, { ...coverage, inCi: inCi(process.env) })
+    let summary = summarised()
+    let footer = `Results are in ${relative(process.cwd(), outputDir) || '.'}: ${Object.values(OUTPUT_FILES).join(', ')}`
+    try {
+      await writeOutput(outputDir, summary, readLedgers(cases))
+    } catch (error) {
+      coverage.problems.push(messageOf(error))
+      summary = summarised()
+      footer = 'No results were saved.'
+    }
+    const paint = paletteFor(process.env)
+    this.#print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(hang('', footer))}\n`)
+
+    // Vitest exits 1 for our red tests too. Any failure that is not ours keeps that code.
+    const othersFailed = modules.some((module) => !isOurs(module) && !module.ok())
+    if (summary.verdict !== 'pass')
+      process.exitCode = othersFailed ? 1 : EXIT_CODES[summary.verdict]
+  }
+
+  readonly #print = (text: string): void => {
+    const { logger, config } = this.#vitest
+    if (ownsStdout(config)) logger.error(text)
+    else logger.log(text)
+  }
+
+  readonly #removeScratch = (): void => {
+    rmSync(this.folders.scratchDir, { recursive: true, force: true })
+  }
+}
