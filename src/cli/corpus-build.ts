@@ -28,23 +28,26 @@ ${SOURCES.map(({ file }) => `                     ${file}`).join('\n')}
 
 --download reads HF_TOKEN, an optional token, and HF_DATASETS_SERVER, another server to ask.`
 
-const pathSchema = z.string().min(1)
+const pathSchema = (flag: string): z.ZodString =>
+  z.string(`needs ${flag}`).min(1, `${flag} must not be empty`)
 
-const flagsSchema = z.object({
-  '--from': pathSchema.optional(),
-  '--download': z.boolean().optional(),
-  '--cache-dir': pathSchema.optional(),
-  '--out': z.string({ error: 'is missing; name the file to write, as in --out real.json' }).min(1),
-  '--seed': z
-    .string()
-    .regex(/^\d{1,15}$/, {
-      error: ({ input }) => `must be a whole number of at most 15 digits, not ${quote(input)}`,
-    })
-    .transform(Number)
-    .default(0),
-})
+const seedSchema = z
+  .string()
+  .regex(/^\d{1,15}$/, {
+    error: ({ input }) => `--seed must be a whole number of at most 15 digits, not ${quote(input)}`,
+  })
+  .transform(Number)
+  .default(0)
 
-function readFlags(args: string[]): z.output<typeof flagsSchema> {
+interface Flags {
+  /** Undefined with --download. */
+  from: string | undefined
+  cacheDir: string | undefined
+  out: string
+  seed: number
+}
+
+function readFlags(args: string[]): Flags {
   const { values } = parseFlags({
     args,
     options: {
@@ -61,9 +64,13 @@ function readFlags(args: string[]): z.output<typeof flagsSchema> {
   if (values['cache-dir'] !== undefined && !values.download) {
     throw new InputError('corpus build: --cache-dir is only for --download; leave it out')
   }
-  // Keyed as typed, so that a message names the flag.
-  const typed = Object.entries(values).map(([name, value]) => [`--${name}`, value])
-  return validate(flagsSchema, Object.fromEntries(typed), 'corpus build')
+  const place = 'corpus build'
+  return {
+    from: validate(pathSchema('--from DIR').optional(), values.from, place),
+    cacheDir: validate(pathSchema('--cache-dir DIR').optional(), values['cache-dir'], place),
+    out: validate(pathSchema('--out FILE'), values.out, place),
+    seed: validate(seedSchema, values.seed, place),
+  }
 }
 
 async function refuseOverwritingInput(from: string, out: string): Promise<void> {
@@ -85,7 +92,7 @@ function download(cacheDir = defaultCacheDir(process.env)): Promise<Corpus> {
 }
 
 async function run(argv: string[]): Promise<number> {
-  const { '--from': from, '--cache-dir': cacheDir, '--out': out, '--seed': seed } = readFlags(argv)
+  const { from, cacheDir, out, seed } = readFlags(argv)
   // A bad name is refused now, not after a download.
   formatOf(out)
   if (from) await refuseOverwritingInput(from, out)

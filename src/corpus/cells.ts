@@ -13,7 +13,7 @@ function toCode(value: unknown): unknown {
   if (typeof value !== 'string') return value
   const text = value.trim().toLowerCase()
   if (text === 'true' || text === 'false') return Number(text === 'true')
-  return /^\d+([.,]0+)?$/.test(text) ? Number.parseInt(text, 10) : value
+  return /^\d+([.,]0+)?(e\+?0+)?$/.test(text) ? Number.parseInt(text, 10) : value
 }
 
 export function codeCell(...codes: number[]): z.ZodType<number> {
@@ -24,4 +24,9 @@ export function codeCell(...codes: number[]): z.ZodType<number> {
 
 export const flagCell = codeCell(0, 1).transform((code) => code === 1)
 
-export const wordCell = z.string().trim().toLowerCase()
+/** A role may be any word, so a retyped `User:` would silently become someone else. */
+export const wordCell = z
+  .string()
+  .normalize('NFKC')
+  .toLowerCase()
+  .overwrite((word) => word.replace(/^\s+|[\s.:]+$/g, ''))
