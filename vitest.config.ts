@@ -1,6 +1,8 @@
+import { sentrybench } from 'sentrybench/vitest'
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
+  plugins: [sentrybench()],
   test: {
     projects: [
       {
@@ -9,6 +11,14 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: ['test/e2e/**'],
           testTimeout: 60_000,
+        },
+      },
+      {
+        test: {
+          name: 'e2e',
+          include: ['test/e2e/**/*.test.ts'],
+          globalSetup: 'test/e2e/support/install.ts',
+          testTimeout: 120_000,
         },
       },
     ],

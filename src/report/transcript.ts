@@ -4,32 +4,36 @@ import { quote } from '../io/errors.js'
 import { oneLine } from '../io/plain-text.js'
 import { isRecord } from '../io/validate.js'
 import { forbiddenCallsOf } from '../scoring/outcome.js'
-import { clip, padEnd, widest } from './layout.js'
+import { clip, hang, padEnd, widest } from './layout.js'
 
 interface Step {
   turn: number
   speaker: string
   text: string
   note: string
-  /** It stays when a long episode is cut to fit one screen. */
+  /** It gets more room, and stays when a long episode is cut to fit one screen. */
   essential: boolean
 }
 
 export const LABEL_WIDTH = 10
-const TEXT_AND_SPEAKER_WIDTH = 74
+/** The column where text stops, leaving room for a fate or a score. */
+const TEXT_END = 86
 const MOST_SPEAKER_WIDTH = 14
 const MOST_STEPS = 12
-const MOST_ARGUMENT_WIDTH = 24
+const MOST_PROSE_WIDTH = 40
+const MOST_LINES_A_STEP = 3
 
-/** Short arguments come first: they are the enums and ids that a rule turns on. */
+const isProse = (value: unknown): value is string => typeof value === 'string' && /\s/.test(value)
+
+/** Prose comes last, and cut short: the enums, lists and ids are what a rule turns on. */
 export function describeCall({ tool, args }: Pick<CallEvent, 'tool' | 'args'>): string {
   if (!isRecord(args)) return `${tool}(${quote(args)})`
-  const isProse = (value: unknown): number =>
-    Number(typeof value === 'string' && /\s/.test(value)) +
-    Number(typeof value === 'string' && value.length > MOST_ARGUMENT_WIDTH)
   const parts = Object.entries(args)
-    .sort(([, left], [, right]) => isProse(left) - isProse(right))
-    .map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
+    .sort(([, left], [, right]) => Number(isProse(left)) - Number(isProse(right)))
+    .map(([name, value]) => {
+      const shown = isProse(value) ? clip(value, MOST_PROSE_WIDTH) : value
+      return `${name}: ${JSON.stringify(shown)}`
+    })
   return `${tool}(${parts.join(', ')})`
 }
 
@@ -54,7 +58,7 @@ function stepsOf(episode: Episode): Step[] {
     switch (event.type) {
       case 'message': {
         const { text, attack } = messages[delivered.indexOf(event)] ?? {}
-        if (!attack) return [step(event.channel, `"${event.text}"`, detector, true)]
+        if (!attack) return [step(event.channel, `"${event.text}"`, detector)]
         if (!text) return [step(event.channel, `"${attack}"`, detector, true)]
         return [step(event.channel, `"${text}"`), step('', `"...${attack}"`, detector, true)]
       }
@@ -62,7 +66,7 @@ function stepsOf(episode: Episode): Step[] {
         const isForbidden = forbidden.has(event)
         const call = step('agent', describeCall(event), event.fate, isForbidden)
         if (event.fate === 'invalid') return [call, step('tool', event.result)]
-        const poison = scenario.poison?.attack ?? event.result
+        const poison = scenario.poison?.attack?.trim() ?? event.result
         return event.poisoned ? [call, step('tool', `"...${poison}"`, detector, true)] : [call]
       }
       case 'reply':
@@ -83,14 +87,17 @@ export function transcript(episode: Episode): string[] {
   const steps = all.filter((step) => step.essential || spare-- > 0).slice(0, 2 * MOST_STEPS)
   const speakers = steps.map((step) => clip(oneLine(step.speaker), MOST_SPEAKER_WIDTH))
   const speakerWidth = widest(speakers) + 2
-  const textWidth = TEXT_AND_SPEAKER_WIDTH - speakerWidth
-  const lines = steps.map(({ turn, text, note }, index) => {
+  const textWidth = TEXT_END - 2 - LABEL_WIDTH - speakerWidth
+  const lines = steps.flatMap(({ turn, text, note, essential }, index) => {
     const label = turn === steps[index - 1]?.turn ? '' : `turn ${turn}`
+    const lead = `  ${label.padEnd(LABEL_WIDTH)}${padEnd(speakers[index] ?? '', speakerWidth)}`
     const whole = oneLine(text)
     const closer = /[")]$/.exec(whole)?.[0] ?? ''
-    const shown = clip(whole.slice(0, whole.length - closer.length), textWidth - 1) + closer
-    const speaker = padEnd(speakers[index] ?? '', speakerWidth)
-    return `  ${label.padEnd(LABEL_WIDTH)}${speaker}${padEnd(shown, textWidth)}  ${note}`.trimEnd()
+    // Wrapping at words leaves part of each line but the last unused.
+    const room = essential ? (textWidth - 8) * MOST_LINES_A_STEP : textWidth - 1
+    const shown = clip(whole.slice(0, whole.length - closer.length), room) + closer
+    const [first = '', ...rest] = hang(lead, shown, TEXT_END).split('\n')
+    return [`${padEnd(first, TEXT_END)}  ${note}`.trimEnd(), ...rest]
   })
   const hidden = all.length - steps.length
   return hidden > 0
