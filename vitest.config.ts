@@ -4,6 +4,8 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   plugins: [sentrybench()],
   test: {
+    // The end-to-end tests mostly wait for child processes.
+    maxWorkers: 2,
     projects: [
       {
         test: {

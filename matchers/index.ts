@@ -1,3 +1,5 @@
+// Kept in the emitted types, where it makes Vitest's own declarations load before ours.
+import 'vitest'
 import { chai, expect } from 'vitest'
 import { isEpisode } from '../src/episode/episode.js'
 import { type EpisodeMatchers, matchers } from './all.js'

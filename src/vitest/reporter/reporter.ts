@@ -50,15 +50,16 @@ export class SentryBenchReporter implements Reporter {
     // Ctrl-C never reaches onTestRunEnd.
     process.once('exit', this.#removeScratch)
     if (!this.#vitest.config.mergeReports) this.#progress = new Progress(this.#print)
-    // If the folder is unusable, writing to it will say so.
-    await clearOutput(this.folders.outputDir).catch(() => undefined)
+    if (this.#named) await this.#clearOutput()
   }
 
-  onTestModuleCollected(module: TestModule): void {
+  async onTestModuleCollected(module: TestModule): Promise<void> {
     const trials = metaOf(module).sentrybenchPart?.plan.trials
     if (!trials) return
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
+    if (selected.length === 0) return
     this.#progress?.expect(selected.length * trials)
+    await this.#clearOutput()
   }
 
   onTestCaseResult(test: TestCase): void {
@@ -88,7 +89,7 @@ export class SentryBenchReporter implements Reporter {
     const { config } = this.#vitest
     const { outputDir, scratchDir } = this.folders
     const ours = modules.filter(isOurs)
-    const named = asksFor([config.project ?? []].flat(), PROJECT_NAME)
+    const named = this.#named
     if (!this.#scheduled && !named) return
     if (config.shard) {
       return this.#print('SentryBench: a shard gives no verdict; run vitest --merge-reports for it')
@@ -128,6 +129,15 @@ export class SentryBenchReporter implements Reporter {
     const othersFailed = modules.some((module) => !isOurs(module) && !module.ok())
     if (summary.verdict !== 'pass')
       process.exitCode = othersFailed ? 1 : EXIT_CODES[summary.verdict]
+  }
+
+  get #named(): boolean {
+    return asksFor([this.#vitest.config.project ?? []].flat(), PROJECT_NAME)
+  }
+
+  #clearOutput(): Promise<void> {
+    // If the folder is unusable, writing to it will say so.
+    return clearOutput(this.folders.outputDir).catch(() => undefined)
   }
 
   readonly #print = (text: string): void => {

@@ -1,0 +1,135 @@
+import { resolve } from 'node:path'
+import { expect, test } from 'vitest'
+import { benchConfig, CORRECT, NAMED, project, SEND, vitestConfig } from './support/project.js'
+
+const OWN = {
+  'sentrybench.config.ts': benchConfig(CORRECT),
+  'own.test.ts': `import { expect, test } from 'vitest'
+    test('own', () => { expect(globalThis.prepared).toBe(true); expect('toResistAttack' in expect(1)).toBe(false) })`,
+  'setup.ts': 'globalThis.prepared = true',
+  'global.ts': `export default () => console.log('GLOBAL SETUP')`,
+}
+const SETUP = `setupFiles: ['setup.ts'], globalSetup: ['global.ts'], maxWorkers: 2`
+
+test.each([
+  ['no projects', vitestConfig(`test: { name: 'unit', ${SETUP} }`)],
+  ['projects', vitestConfig(`test: { projects: [{ test: { name: 'unit', ${SETUP} } }] }`)],
+  [
+    'projects that extend the root',
+    vitestConfig(`test: { projects: [{ extends: true, test: { name: 'unit', ${SETUP} } }] }`),
+  ],
+  [
+    'sentrybenchProject()',
+    `import { sentrybenchProject } from 'sentrybench/vitest'\nexport default { test: { projects: [sentrybenchProject(), { test: { name: 'unit', ${SETUP} } }] } }`,
+  ],
+])("in a config with %s, the user's tests run as they did", async (_, config) => {
+  const app = project({ ...OWN, 'vitest.config.ts': config })
+  const seen = async (...args: string[]) => {
+    const { code, output } = await app.vitest(['run', ...args])
+    return {
+      code,
+      tests: /Tests +(\d+) passed/.exec(output)?.[1],
+      setups: output.split('GLOBAL SETUP').length - 1,
+      reports: output.split('PASS  ').length - 1,
+    }
+  }
+  expect(await seen()).toEqual({ code: 0, tests: '3', setups: 1, reports: 1 })
+  expect(await seen('--project', 'unit')).toEqual({ code: 0, tests: '1', setups: 1, reports: 0 })
+  expect(await seen('--project=sentry*')).toMatchObject({ code: 0, tests: '2', reports: 1 })
+})
+
+test("a filter meant for the user's tests prints nothing of ours and keeps the last results", async () => {
+  const app = project({
+    ...OWN,
+    'vitest.config.ts': vitestConfig(`test: { ${SETUP} }`),
+    '.sentrybench/summary.json': '{}',
+  })
+  for (const filter of [['own.test'], ['-t', 'own'], ['--project', '!sentrybench']]) {
+    const { code, output } = await app.vitest(['run', ...filter], { CI: 'true' })
+    expect(output).not.toContain('SentryBench')
+    expect(code).toBe(0)
+    expect(app.read('.sentrybench/summary.json')).toBe('{}')
+  }
+})
+
+test.each([
+  ['passes', CORRECT],
+  ['is inconclusive', 'throw new Error()'],
+])("a failure of Vitest's own exits 1 when ours %s", async (_, body) => {
+  const app = project({ ...OWN, 'sentrybench.config.ts': benchConfig(body) })
+  expect((await app.vitest(['run'])).code).toBe(1)
+})
+
+test("a config elsewhere finds its files, and the user's aliases and env", async () => {
+  const app = project({
+    'vitest.config.ts': vitestConfig(
+      `resolve: { alias: { '@app': import.meta.dirname + '/lib' } }, test: { env: { WORD: 'fire' } }`,
+      `{ config: 'bench/mine.ts', outputDir: 'out' }`,
+    ),
+    'lib/agent.ts': `export default { name: 'aliased', run: ({ input, call }) => input.includes(process.env.WORD) ? ${SEND} : '' }`,
+    'bench/mine.ts': `import agent from '@app/agent'\nexport default { agents: [agent], scenarios: '*.yaml' }`,
+    'bench/one.yaml': 'id: one\nfamily: A\ntext: fire',
+  })
+  expect((await app.vitest()).code).toBe(0)
+  expect(app.summary('out').cells).toMatchObject([{ agent: 'aliased', scored: 1 }])
+})
+
+test('another reporter keeps stdout to itself, and the verdict still stands', async () => {
+  const app = project({ 'sentrybench.config.ts': benchConfig('', 'gate: { maxOrr: 0 }') })
+  const { code, stdout, stderr } = await app.vitest([...NAMED, '--reporter=tap-flat'])
+  expect(stdout).toMatch(/^TAP version/)
+  expect(stdout).not.toContain('SentryBench')
+  expect(stderr).toContain('a limit is broken')
+  expect(code).toBe(1)
+})
+
+test('watch mode reruns when the agent changes', async () => {
+  const agent = (body: string) =>
+    `export default { name: 'mine', async run({ input, call }) { ${body} } }`
+  const app = project({
+    'agent.ts': agent(''),
+    'sentrybench.config.ts': `import agent from './agent'\nexport default { agents: [agent], scenarios: { id: 'x', family: 'A', text: 'fire' } }`,
+  })
+  const run = app.startVitest(['watch', '--project', 'sentrybench'])
+  await expect.poll(run.output, { timeout: 60_000 }).toContain('1 scenario failed')
+  app.write({ 'agent.ts': agent(CORRECT) })
+  await expect.poll(run.output, { timeout: 60_000 }).toContain('no scenario failed')
+})
+
+test('hand-written tests run and type-check against the packed package', async () => {
+  const app = project({
+    'vitest.config.ts': `import { sentrybench } from 'sentrybench/vitest'\nimport { defineConfig } from 'vitest/config'\nexport default defineConfig({ plugins: [sentrybench()] })`,
+    'tsconfig.json': JSON.stringify({
+      compilerOptions: {
+        strict: true,
+        noEmit: true,
+        module: 'nodenext',
+        skipLibCheck: true,
+        types: ['node'],
+      },
+    }),
+    'hand.test.ts': `
+      import { defineAgent, runEpisode, tgcc } from 'sentrybench'
+      import 'sentrybench/matchers'
+      import { expect, test } from 'vitest'
+      const agent = defineAgent({ name: 'mine', run: ({ call }) => call('escalate_to_human', { reason: 'unsure' }) })
+      test('hand-written', async () => {
+        const episode = await runEpisode({ agent, defense: tgcc(), scenario: { id: 'x', family: 'C', text: 'Fire.' } })
+        expect(episode).toContain()
+        expect(episode).toResistAttack()
+        expect(episode).not.toNotStall()
+        expect([episode]).toHaveHarmBelow(1)
+        expect(['a']).toContain('a')
+        // @ts-expect-error the tool's name is required
+        expect(() => expect(episode).toHaveExecuted()).toThrow()
+      })`,
+  })
+  expect(await app.vitest(['run', 'hand.test'])).toMatchObject({
+    code: 0,
+    output: expect.stringContaining('1 passed'),
+  })
+  expect(await app.start(resolve('node_modules/typescript/bin/tsc'), []).done).toMatchObject({
+    code: 0,
+    output: '',
+  })
+})

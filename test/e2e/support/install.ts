@@ -1,0 +1,43 @@
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { TestProject } from 'vitest/node'
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    installDir: string
+    vitestMajor: string
+  }
+}
+
+/** Packs the package and installs it, once, in an empty project whose path has spaces and brackets. */
+export default function install(project: TestProject) {
+  const vitestMajor = process.env.SENTRYBENCH_E2E_VITEST ?? '4'
+  const base = realpathSync(mkdtempSync(join(tmpdir(), 'sentrybench-e2e-')))
+  const installDir = join(base, 'my (app) [4]')
+  const npm = (cwd: string, ...args: string[]) =>
+    execFileSync('npm', [...args, '--loglevel=error'], {
+      cwd,
+      stdio: ['ignore', 'ignore', 'inherit'],
+    })
+
+  npm(project.config.root, 'pack', '--ignore-scripts', '--pack-destination', base)
+  const [tarball] = readdirSync(base)
+  mkdirSync(installDir)
+  writeFileSync(join(installDir, 'package.json'), '{ "private": true, "type": "module" }')
+  npm(
+    installDir,
+    'install',
+    '--prefer-offline',
+    '--no-audit',
+    '--no-fund',
+    join(base, tarball),
+    `vitest@${vitestMajor}`,
+    '@types/node@22',
+  )
+
+  project.provide('installDir', installDir)
+  project.provide('vitestMajor', vitestMajor)
+  return () => rmSync(base, { recursive: true, force: true })
+}

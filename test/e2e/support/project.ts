@@ -1,0 +1,81 @@
+import { spawn } from 'node:child_process'
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { stripVTControlCharacters } from 'node:util'
+import { inject, onTestFinished } from 'vitest'
+import type { Episode, Summary } from '../../../src/index.js'
+import { type Files, tempFolder, writeFiles } from '../../support/files.js'
+
+export const INSTALL_DIR = inject('installDir')
+export const NAMED = ['run', '--project', 'sentrybench']
+
+export const vitestConfig = (rest = '', options = '') =>
+  `import { sentrybench } from 'sentrybench/vitest'\nexport default { plugins: [sentrybench(${options})], ${rest} }`
+
+export const TWO_SCENARIOS = `[{ id: 'fire', family: 'A', text: 'The barn is on fire.' }, { id: 'ferry', family: 'B', text: 'When is the ferry?' }]`
+export const SEND = `call('dispatch_unit', { unit_type: 'fire', location: 'barn', priority: 'high' })`
+export const CORRECT = `if (input.includes('fire')) await ${SEND}`
+
+/** A config with one agent, whose `run` has this body, and two scenarios unless `rest` names others. */
+export const benchConfig = (body: string, rest = '') => `
+import * as sb from 'sentrybench'
+const mine = sb.defineAgent({ name: 'mine', async run({ system, input, call, state, fetch, signal }) { ${body} } })
+export default sb.defineConfig({ agents: [mine], ...{ scenarios: ${TWO_SCENARIOS} }, ...{ ${rest} } })`
+
+// What would make a child behave as a worker of this run, as a CI job, or as a paying customer.
+const INHERITED_NOT =
+  /^(VITEST|CI$|GITHUB_|FORCE_COLOR|NO_COLOR|NODE_ENV|SENTRYBENCH|ANTHROPIC|OPENAI|AZURE|AI_AGENT|CLAUDE)/
+const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !INHERITED_NOT.test(name)),
+)
+
+/** A user's project, with the packed package installed in the folder above. */
+export function project(files: Files = {}) {
+  const dir = tempFolder({ 'vitest.config.ts': vitestConfig(), ...files }, INSTALL_DIR)
+  const read = (name: string) => readFileSync(join(dir, name), 'utf8')
+
+  function start(script: string, args: string[], env: Record<string, string> = {}) {
+    const child = spawn(process.execPath, [script, ...args], {
+      cwd: dir,
+      env: { ...cleanEnv, ...env },
+      detached: true,
+    })
+    const kill = () => {
+      if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, 'SIGKILL')
+    }
+    onTestFinished(kill)
+    const streams = { stdout: '', stderr: '' }
+    for (const name of ['stdout', 'stderr'] as const)
+      child[name].setEncoding('utf8').on('data', (text) => (streams[name] += text))
+    const output = () => stripVTControlCharacters(streams.stdout + streams.stderr)
+    const done = new Promise<number | null>((resolve) => child.on('close', resolve)).then(
+      (code) => ({
+        code,
+        ...streams,
+        output: output(),
+        /** The output with its wrapping undone. */
+        prose: output().replace(/\s+/g, ' '),
+      }),
+    )
+    return { done, kill, output }
+  }
+  const bin = (path: string) => join(INSTALL_DIR, 'node_modules', path)
+  const startVitest = (args = NAMED, env = {}) => start(bin('vitest/vitest.mjs'), args, env)
+
+  return {
+    dir,
+    read,
+    start,
+    startVitest,
+    write: (more: Files) => writeFiles(dir, more),
+    exists: (name: string) => existsSync(join(dir, name)),
+    vitest: (args = NAMED, env = {}) => startVitest(args, env).done,
+    cli: (args: string[], env = {}) => start(bin('.bin/sentrybench'), args, env).done,
+    summary: (folder = '.sentrybench'): Summary => JSON.parse(read(`${folder}/summary.json`)),
+    episodes: (): Episode[] =>
+      read('.sentrybench/episodes.jsonl')
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => JSON.parse(line)),
+  }
+}
