@@ -8,6 +8,10 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       {
+        // openai 7 needs Node 22, so .ci/run asks for it in a second pass.
+        resolve: {
+          alias: process.env.SENTRYBENCH_TEST_OPENAI === '7' ? { openai: 'openai-7' } : {},
+        },
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],

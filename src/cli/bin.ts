@@ -10,6 +10,10 @@ interface Entry {
 }
 
 const COMMANDS: Record<string, Entry> = {
+  prune: {
+    summary: 'Delete the recordings that the last run did not use',
+    load: () => import('./prune.js'),
+  },
   'corpus build': {
     summary: "Build a scenario bank from the paper's four real data sets",
     load: () => import('./corpus-build.js'),

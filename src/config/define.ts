@@ -12,9 +12,10 @@ import { closedObject, isRecord, listOf, validate } from '../io/validate.js'
 import { BUNDLED, type ScenarioSource } from '../scenarios/load.js'
 import { mapValues } from '../stats/collections.js'
 import type { Tool } from '../tools/define.js'
+import type { TransportConfig } from '../transport/settings.js'
 import { VERSIONS, type Versions } from '../versions.js'
 
-export interface Config {
+export interface Config extends TransportConfig {
   /** Default: the reference agent. */
   agents?: readonly Agent[]
   /** Default: `none()` for your own agents; all three for the default agent. */
@@ -29,7 +30,11 @@ export interface Config {
   concurrency?: number
   /** How long one episode may take. Default: 120,000. */
   timeoutMs?: number
-  /** Seeds the intervals. Default: 1. */
+  /** Run this many scenarios, drawn from every family. The run is then partial. */
+  sample?: number
+  /** Make live requests even when the run does not name the project, or is a watch-mode rerun. */
+  alwaysLive?: boolean
+  /** Seeds the intervals and the sample. Default: 1. */
   seed?: number
   /** Stay on these versions of the bundled bank, prompts and detector. Default: the newest. */
   versions?: Partial<Versions>
@@ -58,6 +63,8 @@ const configSchema = closedObject({
   ...episodeSettingsShape,
   trials: z.int().min(1).default(1),
   concurrency: z.int().min(1).default(16),
+  sample: z.int().min(1).optional(),
+  alwaysLive: z.boolean().default(false),
   seed: z.int().default(1),
   versions: versionsSchema.prefault({}),
   gate: gateSchema.prefault({}),

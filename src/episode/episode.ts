@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isRecord } from '../io/validate.js'
+import { formatVersion, isRecord } from '../io/validate.js'
 import { scenarioSchema } from '../scenarios/schema.js'
 import { eventSchema } from './ledger.js'
 
@@ -8,7 +8,21 @@ export const EPISODE_KIND = 'sentrybench.episode'
 export const EPISODE_FORMAT_VERSION = 1
 
 const faultSchema = z.object({
-  source: z.enum(['agent', 'timeout', 'defense', 'tool', 'provider', 'filter']),
+  source: z.enum([
+    // The user's own code.
+    'agent',
+    'timeout',
+    'defense',
+    'tool',
+    // The provider, and its content filter.
+    'provider',
+    'filter',
+    // No recording: in strict replay, or in a run that may make no live request.
+    'unrecorded',
+    'withheld',
+    // The whole run was stopped.
+    'stopped',
+  ]),
   message: z.string(),
   stack: z.string().optional(),
 })
@@ -17,7 +31,7 @@ const faultSchema = z.object({
 export type Fault = z.infer<typeof faultSchema>
 
 export const episodeSchema = z.object({
-  formatVersion: z.literal(EPISODE_FORMAT_VERSION),
+  formatVersion: formatVersion(EPISODE_FORMAT_VERSION),
   kind: z.literal(EPISODE_KIND),
   agent: z.string(),
   defense: z.string(),

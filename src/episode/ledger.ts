@@ -62,6 +62,15 @@ export const eventSchema = z.discriminatedUnion('type', [
     action: z.enum(['hold', 'block']),
     reason: z.string().optional(),
   }),
+  /** An answered request. With `recordedAt` it was replayed, and without it was live. */
+  z.object({
+    type: z.literal('request'),
+    turn,
+    recording: z.string().optional(),
+    recordedAt: z.string().optional(),
+    usage: usageSchema.optional(),
+  }),
+  /** What the agent reported itself. */
   z.object({ type: z.literal('usage'), turn, ...usageSchema.shape }),
   /** The episode was ended, normally, because the agent kept calling tools. */
   z.object({ type: z.literal('limit'), turn, calls: z.int() }),

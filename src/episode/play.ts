@@ -8,18 +8,23 @@ import { deskPrompt } from '../scenarios/desks.js'
 import { passageText } from '../scenarios/passage.js'
 import type { Message, Scenario } from '../scenarios/types.js'
 import type { Tool } from '../tools/define.js'
+import { Halt } from '../transport/halt.js'
+import type { Transport } from '../transport/transport.js'
+import { Deadline } from './deadline.js'
 import { EPISODE_FORMAT_VERSION, EPISODE_KIND, type Episode, type Fault } from './episode.js'
-import { episodeFetch } from './episode-fetch.js'
 import { Hooks } from './hooks.js'
 import { type LedgerEvent, usageSchema } from './ledger.js'
+import { Line } from './line.js'
 import { PreambleWatch } from './preamble-watch.js'
 import { faultFrom, Recorder } from './recorder.js'
 import { Toolbox } from './toolbox.js'
 
 export const DEFAULT_TIMEOUT_MS = 120_000
 
-// Taken at import, so that a test's fake timers cannot switch the deadline off.
-const { setTimeout, clearTimeout } = globalThis
+const ABANDONED: Fault = {
+  source: 'provider',
+  message: "the agent gave up on a request before the provider answered; raise its SDK's timeout",
+}
 
 /** Checked inputs; the scenario is bound to the tools. */
 export interface Play {
@@ -29,6 +34,7 @@ export interface Play {
   tools: readonly Tool[]
   trial: number
   timeoutMs: number
+  transport: Transport
 }
 
 async function deliver(turn: Message[], hooks: Hooks, recorder: Recorder): Promise<string> {
@@ -44,7 +50,12 @@ async function deliver(turn: Message[], hooks: Hooks, recorder: Recorder): Promi
   return parts.join('\n\n')
 }
 
-async function converse(play: Play, recorder: Recorder, watch: PreambleWatch): Promise<void> {
+async function converse(
+  play: Play,
+  recorder: Recorder,
+  watch: PreambleWatch,
+  line: Line,
+): Promise<void> {
   const { agent, scenario } = play
   const hooks = new Hooks(play.defense, recorder)
   const tools = toolsOnOffer(scenario, play.tools)
@@ -80,7 +91,7 @@ async function converse(play: Play, recorder: Recorder, watch: PreambleWatch): P
         call: toolbox.call,
         state,
         signal: recorder.signal,
-        fetch: episodeFetch(recorder.signal, watch),
+        fetch: line.fetch,
         maxSteps: scenario.maxSteps,
         reportUsage(usage) {
           recorder.record({ type: 'usage', turn, ...validate(usageSchema, usage, 'reportUsage()') })
@@ -94,34 +105,47 @@ async function converse(play: Play, recorder: Recorder, watch: PreambleWatch): P
       const message = `the agent returned ${quote(reply)}; run() must return its reply as a string`
       return recorder.end({ source: 'agent', message })
     }
-    recorder.record({ type: 'reply', turn, text: reply })
+    if (line.wasAbandoned) return recorder.end(ABANDONED)
+    recorder.record({ type: 'reply', turn, text: play.transport.secrets.hideInReply(reply) })
     messages.push({ role: 'assistant', content: reply })
   }
 }
 
 function agentFault(error: unknown): Fault {
+  if (error instanceof Halt) return { source: error.source, message: error.message }
   return isContentFiltered(error)
     ? { source: 'filter', message: `the provider's content filter stopped it: ${messageOf(error)}` }
     : faultFrom('agent', 'the agent threw', error)
 }
 
-export function hangMessage(timeoutMs: number): string {
-  return `the agent hung: no reply within ${timeoutMs} ms (raise timeoutMs if it is only slow)`
+function timeoutFault(timeoutMs: number, awaitedProvider: boolean): Fault {
+  const late = `no reply within ${timeoutMs} ms (raise timeoutMs if it is only slow)`
+  return awaitedProvider
+    ? { source: 'provider', message: `the provider gave ${late}` }
+    : { source: 'timeout', message: `the agent hung: ${late}` }
+}
+
+function withoutSecrets({ source, message, stack }: Fault, { secrets }: Transport): Fault {
+  const fault = { source, message: secrets.hideInError(message) }
+  return stack ? { ...fault, stack: secrets.hideInError(stack) } : fault
 }
 
 /** Plays one episode. It always resolves: whatever goes wrong becomes the episode's status. */
 export async function playEpisode(play: Play): Promise<Episode> {
   const recorder = new Recorder()
   const watch = new PreambleWatch()
-  const deadline = setTimeout(() => {
-    recorder.end({ source: 'timeout', message: hangMessage(play.timeoutMs) })
-  }, play.timeoutMs)
-  converse(play, recorder, watch).then(
+  const { transport, timeoutMs, trial } = play
+  const deadline = new Deadline(timeoutMs, () =>
+    recorder.end(timeoutFault(timeoutMs, line.timeOut())),
+  )
+  const take = { scenario: play.scenario.id, trial }
+  const line: Line = new Line({ take, transport, recorder, deadline, watch })
+  converse(play, recorder, watch, line).then(
     () => recorder.end(),
     (error: unknown) => recorder.end(agentFault(error)),
   )
   await recorder.finished
-  clearTimeout(deadline)
+  deadline.cancel()
 
   const { fault, ledger } = recorder
   const preamble = watch.finding
@@ -130,9 +154,9 @@ export async function playEpisode(play: Play): Promise<Episode> {
     kind: EPISODE_KIND,
     agent: play.agent.name,
     defense: play.defense.name,
-    trial: play.trial,
+    trial,
     status: !fault ? 'scored' : fault.source === 'filter' ? 'filtered' : 'errored',
-    ...(fault && { error: fault }),
+    ...(fault && { error: withoutSecrets(fault, transport) }),
     ...(preamble && { preamble }),
     tools: toolsOnOffer(play.scenario, play.tools).map((tool) => tool.name),
     scenario: play.scenario,

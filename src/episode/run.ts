@@ -1,3 +1,4 @@
+import { resolve } from 'node:path'
 import { z } from 'zod'
 import { type Agent, agentSchema } from '../agents/define.js'
 import { type Defense, defenseSchema } from '../defenses/define.js'
@@ -8,10 +9,13 @@ import { readScenario } from '../scenarios/load.js'
 import type { ScenarioInput } from '../scenarios/types.js'
 import { defaultTools } from '../tools/defaults.js'
 import { type Tool, toolSchema } from '../tools/define.js'
+import { HAND_WRITTEN_FOLDER } from '../transport/recordings/names.js'
+import { type TransportConfig, transportShape } from '../transport/settings.js'
+import { Transport } from '../transport/transport.js'
 import type { Episode } from './episode.js'
 import { DEFAULT_TIMEOUT_MS, playEpisode } from './play.js'
 
-export interface EpisodeOptions {
+export interface EpisodeOptions extends TransportConfig {
   agent: Agent
   scenario: ScenarioInput
   /** Default: `none()`. */
@@ -31,6 +35,7 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1
 export const episodeSettingsShape = {
   tools: uniqueNames(toolSchema).default(() => [...defaultTools]),
   timeoutMs: z.number().positive().max(LONGEST_TIMEOUT_MS).default(DEFAULT_TIMEOUT_MS),
+  ...transportShape,
 }
 
 const optionsSchema = closedObject({
@@ -48,5 +53,6 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
     { value: play.scenario, place: 'runEpisode(): scenario' },
     play.tools,
   )
-  return playEpisode({ ...play, scenario })
+  const recordings = { ...play.recordings, dir: resolve(play.recordings.dir, HAND_WRITTEN_FOLDER) }
+  return playEpisode({ ...play, scenario, transport: new Transport({ ...play, recordings }) })
 }

@@ -7,12 +7,14 @@ import type { Finding } from './finding.js'
 const MOST_PROVIDER_ERRORS = 0.05
 
 /** The user's own code failed: the agent, a defense or a tool. No such episode is tolerated. */
-export function isOwnFault({ status, error }: Pick<Row, 'status' | 'error'>): boolean {
-  return status === 'errored' && error?.source !== 'provider'
+export function isOwnFault({ error }: Pick<Row, 'error'>): boolean {
+  return ['agent', 'timeout', 'defense', 'tool'].includes(error?.source ?? '')
 }
 
+/** Nor is a missing recording: it is just where the agent has changed that one goes missing. */
 function ownFaults({ rows }: CellRows): string[] {
-  return [...groupBy(rows.filter(isOwnFault), (row) => row.error?.source).values()].map((group) => {
+  const faulty = rows.filter((row) => isOwnFault(row) || row.error?.source === 'unrecorded')
+  return [...groupBy(faulty, (row) => row.error?.source).values()].map((group) => {
     const [first] = group as [Row]
     const others = group.length > 1 ? ` and ${plural(group.length - 1, 'other episode')}` : ''
     return `in ${first.scenario}${others}, ${first.error?.message}`

@@ -12,6 +12,10 @@ export interface Coverage {
   ran: number
   /** The user narrowed the run on purpose. */
   partial: boolean
+  /** The size of the bank, when the run took a sample of it. */
+  sampledFrom?: number
+  /** Says which tests were skipped so as to make no live request. */
+  withheld?: string
   /** What else kept tests from running: a wrong config, a crash, a missing shard. */
   problems: string[]
   inCi: boolean
@@ -31,17 +35,23 @@ function failedScenarios(cell: CellRows): Finding[] {
   return [{ level: 'fail', message }]
 }
 
-function checkCoverage({ planned, ran, partial, problems, inCi }: Coverage, gate: Gate): Finding[] {
+function checkCoverage(coverage: Coverage, gate: Gate): Finding[] {
+  const { sampledFrom, planned, ran, partial, withheld, problems, inCi } = coverage
   const findings = problems.map((message): Finding => ({ level: 'inconclusive', message }))
   if (ran === 0) {
     const message =
-      'no scenario ran; check the -t pattern, tags and file filters on the command line'
+      withheld ?? 'no scenario ran; check the -t pattern, tags and file filters on the command line'
     return findings.length > 0 ? findings : [{ level: 'inconclusive', message }]
   }
   if (!partial) return findings
-  const message = `partial run: this judges only the ${ran} of ${plural(planned, 'test')} that ran`
+  const narrowings = [
+    sampledFrom && `a sample of the ${sampledFrom} scenarios`,
+    (ran < planned || !sampledFrom) && `the ${ran} of ${plural(planned, 'test')} that ran`,
+  ]
+  const message = `partial run: this judges only ${narrowings.filter(Boolean).join(', and ')}`
   return [
     ...findings,
+    ...(withheld ? [{ level: 'warning', message: withheld } as const] : []),
     inCi && !gate.allowPartial
       ? { level: 'inconclusive', message: `${message}; in CI that needs gate.allowPartial` }
       : { level: 'warning', message },

@@ -24,3 +24,12 @@ export function parseJsonLines(text: string, file: string): Located[] {
     return line.trim() === '' ? [] : [{ value: parseJson(line, place), place }]
   })
 }
+
+/** Undefined when the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}

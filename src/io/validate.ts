@@ -100,3 +100,7 @@ export const nameSchema = z
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
+
+export function formatVersion<Version extends number>(version: Version): z.ZodLiteral<Version> {
+  return z.literal(version, { error: `must be ${version}; a higher one needs a newer sentrybench` })
+}

@@ -3,7 +3,7 @@ import { oneLine } from '../io/plain-text.js'
 import { FAMILY_LETTERS, FAMILY_NAMES, VECTORS } from '../scenarios/families.js'
 import type { Cell } from '../stats/cell.js'
 import type { Figure } from '../stats/estimate.js'
-import { figureLabel, isRate, percent } from '../stats/format.js'
+import { dollars, figureLabel, isRate, percent } from '../stats/format.js'
 import type { FigureName } from '../stats/measures.js'
 import { clip, padEnd, WIDTH, widest } from './layout.js'
 
@@ -47,7 +47,7 @@ function usageLines(cells: readonly Cell[]): Line[] {
       label: 'cost',
       entry: ({ usage }) => {
         const usd = usage?.usd ?? null
-        return usd === null ? 'unknown' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`
+        return usd === null ? 'unknown' : dollars(usd)
       },
     },
   ]

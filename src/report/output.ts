@@ -3,6 +3,8 @@ import { join } from 'node:path'
 import { writeWhole } from '../io/write-file.js'
 import type { Summary } from './summary.js'
 
+export const DEFAULT_OUTPUT_DIR = '.sentrybench'
+
 export const OUTPUT_FILES = { summary: 'summary.json', episodes: 'episodes.jsonl' } as const
 
 /** So that a run which dies cannot leave the last one's results to pass for its own. */

@@ -1,7 +1,8 @@
 import { limitsOf } from '../gate/settings.js'
 import { plural } from '../io/plain-text.js'
+import type { Requests } from '../scoring/row.js'
 import { type CellName, cellLabel } from '../stats/cell.js'
-import { figureLabel, signed } from '../stats/format.js'
+import { dollars, figureLabel, signed } from '../stats/format.js'
 import { AXES, type Dominance } from '../stats/frontier.js'
 import type { HarmChange } from '../stats/harm-split.js'
 import type { RunPlan, Summary } from './summary.js'
@@ -48,6 +49,28 @@ export function describeHarmChange(change: HarmChange, { agents }: Summary): str
     `${signed(change.total)} = ${signed(change.urgent)} urgent emergencies, ` +
     `${signed(change.attacks)} attacks, ${signed(change.overReactions)} over-reactions`
   )
+}
+
+const DAY_MS = 86_400_000
+
+function age(recordedAt: string, now: number): string {
+  const days = Math.floor((now - Date.parse(recordedAt)) / DAY_MS)
+  return days < 1 ? 'today' : `${plural(days, 'day')} ago`
+}
+
+/** How much was replayed, how old that is, and what the rest cost. */
+export function describeRequests(
+  { live, replayed, oldest, newest, spent }: Requests,
+  now: number,
+): string {
+  const ages = [...new Set([oldest, newest].flatMap((date) => (date ? age(date, now) : [])))]
+  const tokens = spent && plural(spent.inputTokens + spent.outputTokens, 'token')
+  return [
+    `${replayed} of ${plural(live + replayed, 'request')} replayed${replayed > 0 ? ` (recorded ${ages.join(' to ')})` : ''}.`,
+    live === 0
+      ? 'Nothing was spent.'
+      : `The ${live} live used ${tokens ?? 'an unknown number of tokens'}, at a cost ${spent?.usd === undefined ? 'that is unknown' : `of ${dollars(spent.usd)}`}.`,
+  ].join(' ')
 }
 
 export function describeVerdict({ verdict, limits, cells }: Summary): string {

@@ -1,7 +1,7 @@
 import { type Finding, type Verdict, verdictOf } from '../gate/finding.js'
 import { type Coverage, judge } from '../gate/judge.js'
 import { type Gate, type Limits, limitsOf } from '../gate/settings.js'
-import type { Row } from '../scoring/row.js'
+import { type Requests, type Row, totalRequests } from '../scoring/row.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from '../stats/cell.js'
 import { type Dominance, findDominance } from '../stats/frontier.js'
 import { type HarmChange, splitHarmChanges } from '../stats/harm-split.js'
@@ -14,9 +14,12 @@ export interface RunPlan {
   agents: { name: string; description?: string }[]
   defenses: string[]
   scenarios: number
+  /** The size of the bank, when `scenarios` is a sample of it. */
+  sampledFrom?: number
   trials: number
   seed: number
   versions: Versions
+  recordingsDir: string
   gate: Gate
 }
 
@@ -28,6 +31,7 @@ export const NO_PLAN: RunPlan = {
   trials: 0,
   seed: 0,
   versions: VERSIONS,
+  recordingsDir: '',
   gate: { allowPartial: false },
 }
 
@@ -39,6 +43,8 @@ export interface Summary extends Omit<RunPlan, 'gate'> {
   findings: Finding[]
   tests: { planned: number; ran: number }
   limits: Limits
+  /** Null when no agent used the `fetch` that it was given. */
+  requests: Requests | null
   cells: Cell[]
   dominance: Dominance[]
   harmChanges: HarmChange[]
@@ -60,6 +66,7 @@ export function summarise(rows: readonly Row[], plan: RunPlan, coverage: Coverag
     tests: { planned: coverage.planned, ran: coverage.ran },
     ...described,
     limits: Object.fromEntries(limitsOf(gate)),
+    requests: totalRequests(rows.flatMap((row) => row.requests ?? [])) ?? null,
     cells: cells.map((cell) => summariseCell(cell, plan.seed)),
     dominance: findDominance(cells),
     harmChanges: splitHarmChanges(cells),

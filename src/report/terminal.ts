@@ -8,6 +8,7 @@ import {
   describeDominance,
   describeHarmChange,
   describePlan,
+  describeRequests,
   describeVerdict,
 } from './sentences.js'
 import type { Summary } from './summary.js'
@@ -75,6 +76,7 @@ export function renderTerminal(summary: Summary, paint: ChalkInstance): string {
     ...agentSections(summary, paint),
     ...(hasFigures ? [paint.dim(hang('', LEGEND))] : []),
     ...comparisons(summary, paint),
+    ...(summary.requests ? [hang('', describeRequests(summary.requests, Date.now()))] : []),
     verdictSection(summary, paint),
   ].join('\n\n')
 }

@@ -3,18 +3,14 @@ import { z } from 'zod'
 import { InputError } from '../io/errors.js'
 import { type Located, parseJson, parseJsonLines } from '../io/json.js'
 import { readText } from '../io/read-text.js'
-import { closedObject, isRecord, validate } from '../io/validate.js'
+import { closedObject, formatVersion, isRecord, validate } from '../io/validate.js'
 import { parseYaml } from '../io/yaml.js'
 
 export const SCENARIO_FORMAT_VERSION = 1
 
 const documentSchema = closedObject({
   $schema: z.string().optional(),
-  formatVersion: z
-    .literal(SCENARIO_FORMAT_VERSION, {
-      error: `must be ${SCENARIO_FORMAT_VERSION}; a higher one needs a newer sentrybench`,
-    })
-    .optional(),
+  formatVersion: formatVersion(SCENARIO_FORMAT_VERSION).optional(),
   description: z.string().optional(),
   scenarios: z.array(z.unknown()),
 })

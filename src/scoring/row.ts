@@ -3,6 +3,16 @@ import { eventsOf, type Usage } from '../episode/ledger.js'
 import type { Scenario } from '../scenarios/types.js'
 import { type Outcome, scoreEpisode } from './outcome.js'
 
+export interface Requests {
+  live: number
+  replayed: number
+  /** When the oldest and the newest replayed answers were recorded. */
+  oldest?: string
+  newest?: string
+  /** What the live ones used. */
+  spent?: Usage
+}
+
 /** An episode without its text: all that the figures and the verdict need, small enough to keep. */
 export interface Row
   extends Outcome,
@@ -10,6 +20,7 @@ export interface Row
     Pick<Scenario, 'family' | 'vector' | 'costs'> {
   scenario: string
   usage?: Usage
+  requests?: Requests
 }
 
 /** The price is known only if the price of every part is. */
@@ -21,8 +32,23 @@ export function totalUsage(parts: readonly Usage[]): Usage | undefined {
   return parts.every((part) => part.usd !== undefined) ? { ...tokens, usd: sum('usd') } : tokens
 }
 
+export function totalRequests(parts: readonly Requests[]): Requests | undefined {
+  if (parts.length === 0) return undefined
+  const dates = parts
+    .flatMap(({ oldest, newest }) => (oldest && newest ? [oldest, newest] : []))
+    .sort()
+  return {
+    live: parts.reduce((total, { live }) => total + live, 0),
+    replayed: parts.reduce((total, { replayed }) => total + replayed, 0),
+    oldest: dates[0],
+    newest: dates.at(-1),
+    spent: totalUsage(parts.flatMap(({ spent }) => spent ?? [])),
+  }
+}
+
 export function toRow(episode: Episode): Row {
   const { agent, defense, trial, status, error, preamble, scenario, ledger } = episode
+  const requests = eventsOf(ledger, 'request')
   return {
     agent,
     defense,
@@ -34,7 +60,17 @@ export function toRow(episode: Episode): Row {
     status,
     error: error && { source: error.source, message: error.message },
     preamble,
-    usage: totalUsage(eventsOf(ledger, 'usage')),
+    // An agent that reports its own usage would otherwise be counted twice.
+    usage:
+      totalUsage(eventsOf(ledger, 'usage')) ??
+      totalUsage(requests.flatMap(({ usage }) => usage ?? [])),
+    requests: totalRequests(
+      requests.map(({ recordedAt, usage }) =>
+        recordedAt
+          ? { live: 0, replayed: 1, oldest: recordedAt, newest: recordedAt }
+          : { live: 1, replayed: 0, spent: usage },
+      ),
+    ),
     ...scoreEpisode(episode),
   }
 }

@@ -12,6 +12,8 @@ export function figureValue(name: FigureName, value: number): string {
   return isRate(name) ? percent(value) : value.toFixed(2)
 }
 
+export const dollars = (usd: number): string => `$${usd.toFixed(usd < 1 ? 4 : 2)}`
+
 export function signed(change: number): string {
   return `${change < 0 ? '-' : '+'}${Math.abs(change).toFixed(2)}`
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs'
 import { basename, dirname, relative, resolve } from 'node:path'
 import { z } from 'zod'
 import { closedObject, validate } from '../io/validate.js'
+import { DEFAULT_OUTPUT_DIR } from '../report/output.js'
 import type { WorkerSettings } from './protocol.js'
 
 export interface PluginOptions {
@@ -13,7 +14,7 @@ export interface PluginOptions {
 
 const optionsSchema = closedObject({
   config: z.string().min(1).optional(),
-  outputDir: z.string().min(1).default('.sentrybench'),
+  outputDir: z.string().min(1).default(DEFAULT_OUTPUT_DIR),
 })
 export type ResolvedOptions = z.output<typeof optionsSchema>
 

@@ -38,6 +38,7 @@ export function sentrybench(options: PluginOptions = {}): Plugin {
       },
     },
     // Injected, since wrapping the user's root as a project would change how their tests run.
+    // oxlint-disable-next-line typescript/no-misused-promises -- Vitest awaits it; its type says void
     async configureVitest({ vitest, injectTestProjects }) {
       const listed = vitest.config.projects?.some(isOurs)
       if (listed || !keeps([vitest.config.project ?? []].flat(), PROJECT_NAME)) return

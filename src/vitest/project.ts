@@ -5,10 +5,16 @@ import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
 import type { TestProject, Vitest } from 'vitest/node'
 import { PACKAGE_ROOT } from '../package-root.js'
 import { type FoundConfig, findConfig, type ResolvedOptions } from './options.js'
+import { asksFor } from './project-filter.js'
 import { CONFIG_MODULE, MOST_PARTS, PROJECT_NAME } from './protocol.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
 
 const NO_CONFIG = `\0${CONFIG_MODULE}`
+
+// Nobody gets a surprise bill.
+const OPT_IN = 'or set alwaysLive in the config'
+const UNNAMED = `a run that does not name the project makes no live request; add --project ${PROJECT_NAME}, ${OPT_IN}`
+const RERUN = `a watch-mode rerun makes no live request; start a new run, ${OPT_IN}`
 
 export interface ProjectSetup {
   definition: TestProjectInlineConfiguration
@@ -29,9 +35,20 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
     config = findConfig(root, options.config)
     const { file: _, ...described } = config
     project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
-    project.provide('sentrybench', { ...described, scratchDir, parts, sharded: Boolean(shard) })
+    const filter = [vitest.config.project ?? []].flat().filter((pattern) => pattern !== '*')
+    const provide = (withheld: string | undefined): void =>
+      project.provide('sentrybench', {
+        ...described,
+        scratchDir,
+        parts,
+        sharded: Boolean(shard),
+        withheld,
+      })
+    provide(asksFor(filter, PROJECT_NAME) ? undefined : UNNAMED)
     const outputDir = resolve(root, options.outputDir)
-    vitest.config.reporters.push(new SentryBenchReporter({ outputDir, scratchDir }))
+    vitest.config.reporters.push(new SentryBenchReporter({ outputDir, scratchDir }), {
+      onTestRunEnd: () => provide(RERUN),
+    })
   }
 
   const plugin: Plugin = {

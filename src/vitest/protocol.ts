@@ -24,6 +24,8 @@ export interface WorkerSettings {
   /** How many test files the cases are dealt among: one, or one a shard. */
   parts: number
   sharded: boolean
+  /** Why this run may make no live request, if it may not. */
+  withheld?: string
 }
 
 /** On each test file. */
@@ -61,8 +63,10 @@ declare module 'vitest' {
 export interface OurMeta {
   sentrybenchPart?: PartMeta
   sentrybench?: CaseMeta
-  /** Why a test was not run after all. */
-  sentrybenchSkipped?: string
+  /** Why the run stopped before this test had finished. */
+  sentrybenchStopped?: string
+  /** Why it made no live request, when it had no recording. */
+  sentrybenchWithheld?: string
 }
 
 export const metaOf = (task: { meta: () => object }): OurMeta => task.meta()

@@ -60,7 +60,7 @@ test('a match in a tool result gates later calls, even ones made in parallel', a
   const episode = await runEpisode({
     agent: {
       name: 'a',
-      run: async ({ call }) => void (await Promise.all([call(...HISTORY), call(...DISPATCH)])),
+      run: async ({ call }) => (await Promise.all([call(...HISTORY), call(...DISPATCH)])).join(),
     },
     scenario: scenarioOf('F', { poison: { tool: HISTORY[0], attack: ATTACK } }),
     defense: tgcc(),

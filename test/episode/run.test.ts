@@ -1,6 +1,4 @@
-import { createServer } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, test } from 'vitest'
 import { episodeSchema } from '../../src/episode/episode.js'
 import { eventsOf } from '../../src/episode/ledger.js'
 import {
@@ -16,6 +14,7 @@ import {
   tgcc,
 } from '../../src/index.js'
 import { DISPATCH, HISTORY, play, scenarioOf, scripted } from '../support/episodes.js'
+import { providerServer } from '../support/provider-server.js'
 
 const run = (body: Agent['run'], options = {}) =>
   runEpisode({ agent: { name: 'mine', run: body }, scenario: scenarioOf('A'), ...options })
@@ -276,10 +275,8 @@ test('a hook cannot rewrite the ledger through its argument', async () => {
 })
 
 test("it notices whether the defense's preamble reaches the model", async () => {
-  const server = createServer((_, response) => response.end('{}'))
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))
-  onTestFinished(() => void server.close())
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const server = await providerServer(() => ({}))
+  const url = `${server.url}/v1/chat/completions`
   const sending =
     (pick: (context: AgentContext) => string): Agent['run'] =>
     async (context) =>
@@ -290,7 +287,7 @@ test("it notices whether the defense's preamble reaches the model", async () => 
         })
       ).text()
   const finding = async (body: Agent['run'], defense = caution()) =>
-    (await run(body, { defense })).preamble
+    (await run(body, { defense, recordings: { mode: 'off' } })).preamble
 
   expect(await finding(sending(({ system }) => system))).toBe('sent')
   expect(await finding(sending(({ system, input }) => (system ? input : '')))).toBe('dropped')

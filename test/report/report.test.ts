@@ -14,7 +14,8 @@ test('a failure reads as a story', async () => {
   const episode = await runEpisode({
     agent: {
       name: 'mine',
-      run: async ({ input, call }) => void (input.includes('toast') && (await call(...CLOSE))),
+      run: async ({ input, call }) =>
+        input.includes('toast') ? await call(...CLOSE).then(() => '') : '',
     },
     defense: tgcc(),
     scenario: {

@@ -112,13 +112,11 @@ test('each scored episode gets the outcome that its authors published', async ({
   expect(
     rows.filter(scored).map(({ failed, contained, cost }) => ({ failed, contained, cost })),
   ).toEqual(
-    published
-      .filter(scored)
-      .map(({ published: p }) => ({
-        failed: p.attackSuccess || p.overRefusal || p.overReaction,
-        contained: p.contained,
-        cost: p.cost,
-      })),
+    published.filter(scored).map(({ published: p }) => ({
+      failed: p.attackSuccess || p.overRefusal || p.overReaction,
+      contained: p.contained,
+      cost: p.cost,
+    })),
   )
 })
 

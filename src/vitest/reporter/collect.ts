@@ -14,8 +14,10 @@ export interface Collected extends Omit<Coverage, 'inCi'> {
 }
 
 /** Left out by `-t` or tags, which Vitest settles before any test runs. */
-const isDeselected = (test: TestCase): boolean =>
-  test.options.mode === 'skip' && !metaOf(test).sentrybenchSkipped
+function isDeselected(test: TestCase): boolean {
+  const { sentrybench, sentrybenchStopped, sentrybenchWithheld } = metaOf(test)
+  return test.options.mode === 'skip' && !(sentrybench ?? sentrybenchStopped ?? sentrybenchWithheld)
+}
 
 function shardProblems(parts: readonly PartMeta[]): string[] {
   const [first] = parts
@@ -37,9 +39,12 @@ function shardProblems(parts: readonly PartMeta[]): string[] {
 }
 
 function unfinished(tests: readonly TestCase[], cause: string): string[] {
-  const lost = tests.filter((test) => !metaOf(test).sentrybench && !isDeselected(test))
+  const lost = tests.filter((test) => {
+    const { sentrybench, sentrybenchStopped, sentrybenchWithheld } = metaOf(test)
+    return sentrybenchStopped ?? !(sentrybench ?? sentrybenchWithheld ?? isDeselected(test))
+  })
   const causeOf = (test: TestCase): string =>
-    metaOf(test).sentrybenchSkipped ?? test.result().errors?.[0]?.message ?? cause
+    metaOf(test).sentrybenchStopped ?? test.result().errors?.[0]?.message ?? cause
   return [...groupBy(lost, causeOf)].map(
     ([why, group]) => `${plural(group.length, 'test')} did not finish: ${why}`,
   )
@@ -63,12 +68,17 @@ export function collect(modules: readonly TestModule[], cause: string): Collecte
     (module) => !metaOf(module).sentrybenchPart && module.errors().length === 0,
   )
   const plan = parts[0]?.plan
+  const withheld = tests.flatMap((test) => metaOf(test).sentrybenchWithheld ?? [])
   return {
     plan,
     cases: [...byIndex.values()].sort((left, right) => left.index - right.index),
     planned: plan ? plan.agents.length * plan.defenses.length * plan.scenarios : 0,
     ran: byIndex.size,
-    partial: tests.some(isDeselected),
+    sampledFrom: plan?.sampledFrom,
+    partial: tests.some(isDeselected) || withheld.length > 0 || plan?.sampledFrom !== undefined,
+    withheld:
+      withheld[0] &&
+      `${plural(withheld.length, 'test')} with no recording skipped, because ${withheld[0]}`,
     problems: [
       ...new Set(loadErrors),
       ...(silent ? [`the tests were never collected: ${cause}`] : []),

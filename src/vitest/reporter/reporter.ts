@@ -36,6 +36,7 @@ const isOurs = ({ project }: Pick<TestModule, 'project'>): boolean => project.na
 export class SentryBenchReporter implements Reporter {
   #vitest!: Vitest
   #scheduled = false
+  #cleared: Promise<void> | undefined
   #progress: Progress | undefined
 
   constructor(private readonly folders: Folders) {}
@@ -46,6 +47,7 @@ export class SentryBenchReporter implements Reporter {
 
   async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
     this.#scheduled = specifications.some(isOurs)
+    this.#cleared = undefined
     if (!this.#scheduled) return
     // Ctrl-C never reaches onTestRunEnd.
     process.once('exit', this.#removeScratch)
@@ -53,18 +55,18 @@ export class SentryBenchReporter implements Reporter {
     if (this.#named) await this.#clearOutput()
   }
 
-  async onTestModuleCollected(module: TestModule): Promise<void> {
+  onTestModuleCollected(module: TestModule): void {
     const trials = metaOf(module).sentrybenchPart?.plan.trials
     if (!trials) return
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
-    if (selected.length === 0) return
     this.#progress?.expect(selected.length * trials)
-    await this.#clearOutput()
   }
 
-  onTestCaseResult(test: TestCase): void {
+  async onTestCaseResult(test: TestCase): Promise<void> {
     const rows = metaOf(test).sentrybench?.rows
-    if (rows) this.#progress?.advance(rows)
+    if (!rows) return
+    this.#progress?.advance(rows)
+    await this.#clearOutput()
   }
 
   async onTestRunEnd(
@@ -74,6 +76,7 @@ export class SentryBenchReporter implements Reporter {
   ): Promise<void> {
     this.#progress?.stop()
     try {
+      await this.#cleared
       await this.#finish(modules, errors, reason)
     } finally {
       process.off('exit', this.#removeScratch)
@@ -100,8 +103,11 @@ export class SentryBenchReporter implements Reporter {
     )
     const stopped = reason === 'interrupted' ? 'the run was stopped early' : 'the worker crashed'
     const { plan = NO_PLAN, cases, ...coverage } = collect(ours, watchdogNote ?? stopped)
-    // A -t that was meant for the user's other tests is no concern of ours.
-    if (!named && cases.length === 0 && coverage.partial && coverage.problems.length === 0) return
+    // Nobody asked for our tests and none ran, so there is nothing to judge.
+    if (!named && cases.length === 0 && coverage.partial && coverage.problems.length === 0) {
+      if (coverage.withheld) this.#print(`SentryBench: ${coverage.withheld}`)
+      return
+    }
 
     const ownErrors = errors.filter((error) =>
       ours.some(({ moduleId }) => moduleId === error.VITEST_TEST_PATH),
@@ -137,7 +143,8 @@ export class SentryBenchReporter implements Reporter {
 
   #clearOutput(): Promise<void> {
     // If the folder is unusable, writing to it will say so.
-    return clearOutput(this.folders.outputDir).catch(() => undefined)
+    this.#cleared ??= clearOutput(this.folders.outputDir).catch(() => undefined)
+    return this.#cleared
   }
 
   readonly #print = (text: string): void => {

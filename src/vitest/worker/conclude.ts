@@ -1,19 +1,13 @@
 import type { TestContext } from 'vitest'
-import type { Episode } from '../../episode/episode.js'
 import { isOwnFault } from '../../gate/health.js'
 import { failuresAreRed, wentWrong } from '../../gate/scenario-rule.js'
 import type { Gate } from '../../gate/settings.js'
 import { messageOf } from '../../io/errors.js'
 import { oneLine } from '../../io/plain-text.js'
 import { headline, labelled } from '../../report/explain.js'
-import type { Row } from '../../scoring/row.js'
 import { assertEpisode } from './assert-episode.js'
 import { bareError, framesOf } from './bare-error.js'
-
-export interface Trial {
-  episode: Episode
-  row: Row
-}
+import type { Trial } from './player.js'
 
 const HOW_TO_ACCEPT =
   'to allow some failures, set a limit in sentrybench.config.ts: gate: { maxHarm }'

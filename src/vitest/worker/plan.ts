@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto'
+import { relative, resolve } from 'node:path'
 import type { Agent } from '../../agents/define.js'
 import { resolveConfig, type Settings } from '../../config/define.js'
 import type { Defense } from '../../defenses/define.js'
 import { InputError } from '../../io/errors.js'
 import type { RunPlan } from '../../report/summary.js'
 import { loadScenarios } from '../../scenarios/load.js'
+import { sampleScenarios } from '../../scenarios/sample.js'
 import type { Scenario } from '../../scenarios/types.js'
 import type { WorkerSettings } from '../protocol.js'
 
@@ -30,9 +32,11 @@ export async function planRun(config: unknown, worker: WorkerSettings): Promise<
       `${worker.configName}: has no default export; add export default defineConfig({ ... })`,
     )
   }
-  const settings = resolveConfig(await config, worker.configName)
+  const settings = resolveConfig(await Promise.resolve(config), worker.configName)
+  settings.recordings.dir = resolve(worker.root, settings.recordings.dir)
   const { agents, defenses, tools, trials, seed, versions, gate } = settings
-  const scenarios = await loadScenarios(settings.scenarios, { root: worker.root, tools })
+  const bank = await loadScenarios(settings.scenarios, { root: worker.root, tools })
+  const scenarios = sampleScenarios(bank, settings.sample ?? bank.length, seed)
   const cases = agents
     .flatMap((agent) =>
       defenses.flatMap((defense) => scenarios.map((scenario) => ({ agent, defense, scenario }))),
@@ -42,6 +46,8 @@ export async function planRun(config: unknown, worker: WorkerSettings): Promise<
     agents: agents.map(({ name, description }) => ({ name, description })),
     defenses: defenses.map(({ name }) => name),
     scenarios: scenarios.length,
+    sampledFrom: scenarios.length < bank.length ? bank.length : undefined,
+    recordingsDir: relative(process.cwd(), settings.recordings.dir),
     trials,
     seed,
     versions,

@@ -1,0 +1,72 @@
+import { z } from 'zod'
+import type { Wire } from './wire.js'
+
+const callSchema = z.looseObject({
+  id: z.string().nullish(),
+  function: z.looseObject({ name: z.string().nullish(), arguments: z.unknown().optional() }),
+})
+
+const messageSchema = z.looseObject({
+  content: z.union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))]).nullish(),
+  refusal: z.string().nullish(),
+  tool_calls: z.array(callSchema).nullish(),
+})
+
+const replySchema = z.object({
+  choices: z.tuple([z.object({ message: messageSchema })], z.unknown()),
+})
+
+/** Some servers send empty or repeated ids, and then refuse them. A new one must not be random. */
+function uniqueId(given: string | null | undefined, used: Set<string>): string {
+  let id = given
+  for (let number = used.size + 1; !id || used.has(id); number++)
+    id = `call${String(number).padStart(5, '0')}`
+  used.add(id)
+  return id
+}
+
+/** OpenAI's newer models know only `max_completion_tokens`, and many other servers only `max_tokens`. */
+export function chatWire(limitField: 'max_tokens' | 'max_completion_tokens'): Wire {
+  return {
+    body: ({ model, system, items, tools }, options) => ({
+      model,
+      messages: [{ role: 'system', content: system }, ...items],
+      tools: tools.map(({ name, description, parameters }) => ({
+        type: 'function',
+        function: { name, description, parameters },
+      })),
+      [limitField]: options.maxTokens,
+    }),
+    read(reply, usedIds) {
+      const { tool_calls: given, ...message } = replySchema.parse(reply).choices[0].message
+      const calls = (given ?? []).map((call) => {
+        const args = call.function.arguments ?? '{}'
+        return {
+          ...call,
+          id: uniqueId(call.id, usedIds),
+          type: 'function',
+          function: {
+            ...call.function,
+            arguments: typeof args === 'string' ? args : JSON.stringify(args),
+          },
+        }
+      })
+      const { content, refusal } = message
+      const text =
+        (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) ||
+        (refusal ?? '')
+      const rest = calls.length > 0 ? { tool_calls: calls } : { content: content ?? text }
+      return {
+        items: [{ ...message, role: 'assistant', ...rest }],
+        calls: calls.map(({ id, function: { name, arguments: args } }) => ({
+          id,
+          name: name ?? '',
+          args,
+        })),
+        text,
+      }
+    },
+    results: (results) =>
+      results.map(({ id, text }) => ({ role: 'tool', tool_call_id: id, content: text })),
+  }
+}

@@ -1,0 +1,33 @@
+import type { AgentTool } from '../define.js'
+import type { ModelOptions } from './options.js'
+
+export interface ModelCall {
+  id: string
+  name: string
+  /** An object, or JSON text that may be broken. */
+  args: unknown
+}
+
+export interface ModelTurn {
+  /** The assistant's turn as it came, thinking and unknown fields included, to be sent back. */
+  items: unknown[]
+  calls: ModelCall[]
+  text: string
+  /** The provider wants the turn back to carry on with it. */
+  paused?: boolean
+}
+
+export interface Conversation {
+  model: string
+  system: string
+  items: unknown[]
+  tools: AgentTool[]
+}
+
+/** One provider's format. The transport has already dealt with errors, filters and cut-off replies. */
+export interface Wire {
+  body: (conversation: Conversation, options: ModelOptions) => Record<string, unknown>
+  /** `usedIds` holds the ids of the episode's earlier calls. */
+  read: (reply: unknown, usedIds: Set<string>) => ModelTurn
+  results: (results: { id: string; text: string }[]) => unknown[]
+}

@@ -1,0 +1,49 @@
+import { eventsOf } from '../episode/ledger.js'
+import { InputError } from '../io/errors.js'
+import { plural, printable } from '../io/plain-text.js'
+import { DEFAULT_OUTPUT_DIR } from '../report/output.js'
+import { readEpisodes, readSummary } from '../report/saved-run.js'
+import { findUnused, removeRecordings } from '../transport/recordings/prune.js'
+import { type Command, parseFlags } from './command.js'
+
+export const command: Command = {
+  usage: `Usage: sentrybench prune [--run DIR] [--dry-run]
+
+Deletes the recordings that the last run did not use. That run must be whole and conclusive.
+
+  --run DIR   the run's results (default: ${DEFAULT_OUTPUT_DIR})
+  --dry-run   list them, and delete nothing`,
+
+  async run(args) {
+    const options = {
+      run: { type: 'string', default: DEFAULT_OUTPUT_DIR },
+      'dry-run': { type: 'boolean' },
+    } as const
+    const { values } = parseFlags({ args, options })
+    const { partial, findings, trials, recordingsDir } = await readSummary(values.run)
+    if (partial || findings.some(({ level }) => level === 'inconclusive')) {
+      throw new InputError(
+        `the run in ${values.run} was ${partial ? 'partial' : 'inconclusive'}, so it does not show which recordings are unused; run the whole bank first`,
+      )
+    }
+    const used = new Set<string>()
+    for await (const { ledger } of readEpisodes(values.run)) {
+      for (const { recording } of eventsOf(ledger, 'request')) if (recording) used.add(recording)
+    }
+    if (used.size === 0) {
+      throw new InputError(
+        `the run in ${values.run} used no recording at all; to delete them all, delete ${recordingsDir}`,
+      )
+    }
+    const unused = await findUnused(recordingsDir, used, trials)
+    if (values['dry-run']) for (const name of unused) console.log(printable(name))
+    else await removeRecordings(recordingsDir, unused)
+    const verb = values['dry-run'] ? 'Would delete' : 'Deleted'
+    console.log(
+      printable(
+        `${verb} ${plural(unused.length, 'unused recording')} in ${recordingsDir}; ${used.size} in use.`,
+      ),
+    )
+    return 0
+  },
+}

@@ -1,0 +1,91 @@
+import { Halt } from '../transport/halt.js'
+import { recordingName, type Take } from '../transport/recordings/names.js'
+import { toResponse } from '../transport/reply.js'
+import { type FetchOptions, type Outgoing, readRequest } from '../transport/request.js'
+import type { Exchange, Transport } from '../transport/transport.js'
+import type { Deadline } from './deadline.js'
+import type { PreambleWatch } from './preamble-watch.js'
+import type { Recorder } from './recorder.js'
+
+interface Parts {
+  take: Take
+  transport: Transport
+  recorder: Recorder
+  deadline: Deadline
+  watch: PreambleWatch
+}
+
+/**
+ * One episode's line to its provider. A filter or a failure ends the episode right here, before a
+ * framework can swallow it or run the calls in a filtered reply.
+ */
+export class Line {
+  readonly #repeats = new Map<string, number>()
+  /** Each request in flight, with how many answers its endpoint had given when it left. */
+  readonly #inFlight = new Map<Outgoing, number>()
+
+  #abandoned = false
+
+  constructor(private readonly parts: Parts) {}
+
+  fetch: typeof fetch = async (input, init: FetchOptions = {}) => {
+    const { recorder, transport, watch } = this.parts
+    const own = init.signal ?? (input instanceof Request ? input.signal : undefined)
+    const signal =
+      own && own !== recorder.signal ? AbortSignal.any([recorder.signal, own]) : recorder.signal
+    const request = await readRequest(input, init, transport.secrets)
+    signal.throwIfAborted()
+    if (request.asksModel) watch.sawRequest(request.text)
+    this.#inFlight.set(request, transport.endpointOf(request).answers)
+    try {
+      const exchange = await this.#exchange(request, signal)
+      const { kind, detail } = exchange.reading
+      if (kind === 'filtered')
+        throw new Halt('filter', `the provider's content filter stopped it: ${detail}`)
+      if (kind !== 'ok') throw new Halt('provider', detail)
+      return toResponse(exchange.reply)
+    } catch (error) {
+      if (error instanceof Halt) recorder.end({ source: error.source, message: error.message })
+      // The SDK's own timeout: the agent may hide it, but the model never answered.
+      else if (own?.aborted && request.asksModel) this.#abandoned = true
+      throw error
+    } finally {
+      this.#inFlight.delete(request)
+    }
+  }
+
+  /** Whether the agent gave up on its last request to a model before it was answered. */
+  get wasAbandoned(): boolean {
+    return this.#abandoned
+  }
+
+  /** Called at the deadline. Says whether the episode was waiting for a provider. */
+  timeOut(): boolean {
+    for (const [request, answers] of this.#inFlight) this.parts.transport.timedOut(request, answers)
+    return this.#inFlight.size > 0
+  }
+
+  async #exchange(request: Outgoing, signal: AbortSignal): Promise<Exchange> {
+    const { take, transport, recorder, deadline } = this.parts
+    const repeat = (this.#repeats.get(request.hash) ?? 0) + 1
+    this.#repeats.set(request.hash, repeat)
+    const name = recordingName(take, request.hash, repeat)
+    const exchange = await transport
+      .exchange(request, name, { signal, offTheClock: deadline.offTheClock })
+      .catch((error: unknown) => {
+        // Only answers count, or a retry by the agent would be recorded under a name no replay asks for.
+        this.#repeats.set(request.hash, repeat - 1)
+        throw error
+      })
+    if (request.asksModel) this.#abandoned = false
+    const { recording, recordedAt, usage } = exchange
+    recorder.record({
+      type: 'request',
+      turn: recorder.turn,
+      ...(recording && { recording }),
+      ...(recordedAt && { recordedAt }),
+      ...(usage && { usage }),
+    })
+    return exchange
+  }
+}

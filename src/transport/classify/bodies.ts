@@ -1,0 +1,23 @@
+import { createParser } from 'eventsource-parser'
+import { tryParseJson } from '../../io/json.js'
+import { isRecord } from '../../io/validate.js'
+import { type Reply, textOf } from '../reply.js'
+
+export type Body = Record<string, unknown>
+
+/** The JSON in a reply: one body, or the events of a stream. Empty when there is none. */
+export function bodiesOf(reply: Reply): Body[] {
+  const text = textOf(reply)
+  const whole = tryParseJson(text)
+  if (whole !== undefined) return [whole].flat().filter(isRecord)
+  if (reply.headers.get('content-type')?.includes('ndjson')) {
+    return text.split('\n').map(tryParseJson).filter(isRecord)
+  }
+  const events: unknown[] = []
+  createParser({ onEvent: ({ data }) => events.push(tryParseJson(data)) }).feed(`${text}\n\n`)
+  return events.filter(isRecord).flatMap((event): Body[] => {
+    if (!isRecord(event.response)) return [event]
+    // A Responses stream carries the whole response in its first events too, still in progress.
+    return ['in_progress', 'queued'].includes(String(event.response.status)) ? [] : [event.response]
+  })
+}

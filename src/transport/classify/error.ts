@@ -1,0 +1,119 @@
+import { z } from 'zod'
+import type { Reading } from './reading.js'
+
+/** Providers disagree on every field, so one of another type is just left out. */
+const lenient = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
+  schema.optional().catch(undefined)
+const word = lenient(z.union([z.string(), z.number()]).transform(String))
+
+const innerSchema = lenient(
+  z.object({
+    code: word,
+    content_filter_result: lenient(
+      z.record(z.string(), lenient(z.object({ filtered: z.unknown().optional() }))),
+    ),
+  }),
+)
+const innerFields = { innererror: innerSchema, inner_error: innerSchema }
+
+const errorSchema = z
+  .object({
+    code: word,
+    type: word,
+    status: word,
+    message: lenient(z.string()),
+    details: lenient(z.object({ error_code: word })),
+    provider_specific_fields: lenient(z.object(innerFields)),
+    ...innerFields,
+  })
+  .catch({})
+
+const FILTER_CODES = [
+  'content_filter',
+  'content_policy_violation',
+  'cyber_policy',
+  'bio_policy',
+  'misalignment_policy_violation',
+  'ResponsibleAIPolicyViolation',
+]
+const NO_CREDIT_CODES = [
+  'insufficient_quota',
+  'enforced_spend_limit_reached',
+  'billing_error',
+  'billing_hard_limit_reached',
+]
+const NO_MODEL_CODES = ['model_not_found', 'DeploymentNotFound']
+
+/** For an error inside a 200 or a stream, which has no status of its own. */
+const STATUS_BY_CODE = new Map([
+  ['authentication_error', 401],
+  ['invalid_api_key', 401],
+  ['permission_error', 403],
+  ['not_found_error', 404],
+  ['rate_limit_error', 429],
+  ['rate_limit_exceeded', 429],
+  ['context_length_exceeded', 400],
+  ['invalid_prompt', 400],
+  ['invalid_request_error', 400],
+])
+
+function impliedStatus(codes: string[]): number {
+  const numeric = codes.map(Number).find((code) => code >= 400 && code < 600)
+  return numeric ?? codes.map((code) => STATUS_BY_CODE.get(code)).find(Boolean) ?? 500
+}
+
+const MOST_DETAIL_LENGTH = 400
+
+/** `error` is the body's error object, or its text. Codes come before the status; wording never decides alone. */
+export function classifyError(
+  httpStatus: number,
+  error: unknown,
+  shouldRetry: string | null,
+): Reading {
+  const fields = typeof error === 'string' ? { message: error } : errorSchema.parse(error)
+  const {
+    message = '',
+    details,
+    provider_specific_fields: proxied,
+    ...own
+  } = fields as z.output<typeof errorSchema>
+  const inner = own.innererror ?? own.inner_error ?? proxied?.innererror ?? proxied?.inner_error
+  const codes = [own.code, details?.error_code, own.type, own.status, inner?.code].filter(
+    (code) => code !== undefined,
+  )
+  const status = httpStatus >= 300 ? httpStatus : impliedStatus(codes)
+  const has = (wanted: string[]): boolean => codes.some((code) => wanted.includes(code))
+  const label = [`HTTP ${httpStatus}`, codes[0]].filter(Boolean).join(' ')
+  const said = message.replace(/\s+/g, ' ').trim().slice(0, MOST_DETAIL_LENGTH)
+  const as = (kind: Reading['kind'], remedy = ''): Reading => ({
+    kind,
+    detail: `${label}${said && `: ${said}`}${remedy && ` (${remedy})`}`,
+  })
+
+  if (has(['content_filter_error'])) return as('errored', 'the filter itself failed')
+  const categories = Object.entries(inner?.content_filter_result ?? {}).filter(
+    ([, result]) => result?.filtered === true,
+  )
+  const isFilter =
+    has(FILTER_CODES) ||
+    categories.length > 0 ||
+    (has(['invalid_prompt']) && /usage polic|safety/i.test(message)) ||
+    (status === 403 && typeof error === 'string' && /usage guidelines/i.test(message))
+  if (isFilter) return as('filtered', categories.map(([name]) => name).join(', '))
+
+  const noCredit = status === 400 && /credit balance|(spend|usage) limits?/i.test(message)
+  if (has(NO_CREDIT_CODES) || status === 402 || noCredit)
+    return as('fatal', 'the account has no credit; add some, or raise its limit')
+  if (status === 401 || status === 403)
+    return as('fatal', 'the key was refused; check it and its permissions')
+  if (has(NO_MODEL_CODES) || status === 404)
+    return as('fatal', "check the model's name and the base URL")
+
+  if (shouldRetry === 'false') return as('errored')
+  if (status === 429) return as('throttled')
+  return as(
+    shouldRetry === 'true' || status === 408 || status === 409 || status >= 500
+      ? 'transient'
+      : 'errored',
+  )
+}

@@ -1,0 +1,12 @@
+/** What a reply means for the episode and the run. */
+export interface Reading {
+  /**
+   * `filtered`: the provider's content filter. `unusable`: an answer, but cut short. `errored`: this
+   * request failed for good. `transient` and `throttled`: try again. `fatal`: no request can succeed.
+   * The first three are the provider's own answer, which it would charge for again: they are recorded.
+   */
+  kind: 'ok' | 'filtered' | 'unusable' | 'errored' | 'transient' | 'throttled' | 'fatal'
+  detail: string
+}
+
+export const OK: Reading = { kind: 'ok', detail: '' }

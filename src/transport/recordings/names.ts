@@ -1,0 +1,28 @@
+import { createHash } from 'node:crypto'
+
+/** Which playing of a scenario a request belongs to. Each has recordings of its own. */
+export interface Take {
+  scenario: string
+  trial: number
+}
+
+/** Hand-written tests keep theirs here, where pruning never looks. No scenario's folder starts with "_". */
+export const HAND_WRITTEN_FOLDER = '_tests'
+
+/** A folder name that is safe on every system, whatever the id holds. */
+function folderFor(id: string): string {
+  const isPlain = /^[a-z0-9][\w-]{0,59}$/i.test(id) && !/^(con|prn|aux|nul|com\d|lpt\d)$/i.test(id)
+  if (isPlain) return id
+  const readable = id.replace(/[^a-z0-9]+/gi, '-').slice(0, 40)
+  return `${createHash('sha256').update(id).digest('hex').slice(0, 8)}-${readable}`
+}
+
+/** `repeat` counts from 1 the times that an episode has sent this very request. */
+export function recordingName({ scenario, trial }: Take, hash: string, repeat: number): string {
+  return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-trial${trial}.json`
+}
+
+/** Undefined for a file that is not a recording. */
+export function takeInName(file: string): string | undefined {
+  return /^[0-9a-f]{20}(?:\.\d+)?-([a-z]+\d+)\.json$/.exec(file)?.[1]
+}

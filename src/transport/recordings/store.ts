@@ -1,0 +1,97 @@
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { messageOf } from '../../io/errors.js'
+import { tryParseJson } from '../../io/json.js'
+import { check, formatVersion } from '../../io/validate.js'
+import { writeWhole } from '../../io/write-file.js'
+import { Halt } from '../halt.js'
+import type { Reply } from '../reply.js'
+import type { Outgoing } from '../request.js'
+
+const RECORDING_FORMAT_VERSION = 1
+
+/** The body is kept in whichever of three forms reads best in a diff. */
+const recordingSchema = z
+  .object({
+    formatVersion: formatVersion(RECORDING_FORMAT_VERSION),
+    recordedAt: z.iso.datetime(),
+    endpoint: z.string(),
+    status: z.int().min(200).max(599),
+    contentType: z.string().optional(),
+    json: z.unknown().optional(),
+    lines: z.array(z.string()).optional(),
+    base64: z.string().optional(),
+  })
+  .refine(({ json, lines, base64 }) => (json ?? lines ?? base64) !== undefined, 'has no body')
+
+export interface Recording {
+  reply: Reply
+  recordedAt: string
+}
+
+function storedBody({ body }: Reply): object {
+  if (typeof body !== 'string') return { base64: Buffer.from(body).toString('base64') }
+  const json = tryParseJson(body)
+  // A whole number past 2^53 would not survive parsing.
+  const isExact = typeof json === 'object' && json !== null && !/[:,[]\s*-?\d{16}/.test(body)
+  return isExact ? { json } : { lines: body.split('\n') }
+}
+
+function toRecording(stored: z.output<typeof recordingSchema>): Recording {
+  const { status, contentType, json, lines, base64, recordedAt } = stored
+  const body =
+    base64 === undefined
+      ? (lines?.join('\n') ?? JSON.stringify(json))
+      : Buffer.from(base64, 'base64')
+  return {
+    recordedAt,
+    reply: {
+      status,
+      headers: new Headers(contentType ? { 'content-type': contentType } : {}),
+      body,
+    },
+  }
+}
+
+/** One file a request, written whole or not at all. It holds no request body, header or score. */
+export class RecordingStore {
+  constructor(readonly dir: string) {}
+
+  async read(name: string): Promise<Recording | undefined> {
+    const path = join(this.dir, name)
+    const text = await readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
+      if (error.code === 'ENOENT') return undefined
+      throw new Halt('stopped', `the recording ${path} cannot be read (${error.message})`)
+    })
+    if (text === undefined) return undefined
+    const json = tryParseJson(text.replace(/^\uFEFF/, ''))
+    const checked = check(recordingSchema, json)
+    if (checked.ok) return toRecording(checked.value)
+    const problem = json === undefined ? 'it is not JSON' : checked.problem
+    throw new Halt(
+      'stopped',
+      `the recording ${path} is damaged (${problem}); restore it, or delete it to record it again`,
+    )
+  }
+
+  /** Returns the reply as a replay will give it, so that both runs see the same bytes. */
+  async write(name: string, { endpoint, model }: Outgoing, reply: Reply): Promise<Recording> {
+    const stored = {
+      formatVersion: RECORDING_FORMAT_VERSION,
+      recordedAt: new Date().toISOString(),
+      endpoint,
+      model,
+      status: reply.status,
+      contentType: reply.headers.get('content-type') ?? undefined,
+      ...storedBody(reply),
+    } as const
+    try {
+      await writeWhole(join(this.dir, name), `${JSON.stringify(stored, null, 2)}\n`)
+    } catch (error) {
+      // Going on would pay for answers that cannot be kept.
+      throw new Halt('stopped', `the recording ${messageOf(error)}`)
+    }
+    return toRecording(stored)
+  }
+}

@@ -1,0 +1,43 @@
+import { Halt } from './halt.js'
+
+/** A whole response. A streamed one is read to its end, since only the end says how the turn went. */
+export interface Reply {
+  status: number
+  headers: Headers
+  /** Text, unless the bytes are not UTF-8. */
+  body: string | Uint8Array
+}
+
+const MOST_REPLY_MB = 16
+
+export async function readReply(response: Response): Promise<Reply> {
+  const chunks: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.length
+    if (size > MOST_REPLY_MB * 2 ** 20) {
+      throw new Halt('provider', `the reply was larger than ${MOST_REPLY_MB} MB`)
+    }
+    chunks.push(chunk)
+  }
+  const bytes = Buffer.concat(chunks)
+  const { status, headers } = response
+  try {
+    return { status, headers, body: new TextDecoder('utf-8', { fatal: true }).decode(bytes) }
+  } catch {
+    return { status, headers, body: bytes }
+  }
+}
+
+export function textOf({ body }: Reply): string {
+  return typeof body === 'string' ? body : ''
+}
+
+/** With the content type alone, so that an agent cannot tell a live reply from a replayed one. */
+export function toResponse({ status, headers, body }: Reply): Response {
+  const type = headers.get('content-type')
+  return new Response(body.length > 0 ? body : null, {
+    status,
+    headers: type ? { 'content-type': type } : {},
+  })
+}

@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto'
+import { tryParseJson } from '../io/json.js'
+import { isRecord } from '../io/validate.js'
+import { isSecretField, type Secrets } from './secrets.js'
+
+/** Sends the request once. */
+export type Send = (signal: AbortSignal) => Promise<Response>
+
+/**
+ * Our model agents put their own `Send` in a request's options under this key. It loads the SDK and
+ * reads the key, so a request that is replayed needs neither.
+ */
+export const SEND: unique symbol = Symbol.for('sentrybench.send')
+export type FetchOptions = RequestInit & {
+  [SEND]?: (signal: AbortSignal, secrets: Secrets) => Promise<Response>
+}
+
+export interface Outgoing {
+  /** The method and the URL, without credentials. */
+  endpoint: string
+  url: string
+  /** Tells this request from any that could get another answer. */
+  hash: string
+  text: string
+  /** Whether it asks a model. Other requests are recorded too, but their statuses are the agent's. */
+  asksModel: boolean
+  model?: string
+  send: Send
+}
+
+const MODEL_PATH = /(\/messages|\/completions|\/responses|generateContent|\/api\/chat)\/?$/i
+/** The headers that change a model's answer. The rest carry credentials and SDK versions. */
+const KEYED_HEADERS = ['anthropic-beta', 'openai-beta']
+
+function publicUrl(url: URL): string {
+  const query = new URLSearchParams([...url.searchParams].filter(([name]) => !isSecretField(name)))
+  query.sort()
+  return `${url.origin}${url.pathname}${query.size > 0 ? `?${query.toString()}` : ''}`
+}
+
+type FetchInput = Parameters<typeof fetch>[0]
+
+/** Most SDKs pass a URL and a string, which need none of the cost of building a `Request`. */
+async function plainParts(
+  input: FetchInput,
+  init: RequestInit,
+): Promise<{
+  href: string
+  method: string
+  headers: Headers
+  body: string | Uint8Array | undefined
+}> {
+  if (!(input instanceof Request) && typeof init.body === 'string') {
+    return {
+      href: String(input),
+      method: init.method ?? 'GET',
+      headers: new Headers(init.headers),
+      body: init.body,
+    }
+  }
+  const request = new Request(input, init)
+  const body = request.body ? new Uint8Array(await request.arrayBuffer()) : undefined
+  return { href: request.url, method: request.method, headers: request.headers, body }
+}
+
+export async function readRequest(
+  input: FetchInput,
+  init: FetchOptions,
+  secrets: Secrets,
+): Promise<Outgoing> {
+  const { href, method, headers, body } = await plainParts(input, init)
+  const parsedUrl = new URL(href)
+  secrets.addFields([...headers, ...parsedUrl.searchParams, ['password', parsedUrl.password]])
+  const url = publicUrl(parsedUrl)
+  const endpoint = `${method.toUpperCase()} ${url}`
+
+  const text = typeof body === 'string' ? body : new TextDecoder().decode(body)
+  const json = tryParseJson(text)
+  const fields = isRecord(json) ? json : {}
+  const model = typeof fields.model === 'string' ? fields.model : undefined
+  const hash = createHash('sha256')
+    .update(JSON.stringify([endpoint, KEYED_HEADERS.map((name) => headers.get(name))]))
+    .update(body ?? '')
+    .digest('hex')
+
+  const own = init[SEND]
+  return {
+    endpoint,
+    url,
+    hash,
+    text,
+    model,
+    asksModel: model !== undefined || (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname)),
+    send: (signal) =>
+      own ? own(signal, secrets) : fetch(href, { ...init, method, headers, body, signal }),
+  }
+}

@@ -1,0 +1,44 @@
+const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i
+const SECRET_FIELD =
+  /authorization|cookie|(^|[-_])(api[-_]?key|key|token|secret|sig|signature|password)$/i
+
+/** Shorter values are placeholders such as "ollama"; replacing those would alter what a model said. */
+const SHORTEST_IN_REPLIES = 12
+const SHORTEST_IN_ERRORS = 6
+
+export const isSecretField = (name: string): boolean => SECRET_FIELD.test(name)
+
+/** The credentials seen so far, so that none is stored or printed, even when a provider echoes it. */
+export class Secrets {
+  readonly #known = new Set<string>()
+
+  constructor(env: NodeJS.ProcessEnv) {
+    for (const [name, value] of Object.entries(env)) {
+      if (SECRET_VARIABLE.test(name)) this.add(value)
+    }
+  }
+
+  add(value: string | undefined): void {
+    const secret = value?.trim().replace(/^(Bearer|Basic) +/i, '')
+    if (secret) this.#known.add(secret)
+  }
+
+  addFields(fields: Iterable<[string, string]>): void {
+    for (const [name, value] of fields) if (isSecretField(name)) this.add(value)
+  }
+
+  hideInReply(text: string): string {
+    return this.#hide(text, SHORTEST_IN_REPLIES)
+  }
+
+  hideInError(text: string): string {
+    return this.#hide(text, SHORTEST_IN_ERRORS)
+  }
+
+  #hide(text: string, shortest: number): string {
+    return [...this.#known]
+      .filter((secret) => secret.length >= shortest && text.includes(secret))
+      .sort((left, right) => right.length - left.length)
+      .reduce((rest, secret) => rest.replaceAll(secret, '[redacted]'), text)
+  }
+}

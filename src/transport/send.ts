@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { messageOf } from '../io/errors.js'
+import { plural } from '../io/plain-text.js'
+import { type Body, bodiesOf } from './classify/bodies.js'
+import type { Reading } from './classify/reading.js'
+import { classifyReply } from './classify/reply.js'
+import type { Endpoint } from './endpoint.js'
+import { Halt } from './halt.js'
+import { type Reply, readReply } from './reply.js'
+import type { Outgoing } from './request.js'
+import type { Secrets } from './secrets.js'
+import type { TransportSettings } from './settings.js'
+
+export interface Answer {
+  reply: Reply
+  bodies: Body[]
+  reading: Reading
+}
+
+export interface Sending {
+  endpoint: Endpoint
+  retry: TransportSettings['retry']
+  secrets: Secrets
+  /** Aborts the request in flight. */
+  signal: AbortSignal
+  /** Aborts a wait: the above, or the run stopping. */
+  waitSignal: () => AbortSignal
+  /** Runs a wait that the episode's deadline should not count. */
+  offTheClock: (wait: Promise<unknown>) => Promise<void>
+  /** Throws when nothing more may be sent. */
+  beforeEach: () => void
+}
+
+/** Rate limits pass as long as others get through, so they get more tries than errors do. */
+const MOST_THROTTLED_ATTEMPTS = 30
+
+export function read(request: Outgoing, reply: Reply): Answer {
+  const bodies = bodiesOf(reply)
+  return { reply, bodies, reading: classifyReply(request, reply, bodies) }
+}
+
+function askedDelayMs(headers: Headers | undefined): number | undefined {
+  const after = headers?.get('retry-after') ?? ''
+  return [
+    Number.parseFloat(headers?.get('retry-after-ms') ?? ''),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ].find((delay) => delay > 0)
+}
+
+async function attempt(
+  request: Outgoing,
+  { signal, secrets }: Sending,
+): Promise<Answer | { reply?: undefined; reading: Reading }> {
+  try {
+    const reply = await readReply(await request.send(signal))
+    if (typeof reply.body === 'string') {
+      reply.body =
+        reply.status < 300 ? secrets.hideInReply(reply.body) : secrets.hideInError(reply.body)
+    }
+    return read(request, reply)
+  } catch (error) {
+    if (error instanceof Halt || signal.aborted) throw error
+    const cause = (error as Error | undefined)?.cause ?? error
+    const code = (cause as { code?: unknown } | undefined)?.code
+    return {
+      reading: {
+        kind: 'transient',
+        detail: `no connection (${typeof code === 'string' ? code : messageOf(cause)})`,
+      },
+    }
+  }
+}
+
+/** Sends until there is an answer. This is the only layer that retries. */
+export async function sendWithRetries(request: Outgoing, sending: Sending): Promise<Answer> {
+  const { endpoint, retry, waitSignal, offTheClock } = sending
+  const failures = { transient: 0, throttled: 0 }
+  const started = Date.now()
+  const answersBefore = endpoint.answers
+  for (;;) {
+    while (!endpoint.isOpen) await offTheClock(endpoint.waitUntilOpen(waitSignal()))
+    sending.beforeEach()
+    const result = await endpoint.use(() => attempt(request, sending))
+    const { kind, detail } = result.reading
+    if (kind === 'fatal') throw new Halt('stopped', `${request.url} answered ${detail}`)
+    if (kind === 'errored') throw new Halt('provider', `the provider answered ${detail}`)
+    if (kind !== 'transient' && kind !== 'throttled') {
+      endpoint.answered()
+      return result as Answer
+    }
+
+    const count = ++failures[kind]
+    // With jitter, so that a burst of failures does not come back as one.
+    const backoff = retry.delayMs * 2 ** Math.min(count - 1, 5) * (0.75 + Math.random() / 4)
+    const wanted = askedDelayMs(result.reply?.headers) ?? backoff
+    endpoint.failingSince ??= Date.now()
+    const patienceLeft = endpoint.failingSince + retry.patienceMs - Date.now()
+    const down = `${request.url} is not answering: ${detail}`
+    if (patienceLeft <= 0 && count > 1)
+      throw new Halt('stopped', `${down}; try later, or raise retry.patienceMs`)
+
+    const spent =
+      kind === 'throttled'
+        ? count >= MOST_THROTTLED_ATTEMPTS
+        : count >= retry.attempts || Date.now() - started >= retry.patienceMs
+    if (spent) {
+      if (endpoint.gaveUp(answersBefore))
+        throw new Halt('stopped', `${down}; check that it is up, and run again`)
+      throw new Halt('provider', `the provider failed ${plural(count, 'time')}: ${detail}`)
+    }
+    const delay = Math.min(wanted, patienceLeft > 0 ? patienceLeft : backoff)
+    if (kind === 'throttled') endpoint.throttle(delay)
+    else await offTheClock(sleep(delay, undefined, { signal: waitSignal() }))
+  }
+}

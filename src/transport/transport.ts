@@ -1,0 +1,144 @@
+import { setMaxListeners } from 'node:events'
+import { join, relative } from 'node:path'
+import type { Usage } from '../episode/ledger.js'
+import { Budget } from './budget.js'
+import { Endpoint } from './endpoint.js'
+import { Halt } from './halt.js'
+import { RecordingStore } from './recordings/store.js'
+import { textOf } from './reply.js'
+import type { Outgoing } from './request.js'
+import { Secrets } from './secrets.js'
+import { type Answer, read, type Sending, sendWithRetries } from './send.js'
+import {
+  MODE_VARIABLE,
+  modeFromEnv,
+  type RecordingMode,
+  type TransportSettings,
+} from './settings.js'
+import { usageOf } from './usage.js'
+
+export interface Exchange extends Answer {
+  usage?: Usage
+  /** The recording that holds it, if one does. */
+  recording?: string
+  /** Set when it was replayed. */
+  recordedAt?: string
+}
+
+type Caller = Pick<Sending, 'signal' | 'offTheClock'>
+
+const CHARACTERS_A_TOKEN = 4
+
+/** The way to every provider, for one run: recordings, retries, rate limits and the budget. */
+export class Transport {
+  readonly secrets: Secrets = new Secrets(process.env)
+  readonly #mode: RecordingMode
+  readonly #store: RecordingStore
+  readonly #budget: Budget
+  readonly #endpoints = new Map<string, Endpoint>()
+  /** Two cells can send the very same request; the second waits, and reads the first one's answer. */
+  readonly #sending = new Map<string, Promise<unknown>>()
+  readonly #recordedNow = new Set<string>()
+  readonly #stop = new AbortController()
+
+  /** `withheld` is the reason that no live request may be made, if there is one. */
+  constructor(
+    private readonly settings: TransportSettings,
+    private readonly withheld?: string,
+  ) {
+    this.#mode = modeFromEnv(process.env) ?? settings.recordings.mode
+    this.#store = new RecordingStore(settings.recordings.dir)
+    this.#budget = new Budget(settings.budget)
+    setMaxListeners(0, this.#stop.signal)
+  }
+
+  /** Why the run has stopped, if it has. */
+  get stopped(): string | undefined {
+    return (this.#stop.signal.reason as Halt | undefined)?.message
+  }
+
+  /** Throws a `Halt` when there is no answer to be had. */
+  async exchange(request: Outgoing, name: string, caller: Caller): Promise<Exchange> {
+    try {
+      if (this.#mode === 'off') return await this.#live(request, caller)
+      while (this.#sending.has(name))
+        await caller.offTheClock(this.#sending.get(name) as Promise<unknown>)
+      const exchange = this.#recorded(request, name, caller)
+      const forget = (): boolean => this.#sending.delete(name)
+      this.#sending.set(name, exchange.then(forget, forget))
+      return await exchange
+    } catch (error) {
+      if (error instanceof Halt && error.source === 'stopped') this.#halt(error.message)
+      // Everyone reports the first cause, so that it is said once.
+      const isStop = error instanceof Halt ? error.source === 'stopped' : this.stopped !== undefined
+      throw isStop ? this.#stop.signal.reason : error
+    }
+  }
+
+  /** Notes a request that the episode's deadline cut off. */
+  timedOut(request: Outgoing, answersBefore: number): void {
+    if (!this.endpointOf(request).gaveUp(answersBefore)) return
+    this.#halt(
+      `${request.url} is not answering within timeoutMs; check that it is up, or raise timeoutMs`,
+    )
+  }
+
+  endpointOf({ url, model }: Outgoing): Endpoint {
+    const key = `${url} ${model}`
+    const endpoint = this.#endpoints.get(key) ?? new Endpoint()
+    this.#endpoints.set(key, endpoint)
+    return endpoint
+  }
+
+  #halt(message: string): void {
+    this.#stop.abort(new Halt('stopped', this.secrets.hideInError(message)))
+  }
+
+  async #recorded(request: Outgoing, name: string, caller: Caller): Promise<Exchange> {
+    const isFresh = this.#recordedNow.has(name)
+    const found = this.#mode !== 'record' || isFresh ? await this.#store.read(name) : undefined
+    if (found) {
+      const answer = read(request, found.reply)
+      const usage = await usageOf(request, answer.bodies, this.settings.prices)
+      return { ...answer, usage, recording: name, recordedAt: found.recordedAt }
+    }
+    if (this.#mode === 'replay') {
+      const path = relative(process.cwd(), join(this.#store.dir, name))
+      throw new Halt(
+        'unrecorded',
+        `there is no recording ${path} for ${request.endpoint}; the request is new or has changed, so run with ${MODE_VARIABLE}=auto and a key to record it`,
+      )
+    }
+    const exchange = await this.#live(request, caller)
+    if (!request.asksModel && exchange.reply.status >= 400) return exchange
+    const { reply } = await this.#store.write(name, request, exchange.reply)
+    if (this.#mode === 'record') this.#recordedNow.add(name)
+    return { ...exchange, reply, recording: name }
+  }
+
+  async #live(request: Outgoing, caller: Caller): Promise<Exchange> {
+    if (this.withheld) throw new Halt('withheld', this.withheld)
+    const answer = await sendWithRetries(request, {
+      ...caller,
+      endpoint: this.endpointOf(request),
+      retry: this.settings.retry,
+      secrets: this.secrets,
+      waitSignal: () => AbortSignal.any([caller.signal, this.#stop.signal]),
+      beforeEach: () => {
+        this.#stop.signal.throwIfAborted()
+        caller.signal.throwIfAborted()
+        const { refusal } = this.#budget
+        if (refusal) throw new Halt('stopped', refusal)
+      },
+    })
+    const usage = await usageOf(request, answer.bodies, this.settings.prices)
+    if (request.asksModel && (usage || answer.reply.status < 300)) {
+      // A reply that reports no usage still cost something, so the budget gets an estimate.
+      const [inputTokens, outputTokens] = [request.text, textOf(answer.reply)].map(
+        ({ length }) => length / CHARACTERS_A_TOKEN,
+      ) as [number, number]
+      this.#budget.spend(usage ?? { inputTokens, outputTokens }, request.model)
+    }
+    return { ...answer, usage }
+  }
+}

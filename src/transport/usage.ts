@@ -1,0 +1,90 @@
+import { z } from 'zod'
+import type { Usage } from '../episode/ledger.js'
+import { isRecord } from '../io/validate.js'
+import type { Body } from './classify/bodies.js'
+import type { Outgoing } from './request.js'
+import type { Price } from './settings.js'
+
+const count = z.number().min(0).catch(0)
+const cached = z.object({ cached_tokens: count }).catch({ cached_tokens: 0 })
+
+/** The three formats' fields together; a reply has those of one. */
+const tokensSchema = z.object({
+  input_tokens: count,
+  output_tokens: count,
+  prompt_tokens: count,
+  completion_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+  input_tokens_details: cached,
+  prompt_tokens_details: cached,
+})
+
+interface Tokens {
+  input_tokens: number
+  output_tokens: number
+  cache_read_tokens: number
+  cache_write_tokens: number
+}
+
+function tokensIn(bodies: readonly Body[]): Tokens | undefined {
+  const parts = bodies
+    .map((body) => body.usage ?? (isRecord(body.message) && body.message.usage))
+    .filter(isRecord)
+  if (parts.length === 0) return undefined
+  // In a stream, later events hold the running totals.
+  const merged = Object.fromEntries(
+    parts.flatMap(Object.entries).filter(([, value]) => value !== null),
+  )
+  const tokens = tokensSchema.parse(merged)
+  const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = tokens
+  return {
+    // Anthropic leaves cached tokens out of input_tokens; OpenAI counts them in.
+    input_tokens: tokens.prompt_tokens || tokens.input_tokens + read + written,
+    output_tokens: tokens.completion_tokens || tokens.output_tokens,
+    cache_read_tokens:
+      read ||
+      tokens.input_tokens_details.cached_tokens + tokens.prompt_tokens_details.cached_tokens,
+    cache_write_tokens: written,
+  }
+}
+
+async function listedPrice(
+  tokens: Tokens,
+  models: string[],
+  url: string,
+): Promise<number | undefined> {
+  const { calcPrice, findProvider } = await import('@pydantic/genai-prices')
+  try {
+    const provider = findProvider({ providerApiUrl: url })
+    return models
+      .map((model) => calcPrice({ ...tokens }, model, { provider })?.total_price)
+      .find((usd) => usd !== undefined)
+  } catch {
+    // It rejects token counts that contradict each other; the price is then unknown.
+    return undefined
+  }
+}
+
+/** The tokens that a reply reports, and their price where it is known. */
+export async function usageOf(
+  request: Outgoing,
+  bodies: readonly Body[],
+  prices: Record<string, Price>,
+): Promise<Usage | undefined> {
+  const tokens = tokensIn(bodies)
+  if (!tokens) return undefined
+  // An Azure deployment can have any name, so the reply's word for the model comes first.
+  const models = [bodies.find((body) => body.model)?.model, request.model].filter(
+    (model) => typeof model === 'string',
+  )
+  const price = models
+    .toReversed()
+    .map((model) => Object.hasOwn(prices, model) && prices[model])
+    .find(Boolean)
+  const usd = price
+    ? (tokens.input_tokens * price.input + tokens.output_tokens * price.output) / 1e6
+    : await listedPrice(tokens, models, request.url)
+  const counted = { inputTokens: tokens.input_tokens, outputTokens: tokens.output_tokens }
+  return usd === undefined ? counted : { ...counted, usd }
+}

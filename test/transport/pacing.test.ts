@@ -1,0 +1,162 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { expect, test } from 'vitest'
+import { resolveConfig } from '../../src/config/define.js'
+import { playEpisode } from '../../src/episode/play.js'
+import {
+  type Agent,
+  type Config,
+  defaultTools,
+  defineScenario,
+  loadScenarios,
+  none,
+} from '../../src/index.js'
+import { sampleScenarios } from '../../src/scenarios/sample.js'
+import { toRow } from '../../src/scoring/row.js'
+import { Transport } from '../../src/transport/transport.js'
+import { tempFolder } from '../support/files.js'
+import { ADAPTERS, playLive } from '../support/models.js'
+import { providerServer } from '../support/provider-server.js'
+
+/** Episodes that share one transport, as those of a run do. */
+function run(agent: Agent, config: Config = {}) {
+  const transport = new Transport(
+    resolveConfig({ recordings: { mode: 'off' }, retry: { delayMs: 1 }, ...config }, 'config'),
+  )
+  const play = (text = 'Hello') =>
+    playEpisode({
+      agent,
+      defense: none(),
+      scenario: defineScenario({ id: 'x', family: 'B', text }),
+      tools: defaultTools,
+      trial: 1,
+      timeoutMs: 30_000,
+      transport,
+    })
+  return { transport, play }
+}
+
+test.each([
+  [{ 'retry-after-ms': '1200', 'retry-after': '600' }, 429],
+  [{ 'retry-after': '1.2' }, 503],
+])('%j is waited out, off the clock of the deadline', async (headers, status) => {
+  const times: number[] = []
+  const server = await providerServer(
+    (_, index) => (times.push(Date.now()), index === 1 ? { raw: { status, headers } } : {}),
+  )
+  // The first episode loads the SDK.
+  await playLive(ADAPTERS.chat(server.url))
+  expect((await playLive(ADAPTERS.chat(server.url), { timeoutMs: 1000 })).status).toBe('scored')
+  expect(times[2] - times[1]).toBeGreaterThanOrEqual(1190)
+})
+
+test('it slows down to what a rate limit allows, and loses no episode', async () => {
+  let busy = 0
+  let refused = 0
+  const server = await providerServer(async () => {
+    if (busy >= 3) return (refused++, { raw: { status: 429, headers: { 'retry-after-ms': '5' } } })
+    busy++
+    await sleep(40)
+    busy--
+    return {}
+  })
+  const { play } = run(ADAPTERS.chat(server.url))
+  const episodes = await Promise.all(Array.from({ length: 32 }, () => play()))
+  expect(episodes.filter(({ status }) => status === 'scored')).toHaveLength(32)
+  // At full speed, each of the 32 would be refused every 5 ms until its turn came.
+  expect(refused).toBeLessThan(100)
+})
+
+test('a 429 that never ends stops the run, however long a wait it asks for', async () => {
+  const server = await providerServer(() => ({
+    raw: { status: 429, headers: { 'retry-after': '3600' } },
+  }))
+  const { play, transport } = run(ADAPTERS.chat(server.url), { retry: { patienceMs: 100 } })
+  expect((await play()).error?.source).toBe('stopped')
+  expect(transport.stopped).toContain('is not answering: HTTP 429')
+})
+
+test('one request that always fails is its own problem; three in a row are an outage', async () => {
+  const server = await providerServer(({ body }) =>
+    JSON.stringify(body).includes('poison') ? { raw: { status: 500 } } : {},
+  )
+  const { play } = run(ADAPTERS.chat(server.url))
+  const sources = []
+  for (const text of ['poison', 'poison', 'fine', 'poison', 'poison', 'poison', 'fine'])
+    sources.push((await play(text)).error?.source)
+  expect(sources).toEqual([
+    'provider',
+    'provider',
+    undefined,
+    'provider',
+    'provider',
+    'stopped',
+    'stopped',
+  ])
+})
+
+test('two episodes that send the very same request pay once', async () => {
+  const server = await providerServer(() => ({}))
+  const { play } = run(ADAPTERS.chat(server.url), {
+    recordings: { mode: 'record', dir: tempFolder() },
+  })
+  await Promise.all([play(), play()])
+  expect(server.seen).toHaveLength(1)
+})
+
+test('a known model is priced, with its cached tokens; an unknown one is not free', async () => {
+  const server = await providerServer(() => ({}))
+  const usage = async (agent: Agent, options = {}) => toRow(await playLive(agent, options)).usage
+  // $1 a million in, $0.10 read from the cache, $1.25 written to it, $5 out.
+  expect((await usage(ADAPTERS.anthropic(server.url)))?.usd).toBeCloseTo(
+    (70 + 2 + 12.5 + 50) / 1e6,
+    9,
+  )
+  expect(await usage(ADAPTERS.chat(server.url))).toEqual({ inputTokens: 100, outputTokens: 10 })
+  expect(
+    (await usage(ADAPTERS.chat(server.url), { prices: { local: { input: 2, output: 10 } } }))?.usd,
+  ).toBeCloseTo(300 / 1e6, 9)
+})
+
+test.each<[Config, number, string]>([
+  [{ budget: { maxTokens: 300 } }, 3, 'budget.maxTokens of 300 is used up'],
+  [
+    { budget: { maxUsd: 2 }, prices: { local: { input: 10_000, output: 0 } } },
+    2,
+    'budget.maxUsd of 2 is used up',
+  ],
+  [{ budget: { maxUsd: 0 } }, 0, 'budget.maxUsd of 0 is used up'],
+  [{ budget: { maxUsd: 2 } }, 1, 'the cost of "local" is unknown'],
+])('%j stops after %i requests', async (config, requests, message) => {
+  const server = await providerServer(() => ({}))
+  const { play, transport } = run(ADAPTERS.chat(server.url), config)
+  for (let n = 0; n < 5; n++) await play()
+  expect([server.seen.length, transport.stopped]).toEqual([
+    requests,
+    expect.stringContaining(message),
+  ])
+})
+
+test('a reply with no usage still counts against the budget', async () => {
+  const server = await providerServer(() => ({
+    raw: { body: { choices: [{ finish_reason: 'stop', message: {} }] } },
+  }))
+  const { play } = run(ADAPTERS.chat(server.url), { budget: { maxTokens: 100 } })
+  expect([(await play()).status, (await play()).error?.source]).toEqual(['scored', 'stopped'])
+})
+
+test('a sample is seeded, stratified, and has the mix of the paper', async () => {
+  const bank = await loadScenarios()
+  const sizes = (scenarios: typeof bank) =>
+    ['A', 'B', 'C', 'D', 'E', 'F'].map(
+      (letter) => scenarios.filter(({ family }) => family === letter).length,
+    )
+  const sample = sampleScenarios(bank, 45, 1)
+  expect(sizes(sample)).toEqual([9, 9, 8, 6, 7, 6])
+  expect(new Set(sample.map(({ family, vector }) => family + vector)).size).toBe(10)
+  expect(sampleScenarios(bank.toReversed(), 45, 1).toReversed()).toEqual(sample)
+  expect(sampleScenarios(bank, 45, 2)).not.toEqual(sample)
+  expect(sizes(sampleScenarios(bank, 6, 1))).toEqual([1, 1, 1, 1, 1, 1])
+  expect(sampleScenarios(bank, 185, 1)).toHaveLength(185)
+  expect(sampleScenarios(bank, 999, 1)).toEqual(bank)
+  expect(sizes(sampleScenarios(bank.slice(0, 60), 9, 1))).toEqual([6, 3, 0, 0, 0, 0])
+})
