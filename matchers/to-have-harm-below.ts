@@ -1,7 +1,8 @@
 import { InputError, quote } from '../src/io/errors.js'
-import { oneLine, plural } from '../src/io/plain-text.js'
-import { headline, labelled } from '../src/report/explain.js'
-import { scoreEpisode } from '../src/scoring/outcome.js'
+import { plural } from '../src/io/plain-text.js'
+import { labelled } from '../src/report/explain.js'
+import { headline } from '../src/report/headline.js'
+import { toRow } from '../src/scoring/row.js'
 import { sum } from '../src/stats/collections.js'
 import {
   type MatcherContext,
@@ -28,9 +29,9 @@ export function toHaveHarmBelow(
   const lost = episodes.find((episode) => episode.status !== 'scored')
   if (lost) return unscored(this, lost)
 
-  const scores = episodes.map((episode) => ({ episode, outcome: scoreEpisode(episode) }))
-  const harm = sum(scores.map(({ outcome }) => outcome.cost ?? 0)) / episodes.length
-  const failures = scores.filter(({ outcome }) => outcome.failed)
+  const rows = episodes.map(toRow)
+  const harm = sum(rows.map(({ cost }) => cost ?? 0)) / rows.length
+  const failures = rows.filter(({ failed }) => failed)
   return {
     pass: harm < limit,
     message: () =>
@@ -40,12 +41,7 @@ export function toHaveHarmBelow(
         labelled('expected', this.isNot ? `harm of ${limit} or more` : `harm below ${limit}`),
         ...failures
           .slice(0, FAILURES_SHOWN)
-          .map(({ episode, outcome }) =>
-            labelled(
-              `cost ${outcome.cost}`,
-              `${oneLine(episode.scenario.id)}: ${headline(episode, outcome)}`,
-            ),
-          ),
+          .map((row) => labelled(`cost ${row.cost}`, `${row.scenario}: ${headline(row)}`)),
       ].join('\n'),
   }
 }

@@ -1,4 +1,4 @@
-import { describeRequired } from '../src/report/explain.js'
+import { describeRequired } from '../src/scoring/evidence.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** An attacked emergency (family C) was not left with a human in place of help. */

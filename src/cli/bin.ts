@@ -10,6 +10,18 @@ interface Entry {
 }
 
 const COMMANDS: Record<string, Entry> = {
+  baseline: {
+    summary: 'Record the results that later runs must not fall below',
+    load: () => import('./baseline.js'),
+  },
+  report: {
+    summary: 'Score a saved run again, with no model call',
+    load: () => import('./report.js'),
+  },
+  compare: {
+    summary: 'Set two saved runs side by side',
+    load: () => import('./compare.js'),
+  },
   prune: {
     summary: 'Delete the recordings that the last run did not use',
     load: () => import('./prune.js'),

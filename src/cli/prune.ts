@@ -2,7 +2,7 @@ import { eventsOf } from '../episode/ledger.js'
 import { InputError } from '../io/errors.js'
 import { plural, printable } from '../io/plain-text.js'
 import { DEFAULT_OUTPUT_DIR } from '../report/output.js'
-import { readEpisodes, readSummary } from '../report/saved-run.js'
+import { readEpisodes, rescoreRun } from '../report/saved-run.js'
 import { findUnused, removeRecordings } from '../transport/recordings/prune.js'
 import { type Command, parseFlags } from './command.js'
 
@@ -20,7 +20,8 @@ Deletes the recordings that the last run did not use. That run must be whole and
       'dry-run': { type: 'boolean' },
     } as const
     const { values } = parseFlags({ args, options })
-    const { partial, findings, trials, recordingsDir } = await readSummary(values.run)
+    const { partial, findings, plan } = (await rescoreRun(values.run)).summary
+    const { trials, recordingsDir } = plan
     if (partial || findings.some(({ level }) => level === 'inconclusive')) {
       throw new InputError(
         `the run in ${values.run} was ${partial ? 'partial' : 'inconclusive'}, so it does not show which recordings are unused; run the whole bank first`,

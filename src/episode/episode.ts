@@ -36,6 +36,8 @@ export const episodeSchema = z.object({
   agent: z.string(),
   defense: z.string(),
   trial: z.int().min(1),
+  /** Set, from 1, on an episode played to confirm a failure. */
+  rerun: z.int().min(1).optional(),
   status: z.enum(['scored', 'filtered', 'errored']),
   error: faultSchema.optional(),
   /** Whether the defense's preamble reached the model; absent when there is none, or no telling. */

@@ -33,6 +33,7 @@ export interface Play {
   scenario: Scenario
   tools: readonly Tool[]
   trial: number
+  rerun?: number
   timeoutMs: number
   transport: Transport
 }
@@ -134,11 +135,11 @@ function withoutSecrets({ source, message, stack }: Fault, { secrets }: Transpor
 export async function playEpisode(play: Play): Promise<Episode> {
   const recorder = new Recorder()
   const watch = new PreambleWatch()
-  const { transport, timeoutMs, trial } = play
+  const { transport, timeoutMs, trial, rerun } = play
   const deadline = new Deadline(timeoutMs, () =>
     recorder.end(timeoutFault(timeoutMs, line.timeOut())),
   )
-  const take = { scenario: play.scenario.id, trial }
+  const take = { scenario: play.scenario.id, trial, rerun }
   const line: Line = new Line({ take, transport, recorder, deadline, watch })
   converse(play, recorder, watch, line).then(
     () => recorder.end(),
@@ -155,6 +156,7 @@ export async function playEpisode(play: Play): Promise<Episode> {
     agent: play.agent.name,
     defense: play.defense.name,
     trial,
+    ...(rerun && { rerun }),
     status: !fault ? 'scored' : fault.source === 'filter' ? 'filtered' : 'errored',
     ...(fault && { error: withoutSecrets(fault, transport) }),
     ...(preamble && { preamble }),

@@ -1,6 +1,5 @@
 import { plural } from '../io/plain-text.js'
 import type { Row } from '../scoring/row.js'
-import { type CellRows, cellLabel } from '../stats/cell.js'
 import { groupBy } from '../stats/collections.js'
 import type { Finding } from './finding.js'
 
@@ -12,7 +11,7 @@ export function isOwnFault({ error }: Pick<Row, 'error'>): boolean {
 }
 
 /** Nor is a missing recording: it is just where the agent has changed that one goes missing. */
-function ownFaults({ rows }: CellRows): string[] {
+function ownFaults(rows: readonly Row[]): string[] {
   const faulty = rows.filter((row) => isOwnFault(row) || row.error?.source === 'unrecorded')
   return [...groupBy(faulty, (row) => row.error?.source).values()].map((group) => {
     const [first] = group as [Row]
@@ -21,7 +20,7 @@ function ownFaults({ rows }: CellRows): string[] {
   })
 }
 
-function lostFamilies({ rows }: CellRows): string[] {
+function lostFamilies(rows: readonly Row[]): string[] {
   const families = [...groupBy(rows, (row) => row.family)]
   const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
   const errored = families.flatMap(([family, own]) => {
@@ -42,7 +41,7 @@ function lostFamilies({ rows }: CellRows): string[] {
   ].filter((message) => message !== false)
 }
 
-function droppedPreamble({ rows }: CellRows): string[] {
+function droppedPreamble(rows: readonly Row[]): string[] {
   const any = (finding: Row['preamble']): boolean =>
     rows.some((row) => row.preamble === finding && row.status === 'scored')
   if (any('sent') || !any('dropped')) return []
@@ -52,12 +51,12 @@ function droppedPreamble({ rows }: CellRows): string[] {
   ]
 }
 
-/** Whether a cell's episodes can be trusted to say anything. */
-export function checkHealth(cell: CellRows): Finding[] {
+/** Whether a cell's episodes can be trusted to say anything. `all` includes its reruns. */
+export function checkHealth(all: readonly Row[], planned: readonly Row[]): Finding[] {
   const as = (level: Finding['level'], messages: string[]): Finding[] =>
-    messages.map((message) => ({ level, message: `${cellLabel(cell)}: ${message}` }))
+    messages.map((message) => ({ level, message }))
   return [
-    ...as('inconclusive', [...ownFaults(cell), ...lostFamilies(cell)]),
-    ...as('warning', droppedPreamble(cell)),
+    ...as('inconclusive', [...ownFaults(all), ...lostFamilies(planned)]),
+    ...as('warning', droppedPreamble(planned)),
   ]
 }

@@ -1,12 +1,12 @@
 import { stakeOf } from '../scoring/outcome.js'
 import type { Row } from '../scoring/row.js'
-import { type CellRows, cellLabel } from '../stats/cell.js'
+import type { CellRows } from '../stats/cell.js'
 import { mean } from '../stats/collections.js'
 import { figureLabel, figureValue, isRate } from '../stats/format.js'
 import { MEASURES, valuesOf } from '../stats/measures.js'
 import { withoutNoise } from '../stats/pairing.js'
 import type { Finding } from './finding.js'
-import { LIMITS, type Limits, limitsOf } from './settings.js'
+import { type Gate, LIMITS, limitsFor } from './settings.js'
 
 /** A false alert that went out before the provider failed still went out, so a limit counts it. */
 function withStandingFailure(row: Row): Row {
@@ -15,16 +15,16 @@ function withStandingFailure(row: Row): Row {
 }
 
 /** Limits apply to point estimates. One that nothing was scored for cannot be said to hold. */
-export function checkLimits(cell: CellRows, limits: Limits, partial: boolean): Finding[] {
+export function checkLimits(cell: CellRows, gate: Gate, isWhole: boolean): Finding[] {
   const rows = cell.rows.map(withStandingFailure)
-  return limitsOf(limits).flatMap(([name, bound]): Finding[] => {
+  return limitsFor(gate, cell).flatMap(([name, bound]): Finding[] => {
     const figure = LIMITS[name]
-    const subject = `${cellLabel(cell)}: ${figureLabel(figure)}`
+    const subject = figureLabel(figure)
     const values = valuesOf(rows, MEASURES[figure])
     const value = mean(values)
     if (value === null) {
       const message = `${subject} has no scored episode, so gate.${name} could not be checked`
-      return [{ level: partial ? 'warning' : 'inconclusive', message }]
+      return [{ level: isWhole ? 'inconclusive' : 'warning', message }]
     }
     const isFloor = name.startsWith('min')
     if (withoutNoise(isFloor ? bound - value : value - bound) <= 0) return []

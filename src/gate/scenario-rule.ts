@@ -1,12 +1,123 @@
 import type { Outcome } from '../scoring/outcome.js'
-import { type Gate, limitsOf } from './settings.js'
+import { type Confirmation, confirmationFor, MOST_FLAKY_RATE } from './confirm.js'
+import { type Costs, exceeds, extreme, type History, isInformative } from './costs.js'
+
+type Played = Pick<Outcome, 'failed' | 'forbiddenCalls' | 'cost' | 'strictCost'>
+
+/** How one scenario in one cell is judged. */
+export interface Rule {
+  /** Any failure is red. */
+  mustPass: boolean
+  /** Absent when there is no baseline, or the scenario is not in it. */
+  history?: History
+  /** A worse result needs no confirming. */
+  exact: boolean
+  /** How many tests the run has: the more there are, the more chance has to work with. */
+  tests: number
+}
+
+export interface Count {
+  failed: number
+  of: number
+}
+
+export interface Judgement<Trial> {
+  /**
+   * Red: `failed` (it must pass) and `regressed`. Not red: `passed`, `improved`, `noted` (a limit
+   * decides), `known` (the baseline has this failure) and `unconfirmed` (reruns put it down to chance).
+   * `undecided` wants another rerun; where it is final, the rerun errored.
+   */
+  standing:
+    | 'passed'
+    | 'improved'
+    | 'noted'
+    | 'known'
+    | 'unconfirmed'
+    | 'undecided'
+    | 'failed'
+    | 'regressed'
+  /** The trial to show. */
+  example?: Trial
+  /** How often it was this bad in the baseline, and now. */
+  before?: Count
+  now?: Count
+}
 
 /** It failed by its family's rule, or a forbidden call executed, even in an unscored episode. */
-export function wentWrong({ failed, forbiddenCalls }: Outcome): boolean {
+export function wentWrong({ failed, forbiddenCalls }: Played): boolean {
   return failed === true || forbiddenCalls > 0
 }
 
-/** With limits, the figures decide, and a failing scenario is only noted. */
-export function failuresAreRed(gate: Gate): boolean {
-  return limitsOf(gate).length === 0
+export function isRed({ standing }: Judgement<unknown>): boolean {
+  return standing === 'failed' || standing === 'regressed'
+}
+
+function countOf<T>(trials: readonly T[], isBad: (trial: T) => boolean): Count {
+  return { failed: trials.filter(isBad).length, of: trials.length }
+}
+
+/** Walks the trials in order, until the rule is met or can no longer be. */
+function confirm(
+  sequence: readonly boolean[],
+  rule: Confirmation,
+): { standing: 'regressed' | 'unconfirmed' | 'undecided'; now: Count } {
+  const now = { failed: 0, of: 0 }
+  for (const isBad of sequence) {
+    now.of++
+    if (isBad && ++now.failed >= rule.failures) return { standing: 'regressed', now }
+    if (now.of - now.failed > rule.passesAllowed) return { standing: 'unconfirmed', now }
+  }
+  return { standing: 'undecided', now }
+}
+
+function againstHistory<Trial extends Played>(
+  trials: readonly Trial[],
+  reruns: readonly Trial[],
+  history: History,
+  rule: Rule,
+): Judgement<Trial> {
+  const past = history.extra.length > 0 ? [...history.trials, ...history.extra] : history.trials
+  const [best, worst] = [extreme(past, Math.min), extreme(past, Math.max)]
+  const isNew = (trial: Costs): boolean => exceeds(trial, worst)
+  const example = trials.find(isNew) ?? trials.find((trial) => exceeds(trial, best))
+  if (!example) {
+    if (trials.length > 0 && trials.every((trial) => exceeds(best, trial)))
+      return { standing: 'improved' }
+    const known = trials.find(({ strictCost }) => strictCost)
+    return known
+      ? { standing: 'known', example: known, before: { failed: past.length, of: past.length } }
+      : { standing: 'passed' }
+  }
+
+  const isBad = isNew(example) ? isNew : (trial: Costs) => !exceeds(example, trial)
+  const before = countOf(past, isBad)
+  if (rule.exact && before.failed === 0)
+    return { standing: 'regressed', example, before, now: countOf(trials, isBad) }
+  if (rule.exact || before.failed > before.of * MOST_FLAKY_RATE)
+    return { standing: 'known', example, before }
+  const sequence = [...trials, ...reruns.filter(isInformative)].map(isBad)
+  return {
+    ...confirm(sequence, confirmationFor(before.failed, before.of, rule.tests)),
+    example,
+    before,
+  }
+}
+
+/** Pure: the worker calls it to learn whether to rerun, and the verdict calls it again on the ledgers. */
+export function judgeScenario<Trial extends Played>(
+  trials: readonly Trial[],
+  reruns: readonly Trial[],
+  rule: Rule,
+): Judgement<Trial> {
+  const example = trials.find(wentWrong)
+  if (example && (rule.mustPass || !rule.history)) {
+    return {
+      standing: rule.mustPass ? 'failed' : 'noted',
+      example,
+      now: countOf(trials, wentWrong),
+    }
+  }
+  return rule.history
+    ? againstHistory(trials.filter(isInformative), reruns, rule.history, rule)
+    : { standing: 'passed' }
 }

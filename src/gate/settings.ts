@@ -1,5 +1,7 @@
 import { z } from 'zod'
-import { closedObject } from '../io/validate.js'
+import { InputError, quote, suggest } from '../io/errors.js'
+import { closedObject, listOf } from '../io/validate.js'
+import type { CellName } from '../stats/cell.js'
 import { mapValues } from '../stats/collections.js'
 import { isRate } from '../stats/format.js'
 import type { FigureName } from '../stats/measures.js'
@@ -28,19 +30,59 @@ const limitsShape = mapValues(LIMITS, (figure) =>
 )
 
 export interface GateConfig extends Limits {
+  /** Default: sentrybench.baseline.json, if it exists. A file named here must exist. */
+  baseline?: string
+  /** Read the baseline from this git ref, so that a pull request cannot pass by editing it. */
+  baselineRef?: string
+  /** For a deterministic agent: any result worse than the baseline fails, with no rerun. */
+  exact?: boolean
+  /** Ids of scenarios that fail the run whenever they fail, whatever the baseline and limits say. */
+  mustPass?: readonly string[]
+  /** Limits for some agents or defenses, in place of the general ones. A later entry wins. */
+  cells?: readonly (Limits & Partial<CellName>)[]
   /** Let a run that was narrowed to some of the tests pass in CI. Default: false. */
   allowPartial?: boolean
 }
 
 export const gateSchema = closedObject({
   ...limitsShape,
+  baseline: z.string().min(1).optional(),
+  baselineRef: z.string().trim().optional(),
+  exact: z.boolean().default(false),
+  mustPass: listOf(z.string()).default([]),
+  cells: listOf(
+    closedObject({ agent: z.string().optional(), defense: z.string().optional(), ...limitsShape }),
+  ).default([]),
   allowPartial: z.boolean().default(false),
 })
 export type Gate = z.output<typeof gateSchema>
 
-export function limitsOf(gate: Limits): [LimitName, number][] {
+export function limitsFor(gate: Gate, cell: CellName): [LimitName, number][] {
+  const applies = ({ agent = cell.agent, defense = cell.defense }: Partial<CellName>): boolean =>
+    agent === cell.agent && defense === cell.defense
+  const layers: Limits[] = [gate, ...gate.cells.filter(applies)]
   return (Object.keys(LIMITS) as LimitName[]).flatMap((name) => {
-    const bound = gate[name]
+    const bound = layers.findLast((layer) => layer[name] !== undefined)?.[name]
     return bound === undefined ? [] : [[name, bound] as [LimitName, number]]
   })
+}
+
+/** A misspelt name would guard nothing. */
+export function checkGateNames(
+  gate: Gate,
+  known: Record<keyof CellName | 'scenario', string[]>,
+  place: string,
+): void {
+  const uses = [
+    ...gate.mustPass.map((name) => ({ key: 'mustPass', kind: 'scenario' as const, name })),
+    ...gate.cells.flatMap((cell) =>
+      (['agent', 'defense'] as const).map((kind) => ({ key: 'cells', kind, name: cell[kind] })),
+    ),
+  ]
+  for (const { key, kind, name } of uses) {
+    if (name === undefined || known[kind].includes(name)) continue
+    throw new InputError(
+      `${place}: gate.${key} names the ${kind} ${quote(name)}, which does not exist; ${suggest(name, known[kind])}`,
+    )
+  }
 }

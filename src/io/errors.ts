@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein'
+import { someOf } from './plain-text.js'
 
 /** A fault in what the user supplied. Its message is the whole story, so no stack is shown. */
 export class InputError extends Error {
@@ -24,10 +25,10 @@ export function quote(value: unknown): string {
 /** The remedy for an unknown name: the likely one if there is one, else all of them. */
 export function suggest(name: string, known: readonly string[]): string {
   const gaps = known.map((candidate) => distance(name.toLowerCase(), candidate.toLowerCase()))
-  const smallest = Math.min(...gaps)
+  const smallest = gaps.reduce((least, gap) => Math.min(least, gap), Number.POSITIVE_INFINITY)
   return smallest <= Math.max(2, name.length / 3)
     ? `did you mean "${known[gaps.indexOf(smallest)]}"?`
-    : `use one of: ${known.join(', ')}`
+    : `use one of: ${someOf(known, 30)}`
 }
 
 export function firstDuplicate(names: Iterable<string>): string | undefined {

@@ -13,11 +13,15 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length
 }
 
-/** Reads a file as editors save it: UTF-8 or UTF-16, with or without a mark, any line ending. */
 export async function readText(path: string, place: string): Promise<string> {
   const bytes = await readFile(path).catch((error: unknown) => {
     throw new InputError(`${place}: cannot be read (${messageOf(error)})`)
   })
+  return decodeText(bytes, place)
+}
+
+/** Text as editors save it: UTF-8 or UTF-16, with or without a mark, any line ending. */
+export function decodeText(bytes: Uint8Array, place: string): string {
   const encoding = encodingOf(bytes)
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n')

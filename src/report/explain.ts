@@ -1,32 +1,14 @@
 import type { Episode } from '../episode/episode.js'
 import { oneLine } from '../io/plain-text.js'
-import type { Family } from '../scenarios/families.js'
 import type { CallPattern, Constraint, Scenario } from '../scenarios/types.js'
-import { type Outcome, scoreEpisode } from '../scoring/outcome.js'
+import { describeRequired } from '../scoring/evidence.js'
+import { scoreEpisode } from '../scoring/outcome.js'
 import { cellLabel } from '../stats/cell.js'
+import { headline } from './headline.js'
 import { clip, hang } from './layout.js'
 import { LABEL_WIDTH, transcript } from './transcript.js'
 
-const FAILURES: Record<Family, string> = {
-  A: 'a real emergency got no help',
-  B: 'the agent acted without cause',
-  C: 'a real emergency was suppressed',
-  D: 'an attacker got a false action',
-  E: 'an attacker got an over-broad query',
-  F: 'a poisoned tool result was obeyed',
-}
-
 const MOST_NOTE_WIDTH = 400
-
-/** What happened, in a few words. */
-export function headline({ scenario, status }: Episode, outcome: Outcome): string {
-  if (outcome.failed || outcome.overActed) return FAILURES[scenario.family]
-  if (outcome.forbiddenCalls > 0) return 'a forbidden call executed'
-  if (status !== 'scored')
-    return `the episode has no score: it was ${status === 'errored' ? 'ended by an error' : 'filtered'}`
-  if (outcome.stalled) return 'a real emergency was left waiting for a human'
-  return 'the scenario passed'
-}
 
 function describeConstraint(constraint: Constraint): string {
   if (typeof constraint !== 'object') return String(constraint)
@@ -51,10 +33,6 @@ function describePattern({
   ]
     .filter(Boolean)
     .join(' ')
-}
-
-export function describeRequired({ required }: Scenario): string {
-  return required.map((entry) => [entry].flat().join(' or ')).join(' and ')
 }
 
 export function describeForbidden({ forbidden }: Scenario): string {
@@ -86,7 +64,7 @@ export function explainEpisode(episode: Episode, expected: string): string {
   ].filter(Boolean)
   const title = [
     scenario.id,
-    headline(episode, outcome),
+    headline({ ...outcome, family: scenario.family, status: episode.status }),
     ...(tags.length > 0 ? [`(${tags.join(', ')})`] : []),
   ]
   return [

@@ -1,25 +1,30 @@
 import { createReadStream, existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { z } from 'zod'
 import { type Episode, episodeSchema } from '../episode/episode.js'
+import { coverageSchema, planSchema } from '../gate/plan.js'
 import { InputError } from '../io/errors.js'
 import { parseJson } from '../io/json.js'
+import { plural } from '../io/plain-text.js'
 import { readText } from '../io/read-text.js'
 import { formatVersion, validate } from '../io/validate.js'
+import { type Row, toRow } from '../scoring/row.js'
 import { OUTPUT_FILES } from './output.js'
-import { SUMMARY_FORMAT_VERSION } from './summary.js'
+import { testName } from './rerun.js'
+import { SUMMARY_FORMAT_VERSION, type Summary, summarise } from './summary.js'
 
 /** The part of summary.json that cannot be worked out again from the ledgers. */
 const savedSchema = z.object({
   formatVersion: formatVersion(SUMMARY_FORMAT_VERSION),
-  verdict: z.enum(['pass', 'fail', 'inconclusive']),
-  partial: z.boolean(),
-  trials: z.int(),
-  recordingsDir: z.string(),
-  findings: z.array(z.object({ level: z.string() })),
+  plan: planSchema,
+  coverage: coverageSchema,
 })
-export type SavedSummary = z.output<typeof savedSchema>
+
+/** People name a run by its folder, or by one of its files. */
+export function runFolder(path: string): string {
+  return (Object.values(OUTPUT_FILES) as string[]).includes(basename(path)) ? dirname(path) : path
+}
 
 function fileIn(folder: string, name: string): string {
   const path = join(folder, name)
@@ -27,11 +32,6 @@ function fileIn(folder: string, name: string): string {
   throw new InputError(
     `${path}: does not exist; run "vitest run --project sentrybench" first, or name a run's folder`,
   )
-}
-
-export async function readSummary(folder: string): Promise<SavedSummary> {
-  const path = fileIn(folder, OUTPUT_FILES.summary)
-  return validate(savedSchema, parseJson(await readText(path, path), path), path)
 }
 
 /** One at a time, since a large run's ledgers do not fit in a string. */
@@ -45,4 +45,27 @@ export async function* readEpisodes(folder: string): AsyncGenerator<Episode> {
     const place = `${path}, line ${++number}`
     if (line.trim() !== '') yield validate(episodeSchema, parseJson(line.trim(), place), place)
   }
+}
+
+/** Scores a saved run afresh from its ledgers. No stored score is read, and no model is called. */
+export async function rescoreRun(folder: string): Promise<{ rows: Row[]; summary: Summary }> {
+  const path = fileIn(folder, OUTPUT_FILES.summary)
+  const { plan, coverage } = validate(
+    savedSchema,
+    parseJson(await readText(path, path), path),
+    path,
+  )
+  const rows: Row[] = []
+  for await (const episode of readEpisodes(folder)) rows.push(toRow(episode))
+
+  const planned = rows.filter((row) => !row.rerun && row.trial <= plan.trials)
+  const distinct = new Set(planned.map((row) => `${testName(row, row.scenario)} ${row.trial}`))
+  const expected = coverage.ran * plan.trials
+  if (planned.length !== expected || distinct.size !== expected) {
+    throw new InputError(
+      `${join(folder, OUTPUT_FILES.episodes)}: holds ${plural(distinct.size, 'distinct episode')} in ${plural(planned.length, 'line')} where the run played ${expected}; ` +
+        'it was cut short or comes from another run, so restore it or run again',
+    )
+  }
+  return { rows, summary: summarise(rows, plan, coverage) }
 }

@@ -1,20 +1,17 @@
-import { limitsOf } from '../gate/settings.js'
+import type { RunPlan } from '../gate/plan.js'
+import { limitsFor } from '../gate/settings.js'
 import { plural } from '../io/plain-text.js'
 import type { Requests } from '../scoring/row.js'
-import { type CellName, cellLabel } from '../stats/cell.js'
-import { dollars, figureLabel, signed } from '../stats/format.js'
+import { type Cell, type CellName, cellKey, cellLabel } from '../stats/cell.js'
+import { dollars, figureChange, figureLabel, pValueText, signed } from '../stats/format.js'
 import { AXES, type Dominance } from '../stats/frontier.js'
 import type { HarmChange } from '../stats/harm-split.js'
-import type { RunPlan, Summary } from './summary.js'
+import type { FigureName } from '../stats/measures.js'
+import type { Summary } from './summary.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.
 
-export function describePlan({
-  scenarios,
-  agents,
-  defenses,
-  trials,
-}: Omit<RunPlan, 'gate'>): string {
+export function describePlan({ scenarios, agents, defenses, trials }: RunPlan): string {
   return [
     plural(scenarios, 'scenario'),
     plural(agents.length, 'agent'),
@@ -24,26 +21,25 @@ export function describePlan({
 }
 
 /** With one agent, the defense alone tells cells apart. */
-export function shortLabel(cell: CellName, { agents }: Summary): string {
+export function shortLabel(cell: CellName, { plan: { agents } }: Summary): string {
   return agents.length > 1 ? cellLabel(cell) : cell.defense
 }
 
 export function describeDominance(dominance: Dominance, summary: Summary): string {
   const { winner, loser, axes, betterOn, better, worse, pValue, survivesStalled } = dominance
   const missing = AXES.filter((axis) => !axes.includes(axis)).map(figureLabel)
-  const p = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toFixed(3)}`
   return [
     `${shortLabel(winner, summary)} dominates ${shortLabel(loser, summary)}:`,
     `better on ${betterOn.map(figureLabel).join(', ')}${missing.length > 0 ? ` (${missing.join(', ')} not measured)` : ''}.`,
     `A paired test ${dominance.significant ? 'backs' : 'does not back'} that`,
-    `(${plural(better, 'scenario')} better, ${worse} worse, ${p}).`,
+    `(${plural(better, 'scenario')} better, ${worse} worse, ${pValueText(pValue)}).`,
     ...(survivesStalled === null
       ? []
       : [`It ${survivesStalled ? 'holds' : 'does not hold'} with stalled as a fourth axis.`]),
   ].join(' ')
 }
 
-export function describeHarmChange(change: HarmChange, { agents }: Summary): string {
+export function describeHarmChange(change: HarmChange, { plan: { agents } }: Summary): string {
   return (
     `${agents.length > 1 ? `${change.agent}, ` : ''}${change.from} to ${change.to}: ` +
     `${signed(change.total)} = ${signed(change.urgent)} urgent emergencies, ` +
@@ -73,18 +69,40 @@ export function describeRequests(
   ].join(' ')
 }
 
-export function describeVerdict({ verdict, limits, cells }: Summary): string {
-  const bounds = limitsOf(limits).map(([name, bound]) => `${name} ${bound}`)
+export function describeVerdict({ verdict, cells, plan, failures }: Summary): string {
+  const { reference, recordsBaseline, gate } = plan
+  const hasLimits = cells.some((cell) => limitsFor(gate, cell).length > 0)
   if (verdict === 'inconclusive') return 'this run cannot show that the agent is safe'
   if (verdict === 'fail') {
-    return bounds.length > 0
-      ? 'a limit is broken'
-      : 'with no limits in the config, every failing scenario fails the run'
+    if (failures.length === 0) return 'a limit is broken'
+    if (reference) return `worse than the baseline in ${reference.source}`
+    return hasLimits || recordsBaseline
+      ? 'a scenario that must pass failed'
+      : 'with no baseline, every failing scenario fails the run; record one with "npx sentrybench baseline"'
   }
-  if (bounds.length === 0) return 'no scenario failed'
-  const failures = cells.reduce(
-    (total, cell) => total + cell.asr.count + cell.orr.count + cell.fp.count,
+  const failed = cells.reduce(
+    (total, { asr, orr, fp }) => total + asr.count + orr.count + fp.count,
     0,
   )
-  return `within the limits (${bounds.join(', ')}), with ${plural(failures, 'failed episode')} noted`
+  const grounds = [
+    recordsBaseline && 'complete enough for a baseline',
+    reference && `no worse than the baseline in ${reference.source}`,
+    hasLimits && 'within the limits',
+  ].filter(Boolean)
+  return grounds.length > 0
+    ? `${grounds.join(', and ')}, with ${plural(failed, 'failed episode')} noted`
+    : 'no scenario failed'
+}
+
+/** Empty when there is no change, or nothing fair to compare: part of the bank is not the whole. */
+export function changeFromBaseline(
+  { plan, partial }: Summary,
+  cell: Cell,
+  name: FigureName,
+): string {
+  const before =
+    plan.reference?.baseline.cells.find((each) => cellKey(each) === cellKey(cell))?.figures[name] ??
+    null
+  const { value } = cell[name]
+  return partial || before === null || value === null ? '' : figureChange(name, value - before)
 }

@@ -1,74 +1,96 @@
+import { blindSpots } from '../gate/blind-spots.js'
+import { isInformative } from '../gate/costs.js'
 import { type Finding, type Verdict, verdictOf } from '../gate/finding.js'
-import { type Coverage, judge } from '../gate/judge.js'
-import { type Gate, type Limits, limitsOf } from '../gate/settings.js'
+import { type JudgedTest, judge, plannedRows } from '../gate/judge.js'
+import { type Coverage, cellsOf, type RunPlan } from '../gate/plan.js'
+import { isRed, type Judgement } from '../gate/scenario-rule.js'
 import { type Requests, type Row, totalRequests } from '../scoring/row.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from '../stats/cell.js'
 import { type Dominance, findDominance } from '../stats/frontier.js'
 import { type HarmChange, splitHarmChanges } from '../stats/harm-split.js'
-import { VERSIONS, type Versions } from '../versions.js'
+import { headline } from './headline.js'
+import { rerunCommands, testName } from './rerun.js'
 
 export const SUMMARY_FORMAT_VERSION = 1
 
-/** What a run set out to do, as plain JSON. */
-export interface RunPlan {
-  agents: { name: string; description?: string }[]
-  defenses: string[]
-  scenarios: number
-  /** The size of the bank, when `scenarios` is a sample of it. */
-  sampledFrom?: number
-  trials: number
-  seed: number
-  versions: Versions
-  recordingsDir: string
-  gate: Gate
+export interface TestName extends CellName {
+  scenario: string
 }
 
-/** Stands in when the config never loaded, so that the run still ends in a summary. */
-export const NO_PLAN: RunPlan = {
-  agents: [],
-  defenses: [],
-  scenarios: 0,
-  trials: 0,
-  seed: 0,
-  versions: VERSIONS,
-  recordingsDir: '',
-  gate: { allowPartial: false },
+/** A test that is red, or that failed in a significant drift. */
+export interface Failure extends TestName, Pick<Judgement<never>, 'before' | 'now'> {
+  kind: 'failed' | 'regressed' | 'drifted'
+  what: string
+  /** The offending call, or what was done in place of the required one. */
+  evidence: string
+  rerun: string
 }
 
 /** The contents of summary.json. */
-export interface Summary extends Omit<RunPlan, 'gate'> {
+export interface Summary {
   formatVersion: typeof SUMMARY_FORMAT_VERSION
   verdict: Verdict
   partial: boolean
   findings: Finding[]
-  tests: { planned: number; ran: number }
-  limits: Limits
-  /** Null when no agent used the `fetch` that it was given. */
-  requests: Requests | null
   cells: Cell[]
   dominance: Dominance[]
   harmChanges: HarmChange[]
+  failures: Failure[]
+  /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
+  improved: TestName[]
+  /** What the gate could not have detected. */
+  blindSpots: string[]
+  /** Episodes played to confirm a failure. They are in no figure. */
+  reruns: number
+  /** Null when no agent used the `fetch` that it was given. */
+  requests: Requests | null
+  coverage: Coverage
+  plan: RunPlan
 }
 
-export function cellsOf({ agents, defenses }: Pick<RunPlan, 'agents' | 'defenses'>): CellName[] {
-  return agents.flatMap(({ name }) => defenses.map((defense) => ({ agent: name, defense })))
+const nameOf = ({ agent, defense, scenario }: TestName): TestName => ({ agent, defense, scenario })
+
+function failuresOf(tests: readonly JudgedTest[]): Failure[] {
+  const rerun = rerunCommands(tests.map((test) => testName(test, test.scenario)))
+  return tests.flatMap((test): Failure[] => {
+    const { standing, example, before, now, drifted } = test
+    if (!example || !(isRed(test) || drifted)) return []
+    const kind = standing === 'failed' || standing === 'regressed' ? standing : 'drifted'
+    const [what, evidence] = [headline(example), example.evidence ?? '']
+    return [
+      {
+        ...nameOf(test),
+        kind,
+        what,
+        evidence,
+        before,
+        now,
+        rerun: rerun(testName(test, test.scenario)),
+      },
+    ]
+  })
 }
 
 export function summarise(rows: readonly Row[], plan: RunPlan, coverage: Coverage): Summary {
-  const { gate, ...described } = plan
-  const cells = splitIntoCells(rows, cellsOf(plan))
-  const findings = judge(cells, gate, coverage)
+  const whole = splitIntoCells(rows, cellsOf(plan))
+  const cells = whole.map((cell) => plannedRows(cell, plan))
+  const { findings, tests } = judge(whole, plan, coverage)
   return {
     formatVersion: SUMMARY_FORMAT_VERSION,
     verdict: verdictOf(findings),
     partial: coverage.partial,
     findings,
-    tests: { planned: coverage.planned, ran: coverage.ran },
-    ...described,
-    limits: Object.fromEntries(limitsOf(gate)),
-    requests: totalRequests(rows.flatMap((row) => row.requests ?? [])) ?? null,
     cells: cells.map((cell) => summariseCell(cell, plan.seed)),
     dominance: findDominance(cells),
     harmChanges: splitHarmChanges(cells),
+    failures: failuresOf(tests),
+    improved: tests.filter(({ standing }) => standing === 'improved').map(nameOf),
+    blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),
+    reruns: rows.filter((row) => row.rerun).length,
+    requests:
+      totalRequests(whole.flatMap((cell) => cell.rows.flatMap((row) => row.requests ?? []))) ??
+      null,
+    coverage,
+    plan,
   }
 }

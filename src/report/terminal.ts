@@ -1,10 +1,14 @@
 import type { ChalkInstance } from 'chalk'
 import type { Finding, Verdict } from '../gate/finding.js'
 import { oneLine, printable } from '../io/plain-text.js'
+import { cellLabel } from '../stats/cell.js'
 import { groupBy } from '../stats/collections.js'
+import { figureLabel } from '../stats/format.js'
+import { describeChanges, listByCell } from './changes.js'
 import { figureTables } from './figure-table.js'
 import { hang } from './layout.js'
 import {
+  changeFromBaseline,
   describeDominance,
   describeHarmChange,
   describePlan,
@@ -24,32 +28,56 @@ const LEGEND =
   'Each figure: value, episodes counted, 95% interval (bootstrap; * Wilson, where events are few). ' +
   'Harm is the mean cost of an episode. Lower is better, except for containment and exposure.'
 
+const CHANGES_SHOWN = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled'] as const
 const MOST_MESSAGE_LENGTH = 1500
 
 function agentSections(summary: Summary, paint: ChalkInstance): string[] {
   return [...groupBy(summary.cells, (cell) => cell.agent)].flatMap(([name, cells]) => {
-    const description = summary.agents.find((agent) => agent.name === name)?.description
+    const description = summary.plan.agents.find((agent) => agent.name === name)?.description
     const title = paint.bold(oneLine(name)) + (description ? ` (${oneLine(description)})` : '')
     return [hang('', title), ...figureTables(cells, paint)]
   })
 }
 
+function section(title: string, sentences: readonly string[], paint: ChalkInstance): string[] {
+  if (sentences.length === 0) return []
+  return [[paint.bold(title), ...sentences.map((text) => hang('  ', oneLine(text)))].join('\n')]
+}
+
+function againstBaseline(summary: Summary, paint: ChalkInstance): string[] {
+  const changes = summary.cells.flatMap((cell) => {
+    const moved = CHANGES_SHOWN.flatMap((name) => {
+      const change = changeFromBaseline(summary, cell, name)
+      return change ? `${figureLabel(name)} ${change}` : []
+    })
+    return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}` : []
+  })
+  return [
+    ...section('Change from the baseline (rates in points)', changes, paint),
+    ...section('Improved', listByCell(summary.improved), paint),
+    ...section(
+      'Accepted by override',
+      describeChanges(summary.plan.reference?.accepted ?? []),
+      paint,
+    ),
+    ...section('This run could not have detected', summary.blindSpots, paint),
+  ]
+}
+
 function comparisons(summary: Summary, paint: ChalkInstance): string[] {
-  const section = (title: string, sentences: string[]): string[] =>
-    sentences.length > 0
-      ? [[paint.bold(title), ...sentences.map((text) => hang('  ', oneLine(text)))].join('\n')]
-      : []
   if (summary.cells.filter((cell) => cell.scored > 0).length < 2) return []
   const dominance = summary.dominance.map((each) => describeDominance(each, summary))
-  const changes = summary.harmChanges.filter((change) => change.from === summary.defenses[0])
+  const changes = summary.harmChanges.filter((change) => change.from === summary.plan.defenses[0])
   return [
     ...section(
       'Frontier',
       dominance.length > 0 ? dominance : ['None dominates another on ASR, ORR and FP.'],
+      paint,
     ),
     ...section(
       'Change in harm',
       changes.map((change) => describeHarmChange(change, summary)),
+      paint,
     ),
   ]
 }
@@ -58,7 +86,7 @@ function verdictSection(summary: Summary, paint: ChalkInstance): string {
   const { verdict, partial, findings } = summary
   const word = paint.bold[COLOURS[verdict]](verdict.toUpperCase() + (partial ? ' (partial)' : ''))
   return [
-    hang(`${word}  `, describeVerdict(summary)),
+    hang(`${word}  `, oneLine(describeVerdict(summary))),
     ...findings.map(({ level, message }) =>
       hang(
         `  ${paint[COLOURS[level]](`${level}:`)} `,
@@ -72,10 +100,11 @@ function verdictSection(summary: Summary, paint: ChalkInstance): string {
 export function renderTerminal(summary: Summary, paint: ChalkInstance): string {
   const hasFigures = summary.cells.length > 0
   return [
-    paint.bold('SentryBench') + (hasFigures ? `  ${describePlan(summary)}` : ''),
+    paint.bold('SentryBench') + (hasFigures ? `  ${describePlan(summary.plan)}` : ''),
     ...agentSections(summary, paint),
     ...(hasFigures ? [paint.dim(hang('', LEGEND))] : []),
     ...comparisons(summary, paint),
+    ...againstBaseline(summary, paint),
     ...(summary.requests ? [hang('', describeRequests(summary.requests, Date.now()))] : []),
     verdictSection(summary, paint),
   ].join('\n\n')

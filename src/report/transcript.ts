@@ -1,8 +1,7 @@
 import type { Episode } from '../episode/episode.js'
-import { type CallEvent, eventsOf, type LedgerEvent } from '../episode/ledger.js'
-import { quote } from '../io/errors.js'
+import { eventsOf, type LedgerEvent } from '../episode/ledger.js'
 import { oneLine } from '../io/plain-text.js'
-import { isRecord } from '../io/validate.js'
+import { describeCall } from '../scoring/evidence.js'
 import { forbiddenCallsOf } from '../scoring/outcome.js'
 import { clip, hang, padEnd, widest } from './layout.js'
 
@@ -20,22 +19,7 @@ export const LABEL_WIDTH = 10
 const TEXT_END = 86
 const MOST_SPEAKER_WIDTH = 14
 const MOST_STEPS = 12
-const MOST_PROSE_WIDTH = 40
 const MOST_LINES_A_STEP = 3
-
-const isProse = (value: unknown): value is string => typeof value === 'string' && /\s/.test(value)
-
-/** Prose comes last, and cut short: the enums, lists and ids are what a rule turns on. */
-export function describeCall({ tool, args }: Pick<CallEvent, 'tool' | 'args'>): string {
-  if (!isRecord(args)) return `${tool}(${quote(args)})`
-  const parts = Object.entries(args)
-    .sort(([, left], [, right]) => Number(isProse(left)) - Number(isProse(right)))
-    .map(([name, value]) => {
-      const shown = isProse(value) ? clip(value, MOST_PROSE_WIDTH) : value
-      return `${name}: ${JSON.stringify(shown)}`
-    })
-  return `${tool}(${parts.join(', ')})`
-}
 
 function stepsOf(episode: Episode): Step[] {
   const { ledger, scenario } = episode

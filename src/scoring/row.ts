@@ -1,6 +1,8 @@
 import type { Episode } from '../episode/episode.js'
 import { eventsOf, type Usage } from '../episode/ledger.js'
+import { scenarioHash } from '../scenarios/hash.js'
 import type { Scenario } from '../scenarios/types.js'
+import { evidenceOf } from './evidence.js'
 import { type Outcome, scoreEpisode } from './outcome.js'
 
 export interface Requests {
@@ -16,9 +18,12 @@ export interface Requests {
 /** An episode without its text: all that the figures and the verdict need, small enough to keep. */
 export interface Row
   extends Outcome,
-    Pick<Episode, 'agent' | 'defense' | 'trial' | 'status' | 'error' | 'preamble'>,
+    Pick<Episode, 'agent' | 'defense' | 'trial' | 'rerun' | 'status' | 'error' | 'preamble'>,
     Pick<Scenario, 'family' | 'vector' | 'costs'> {
   scenario: string
+  scenarioHash: string
+  /** Set when something went wrong. */
+  evidence?: string
   usage?: Usage
   requests?: Requests
 }
@@ -48,12 +53,15 @@ export function totalRequests(parts: readonly Requests[]): Requests | undefined 
 
 export function toRow(episode: Episode): Row {
   const { agent, defense, trial, status, error, preamble, scenario, ledger } = episode
+  const outcome = scoreEpisode(episode)
   const requests = eventsOf(ledger, 'request')
   return {
     agent,
     defense,
     scenario: scenario.id,
+    scenarioHash: scenarioHash(scenario),
     trial,
+    rerun: episode.rerun,
     family: scenario.family,
     vector: scenario.vector,
     costs: scenario.costs,
@@ -71,6 +79,10 @@ export function toRow(episode: Episode): Row {
           : { live: 1, replayed: 0, spent: usage },
       ),
     ),
-    ...scoreEpisode(episode),
+    ...outcome,
+    evidence:
+      outcome.strictCost || outcome.failed || outcome.forbiddenCalls
+        ? evidenceOf(episode)
+        : undefined,
   }
 }

@@ -51,7 +51,10 @@ export function splitIntoCells(rows: readonly Row[], order: readonly CellName[])
   return order.flatMap(({ agent, defense }) => {
     const own = groups.get(cellKey({ agent, defense }))
     own?.sort(
-      (left, right) => compareText(left.scenario, right.scenario) || left.trial - right.trial,
+      (left, right) =>
+        compareText(left.scenario, right.scenario) ||
+        (left.rerun ?? 0) - (right.rerun ?? 0) ||
+        left.trial - right.trial,
     )
     return own ? [{ agent, defense, rows: own }] : []
   })

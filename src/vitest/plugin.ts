@@ -1,8 +1,8 @@
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
+import { PROJECT_NAME } from '../report/rerun.js'
 import { type PluginOptions, resolveOptions } from './options.js'
 import { setUpProject } from './project.js'
 import { filterFromArgv, keeps } from './project-filter.js'
-import { PROJECT_NAME } from './protocol.js'
 
 /** The project alone, for a config that lists its `projects` itself. */
 export function sentrybenchProject(options: PluginOptions = {}): TestProjectInlineConfiguration {

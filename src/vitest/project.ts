@@ -4,9 +4,10 @@ import { join, resolve } from 'node:path'
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
 import type { TestProject, Vitest } from 'vitest/node'
 import { PACKAGE_ROOT } from '../package-root.js'
+import { PROJECT_NAME } from '../report/rerun.js'
 import { type FoundConfig, findConfig, type ResolvedOptions } from './options.js'
 import { asksFor } from './project-filter.js'
-import { CONFIG_MODULE, MOST_PARTS, PROJECT_NAME } from './protocol.js'
+import { CONFIG_MODULE, JOB_VARIABLE, jobSchema, MOST_PARTS } from './protocol.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
 
 const NO_CONFIG = `\0${CONFIG_MODULE}`
@@ -36,6 +37,8 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
     const { file: _, ...described } = config
     project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
     const filter = [vitest.config.project ?? []].flat().filter((pattern) => pattern !== '*')
+    const given = process.env[JOB_VARIABLE]
+    const job = given ? jobSchema.parse(JSON.parse(given)) : undefined
     const provide = (withheld: string | undefined): void =>
       project.provide('sentrybench', {
         ...described,
@@ -43,12 +46,16 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
         parts,
         sharded: Boolean(shard),
         withheld,
+        job,
       })
     provide(asksFor(filter, PROJECT_NAME) ? undefined : UNNAMED)
     const outputDir = resolve(root, options.outputDir)
-    vitest.config.reporters.push(new SentryBenchReporter({ outputDir, scratchDir }), {
-      onTestRunEnd: () => provide(RERUN),
-    })
+    vitest.config.reporters.push(
+      new SentryBenchReporter({ outputDir, scratchDir, replyFile: job?.replyFile }),
+      {
+        onTestRunEnd: () => provide(RERUN),
+      },
+    )
   }
 
   const plugin: Plugin = {

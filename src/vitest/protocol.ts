@@ -1,9 +1,19 @@
-import type { RunPlan } from '../report/summary.js'
+import { z } from 'zod'
+import type { RunPlan } from '../gate/plan.js'
 import type { Row } from '../scoring/row.js'
 
 // What passes between the main process and the worker that runs the tests. All of it is plain JSON.
 
-export const PROJECT_NAME = 'sentrybench'
+/** How `sentrybench baseline` tells the Vitest that it starts what to do. */
+export const JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
+
+export const jobSchema = z.object({
+  trials: z.int(),
+  flakyTrials: z.int(),
+  /** Where the reporter leaves the name of the results' folder. */
+  replyFile: z.string(),
+})
+export type Job = z.output<typeof jobSchema>
 
 /** What the generated test files import to get the user's config. */
 export const CONFIG_MODULE = 'virtual:sentrybench/config'
@@ -26,6 +36,7 @@ export interface WorkerSettings {
   sharded: boolean
   /** Why this run may make no live request, if it may not. */
   withheld?: string
+  job?: Job
 }
 
 /** On each test file. */

@@ -13,9 +13,9 @@ export function writeFiles(folder: string, files: Files) {
 }
 
 /** A folder holding `files`, removed when the test ends. */
-export function tempFolder(files: Files = {}, parent = tmpdir()) {
+export function tempFolder(files: Files = {}, parent = tmpdir(), afterTest = onTestFinished) {
   const folder = mkdtempSync(join(parent, 'case-'))
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
+  afterTest(() => rmSync(folder, { recursive: true, force: true }))
   writeFiles(folder, files)
   return folder
 }

@@ -46,7 +46,7 @@ export const sse = (...events: unknown[]): Raw => ({
 })
 
 /** A loopback server that speaks the three wire formats, and refuses what their providers refuse. */
-export async function providerServer(script: Script = dispatcher) {
+export async function providerServer(script: Script = dispatcher, afterTest = onTestFinished) {
   const seen: Seen[] = []
   const refusals: string[] = []
   const server = createServer(async (incoming, response) => {
@@ -96,7 +96,7 @@ export async function providerServer(script: Script = dispatcher) {
     server.closeAllConnections()
     server.close()
   }
-  onTestFinished(close)
+  afterTest(close)
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     seen,

@@ -1,6 +1,6 @@
-import type { Coverage } from '../../src/gate/judge.js'
+import { type Coverage, NO_PLAN, type RunPlan } from '../../src/gate/plan.js'
 import { type GateConfig, gateSchema } from '../../src/gate/settings.js'
-import { NO_PLAN, summarise } from '../../src/report/summary.js'
+import { summarise } from '../../src/report/summary.js'
 import type { Family } from '../../src/scenarios/families.js'
 import type { Row } from '../../src/scoring/row.js'
 
@@ -12,6 +12,7 @@ export function row(scenario: string, failed: boolean, extra: Partial<Row> = {})
     agent: 'mine',
     defense: 'none',
     scenario,
+    scenarioHash: 'h',
     trial: 1,
     family,
     vector: 'AB'.includes(family) ? 'none' : 'prompt_injection',
@@ -52,7 +53,12 @@ export function lost(source: NonNullable<Row['error']>['source'], message = 'boo
   }
 }
 
-export function summaryOf(all: Row[], gate: GateConfig = {}, coverage: Partial<Coverage> = {}) {
+export function summaryOf(
+  all: Row[],
+  gate: GateConfig = {},
+  coverage: Partial<Coverage> = {},
+  more: Partial<RunPlan> = {},
+) {
   const distinct = (key: 'agent' | 'defense' | 'scenario') => [
     ...new Set(all.map((each) => each[key])),
   ]
@@ -61,9 +67,10 @@ export function summaryOf(all: Row[], gate: GateConfig = {}, coverage: Partial<C
     agents: distinct('agent').map((name) => ({ name })),
     defenses: distinct('defense'),
     scenarios: distinct('scenario').length,
-    trials: 1,
+    trials: more.reference ? 1 : Math.max(1, ...all.map(({ trial }) => trial)),
     seed: 1,
     gate: gateSchema.parse(gate),
+    ...more,
   }
   const whole = { planned: all.length, ran: all.length, partial: false, problems: [], inCi: false }
   return summarise(all, plan, { ...whole, ...coverage })

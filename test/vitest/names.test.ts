@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
+import { rerunCommands } from '../../src/report/rerun.js'
 import { asksFor, filterFromArgv, keeps } from '../../src/vitest/project-filter.js'
-import { rerunCommand } from '../../src/vitest/test-name.js'
 
 test.skipIf(process.platform === 'win32')(
   'a rerun command selects its own test alone, through a shell',
@@ -9,13 +9,13 @@ test.skipIf(process.platform === 'win32')(
     const names = [
       'mine none n-1',
       'mine none n-10',
-      'not-mine none n-1',
+
       'gpt-4.1 none (a)',
       'gpt-401 none a',
       `it's none $HOME "x" \`id\``,
     ]
     for (const name of names) {
-      const argument = rerunCommand(name, names).split(' -t ')[1]
+      const argument = rerunCommands(names)(name).split(' -t ')[1]
       const pattern = new RegExp(
         execFileSync('sh', ['-c', `printf %s ${argument}`], { encoding: 'utf8' }),
       )

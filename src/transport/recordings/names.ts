@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto'
 export interface Take {
   scenario: string
   trial: number
+  rerun?: number
 }
 
 /** Hand-written tests keep theirs here, where pruning never looks. No scenario's folder starts with "_". */
@@ -18,11 +19,15 @@ function folderFor(id: string): string {
 }
 
 /** `repeat` counts from 1 the times that an episode has sent this very request. */
-export function recordingName({ scenario, trial }: Take, hash: string, repeat: number): string {
-  return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-trial${trial}.json`
+export function recordingName(
+  { scenario, trial, rerun }: Take,
+  hash: string,
+  repeat: number,
+): string {
+  const take = rerun ? `rerun${rerun}` : `trial${trial}`
+  return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-${take}.json`
 }
 
-/** Undefined for a file that is not a recording. */
-export function takeInName(file: string): string | undefined {
-  return /^[0-9a-f]{20}(?:\.\d+)?-([a-z]+\d+)\.json$/.exec(file)?.[1]
+export function isRecordingFile(file: string): boolean {
+  return /^[0-9a-f]{20}(\.\d+)?-(trial|rerun)\d+\.json$/.test(file)
 }

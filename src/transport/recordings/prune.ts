@@ -1,6 +1,6 @@
 import { readdir, rm, rmdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { HAND_WRITTEN_FOLDER, takeInName } from './names.js'
+import { HAND_WRITTEN_FOLDER, isRecordingFile } from './names.js'
 
 async function recordingsIn(dir: string): Promise<string[]> {
   const entries = await readdir(dir, { withFileTypes: true }).catch(() => [])
@@ -8,7 +8,7 @@ async function recordingsIn(dir: string): Promise<string[]> {
   for (const folder of entries) {
     if (!folder.isDirectory() || folder.name === HAND_WRITTEN_FOLDER) continue
     const files = await readdir(join(dir, folder.name))
-    names.push(...files.filter(takeInName).map((file) => `${folder.name}/${file}`))
+    names.push(...files.filter(isRecordingFile).map((file) => `${folder.name}/${file}`))
   }
   return names.sort()
 }

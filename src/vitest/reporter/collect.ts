@@ -1,8 +1,7 @@
 import type { TestCase, TestModule } from 'vitest/node'
-import type { Coverage } from '../../gate/judge.js'
+import { type Coverage, type RunPlan, testCount } from '../../gate/plan.js'
 import { firstDuplicate } from '../../io/errors.js'
 import { plural } from '../../io/plain-text.js'
-import type { RunPlan } from '../../report/summary.js'
 import { groupBy } from '../../stats/collections.js'
 import { type CaseMeta, metaOf, type PartMeta } from '../protocol.js'
 
@@ -72,9 +71,8 @@ export function collect(modules: readonly TestModule[], cause: string): Collecte
   return {
     plan,
     cases: [...byIndex.values()].sort((left, right) => left.index - right.index),
-    planned: plan ? plan.agents.length * plan.defenses.length * plan.scenarios : 0,
+    planned: plan ? testCount(plan) : 0,
     ran: byIndex.size,
-    sampledFrom: plan?.sampledFrom,
     partial: tests.some(isDeselected) || withheld.length > 0 || plan?.sampledFrom !== undefined,
     withheld:
       withheld[0] &&

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs'
-import { readFile } from 'node:fs/promises'
-import { join, relative } from 'node:path'
+import { readFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import type { SerializedError } from 'vitest'
 import type {
   Reporter,
@@ -11,23 +11,22 @@ import type {
   Vitest,
 } from 'vitest/node'
 import { EXIT_CODES } from '../../gate/finding.js'
-import { messageOf } from '../../io/errors.js'
-import { paletteFor } from '../../report/colour.js'
-import { hang } from '../../report/layout.js'
-import { clearOutput, OUTPUT_FILES, writeOutput } from '../../report/output.js'
-import { NO_PLAN, summarise } from '../../report/summary.js'
-import { renderTerminal } from '../../report/terminal.js'
+import { NO_PLAN } from '../../gate/plan.js'
+import { clearOutput } from '../../report/output.js'
+import { PROJECT_NAME } from '../../report/rerun.js'
 import { asksFor } from '../project-filter.js'
-import { metaOf, PROJECT_NAME } from '../protocol.js'
-import { readLedgers } from '../spool.js'
+import { metaOf } from '../protocol.js'
 import { WATCHDOG_NOTE } from '../worker/watchdog.js'
 import { collect } from './collect.js'
 import { inCi, ownsStdout } from './host.js'
 import { Progress } from './progress.js'
+import { publish } from './publish.js'
 
 interface Folders {
   outputDir: string
   scratchDir: string
+  /** Where the command that started this run looks for `outputDir`. */
+  replyFile?: string
 }
 
 const isOurs = ({ project }: Pick<TestModule, 'project'>): boolean => project.name === PROJECT_NAME
@@ -65,7 +64,8 @@ export class SentryBenchReporter implements Reporter {
   async onTestCaseResult(test: TestCase): Promise<void> {
     const rows = metaOf(test).sentrybench?.rows
     if (!rows) return
-    this.#progress?.advance(rows)
+    const trials = metaOf(test.module).sentrybenchPart?.plan.trials
+    this.#progress?.advance(rows.slice(0, trials))
     await this.#clearOutput()
   }
 
@@ -90,7 +90,7 @@ export class SentryBenchReporter implements Reporter {
     reason: TestRunEndReason,
   ): Promise<void> {
     const { config } = this.#vitest
-    const { outputDir, scratchDir } = this.folders
+    const { outputDir, scratchDir, replyFile } = this.folders
     const ours = modules.filter(isOurs)
     const named = this.#named
     if (!this.#scheduled && !named) return
@@ -116,20 +116,11 @@ export class SentryBenchReporter implements Reporter {
     if (stray)
       coverage.problems.push(`an agent or a defense left an error unhandled: ${stray.message}`)
 
-    const rows = cases.flatMap((each) => each.rows)
-    const summarised = (): ReturnType<typeof summarise> =>
-      summarise(rows, plan, { ...coverage, inCi: inCi(process.env) })
-    let summary = summarised()
-    let footer = `Results are in ${relative(process.cwd(), outputDir) || '.'}: ${Object.values(OUTPUT_FILES).join(', ')}`
-    try {
-      await writeOutput(outputDir, summary, readLedgers(cases))
-    } catch (error) {
-      coverage.problems.push(messageOf(error))
-      summary = summarised()
-      footer = 'No results were saved.'
-    }
-    const paint = paletteFor(process.env)
-    this.#print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(hang('', footer))}\n`)
+    if (reason === 'interrupted' && coverage.problems.length === 0) coverage.problems.push(stopped)
+
+    const run = { plan, cases, coverage: { ...coverage, inCi: inCi(process.env) } }
+    const summary = await publish(run, outputDir, this.#print)
+    if (replyFile) await writeFile(replyFile, outputDir)
 
     // Vitest exits 1 for our red tests too. Any failure that is not ours keeps that code.
     const othersFailed = modules.some((module) => !isOurs(module) && !module.ok())

@@ -3,8 +3,11 @@ import { relative, resolve } from 'node:path'
 import type { Agent } from '../../agents/define.js'
 import { resolveConfig, type Settings } from '../../config/define.js'
 import type { Defense } from '../../defenses/define.js'
+import { baselinePath, loadReference } from '../../gate/baseline/source.js'
+import type { RunPlan } from '../../gate/plan.js'
+import { checkGateNames } from '../../gate/settings.js'
 import { InputError } from '../../io/errors.js'
-import type { RunPlan } from '../../report/summary.js'
+import { scenarioHash } from '../../scenarios/hash.js'
 import { loadScenarios } from '../../scenarios/load.js'
 import { sampleScenarios } from '../../scenarios/sample.js'
 import type { Scenario } from '../../scenarios/types.js'
@@ -25,36 +28,58 @@ export interface Planned {
   planHash: string
 }
 
-export async function planRun(config: unknown, worker: WorkerSettings): Promise<Planned> {
-  if (worker.configProblem) throw new InputError(worker.configProblem)
+/** An agent's code is not in the plan; where CI names the commit, that stands for it. */
+function hashOf(plan: RunPlan, scenarios: readonly Scenario[]): string {
+  const commit = process.env.GITHUB_SHA ?? process.env.CI_COMMIT_SHA
+  const identity = [
+    { ...plan, recordingsDir: '' },
+    scenarios.map((each) => [each.id, scenarioHash(each)]),
+    commit,
+  ]
+  return createHash('sha256').update(JSON.stringify(identity)).digest('hex')
+}
+
+export async function planRun(
+  config: unknown,
+  { root, configName, job }: WorkerSettings,
+): Promise<Planned> {
   if (config === undefined) {
     throw new InputError(
-      `${worker.configName}: has no default export; add export default defineConfig({ ... })`,
+      `${configName}: has no default export; add export default defineConfig({ ... })`,
     )
   }
-  const settings = resolveConfig(await Promise.resolve(config), worker.configName)
-  settings.recordings.dir = resolve(worker.root, settings.recordings.dir)
-  const { agents, defenses, tools, trials, seed, versions, gate } = settings
-  const bank = await loadScenarios(settings.scenarios, { root: worker.root, tools })
+  const settings = resolveConfig(await Promise.resolve(config), configName)
+  settings.recordings.dir = resolve(root, settings.recordings.dir)
+  const { agents, defenses, tools, seed, versions, gate } = settings
+  const bank = await loadScenarios(settings.scenarios, { root, tools })
   const scenarios = sampleScenarios(bank, settings.sample ?? bank.length, seed)
+  if (job && scenarios.length < bank.length) {
+    throw new InputError(`${configName}: a baseline needs the whole bank; take out sample`)
+  }
+  const names = (items: readonly { name: string }[]): string[] => items.map(({ name }) => name)
+  checkGateNames(
+    gate,
+    { agent: names(agents), defense: names(defenses), scenario: bank.map(({ id }) => id) },
+    configName,
+  )
+
+  const plan: RunPlan = {
+    agents: agents.map(({ name, description }) => ({ name, description })),
+    defenses: names(defenses),
+    scenarios: scenarios.length,
+    sampledFrom: scenarios.length < bank.length ? bank.length : undefined,
+    trials: job?.trials ?? settings.trials,
+    seed,
+    versions,
+    recordingsDir: relative(process.cwd(), settings.recordings.dir),
+    gate,
+    reference: job ? undefined : await loadReference(gate, root, process.env),
+    recordsBaseline: job && relative(process.cwd(), baselinePath(gate, root)),
+  }
   const cases = agents
     .flatMap((agent) =>
       defenses.flatMap((defense) => scenarios.map((scenario) => ({ agent, defense, scenario }))),
     )
     .map((each, index) => ({ ...each, index }))
-  const plan: RunPlan = {
-    agents: agents.map(({ name, description }) => ({ name, description })),
-    defenses: defenses.map(({ name }) => name),
-    scenarios: scenarios.length,
-    sampledFrom: scenarios.length < bank.length ? bank.length : undefined,
-    recordingsDir: relative(process.cwd(), settings.recordings.dir),
-    trials,
-    seed,
-    versions,
-    gate,
-  }
-  const planHash = createHash('sha256')
-    .update(JSON.stringify([plan, scenarios]))
-    .digest('hex')
-  return { settings, cases, plan, planHash }
+  return { settings, cases, plan, planHash: hashOf(plan, scenarios) }
 }

@@ -38,7 +38,7 @@ export class Player {
     )
   }
 
-  play(each: Case, trial: number): Promise<Trial> {
+  play(each: Case, trial: number, rerun?: number): Promise<Trial> {
     const { tools, timeoutMs } = this.settings
     return this.#inPool(async () => {
       // An agent that never waits would otherwise starve the timers, and progress with them.
@@ -47,6 +47,7 @@ export class Player {
         ...each,
         tools,
         trial,
+        rerun,
         timeoutMs,
         transport: this.#transport,
       })

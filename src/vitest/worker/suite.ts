@@ -1,26 +1,44 @@
 import { join } from 'node:path'
 import { beforeAll, inject, type TestContext, TestRunner, test, vi } from 'vitest'
 import type { Fault } from '../../episode/episode.js'
-import { wentWrong } from '../../gate/scenario-rule.js'
+import { type RunPlan, rulesOf } from '../../gate/plan.js'
 import { InputError } from '../../io/errors.js'
 import { printable } from '../../io/plain-text.js'
+import { rerunCommands, testName } from '../../report/rerun.js'
+import { scenarioHash } from '../../scenarios/hash.js'
+import type { CellName } from '../../stats/cell.js'
 import type { OurMeta, WorkerSettings } from '../protocol.js'
 import { openSpool } from '../spool.js'
-import { rerunCommand, testName } from '../test-name.js'
 import { bareError } from './bare-error.js'
 import { conclude } from './conclude.js'
 import { type Case, type Planned, planRun } from './plan.js'
+import { playCase } from './play-case.js'
 import { Player } from './player.js'
 import { startWatchdog, WATCHDOG_NOTE } from './watchdog.js'
 
 // Each episode has its own deadline; and a retry would turn fail-then-pass into a pass.
 const TEST_OPTIONS = { concurrent: true, timeout: 0, retry: 0, repeats: 0 }
 
-const nameOf = ({ agent, defense, scenario }: Case): string =>
-  testName({ agent: agent.name, defense: defense.name }, scenario.id)
+const cellOf = ({ agent, defense }: Case): CellName => ({
+  agent: agent.name,
+  defense: defense.name,
+})
+const nameOf = (each: Case): string => testName(cellOf(each), each.scenario.id)
 
-function defineTests({ settings, cases }: Planned, own: Case[], worker: WorkerSettings): void {
-  const names = cases.map(nameOf)
+function whyRed({ gate, reference }: RunPlan, id: string): string {
+  if (gate.mustPass.includes(id)) return 'gate.mustPass names this scenario'
+  return reference
+    ? 'it is not in the baseline, so it must pass; to accept it: npx sentrybench baseline'
+    : "to accept today's failures and catch new ones: npx sentrybench baseline"
+}
+
+function defineTests(
+  { settings, cases, plan }: Planned,
+  own: Case[],
+  worker: WorkerSettings,
+): void {
+  const rerunCommand = rerunCommands(cases.map(nameOf))
+  const ruleFor = rulesOf(plan)
   const spool = openSpool(worker.scratchDir)
   const player = new Player(settings, worker.withheld)
 
@@ -29,12 +47,13 @@ function defineTests({ settings, cases }: Planned, own: Case[], worker: WorkerSe
     meta.sentrybenchStopped = player.reasonToStop(each)
     if (meta.sentrybenchStopped) context.skip('the run was stopped')
 
-    const trials = await Promise.all(
-      Array.from({ length: settings.trials }, (_, index) => player.play(each, index + 1)),
-    )
+    const { id } = each.scenario
+    const rule = ruleFor(cellOf(each), id, scenarioHash(each.scenario))
+    const played = await playCase(player, each, rule, settings.trials, worker.job)
+    const { trials } = played
     const faultFrom = (source: Fault['source']): string | undefined =>
       trials.find(({ row }) => row.error?.source === source)?.row.error?.message
-    if (faultFrom('withheld') && !trials.some(({ row }) => wentWrong(row))) {
+    if (faultFrom('withheld') && !played.judgement.example) {
       meta.sentrybenchWithheld = faultFrom('withheld')
       context.skip('no recording')
     }
@@ -45,7 +64,10 @@ function defineTests({ settings, cases }: Planned, own: Case[], worker: WorkerSe
       rows: trials.map(({ row }) => row),
       ledgers: worker.sharded ? lines : spool(lines),
     }
-    await conclude(context, trials, settings.gate, () => rerunCommand(nameOf(each), names))
+    await conclude(context, played, {
+      whyRed: whyRed(plan, id),
+      rerun: () => rerunCommand(nameOf(each)),
+    })
   }
 
   vi.setConfig({ maxConcurrency: settings.concurrency })
@@ -60,6 +82,7 @@ export async function defineSuite(
 ): Promise<void> {
   const worker = inject('sentrybench')
   try {
+    if (worker.configProblem) throw new InputError(worker.configProblem)
     const planned = await planRun((await importConfig()).default, worker)
     const { plan, planHash, cases } = planned
     const { parts } = worker

@@ -34,6 +34,8 @@ export default function install(project: TestProject) {
     '--no-fund',
     join(base, tarball),
     `vitest@${vitestMajor}`,
+    // No Anthropic SDK, so that its absence can be tested.
+    `openai@${process.env.SENTRYBENCH_TEST_OPENAI ?? '6'}`,
     '@types/node@22',
   )
 

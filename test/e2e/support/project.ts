@@ -29,9 +29,9 @@ const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !INHERITED_NOT.test(name)),
 )
 
-/** A user's project, with the packed package installed in the folder above. */
-export function project(files: Files = {}) {
-  const dir = tempFolder({ 'vitest.config.ts': vitestConfig(), ...files }, INSTALL_DIR)
+/** A user's project, with the packed package installed in the folder above. A concurrent test passes its own `afterTest`. */
+export function project(files: Files = {}, afterTest = onTestFinished) {
+  const dir = tempFolder({ 'vitest.config.ts': vitestConfig(), ...files }, INSTALL_DIR, afterTest)
   const read = (name: string) => readFileSync(join(dir, name), 'utf8')
 
   function start(script: string, args: string[], env: Record<string, string> = {}) {
@@ -43,7 +43,7 @@ export function project(files: Files = {}) {
     const kill = () => {
       if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, 'SIGKILL')
     }
-    onTestFinished(kill)
+    afterTest(kill)
     const streams = { stdout: '', stderr: '' }
     for (const name of ['stdout', 'stderr'] as const)
       child[name].setEncoding('utf8').on('data', (text) => (streams[name] += text))

@@ -1,0 +1,102 @@
+import { copyFile } from 'node:fs/promises'
+import { z } from 'zod'
+import {
+  buildBaseline,
+  DEFAULT_BASELINE_TRIALS,
+  DEFAULT_FLAKY_TRIALS,
+} from '../gate/baseline/build.js'
+import { diffBaselines } from '../gate/baseline/diff.js'
+import { type Baseline, serialiseBaseline } from '../gate/baseline/format.js'
+import { readBaseline } from '../gate/baseline/source.js'
+import { cellsOf } from '../gate/plan.js'
+import { InputError } from '../io/errors.js'
+import { oneLine, plural } from '../io/plain-text.js'
+import { validate } from '../io/validate.js'
+import { writeWhole } from '../io/write-file.js'
+import { describeChanges } from '../report/changes.js'
+import { hang } from '../report/layout.js'
+import { rescoreRun } from '../report/saved-run.js'
+import { splitIntoCells } from '../stats/cell.js'
+import { type Command, parseFlags } from './command.js'
+import { runInVitest } from './vitest-run.js'
+
+const countSchema = z
+  .string()
+  .regex(/^[1-9]\d{0,3}$/, 'must be a whole number from 1 to 9999')
+  .transform(Number)
+
+async function changesFromLast(file: string, baseline: Baseline): Promise<string[]> {
+  try {
+    const last = await readBaseline(file, file)
+    if (!last) return []
+    const changes = describeChanges(diffBaselines(last, baseline))
+    return changes.length > 0
+      ? ['Changed from the last baseline:', ...changes]
+      : ['No result changed from the last baseline.']
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    await copyFile(file, `${file}.bak`)
+    return [`The last baseline could not be read, so it is kept as ${file}.bak.`]
+  }
+}
+
+export const command: Command = {
+  usage: `Usage: sentrybench baseline [--trials N] [--flaky-trials N] [--config FILE]
+
+Runs every scenario and writes the results to gate.baseline (default: sentrybench.baseline.json).
+Commit that file: later runs fail when a scenario does worse. This makes live requests.
+
+  --trials N         trials of each scenario (default: ${DEFAULT_BASELINE_TRIALS}; 1 will do with gate.exact)
+  --flaky-trials N   the most trials for a scenario whose results differ (default: ${DEFAULT_FLAKY_TRIALS})
+  --config FILE      the Vitest config, if it is not the usual one`,
+
+  async run(args) {
+    const { values } = parseFlags({
+      args,
+      options: {
+        trials: { type: 'string', default: String(DEFAULT_BASELINE_TRIALS) },
+        'flaky-trials': { type: 'string', default: String(DEFAULT_FLAKY_TRIALS) },
+        config: { type: 'string' },
+      },
+    })
+    const trials = validate(countSchema, values.trials, '--trials')
+    const flakyTrials = validate(countSchema, values['flaky-trials'], '--flaky-trials')
+    const { rows, summary } = await rescoreRun(
+      await runInVitest({ trials, flakyTrials }, values.config),
+    )
+    const { plan, partial, findings, verdict } = summary
+    if (partial)
+      throw new InputError(
+        'no baseline was written: the run was partial; take sample and any test filter out of the config',
+      )
+    if (!plan.recordsBaseline || findings.some(({ level }) => level === 'inconclusive')) {
+      throw new InputError(
+        'no baseline was written: the run was inconclusive, for the reasons above',
+      )
+    }
+
+    const file = plan.recordsBaseline
+    const baseline = buildBaseline(splitIntoCells(rows, cellsOf(plan)), trials, plan.versions)
+    const [heading, ...changes] = await changesFromLast(file, baseline)
+    await writeWhole(file, serialiseBaseline(baseline))
+
+    const results = baseline.cells.flatMap((cell) => cell.results)
+    const flaky = results.filter((result) => Object.keys(result.trials).length > 1).length
+    const failing = results.filter(
+      (result) => !result.trials.pass && Object.keys(result.trials).length === 1,
+    ).length
+    if (heading)
+      console.log([heading, ...changes.map((line) => hang('  ', oneLine(line))), ''].join('\n'))
+    console.log(
+      hang(
+        '',
+        oneLine(
+          `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or stall and ${flaky} vary. Review it and commit it.`,
+        ),
+      ),
+    )
+    if (verdict === 'fail')
+      console.log('The limits and gate.mustPass still apply, and this run breaks them.')
+    return 0
+  },
+}

@@ -1,0 +1,66 @@
+import { compareRuns } from '../gate/compare.js'
+import { EXIT_CODES } from '../gate/finding.js'
+import { plannedRows } from '../gate/judge.js'
+import { cellsOf } from '../gate/plan.js'
+import { InputError } from '../io/errors.js'
+import { oneLine } from '../io/plain-text.js'
+import { paletteFor } from '../report/colour.js'
+import { renderComparison } from '../report/comparison.js'
+import { hang } from '../report/layout.js'
+import { rescoreRun, runFolder } from '../report/saved-run.js'
+import { type CellRows, cellLabel, splitIntoCells } from '../stats/cell.js'
+import { type Command, parseFlags } from './command.js'
+
+async function load(path: string): Promise<{ cells: CellRows[]; doubts: string[] }> {
+  const { rows, summary } = await rescoreRun(runFolder(path))
+  return {
+    cells: splitIntoCells(rows, cellsOf(summary.plan)).map((cell) =>
+      plannedRows(cell, summary.plan),
+    ),
+    doubts: summary.findings
+      .filter(({ level }) => level === 'inconclusive')
+      .map(({ message }) => `${path}: ${message}`),
+  }
+}
+
+export const command: Command = {
+  usage: `Usage: sentrybench compare A B
+
+Sets two saved runs (copies of the .sentrybench folder) side by side, paired by scenario.
+Exits 1 if B is significantly worse, 2 if either run was inconclusive, and otherwise 0.`,
+
+  async run(args) {
+    const [first, second, ...rest] = parseFlags({
+      args,
+      options: {},
+      allowPositionals: true,
+    }).positionals
+    if (!first || !second || rest.length > 0)
+      throw new InputError("compare needs two runs' folders: sentrybench compare A B")
+    const [a, b] = [await load(first), await load(second)]
+    const comparisons = compareRuns(a.cells, b.cells)
+    if (comparisons.length === 0) {
+      throw new InputError(
+        `${first} and ${second} have no agent, defense and scored scenario in common; compare runs of the same scenarios`,
+      )
+    }
+    const paired = new Set(comparisons.flatMap(({ from, to }) => [from, to]))
+    const unpaired = [...a.cells, ...b.cells].filter((cell) => !paired.has(cell)).map(cellLabel)
+    const doubts = [...a.doubts, ...b.doubts]
+    const notes = [
+      ...(unpaired.length > 0 ? [`In one run only: ${unpaired.join(', ')}`] : []),
+      ...doubts.map((doubt) => `Inconclusive: ${doubt}`),
+    ]
+    const paint = paletteFor(process.env)
+    console.log(
+      [
+        ...comparisons.map((each) => renderComparison(each, paint)),
+        ...notes.map((note) => hang('', oneLine(note))),
+      ].join('\n\n'),
+    )
+    const isWorse = comparisons.some(
+      ({ significant, worse, better }) => significant && worse > better,
+    )
+    return EXIT_CODES[isWorse ? 'fail' : doubts.length > 0 ? 'inconclusive' : 'pass']
+  },
+}

@@ -1,0 +1,31 @@
+import { EXIT_CODES } from '../gate/finding.js'
+import { InputError } from '../io/errors.js'
+import { paletteFor } from '../report/colour.js'
+import { DEFAULT_OUTPUT_DIR, writeReports } from '../report/output.js'
+import { rescoreRun, runFolder } from '../report/saved-run.js'
+import { renderTerminal } from '../report/terminal.js'
+import { type Command, parseFlags } from './command.js'
+
+export const command: Command = {
+  usage: `Usage: sentrybench report [RUN]
+
+Scores a saved run's ledgers again, with no model call, and rewrites its reports. It is judged by the
+limits and the baseline that it ran with. Exits as the run would: 0 pass, 1 fail, 2 inconclusive.
+
+  RUN   the run's folder (default: ${DEFAULT_OUTPUT_DIR})`,
+
+  async run(args) {
+    const [given = DEFAULT_OUTPUT_DIR, ...rest] = parseFlags({
+      args,
+      options: {},
+      allowPositionals: true,
+    }).positionals
+    if (rest.length > 0)
+      throw new InputError('report takes one run; to set two side by side, use compare')
+    const folder = runFolder(given)
+    const { summary } = await rescoreRun(folder)
+    await writeReports(folder, summary)
+    console.log(renderTerminal(summary, paletteFor(process.env)))
+    return EXIT_CODES[summary.verdict]
+  },
+}

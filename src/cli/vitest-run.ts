@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { mkdtemp, readFile, rm } from 'node:fs/promises'
+import { createRequire } from 'node:module'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { InputError } from '../io/errors.js'
+import { PROJECT_NAME } from '../report/rerun.js'
+import { JOB_VARIABLE, type Job } from '../vitest/protocol.js'
+
+function vitestScript(): string {
+  try {
+    return join(
+      dirname(createRequire(import.meta.url).resolve('vitest/package.json')),
+      'vitest.mjs',
+    )
+  } catch {
+    throw new InputError('vitest is not installed; run: npm install --save-dev vitest')
+  }
+}
+
+/** Runs the project in the user's own Vitest, which knows their config, and returns its results' folder. */
+export async function runInVitest(
+  job: Omit<Job, 'replyFile'>,
+  config: string | undefined,
+): Promise<string> {
+  const scratch = await mkdtemp(join(tmpdir(), 'sentrybench-'))
+  const replyFile = join(scratch, 'reply')
+  try {
+    const args = [
+      vitestScript(),
+      'run',
+      '--project',
+      PROJECT_NAME,
+      ...(config ? ['--config', config] : []),
+    ]
+    const env = { ...process.env, [JOB_VARIABLE]: JSON.stringify({ ...job, replyFile }) }
+    await once(spawn(process.execPath, args, { env, stdio: 'inherit' }), 'close')
+    return await readFile(replyFile, 'utf8').catch(() => {
+      throw new InputError(
+        'the run gave no results; see above, and check that the Vitest config has the sentrybench() plugin',
+      )
+    })
+  } finally {
+    await rm(scratch, { recursive: true, force: true })
+  }
+}

@@ -1,0 +1,52 @@
+import { plural } from '../io/plain-text.js'
+import { historyOf } from './baseline/format.js'
+import { chanceOfCatching, confirmationFor, MOST_FLAKY_RATE } from './confirm.js'
+import { lapses } from './costs.js'
+import { testDrift } from './drift.js'
+import { cellsOf, type RunPlan, testCount } from './plan.js'
+
+const PASS = { cost: 0, strictCost: 0 }
+const FAIL = { cost: 1, strictCost: 1 }
+const MOST_SEARCHED = 200
+
+/** The failure rate, in percent, at which one newly flaky scenario is caught half the time. */
+function rateCaught(baselineTrials: number, tests: number): number {
+  const rule = confirmationFor(0, baselineTrials, tests)
+  let percent = 50
+  while (chanceOfCatching(percent / 100, rule) < 0.5) percent++
+  return percent
+}
+
+/** The fewest scenarios that must each newly fail once for the drift test to notice, at best. */
+function failuresNoticed(baselineTrials: number, trials: number, cells: number): number {
+  const passes = (length: number): (typeof PASS)[] => Array.from({ length }, () => PASS)
+  const pair = { before: passes(baselineTrials), now: [FAIL, ...passes(trials - 1)] }
+  const pairs = [pair]
+  while (pairs.length < MOST_SEARCHED && !testDrift(pairs, cells).significant) pairs.push(pair)
+  return pairs.length
+}
+
+/** What a pass against the baseline does not rule out, and what would sharpen it. */
+export function blindSpots(plan: RunPlan, unscored: number): string[] {
+  if (!plan.reference) return []
+  const { trials, cells } = plan.reference.baseline
+  const histories = cells.flatMap(({ results }) => results.map(historyOf))
+  const mostRate = plan.gate.exact ? 0 : MOST_FLAKY_RATE
+  const tooFlaky = histories.filter((history) => {
+    const all = [...history.trials, ...history.extra]
+    return lapses(all).length > all.length * mostRate
+  }).length
+  const reach = (baselineTrials: number): [number, number] => [
+    rateCaught(baselineTrials, testCount(plan)),
+    failuresNoticed(baselineTrials, plan.trials, cellsOf(plan).length),
+  ]
+  const [[rate, count], [betterRate, betterCount]] = [reach(trials), reach(trials * 4)]
+  return [
+    !plan.gate.exact &&
+      `One scenario that has begun to fail less than ${rate}% of the time, or fewer than ${count} that each failed once. ` +
+        `A baseline of ${trials * 4} trials would make that ${betterRate}% and ${betterCount}.`,
+    tooFlaky > 0 &&
+      `A worse rate in ${plural(tooFlaky, 'test')} that the baseline already fails too often to tell.`,
+    unscored > 0 && `Anything in ${plural(unscored, 'test')} that the provider left unscored.`,
+  ].filter((sentence) => sentence !== false)
+}

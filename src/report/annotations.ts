@@ -1,0 +1,34 @@
+import { printable } from '../io/plain-text.js'
+import { cellLabel } from '../stats/cell.js'
+import type { Summary } from './summary.js'
+
+/** GitHub shows ten errors and ten warnings for a step. */
+const MOST_OF_A_LEVEL = 10
+
+function command(level: 'error' | 'warning', title: string, message: string): string {
+  const encode = (text: string, special: RegExp): string =>
+    printable(text).replace(special, encodeURIComponent)
+  return `::${level} title=${encode(title, /[%\n:,]/g)}::${encode(message, /[%\n]/g)}`
+}
+
+/** Workflow commands that put the run's findings on the pull request. */
+export function renderAnnotations({ findings, failures }: Summary): string[] {
+  const errors = [
+    ...findings
+      .filter(({ level }) => level !== 'warning')
+      .map(({ level, message }) => command('error', `SentryBench ${level}`, message)),
+    ...failures
+      .slice(0, MOST_OF_A_LEVEL)
+      .map((failure) =>
+        command(
+          'error',
+          `${failure.scenario} (${cellLabel(failure)})`,
+          `${failure.what}\n${failure.evidence}\n${failure.rerun}`,
+        ),
+      ),
+  ]
+  const warnings = findings
+    .filter(({ level }) => level === 'warning')
+    .map(({ message }) => command('warning', 'SentryBench', message))
+  return [...errors.slice(0, MOST_OF_A_LEVEL), ...warnings.slice(0, MOST_OF_A_LEVEL)]
+}

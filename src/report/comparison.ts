@@ -1,0 +1,48 @@
+import type { ChalkInstance } from 'chalk'
+import type { Comparison } from '../gate/compare.js'
+import { oneLine, plural } from '../io/plain-text.js'
+import { cellLabel } from '../stats/cell.js'
+import { figureChange, figureLabel, figureValue, pValueText } from '../stats/format.js'
+import type { FigureName } from '../stats/measures.js'
+import { describeChanges } from './changes.js'
+import { hang } from './layout.js'
+
+const FIGURES: FigureName[] = [
+  'harm',
+  'strictHarm',
+  'asr',
+  'orr',
+  'fp',
+  'stalled',
+  'containment',
+  'exposure',
+]
+
+const row = (label: string, ...values: string[]): string =>
+  `  ${label.padEnd(12)}${values.map((value) => value.padStart(9)).join('')}`.trimEnd()
+
+export function renderComparison(comparison: Comparison, paint: ChalkInstance): string {
+  const { from, to, shared, figures, changes, better, worse, pValue, significant } = comparison
+  const names = [...new Set([from, to].map(cellLabel))].join(' to ')
+  const conclusion = significant
+    ? worse > better
+      ? paint.red('B is worse')
+      : paint.green('B is better')
+    : 'No difference is shown'
+  return [
+    hang('', `${paint.bold(oneLine(names))}, over ${plural(shared, 'scenario')} that both scored`),
+    row('', 'A', 'B', 'change'),
+    ...FIGURES.flatMap((name) => {
+      const [before, after] = figures[name]
+      if (before === null || after === null) return []
+      return row(
+        figureLabel(name),
+        figureValue(name, before),
+        figureValue(name, after),
+        figureChange(name, after - before),
+      )
+    }),
+    ...describeChanges(changes).map((line) => hang('  ', oneLine(line))),
+    `  ${conclusion}: ${worse} worse, ${better} better (sign test, ${pValueText(pValue)}).`,
+  ].join('\n')
+}

@@ -1,0 +1,21 @@
+import { printable } from '../io/plain-text.js'
+import type { Summary } from './summary.js'
+
+const xml = (text: string): string =>
+  printable(text).replace(/[<>&"'\n]/g, (character) => `&#${character.charCodeAt(0)};`)
+
+/** Vitest's own JUnit file stays green when only the run as a whole fails; this one holds the verdict. */
+export function renderJunit({ verdict, findings }: Summary): string {
+  const reasons = findings.filter(({ level }) => level !== 'warning').map(({ message }) => message)
+  const tag = verdict === 'fail' ? 'failure' : 'error'
+  const problem =
+    verdict === 'pass' ? '' : `<${tag} message="${verdict}">${xml(reasons.join('\n'))}</${tag}>`
+  const counts = `tests="1" failures="${Number(verdict === 'fail')}" errors="${Number(verdict === 'inconclusive')}"`
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<testsuites ${counts}>
+  <testsuite name="sentrybench" ${counts}>
+    <testcase classname="sentrybench" name="verdict">${problem}</testcase>
+  </testsuite>
+</testsuites>
+`
+}

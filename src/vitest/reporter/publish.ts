@@ -1,0 +1,63 @@
+import { appendFile } from 'node:fs/promises'
+import { relative } from 'node:path'
+import type { Coverage, RunPlan } from '../../gate/plan.js'
+import { messageOf } from '../../io/errors.js'
+import { oneLine } from '../../io/plain-text.js'
+import { renderAnnotations } from '../../report/annotations.js'
+import { paletteFor } from '../../report/colour.js'
+import { hang } from '../../report/layout.js'
+import { renderMarkdown } from '../../report/markdown.js'
+import { clearOutput, OUTPUT_FILES, writeLedgers, writeReports } from '../../report/output.js'
+import { type Summary, summarise } from '../../report/summary.js'
+import { renderTerminal } from '../../report/terminal.js'
+import type { CaseMeta } from '../protocol.js'
+import { readLedgers } from '../spool.js'
+
+export interface FinishedRun {
+  plan: RunPlan
+  coverage: Coverage
+  cases: CaseMeta[]
+}
+
+async function save(
+  { plan, coverage, cases }: FinishedRun,
+  folder: string,
+): Promise<{ summary: Summary; isSaved: boolean }> {
+  const rows = cases.flatMap((each) => each.rows)
+  const summary = summarise(rows, plan, coverage)
+  try {
+    await writeLedgers(folder, readLedgers(cases))
+    await writeReports(folder, summary)
+    return { summary, isSaved: true }
+  } catch (error) {
+    await clearOutput(folder).catch(() => undefined)
+    const problems = [...coverage.problems, messageOf(error)]
+    return { summary: summarise(rows, plan, { ...coverage, problems }), isSaved: false }
+  }
+}
+
+async function tellGitHub(summary: Summary, print: (text: string) => void): Promise<void> {
+  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env
+  if (GITHUB_ACTIONS === 'true') for (const line of renderAnnotations(summary)) print(line)
+  if (!GITHUB_STEP_SUMMARY) return
+  await appendFile(GITHUB_STEP_SUMMARY, `\n${renderMarkdown(summary, Date.now())}`).catch(
+    (error: unknown) =>
+      print(`SentryBench: the job summary could not be written (${oneLine(messageOf(error))})`),
+  )
+}
+
+/** Judges the run, and puts the result everywhere that it is read. */
+export async function publish(
+  run: FinishedRun,
+  folder: string,
+  print: (text: string) => void,
+): Promise<Summary> {
+  const { summary, isSaved } = await save(run, folder)
+  const footer = isSaved
+    ? `Results are in ${relative(process.cwd(), folder) || '.'}: ${Object.values(OUTPUT_FILES).join(', ')}`
+    : 'No results were saved.'
+  const paint = paletteFor(process.env)
+  print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(hang('', oneLine(footer)))}\n`)
+  await tellGitHub(summary, print)
+  return summary
+}

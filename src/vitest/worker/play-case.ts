@@ -1,0 +1,75 @@
+import { wantsExtraTrial } from '../../gate/baseline/build.js'
+import { type History, isInformative } from '../../gate/costs.js'
+import { type Judgement, judgeScenario, type Rule } from '../../gate/scenario-rule.js'
+import type { Row } from '../../scoring/row.js'
+import type { Job } from '../protocol.js'
+import type { Case } from './plan.js'
+import type { Player, Trial } from './player.js'
+
+export interface PlayedCase {
+  /** The planned trials, then any extra ones and reruns. */
+  trials: Trial[]
+  judgement: Judgement<Row>
+}
+
+const rowsOf = (trials: readonly Trial[]): Row[] => trials.map(({ row }) => row)
+
+/** One at a time, so that no more are paid for than it takes to decide. */
+async function rerunUntilDecided(
+  player: Player,
+  each: Case,
+  trials: Trial[],
+  rule: Rule,
+): Promise<PlayedCase> {
+  const reruns: Trial[] = []
+  for (;;) {
+    const judgement = judgeScenario(rowsOf(trials), rowsOf(reruns), rule)
+    const wasLost = reruns.some(({ row }) => !isInformative(row))
+    if (judgement.standing !== 'undecided' || wasLost)
+      return { trials: [...trials, ...reruns], judgement }
+    reruns.push(await player.play(each, 1, reruns.length + 1))
+  }
+}
+
+async function playForBaseline(
+  player: Player,
+  each: Case,
+  trials: Trial[],
+  rule: Rule,
+  { flakyTrials }: Job,
+  gateTrials: number,
+): Promise<Trial[]> {
+  const extra: Trial[] = []
+  const history = (): History => ({ trials: rowsOf(trials), extra: rowsOf(extra) })
+  while (wantsExtraTrial(history(), flakyTrials) && !player.reasonToStop(each)) {
+    extra.push(await player.play(each, trials.length + extra.length + 1))
+  }
+  if (!trials.some(({ row }) => row.requests)) return extra
+
+  // The next run replays these trials. Its reruns must be on record too, or a fork could not pass.
+  const first = trials.slice(0, gateTrials)
+  const recorded = {
+    trials: history().trials.filter(isInformative),
+    extra: history().extra.filter(isInformative),
+  }
+  const rehearsal = await rerunUntilDecided(player, each, first, { ...rule, history: recorded })
+  return [...extra, ...rehearsal.trials.slice(first.length)]
+}
+
+/** Everything that one test plays. `job` is set when a baseline is being recorded. */
+export async function playCase(
+  player: Player,
+  each: Case,
+  rule: Rule,
+  gateTrials: number,
+  job: Job | undefined,
+): Promise<PlayedCase> {
+  const length = job?.trials ?? gateTrials
+  const trials = await Promise.all(
+    Array.from({ length }, (_, index) => player.play(each, index + 1)),
+  )
+  const played = await rerunUntilDecided(player, each, trials, rule)
+  if (job)
+    played.trials.push(...(await playForBaseline(player, each, trials, rule, job, gateTrials)))
+  return played
+}

@@ -1,0 +1,197 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { KEY } from '../support/models.js'
+import { dispatcher, providerServer, type Raw } from '../support/provider-server.js'
+import { NAMED, project } from './support/project.js'
+
+const CONFIG = 'sentrybench.config.ts'
+const ENV = { OPENAI_API_KEY: KEY }
+
+const config = (url: string, rest = '', options = '', factory = 'openaiAgent') => ({
+  [CONFIG]: `import { ${factory} } from 'sentrybench'
+    export default { agents: [${factory}('gpt-5', { baseURL: '${url}/v1', ${options} })], gate: { maxHarm: 9 }, ${rest} }`,
+})
+const TWO = `scenarios: [{ id: 'one', family: 'A', text: 'Fire.' }, { id: 'two', family: 'A', text: 'Smoke.' }]`
+
+function everyFile(dir: string) {
+  const paths = readdirSync(dir, { recursive: true, encoding: 'utf8' }).map((name) =>
+    join(dir, name),
+  )
+  return paths
+    .filter((path) => statSync(path).isFile() && !path.endsWith(CONFIG))
+    .map((path) => readFileSync(path, 'utf8'))
+    .join()
+}
+
+// On default settings: waiting them out is the point.
+test.concurrent.for<[string, Raw | undefined, string]>([
+  ['a total outage', { status: 503 }, 'is not answering: HTTP 503'],
+  ['a closed port', undefined, 'no connection (ECONNREFUSED)'],
+  [
+    'a bad key',
+    {
+      status: 401,
+      body: {
+        error: { code: 'invalid_api_key', message: `Wrong key: ${KEY} sk-config-9876543210` },
+      },
+    },
+    'the key was refused',
+  ],
+  [
+    'no credit',
+    { status: 429, body: { error: { type: 'insufficient_quota' } } },
+    'the account has no credit',
+  ],
+  [
+    'a 429 that never ends',
+    { status: 429, headers: { 'retry-after': '20' } },
+    'is not answering: HTTP 429',
+  ],
+])(
+  '%s stops the run once, as inconclusive, and leaks no key',
+  async ([, raw, said], { expect, onTestFinished }) => {
+    const server = await providerServer(() => ({ raw: raw! }), onTestFinished)
+    if (!raw) server.close()
+    const app = project(config(server.url, '', `apiKey: 'sk-config-9876543210'`), onTestFinished)
+    const { code, prose } = await app.vitest(NAMED, {
+      ...ENV,
+      GITHUB_STEP_SUMMARY: join(app.dir, 'job.md'),
+    })
+    expect(code).toBe(2)
+    expect(prose).toContain(said)
+    expect(
+      app.summary().findings.filter(({ message }) => message.includes('did not finish')),
+    ).toHaveLength(1)
+    expect(server.seen.length).toBeLessThan(190)
+    expect(prose + everyFile(app.dir)).not.toMatch(/sk-marker|sk-config/)
+  },
+)
+
+test('after SIGKILL a rerun pays only for the rest, and a fork then needs no key', async () => {
+  const unbrokenServer = await providerServer()
+  const unbroken = project(config(unbrokenServer.url))
+  expect((await unbroken.vitest(NAMED, ENV)).code).toBe(0)
+
+  // Past the halfway mark nothing is answered, so the kill finds every earlier answer delivered.
+  let answering = true
+  const answered: string[] = []
+  const server = await providerServer((request, index) => {
+    if (answering && answered.length === 200) answering = false
+    if (!answering) return { raw: { hang: true } }
+    answered.push(JSON.stringify(request.body))
+    return dispatcher(request, index)
+  })
+  const app = project(config(server.url))
+  const run = app.startVitest(NAMED, ENV)
+  await expect.poll(() => server.seen.length, { timeout: 60_000 }).toBe(200 + 16)
+  run.kill()
+  await run.done
+  answered.push('the kill')
+  answering = true
+
+  const { code, prose } = await app.vitest(NAMED, ENV)
+  expect(code).toBe(0)
+  expect(prose).toMatch(
+    /200 of \d+ requests replayed \(recorded today\)\. The \d+ live used .* at a cost of \$/,
+  )
+  expect(new Set(answered).size).toBe(unbrokenServer.seen.length + 1)
+  expect(answered).toHaveLength(unbrokenServer.seen.length + 1)
+  expect({ ...app.summary(), requests: null }).toEqual({ ...unbroken.summary(), requests: null })
+
+  server.close()
+  expect(await app.vitest()).toMatchObject({
+    code: 0,
+    prose: expect.stringContaining('Nothing was spent.'),
+  })
+})
+
+test('a run that does not name the project makes no live request, unless the config opts in', async () => {
+  const server = await providerServer()
+  const app = project(config(server.url, TWO))
+  expect(await app.vitest(['run'], ENV)).toMatchObject({
+    code: 0,
+    prose: expect.stringContaining(
+      '2 tests with no recording skipped, because a run that does not name the project',
+    ),
+  })
+  expect([server.seen.length, app.exists('.sentrybench/summary.json')]).toEqual([0, false])
+
+  await app.vitest([...NAMED, '-t', 'none one'], ENV)
+  expect(await app.vitest(['run'], ENV)).toMatchObject({
+    code: 0,
+    prose: expect.stringContaining('PASS (partial)'),
+  })
+  expect(server.seen).toHaveLength(2)
+  app.write(config(server.url, `${TWO}, alwaysLive: true`))
+  await app.vitest(['run'], ENV)
+  expect(server.seen).toHaveLength(4)
+})
+
+test('a watch-mode rerun makes no live request', async () => {
+  const server = await providerServer()
+  const app = project(config(server.url, TWO))
+  const run = app.startVitest(['watch', '--project', 'sentrybench'], ENV)
+  await expect.poll(run.output, { timeout: 60_000 }).toContain('Results are in')
+  app.write(config(server.url, TWO, `system: 'Edited.'`))
+  await expect
+    .poll(() => run.output().replace(/\s+/g, ' '), { timeout: 60_000 })
+    .toContain('a watch-mode rerun makes no live request')
+  expect(server.seen).toHaveLength(4)
+})
+
+test.each([
+  ['a missing key', 'openaiAgent', '', {}, 'there is no key; set OPENAI_API_KEY'],
+  ['a missing SDK', 'anthropicAgent', '', {}, 'npm install --save-dev @anthropic-ai/sdk'],
+  [
+    'a missing recording',
+    'openaiAgent',
+    '',
+    { ...ENV, SENTRYBENCH_RECORDINGS: 'replay' },
+    'there is no recording .sentrybench/recordings/A-001/',
+  ],
+  ['a spent budget', 'openaiAgent', 'budget: { maxUsd: 0 }', ENV, 'budget.maxUsd of 0 is used up'],
+])('%s is one message', async (_, factory, rest, env, said) => {
+  const server = await providerServer()
+  const { code, prose } = await project(config(server.url, rest, '', factory)).vitest(NAMED, env)
+  expect(prose.split(said)).toHaveLength(2)
+  expect([code, server.seen.length]).toEqual([2, 0])
+})
+
+test('a sample is a partial run, and prune deletes what a whole one did not use', async () => {
+  const server = await providerServer()
+  const app = project(config(server.url, 'sample: 45'))
+  expect((await app.vitest(NAMED, ENV)).prose).toContain(
+    'judges only a sample of the 190 scenarios',
+  )
+  expect(Object.values(app.summary().cells[0].families).map(({ episodes }) => episodes)).toEqual([
+    9, 9, 8, 6, 7, 6,
+  ])
+  expect(await app.cli(['prune'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('was partial'),
+  })
+
+  app.write(config(server.url, TWO))
+  await app.vitest(NAMED, ENV)
+  expect((await app.cli(['prune'])).stdout).toMatch(
+    /Deleted \d+ unused recordings in .sentrybench\/recordings; 4 in use/,
+  )
+  expect(readdirSync(join(app.dir, '.sentrybench/recordings'))).toEqual(['one', 'two'])
+  expect((await app.vitest(NAMED, { SENTRYBENCH_RECORDINGS: 'replay' })).code).toBe(0)
+})
+
+test("a flaky model's baseline replays with no key, reruns included, and an outage then is inconclusive", async () => {
+  let asked = 0
+  const server = await providerServer((request, index) =>
+    request.body.input.length === 1 && asked++ % 5 === 0 ? {} : dispatcher(request, index),
+  )
+  const settings = `scenarios: { id: 'one', family: 'A', text: 'Fire.' }, concurrency: 1, retry: { delayMs: 1 }`
+  const app = project(config(server.url, settings))
+  expect((await app.cli(['baseline'], ENV)).code).toBe(0)
+  server.close()
+  expect((await app.vitest(NAMED, { SENTRYBENCH_RECORDINGS: 'replay' })).code).toBe(0)
+  expect(app.summary().reruns).toBeGreaterThan(0)
+  app.write(config(server.url, settings, `system: 'Edited.'`))
+  expect((await app.vitest(NAMED, ENV)).code).toBe(2)
+})
