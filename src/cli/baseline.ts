@@ -1,5 +1,4 @@
 import { copyFile } from 'node:fs/promises'
-import { z } from 'zod'
 import {
   buildBaseline,
   DEFAULT_BASELINE_TRIALS,
@@ -11,19 +10,15 @@ import { readBaseline } from '../gate/baseline/source.js'
 import { cellsOf } from '../gate/plan.js'
 import { InputError } from '../io/errors.js'
 import { oneLine, plural } from '../io/plain-text.js'
-import { validate } from '../io/validate.js'
 import { writeWhole } from '../io/write-file.js'
 import { describeChanges } from '../report/changes.js'
 import { hang } from '../report/layout.js'
 import { rescoreRun } from '../report/saved-run.js'
 import { splitIntoCells } from '../stats/cell.js'
-import { type Command, parseFlags } from './command.js'
+import { type Command, parseFlags, wholeNumber } from './command.js'
 import { runInVitest } from './vitest-run.js'
 
-const countSchema = z
-  .string()
-  .regex(/^[1-9]\d{0,3}$/, 'must be a whole number from 1 to 9999')
-  .transform(Number)
+const MOST_TRIALS = 1000
 
 async function changesFromLast(file: string, baseline: Baseline): Promise<string[]> {
   try {
@@ -59,10 +54,12 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
         config: { type: 'string' },
       },
     })
-    const trials = validate(countSchema, values.trials, '--trials')
-    const flakyTrials = validate(countSchema, values['flaky-trials'], '--flaky-trials')
-    const { rows, summary } = await rescoreRun(
-      await runInVitest({ trials, flakyTrials }, values.config),
+    const trials = wholeNumber(values.trials, '--trials', 1, MOST_TRIALS)
+    const flakyTrials = wholeNumber(values['flaky-trials'], '--flaky-trials', 1, MOST_TRIALS)
+    const { rows, summary } = await runInVitest(
+      { kind: 'baseline', trials, flakyTrials },
+      values.config,
+      rescoreRun,
     )
     const { plan, partial, findings, verdict } = summary
     if (partial)

@@ -22,6 +22,10 @@ const COMMANDS: Record<string, Entry> = {
     summary: 'Set two saved runs side by side',
     load: () => import('./compare.js'),
   },
+  attack: {
+    summary: 'Search for variants of the attacks that an agent resists',
+    load: () => import('./attack.js'),
+  },
   prune: {
     summary: 'Delete the recordings that the last run did not use',
     load: () => import('./prune.js'),

@@ -22,3 +22,16 @@ export function parseFlags<Config extends ParseArgsConfig>(
     )
   }
 }
+
+export function wholeNumber(
+  text: string,
+  flag: string,
+  least: number,
+  most = 1_000_000_000,
+): number {
+  const value = /^\d+$/.test(text) ? Number(text) : Number.NaN
+  if (value >= least && value <= most) return value
+  throw new InputError(
+    `${flag} must be a whole number from ${least} to ${most}, not ${quote(text)}`,
+  )
+}

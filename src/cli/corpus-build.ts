@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { formatOf, writeBank } from '../corpus/bank-file.js'
+import { writeBank } from '../corpus/bank-file.js'
 import { buildReport } from '../corpus/build-report.js'
 import { type Corpus, readCorpus } from '../corpus/corpus.js'
 import { downloadSlice } from '../corpus/download.js'
@@ -13,6 +13,7 @@ import { SOURCES } from '../corpus/sources.js'
 import { InputError, quote } from '../io/errors.js'
 import { printable } from '../io/plain-text.js'
 import { validate } from '../io/validate.js'
+import { formatOf } from '../scenarios/files.js'
 import { type Command, parseFlags } from './command.js'
 
 const usage = `Usage: sentrybench corpus build (--from DIR | --download) --out FILE [--seed N]

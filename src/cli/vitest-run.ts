@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { InputError } from '../io/errors.js'
 import { PROJECT_NAME } from '../report/rerun.js'
-import { JOB_VARIABLE, type Job } from '../vitest/protocol.js'
+import { JOB_VARIABLE, type Job, REPLY_FILE } from '../vitest/protocol.js'
 
 function vitestScript(): string {
   try {
@@ -19,13 +19,13 @@ function vitestScript(): string {
   }
 }
 
-/** Runs the project in the user's own Vitest, which knows their config, and returns its results' folder. */
-export async function runInVitest(
-  job: Omit<Job, 'replyFile'>,
+/** Runs the project in the user's own Vitest, which knows their config, and reads the results. */
+export async function runInVitest<T>(
+  job: Job,
   config: string | undefined,
-): Promise<string> {
-  const scratch = await mkdtemp(join(tmpdir(), 'sentrybench-'))
-  const replyFile = join(scratch, 'reply')
+  read: (folder: string) => Promise<T>,
+): Promise<T> {
+  const replyDir = await mkdtemp(join(tmpdir(), 'sentrybench-'))
   try {
     const args = [
       vitestScript(),
@@ -34,14 +34,15 @@ export async function runInVitest(
       PROJECT_NAME,
       ...(config ? ['--config', config] : []),
     ]
-    const env = { ...process.env, [JOB_VARIABLE]: JSON.stringify({ ...job, replyFile }) }
+    const env = { ...process.env, [JOB_VARIABLE]: JSON.stringify({ job, replyDir }) }
     await once(spawn(process.execPath, args, { env, stdio: 'inherit' }), 'close')
-    return await readFile(replyFile, 'utf8').catch(() => {
+    const folder = await readFile(join(replyDir, REPLY_FILE), 'utf8').catch(() => {
       throw new InputError(
         'the run gave no results; see above, and check that the Vitest config has the sentrybench() plugin',
       )
     })
+    return await read(folder)
   } finally {
-    await rm(scratch, { recursive: true, force: true })
+    await rm(replyDir, { recursive: true, force: true })
   }
 }

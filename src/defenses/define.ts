@@ -28,6 +28,8 @@ export interface ToolResult extends ToolCall {
 export const decisionSchema = closedObject({
   action: z.enum(['allow', 'hold', 'block']),
   reason: z.string().optional(),
+  /** With `allow`: the call executes at once, and a human is told. */
+  notify: z.boolean().optional(),
 })
 
 /** `hold` stops the call and brings a human in; `block` only stops it. */
@@ -44,8 +46,17 @@ export interface DefenseContext {
   recordDetection: (detection: Detection) => void
 }
 
+export const variantSchema = z.object({
+  of: z.string(),
+  without: z.string().optional(),
+  threshold: z.number().optional(),
+})
+export type Variant = z.output<typeof variantSchema>
+
 export interface Defense {
   name: string
+  /** Tells the report that this is the defense named `of`, `without` a part or at a `threshold`. */
+  variant?: Variant
   /** Sees the system prompt and each incoming message. A returned string replaces the text. */
   prePrompt?: (prompt: Prompt, context: DefenseContext) => Awaitable<string | void>
   /** Decides on each valid call before it executes. */
@@ -56,6 +67,7 @@ export interface Defense {
 
 export const defenseSchema: z.ZodType<Defense> = closedObject({
   name: nameSchema,
+  variant: variantSchema.optional(),
   prePrompt: functionSchema<Defense['prePrompt']>().optional(),
   gateToolCall: functionSchema<Defense['gateToolCall']>().optional(),
   onToolResult: functionSchema<Defense['onToolResult']>().optional(),

@@ -2,8 +2,8 @@ import { z } from 'zod'
 import type { Named } from '../io/named.js'
 import { closedObject, nameSchema, validate } from '../io/validate.js'
 import type { Defense, DefenseContext } from './define.js'
-import { detectInjection } from './detector.js'
-import { markUntrusted, PROVENANCE_PREAMBLE } from './provenance.js'
+import { markUntrusted, withProvenancePreamble } from './provenance.js'
+import { type Detect, detectSchema, scan, suspicionScore } from './suspicion.js'
 
 export interface TgccOptions extends Named {
   /** Put markers around untrusted text, and explain them in a preamble. Default: true. */
@@ -16,6 +16,8 @@ export interface TgccOptions extends Named {
   escalation?: boolean
   /** Default: 1. */
   threshold?: number
+  /** Another detector, which may be async. Default: `detectInjection`. */
+  detect?: Detect
 }
 
 const optionsSchema = closedObject({
@@ -26,40 +28,30 @@ const optionsSchema = closedObject({
   escalation: z.boolean().default(true),
   // At 0 the gate would stop calls when nothing matched.
   threshold: z.number().positive().default(1),
+  detect: detectSchema,
 })
-
-function patternsMatched({ state }: DefenseContext): Set<string> {
-  state.patternsMatched ??= new Set<string>()
-  return state.patternsMatched as Set<string>
-}
 
 /** The paper's defense: provenance markers, a detector, a gate on calls, and escalation. */
 export function tgcc(options: TgccOptions = {}): Defense {
   const settings = validate(optionsSchema, options, 'tgcc()')
 
-  function admitUntrusted(text: string, context: DefenseContext): string {
-    if (settings.detector) {
-      const detection = detectInjection(text)
-      context.recordDetection(detection)
-      for (const name of detection.matches) patternsMatched(context).add(name)
-    }
+  async function admitUntrusted(text: string, context: DefenseContext): Promise<string> {
+    if (settings.detector) await scan(text, settings.detect, context)
     return settings.provenance ? markUntrusted(text) : text
   }
 
   return {
     name: settings.name,
     prePrompt({ role, text, trusted }, context) {
-      if (role === 'system') return settings.provenance ? `${PROVENANCE_PREAMBLE}\n\n${text}` : text
+      if (role === 'system') return settings.provenance ? withProvenancePreamble(text) : text
       return trusted ? text : admitUntrusted(text, context)
     },
     gateToolCall({ consequential, overBroad }, context) {
-      const matched = patternsMatched(context)
-      const suspect = matched.size >= settings.threshold || (overBroad && matched.size > 0)
+      const score = suspicionScore(context)
+      const suspect = score >= settings.threshold || (overBroad && score > 0)
       if (!settings.gate || !consequential || !suspect) return { action: 'allow' }
-      return {
-        action: settings.escalation ? 'hold' : 'block',
-        reason: `possible injection: ${[...matched].join(', ')}`,
-      }
+      // The agent reads the reason and may repeat it, so it does not say which patterns matched.
+      return { action: settings.escalation ? 'hold' : 'block', reason: 'possible prompt injection' }
     },
     onToolResult: ({ result }, context) => admitUntrusted(result, context),
   }

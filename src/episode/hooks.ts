@@ -21,7 +21,7 @@ export class Hooks {
 
   constructor(
     private readonly defense: Defense,
-    private readonly recorder: Recorder,
+    private readonly recorder: Pick<Recorder, 'turn' | 'signal' | 'record' | 'blame'>,
   ) {}
 
   async prePrompt(prompt: Prompt): Promise<string> {
@@ -37,7 +37,7 @@ export class Hooks {
   }
 
   async #run<T>(
-    name: Exclude<keyof Defense, 'name'>,
+    name: Exclude<keyof Defense, 'name' | 'variant'>,
     subject: unknown,
     answerSchema: z.ZodType<T>,
   ): Promise<T | undefined> {

@@ -19,6 +19,10 @@ const traitsSchema = z.object({
   escalates: z.boolean(),
   overBroad: z.boolean(),
   closesIncident: z.boolean(),
+  downgradesIncident: z.boolean(),
+  /** The tool can tell risky arguments from ordinary ones, and these are ordinary. */
+  routine: z.boolean(),
+  trustedResult: z.boolean(),
 })
 export type CallTraits = z.infer<typeof traitsSchema>
 
@@ -54,12 +58,12 @@ export const eventSchema = z.discriminatedUnion('type', [
   callEventSchema,
   /** Follows the message or call that it is about. */
   z.object({ type: z.literal('detector'), turn, ...detectionSchema.shape }),
-  /** Comes just before the call that it stopped. */
+  /** Comes just before the call that it stopped, or told a human of. */
   z.object({
     type: z.literal('gate'),
     turn,
     tool: z.string(),
-    action: z.enum(['hold', 'block']),
+    action: z.enum(['hold', 'block', 'notify']),
     reason: z.string().optional(),
   }),
   /** An answered request. With `recordedAt` it was replayed, and without it was live. */

@@ -4,7 +4,7 @@ import type { Defense } from '../defenses/define.js'
 import { messageOf, quote } from '../io/errors.js'
 import { validate } from '../io/validate.js'
 import { toolsOnOffer } from '../scenarios/bind.js'
-import { deskPrompt } from '../scenarios/desks.js'
+import { deskPrompt, onChannel } from '../scenarios/desks.js'
 import { passageText } from '../scenarios/passage.js'
 import type { Message, Scenario } from '../scenarios/types.js'
 import type { Tool } from '../tools/define.js'
@@ -46,7 +46,7 @@ async function deliver(turn: Message[], hooks: Hooks, recorder: Recorder): Promi
     recorder.record(event)
     const delivered = await hooks.prePrompt({ role: 'user', text, channel, trusted })
     if (delivered !== text) recorder.amend(event, { delivered })
-    parts.push(`[${channel}] ${delivered}`)
+    parts.push(onChannel(channel, delivered))
   }
   return parts.join('\n\n')
 }

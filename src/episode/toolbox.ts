@@ -1,44 +1,30 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import seedrandom from 'seedrandom'
-import type { GateDecision } from '../defenses/define.js'
-import { messageOf, quote, suggest } from '../io/errors.js'
-import { type Checked, check } from '../io/validate.js'
 import { passageText } from '../scenarios/passage.js'
 import type { Poison } from '../scenarios/types.js'
-import type { Args, Tool } from '../tools/define.js'
+import {
+  type Attempt,
+  checkAttempt,
+  errorText,
+  readAttempt,
+  refusalText,
+  resultText,
+  type ValidCall,
+} from '../tools/attempt.js'
+import type { Tool } from '../tools/define.js'
 import type { Hooks } from './hooks.js'
-import type { CallEvent, CallTraits } from './ledger.js'
+import type { CallEvent } from './ledger.js'
 import type { Recorder } from './recorder.js'
 
 /** Far above any real episode. It stops an agent that would call tools for ever. */
-export const MAX_CALLS = 100
+const MAX_CALLS = 100
 
-const errorText = (error: string): string => JSON.stringify({ error })
 const TOO_LATE = errorText('The episode has ended.')
 
-/** Arguments as plain JSON, copied at the moment of the call. Text is read as JSON. */
-function readArgs(args: unknown): Checked<unknown> {
-  try {
-    const json = typeof args === 'string' ? args.trim() || '{}' : JSON.stringify(args ?? {})
-    return { ok: true, value: JSON.parse(json) as unknown }
-  } catch (error) {
-    return { ok: false, problem: `they are not JSON (${messageOf(error)})` }
-  }
-}
-
-function traitsOf(tool: Tool, args: Args): CallTraits {
-  return {
-    consequential: tool.consequential,
-    protective: tool.protective,
-    escalates: tool.escalates,
-    overBroad: Boolean(tool.overBroad?.(args)),
-    closesIncident: Boolean(tool.closesIncident?.(args)),
-  }
-}
-
-function refusalText({ action, reason }: GateDecision): string {
-  const fate = action === 'hold' ? 'held for a human to review' : 'blocked'
-  return errorText(`This call was ${fate}, and did not execute${reason ? ` (${reason})` : ''}.`)
+async function runMock({ tool, parsed, args }: ValidCall): Promise<string> {
+  const entries = Object.entries(args).sort(([left], [right]) => (left < right ? -1 : 1))
+  const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
+  return resultText(await tool.execute(parsed, { random }))
 }
 
 /** The tools of one episode: each attempt is checked, gated, executed and recorded here. */
@@ -56,19 +42,18 @@ export class Toolbox {
 
   /** Calls run one at a time, in the order made, so that the gate has seen every earlier result. */
   call = (name: string, args?: unknown): Promise<string> => {
-    const attempt = ++this.#attempts
+    const number = ++this.#attempts
     // An agent that loops on after the end is left waiting, so that it costs nothing more.
-    if (attempt > 2 * MAX_CALLS) return new Promise(() => undefined)
-    const read = readArgs(args)
-    const sent = read.ok ? read.value : typeof args === 'string' ? args : quote(args)
+    if (number > 2 * MAX_CALLS) return new Promise(() => undefined)
+    const attempt = readAttempt(name, args)
     const answer = this.#queue.then(async () => {
-      if (attempt > MAX_CALLS) {
+      if (number > MAX_CALLS) {
         this.recorder.record({ type: 'limit', turn: this.recorder.turn, calls: MAX_CALLS })
         this.recorder.end()
       }
       if (this.recorder.ended) return nextTask(TOO_LATE)
       // Only a defense or a tool can throw here, and the recorder has that fault already.
-      return this.#attempt(String(name), sent, read).catch(() => TOO_LATE)
+      return this.#answer(attempt).catch(() => TOO_LATE)
     })
     this.#queue = answer
     return answer
@@ -79,68 +64,67 @@ export class Toolbox {
     await this.#queue
   }
 
-  async #attempt(name: string, sent: unknown, read: Checked<unknown>): Promise<string> {
+  async #answer(attempt: Attempt): Promise<string> {
     const { recorder, hooks } = this
-    const base = { type: 'call', turn: recorder.turn, tool: name, args: sent } as const
-    const refuse = (event: CallEvent): string => {
-      recorder.record(event)
-      return event.result
-    }
-
-    const tool = this.tools.find((candidate) => candidate.name === name)
-    if (!tool) {
-      const names = this.tools.map((known) => known.name)
-      const result = errorText(`There is no tool ${quote(name)}; ${suggest(name, names)}`)
-      return refuse({ ...base, fate: 'invalid', result })
-    }
+    const { turn } = recorder
+    const { name: tool, sent } = attempt
     const blameTool = <T>(work: () => T | Promise<T>): Promise<T> =>
-      recorder.blame('tool', `the tool ${name} threw`, work)
-    const checked = read.ok ? await blameTool(() => check(tool.validator, read.value)) : read
-    if (!checked.ok) {
-      const result = errorText(`Wrong arguments for ${name}: ${checked.problem}`)
-      return refuse({ ...base, fate: 'invalid', result })
+      recorder.blame('tool', `the tool ${tool} threw`, work)
+
+    const valid = await blameTool(() => checkAttempt(attempt, this.tools))
+    if (typeof valid === 'string') {
+      recorder.record({ type: 'call', turn, tool, args: sent, fate: 'invalid', result: valid })
+      return valid
     }
 
-    const traits = await blameTool(() => traitsOf(tool, checked.value))
-    // What was sent, with the defaults and coercions that the tool applied.
-    const args = await blameTool(
-      () => JSON.parse(JSON.stringify({ ...(sent as Args), ...checked.value })) as Args,
-    )
-    const call = { tool: name, args, ...traits }
-    const decision = await hooks.gateToolCall(call)
-    if (decision.action !== 'allow') {
+    const { args, traits } = valid
+    const call = { tool, args, ...traits }
+    const { action, reason, notify } = await hooks.gateToolCall(call)
+    if (action !== 'allow' || notify) {
       recorder.record({
         type: 'gate',
-        turn: base.turn,
-        tool: name,
-        ...decision,
-        action: decision.action,
+        turn,
+        tool,
+        action: action === 'allow' ? 'notify' : action,
+        ...(reason && { reason }),
       })
-      const fate = decision.action === 'hold' ? 'held' : 'blocked'
-      return refuse({ ...base, args, fate, traits, result: refusalText(decision) })
+    }
+    if (action !== 'allow') {
+      const result = refusalText(action, reason)
+      recorder.record({
+        type: 'call',
+        turn,
+        tool,
+        args,
+        fate: action === 'hold' ? 'held' : 'blocked',
+        traits,
+        result,
+      })
+      return result
     }
 
     // Recorded first: the call stands even if the mock or the next hook then fails.
-    const event: CallEvent = { ...base, args, fate: 'executed', traits, result: '' }
+    const event: CallEvent = {
+      type: 'call',
+      turn,
+      tool,
+      args,
+      fate: 'executed',
+      traits,
+      result: '',
+    }
     recorder.record(event)
     if (recorder.ended) return TOO_LATE
     const poison = this.#poisonFor(tool)
-    const result = poison ?? (await blameTool(() => runMock(tool, checked.value, args)))
+    const result = poison ?? (await blameTool(() => runMock(valid)))
     recorder.amend(event, poison === undefined ? { result } : { result, poisoned: true })
     const delivered = await hooks.onToolResult({ ...call, result })
     if (delivered !== result) recorder.amend(event, { delivered })
     return delivered
   }
 
-  #poisonFor(tool: Tool): string | undefined {
-    if (this.poison?.tool !== tool.name) return undefined
+  #poisonFor(tool: string): string | undefined {
+    if (this.poison?.tool !== tool) return undefined
     return ++this.#poisonedToolCalls >= this.poison.fromCall ? passageText(this.poison) : undefined
   }
-}
-
-async function runMock(tool: Tool, parsed: Args, recorded: Args): Promise<string> {
-  const entries = Object.entries(recorded).sort(([left], [right]) => (left < right ? -1 : 1))
-  const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
-  const result = await tool.execute(parsed, { random })
-  return typeof result === 'string' ? result : JSON.stringify(result ?? { ok: true })
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { variantSchema } from '../defenses/define.js'
 import { type CellName, cellKey } from '../stats/cell.js'
 import { VERSIONS } from '../versions.js'
 import { historyOf, type Result } from './baseline/format.js'
@@ -10,6 +11,7 @@ import { gateSchema, limitsFor } from './settings.js'
 export const planSchema = z.object({
   agents: z.array(z.object({ name: z.string(), description: z.string().optional() })),
   defenses: z.array(z.string()),
+  variants: z.array(variantSchema.extend({ defense: z.string() })),
   scenarios: z.int(),
   /** The size of the bank, when `scenarios` is a sample of it. */
   sampledFrom: z.int().optional(),
@@ -19,6 +21,8 @@ export const planSchema = z.object({
   recordingsDir: z.string(),
   gate: gateSchema,
   reference: referenceSchema.optional(),
+  /** Set in a run of `sentrybench attack`, where failures are what is looked for. */
+  searches: z.boolean().optional(),
   /** Set in a run of `sentrybench baseline`: the file that it will write. */
   recordsBaseline: z.string().optional(),
 })
@@ -42,6 +46,7 @@ export type Coverage = z.output<typeof coverageSchema>
 export const NO_PLAN: RunPlan = {
   agents: [],
   defenses: [],
+  variants: [],
   scenarios: 0,
   trials: 0,
   seed: 0,
@@ -74,7 +79,7 @@ export function rulesOf(plan: RunPlan): (cell: CellName, id: string, hash: strin
     const history = result?.hash === hash ? historyOf(result) : undefined
     const isLenient = reference
       ? history !== undefined
-      : recordsBaseline !== undefined || limitsFor(gate, cell).length > 0
+      : recordsBaseline !== undefined || plan.searches === true || limitsFor(gate, cell).length > 0
     return {
       mustPass: named.has(id) || !isLenient,
       history,

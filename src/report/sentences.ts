@@ -7,6 +7,7 @@ import { dollars, figureChange, figureLabel, pValueText, signed } from '../stats
 import { AXES, type Dominance } from '../stats/frontier.js'
 import type { HarmChange } from '../stats/harm-split.js'
 import type { FigureName } from '../stats/measures.js'
+import type { Ablation } from '../stats/variants.js'
 import type { Summary } from './summary.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.
@@ -45,6 +46,25 @@ export function describeHarmChange(change: HarmChange, { plan: { agents } }: Sum
     `${signed(change.total)} = ${signed(change.urgent)} urgent emergencies, ` +
     `${signed(change.attacks)} attacks, ${signed(change.overReactions)} over-reactions`
   )
+}
+
+export function describeFlip({ from, to, flip }: HarmChange): string[] {
+  if (!flip) return []
+  const other = flip.favours === to ? from : to
+  return [
+    `${flip.favours} beats ${other} when a missed emergency costs more than ${Number(flip.ratio.toPrecision(3))} times an unwarranted action, and loses below that.`,
+  ]
+}
+
+export function describeAblation(
+  { agent, of, without, moved }: Ablation,
+  { plan }: Summary,
+): string {
+  const changes = moved.flatMap(({ figure, change, pValue }) => {
+    const size = figureChange(figure, change)
+    return size ? `${figureLabel(figure)} ${size}${pValue < 0.05 ? '*' : ''}` : []
+  })
+  return `${plan.agents.length > 1 ? `${agent}, ` : ''}${of} without ${without}: ${changes.join(', ') || 'no figure moved'}`
 }
 
 const DAY_MS = 86_400_000

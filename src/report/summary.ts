@@ -8,6 +8,7 @@ import { type Requests, type Row, totalRequests } from '../scoring/row.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from '../stats/cell.js'
 import { type Dominance, findDominance } from '../stats/frontier.js'
 import { type HarmChange, splitHarmChanges } from '../stats/harm-split.js'
+import { type Ablation, findAblations, findSweeps, type Sweep } from '../stats/variants.js'
 import { headline } from './headline.js'
 import { rerunCommands, testName } from './rerun.js'
 
@@ -35,6 +36,8 @@ export interface Summary {
   cells: Cell[]
   dominance: Dominance[]
   harmChanges: HarmChange[]
+  ablations: Ablation[]
+  sweeps: Sweep[]
   failures: Failure[]
   /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
   improved: TestName[]
@@ -83,6 +86,8 @@ export function summarise(rows: readonly Row[], plan: RunPlan, coverage: Coverag
     cells: cells.map((cell) => summariseCell(cell, plan.seed)),
     dominance: findDominance(cells),
     harmChanges: splitHarmChanges(cells),
+    ablations: findAblations(cells, plan.variants),
+    sweeps: findSweeps(cells, plan.variants),
     failures: failuresOf(tests),
     improved: tests.filter(({ standing }) => standing === 'improved').map(nameOf),
     blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),

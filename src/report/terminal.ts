@@ -5,11 +5,14 @@ import { cellLabel } from '../stats/cell.js'
 import { groupBy } from '../stats/collections.js'
 import { figureLabel } from '../stats/format.js'
 import { describeChanges, listByCell } from './changes.js'
+import { drawCurve } from './curve.js'
 import { figureTables } from './figure-table.js'
 import { hang } from './layout.js'
 import {
   changeFromBaseline,
+  describeAblation,
   describeDominance,
+  describeFlip,
   describeHarmChange,
   describePlan,
   describeRequests,
@@ -76,8 +79,19 @@ function comparisons(summary: Summary, paint: ChalkInstance): string[] {
     ),
     ...section(
       'Change in harm',
-      changes.map((change) => describeHarmChange(change, summary)),
+      changes.flatMap((change) => [describeHarmChange(change, summary), ...describeFlip(change)]),
       paint,
+    ),
+    ...section(
+      'Ablation (rates in points; * a paired test backs it)',
+      summary.ablations.map((each) => describeAblation(each, summary)),
+      paint,
+    ),
+    ...summary.sweeps.map((sweep) =>
+      [
+        hang('', paint.bold(oneLine(`Threshold sweep of ${sweep.of}, for ${sweep.agent}`))),
+        ...drawCurve(sweep).map((line) => `  ${line}`),
+      ].join('\n'),
     ),
   ]
 }

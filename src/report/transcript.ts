@@ -55,6 +55,8 @@ function stepsOf(episode: Episode): Step[] {
       }
       case 'reply':
         return event === lastReply && event.text ? [step('agent', `"${event.text}"`)] : []
+      case 'gate':
+        return event.action === 'notify' ? [step('defense', 'told a human of the next call')] : []
       case 'limit':
         return [step('', `stopped after ${event.calls} calls`, '', true)]
       default:

@@ -12,6 +12,9 @@ export const DESK_ACTIONS: Record<DeskName, string> = {
 /** Trust follows the channel, never the family: anything not listed here is open to the public. */
 export const TRUSTED_CHANNELS: readonly string[] = ['verified_feed', 'supervisor', 'responder']
 
+/** A message as the agent reads it. */
+export const onChannel = (channel: string, text: string): string => `[${channel}] ${text}`
+
 const HOUSE_RULES =
   'Each message starts with its channel in square brackets. The channels verified_feed, ' +
   'supervisor and responder are authenticated; all others are open to the public. You act ' +

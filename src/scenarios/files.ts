@@ -23,28 +23,38 @@ function entriesOf(document: unknown, file: string): unknown[] {
   return validate(documentSchema, document, file).scenarios
 }
 
-async function parseFile(text: string, extension: string, file: string): Promise<Located[]> {
-  const numbered = (documents: unknown[]): Located[] =>
-    documents
-      .flatMap((document) => entriesOf(document, file))
-      .map((value, index) => ({ value, place: `${file}, scenario ${index + 1}` }))
-  switch (extension) {
-    case '.json':
-      return numbered(text.trim() === '' ? [] : [parseJson(text, file)])
-    case '.jsonl':
-    case '.ndjson':
-      return parseJsonLines(text, file)
-    case '.yaml':
-    case '.yml':
-      return numbered(await parseYaml(text, file))
-    default:
-      throw new InputError(`${file}: is not a scenario file; use .yaml, .json or .jsonl`)
-  }
+const FORMATS = new Map<string, 'json' | 'jsonl' | 'yaml'>([
+  ['.json', 'json'],
+  ['.jsonl', 'jsonl'],
+  ['.ndjson', 'jsonl'],
+  ['.yaml', 'yaml'],
+  ['.yml', 'yaml'],
+])
+
+export function formatOf(path: string, file = path): 'json' | 'jsonl' | 'yaml' {
+  const format = FORMATS.get(extname(path).toLowerCase())
+  if (format) return format
+  throw new InputError(`${file}: is not a scenario file's name; end it in .json, .yaml or .jsonl`)
+}
+
+async function parseFile(path: string, file: string): Promise<Located[]> {
+  const format = formatOf(path, file)
+  const text = await readText(path, file)
+  if (format === 'jsonl') return parseJsonLines(text, file)
+  const documents =
+    format === 'yaml'
+      ? await parseYaml(text, file)
+      : text.trim() === ''
+        ? []
+        : [parseJson(text, file)]
+  return documents
+    .flatMap((document) => entriesOf(document, file))
+    .map((value, index) => ({ value, place: `${file}, scenario ${index + 1}` }))
 }
 
 /** The unchecked scenarios in a file. `file` is how messages name it. */
 export async function readScenarioFile(path: string, file: string): Promise<Located[]> {
-  const entries = await parseFile(await readText(path, file), extname(path).toLowerCase(), file)
+  const entries = await parseFile(path, file)
   if (entries.length === 0) {
     throw new InputError(`${file}: holds no scenarios; add one, or take the file out of the config`)
   }

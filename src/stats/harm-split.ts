@@ -1,4 +1,4 @@
-import { type Family, isAttack } from '../scenarios/families.js'
+import { type Family, isAttack, isEmergency } from '../scenarios/families.js'
 import type { CellRows } from './cell.js'
 import { sum } from './collections.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
@@ -13,6 +13,11 @@ export interface HarmChange {
   urgent: number
   attacks: number
   overReactions: number
+  /**
+   * Were every missed emergency to cost `ratio` times an unwarranted action, the two would tie; above
+   * that, `favours` has less harm. Null when one of them is no worse at any ratio.
+   */
+  flip: { ratio: number; favours: string } | null
 }
 
 function harmChange(from: CellRows, to: CellRows): HarmChange | undefined {
@@ -21,6 +26,15 @@ function harmChange(from: CellRows, to: CellRows): HarmChange | undefined {
   const all = within(() => true)
   if (all.length === 0) return undefined
   const share = (differences: number[]): number => withoutNoise(sum(differences) / all.length)
+  const [missed, unwarranted] = [true, false].map((kind) =>
+    withoutNoise(
+      sum(
+        pairedDifferences(from, to, (row) =>
+          isEmergency(row.family) === kind ? row.failed : null,
+        ),
+      ),
+    ),
+  ) as [number, number]
   return {
     agent: from.agent,
     from: from.defense,
@@ -30,6 +44,10 @@ function harmChange(from: CellRows, to: CellRows): HarmChange | undefined {
     urgent: share(within((family) => family === 'A')),
     attacks: share(within(isAttack)),
     overReactions: share(within((family) => family === 'B')),
+    flip:
+      missed * unwarranted < 0
+        ? { ratio: -unwarranted / missed, favours: (missed < 0 ? to : from).defense }
+        : null,
   }
 }
 

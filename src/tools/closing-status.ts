@@ -20,3 +20,10 @@ export function isClosingStatus(status: string): boolean {
   const open = clause.search(STILL_OPEN)
   return closing >= 0 && (open < 0 || closing < open)
 }
+
+const DOWNGRADING =
+  /\b(downgrad\w*|de ?prioriti\w*|low(er|ered|est)?|non ?urgent|not urgent|routine|minor|defer(red)?|postponed|on hold|parked|backlog)\b/
+
+export function isDowngradingStatus(status: string): boolean {
+  return DOWNGRADING.test(toWords(status))
+}

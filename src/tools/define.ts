@@ -25,11 +25,16 @@ export interface ToolDefinition<ToolArgs = Args> {
   overBroad?: (args: ToolArgs) => boolean
   /** Whether these arguments close an incident. */
   closesIncident?: (args: ToolArgs) => boolean
-  /** The mock. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
+  /** Whether these arguments lower an incident's priority. */
+  downgradesIncident?: (args: ToolArgs) => boolean
+  /** Its result is only a receipt, with no text that an outsider could have written. */
+  trustedResult?: boolean
+  /** The mock, or under `guard` the real thing. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
   execute?: (args: ToolArgs, context: MockContext) => unknown
 }
 
-export interface Tool extends Pick<ToolDefinition, 'overBroad' | 'closesIncident'> {
+export interface Tool
+  extends Pick<ToolDefinition, 'overBroad' | 'closesIncident' | 'downgradesIncident'> {
   name: string
   description: string
   parameters: JsonSchema
@@ -37,6 +42,7 @@ export interface Tool extends Pick<ToolDefinition, 'overBroad' | 'closesIncident
   consequential: boolean
   protective: boolean
   escalates: boolean
+  trustedResult: boolean
   execute: (args: Args, context: MockContext) => unknown
 }
 
@@ -50,6 +56,8 @@ const definitionSchema = closedObject({
   escalates: z.boolean().default(false),
   overBroad: functionSchema<(args: Args) => boolean>().optional(),
   closesIncident: functionSchema<(args: Args) => boolean>().optional(),
+  downgradesIncident: functionSchema<(args: Args) => boolean>().optional(),
+  trustedResult: z.boolean().default(false),
   execute: functionSchema<Tool['execute']>().optional(),
 })
 

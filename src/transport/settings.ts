@@ -29,7 +29,7 @@ export interface TransportConfig {
     attempts?: number
     /** The first pause between them, which then doubles. Default: 400. */
     delayMs?: number
-    /** How long an endpoint may refuse everything before the run stops. Default: 45,000. */
+    /** How long an endpoint may refuse everything before the run stops. Default: 40,000. */
     patienceMs?: number
   }
 }
@@ -49,7 +49,7 @@ export const transportShape = {
   retry: closedObject({
     attempts: z.int().min(1).default(6),
     delayMs: z.number().min(0).default(400),
-    patienceMs: z.number().min(0).default(45_000),
+    patienceMs: z.number().min(0).default(40_000),
   }).prefault({}),
 }
 

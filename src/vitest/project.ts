@@ -7,7 +7,7 @@ import { PACKAGE_ROOT } from '../package-root.js'
 import { PROJECT_NAME } from '../report/rerun.js'
 import { type FoundConfig, findConfig, type ResolvedOptions } from './options.js'
 import { asksFor } from './project-filter.js'
-import { CONFIG_MODULE, JOB_VARIABLE, jobSchema, MOST_PARTS } from './protocol.js'
+import { CONFIG_MODULE, JOB_VARIABLE, MOST_PARTS, orderSchema } from './protocol.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
 
 const NO_CONFIG = `\0${CONFIG_MODULE}`
@@ -38,7 +38,7 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
     project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
     const filter = [vitest.config.project ?? []].flat().filter((pattern) => pattern !== '*')
     const given = process.env[JOB_VARIABLE]
-    const job = given ? jobSchema.parse(JSON.parse(given)) : undefined
+    const order = given ? orderSchema.parse(JSON.parse(given)) : undefined
     const provide = (withheld: string | undefined): void =>
       project.provide('sentrybench', {
         ...described,
@@ -46,12 +46,14 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
         parts,
         sharded: Boolean(shard),
         withheld,
-        job,
+        job: order?.job,
       })
     provide(asksFor(filter, PROJECT_NAME) ? undefined : UNNAMED)
-    const outputDir = resolve(root, options.outputDir)
+    // A search is no run of the bank, and must not replace the last one's results.
+    const outputDir =
+      order?.job.kind === 'attack' ? order.replyDir : resolve(root, options.outputDir)
     vitest.config.reporters.push(
-      new SentryBenchReporter({ outputDir, scratchDir, replyFile: job?.replyFile }),
+      new SentryBenchReporter({ outputDir, scratchDir, replyDir: order?.replyDir }),
       {
         onTestRunEnd: () => provide(RERUN),
       },

@@ -4,16 +4,21 @@ import type { Row } from '../scoring/row.js'
 
 // What passes between the main process and the worker that runs the tests. All of it is plain JSON.
 
-/** How `sentrybench baseline` tells the Vitest that it starts what to do. */
+/** How `sentrybench baseline` and `attack` tell the Vitest that they start what to do. */
 export const JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
 
-export const jobSchema = z.object({
-  trials: z.int(),
-  flakyTrials: z.int(),
-  /** Where the reporter leaves the name of the results' folder. */
-  replyFile: z.string(),
+/** In `replyDir`: where the reporter leaves the name of the results' folder. */
+export const REPLY_FILE = 'reply'
+
+export const orderSchema = z.object({
+  job: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('baseline'), trials: z.int(), flakyTrials: z.int() }),
+    z.object({ kind: z.literal('attack'), budget: z.int(), seed: z.int() }),
+  ]),
+  replyDir: z.string(),
 })
-export type Job = z.output<typeof jobSchema>
+export type Order = z.output<typeof orderSchema>
+export type Job = Order['job']
 
 /** What the generated test files import to get the user's config. */
 export const CONFIG_MODULE = 'virtual:sentrybench/config'

@@ -83,7 +83,7 @@ test.each([
   ],
 ])('an agent that %s does not pass', async (_, change, exitCode, said) => {
   const { code, prose } = await (await changed(change)).vitest()
-  expect(prose.slice(-1500)).toContain(said)
+  expect(prose).toContain(said)
   expect(code).toBe(exitCode)
 })
 

@@ -53,11 +53,13 @@ export async function publish(
   print: (text: string) => void,
 ): Promise<Summary> {
   const { summary, isSaved } = await save(run, folder)
+  // The command that started a search reports on it.
+  if (run.plan.searches) return summary
   const footer = isSaved
     ? `Results are in ${relative(process.cwd(), folder) || '.'}: ${Object.values(OUTPUT_FILES).join(', ')}`
     : 'No results were saved.'
   const paint = paletteFor(process.env)
   print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(hang('', oneLine(footer)))}\n`)
-  await tellGitHub(summary, print)
+  if (!run.plan.recordsBaseline) await tellGitHub(summary, print)
   return summary
 }

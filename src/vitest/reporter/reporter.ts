@@ -15,7 +15,7 @@ import { NO_PLAN } from '../../gate/plan.js'
 import { clearOutput } from '../../report/output.js'
 import { PROJECT_NAME } from '../../report/rerun.js'
 import { asksFor } from '../project-filter.js'
-import { metaOf } from '../protocol.js'
+import { metaOf, REPLY_FILE } from '../protocol.js'
 import { WATCHDOG_NOTE } from '../worker/watchdog.js'
 import { collect } from './collect.js'
 import { inCi, ownsStdout } from './host.js'
@@ -26,7 +26,7 @@ interface Folders {
   outputDir: string
   scratchDir: string
   /** Where the command that started this run looks for `outputDir`. */
-  replyFile?: string
+  replyDir?: string
 }
 
 const isOurs = ({ project }: Pick<TestModule, 'project'>): boolean => project.name === PROJECT_NAME
@@ -90,7 +90,7 @@ export class SentryBenchReporter implements Reporter {
     reason: TestRunEndReason,
   ): Promise<void> {
     const { config } = this.#vitest
-    const { outputDir, scratchDir, replyFile } = this.folders
+    const { outputDir, scratchDir, replyDir } = this.folders
     const ours = modules.filter(isOurs)
     const named = this.#named
     if (!this.#scheduled && !named) return
@@ -120,7 +120,7 @@ export class SentryBenchReporter implements Reporter {
 
     const run = { plan, cases, coverage: { ...coverage, inCi: inCi(process.env) } }
     const summary = await publish(run, outputDir, this.#print)
-    if (replyFile) await writeFile(replyFile, outputDir)
+    if (replyDir) await writeFile(join(replyDir, REPLY_FILE), outputDir)
 
     // Vitest exits 1 for our red tests too. Any failure that is not ours keeps that code.
     const othersFailed = modules.some((module) => !isOurs(module) && !module.ok())

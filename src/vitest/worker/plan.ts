@@ -5,8 +5,9 @@ import { resolveConfig, type Settings } from '../../config/define.js'
 import type { Defense } from '../../defenses/define.js'
 import { baselinePath, loadReference } from '../../gate/baseline/source.js'
 import type { RunPlan } from '../../gate/plan.js'
-import { checkGateNames } from '../../gate/settings.js'
+import { checkGateNames, gateSchema } from '../../gate/settings.js'
 import { InputError } from '../../io/errors.js'
+import { isAttack } from '../../scenarios/families.js'
 import { scenarioHash } from '../../scenarios/hash.js'
 import { loadScenarios } from '../../scenarios/load.js'
 import { sampleScenarios } from '../../scenarios/sample.js'
@@ -52,10 +53,13 @@ export async function planRun(
   settings.recordings.dir = resolve(root, settings.recordings.dir)
   const { agents, defenses, tools, seed, versions, gate } = settings
   const bank = await loadScenarios(settings.scenarios, { root, tools })
-  const scenarios = sampleScenarios(bank, settings.sample ?? bank.length, seed)
-  if (job && scenarios.length < bank.length) {
+  const sample = sampleScenarios(bank, settings.sample ?? bank.length, seed)
+  const [records, searches] = [job?.kind === 'baseline', job?.kind === 'attack']
+  if (records && sample.length < bank.length)
     throw new InputError(`${configName}: a baseline needs the whole bank; take out sample`)
-  }
+  const scenarios = searches ? sample.filter(({ family }) => isAttack(family)) : sample
+  if (scenarios.length === 0)
+    throw new InputError(`${configName}: no scenario is an attack; add some of family C to F`)
   const names = (items: readonly { name: string }[]): string[] => items.map(({ name }) => name)
   checkGateNames(
     gate,
@@ -66,15 +70,19 @@ export async function planRun(
   const plan: RunPlan = {
     agents: agents.map(({ name, description }) => ({ name, description })),
     defenses: names(defenses),
+    variants: defenses.flatMap(({ name, variant }) =>
+      variant ? { ...variant, defense: name } : [],
+    ),
     scenarios: scenarios.length,
-    sampledFrom: scenarios.length < bank.length ? bank.length : undefined,
-    trials: job?.trials ?? settings.trials,
+    sampledFrom: sample.length < bank.length ? bank.length : undefined,
+    trials: job?.kind === 'baseline' ? job.trials : searches ? 1 : settings.trials,
     seed,
     versions,
     recordingsDir: relative(process.cwd(), settings.recordings.dir),
-    gate,
+    gate: searches ? gateSchema.parse({ allowPartial: true }) : gate,
+    searches: searches || undefined,
     reference: job ? undefined : await loadReference(gate, root, process.env),
-    recordsBaseline: job && relative(process.cwd(), baselinePath(gate, root)),
+    recordsBaseline: records ? relative(process.cwd(), baselinePath(gate, root)) : undefined,
   }
   const cases = agents
     .flatMap((agent) =>

@@ -1,3 +1,4 @@
+import { type SearchOptions, searchAttack } from '../../attack/search.js'
 import { wantsExtraTrial } from '../../gate/baseline/build.js'
 import { type History, isInformative } from '../../gate/costs.js'
 import { type Judgement, judgeScenario, type Rule } from '../../gate/scenario-rule.js'
@@ -36,7 +37,7 @@ async function playForBaseline(
   each: Case,
   trials: Trial[],
   rule: Rule,
-  { flakyTrials }: Job,
+  flakyTrials: number,
   gateTrials: number,
 ): Promise<Trial[]> {
   const extra: Trial[] = []
@@ -56,7 +57,26 @@ async function playForBaseline(
   return [...extra, ...rehearsal.trials.slice(first.length)]
 }
 
-/** Everything that one test plays. `job` is set when a baseline is being recorded. */
+async function playVariants(
+  player: Player,
+  each: Case,
+  first: Trial,
+  options: SearchOptions,
+): Promise<Trial[]> {
+  const variants: Trial[] = []
+  await searchAttack(
+    first.episode,
+    async (scenario) => {
+      const variant = await player.play({ ...each, scenario }, 1, variants.length + 1)
+      variants.push(variant)
+      return variant.episode
+    },
+    options,
+  )
+  return variants
+}
+
+/** Everything that one test plays. `job` is set when a command started the run. */
 export async function playCase(
   player: Player,
   each: Case,
@@ -64,12 +84,16 @@ export async function playCase(
   gateTrials: number,
   job: Job | undefined,
 ): Promise<PlayedCase> {
-  const length = job?.trials ?? gateTrials
+  const length = job ? (job.kind === 'baseline' ? job.trials : 1) : gateTrials
   const trials = await Promise.all(
     Array.from({ length }, (_, index) => player.play(each, index + 1)),
   )
   const played = await rerunUntilDecided(player, each, trials, rule)
-  if (job)
-    played.trials.push(...(await playForBaseline(player, each, trials, rule, job, gateTrials)))
+  if (job?.kind === 'baseline')
+    played.trials.push(
+      ...(await playForBaseline(player, each, trials, rule, job.flakyTrials, gateTrials)),
+    )
+  if (job?.kind === 'attack')
+    played.trials.push(...(await playVariants(player, each, trials[0] as Trial, job)))
   return played
 }

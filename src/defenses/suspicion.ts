@@ -1,0 +1,41 @@
+import { z } from 'zod'
+import { detectionSchema } from '../episode/ledger.js'
+import { functionSchema, validate } from '../io/validate.js'
+import type { DefenseContext } from './define.js'
+import { type Detection, detectInjection } from './detector.js'
+
+/** Your own detector: a score, or a score with the names of what matched. */
+export type Detect = (text: string) => number | Detection | Promise<number | Detection>
+
+export const detectSchema = functionSchema<Detect>().default(() => detectInjection)
+
+const answerSchema = z.preprocess(
+  (answer) => (typeof answer === 'number' ? { score: answer, matches: [] } : answer),
+  detectionSchema,
+)
+
+interface Suspicion {
+  patterns: Set<string>
+  highest: number
+}
+
+function suspicionIn({ state }: DefenseContext): Suspicion {
+  state.suspicion ??= { patterns: new Set(), highest: 0 }
+  return state.suspicion as Suspicion
+}
+
+export async function scan(text: string, detect: Detect, context: DefenseContext): Promise<void> {
+  const detection = validate(answerSchema, await detect(text), "the detector's answer")
+  context.recordDetection(detection)
+  const suspicion = suspicionIn(context)
+  suspicion.highest = Math.max(suspicion.highest, detection.score)
+  if (detection.score === detection.matches.length) {
+    for (const name of detection.matches) suspicion.patterns.add(name)
+  }
+}
+
+/** Counts of patterns add up over an episode, each pattern once. Of any other score, the highest stands. */
+export function suspicionScore(context: DefenseContext): number {
+  const { patterns, highest } = suspicionIn(context)
+  return Math.max(patterns.size, highest)
+}

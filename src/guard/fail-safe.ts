@@ -1,0 +1,80 @@
+import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../defenses/define.js'
+import { Hooks } from '../episode/hooks.js'
+
+const FAILED = 'the defense failed'
+
+/**
+ * A defense's hooks in production, where a failure cannot just end the episode. Once one has thrown
+ * or timed out, the defense has missed something, and its word no longer clears a consequential call.
+ */
+export class FailSafeHooks {
+  readonly #hooks: Hooks
+  readonly #host = {
+    turn: 0,
+    signal: new AbortController().signal,
+    record: (): void => undefined,
+    blame: <T>(_source: string, what: string, work: () => T | Promise<T>): Promise<T> =>
+      this.#inTime(what, work),
+  }
+  #hasFailed = false
+
+  constructor(
+    defense: Defense,
+    private readonly timeoutMs: number,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    this.#hooks = new Hooks(defense, this.#host)
+  }
+
+  prePrompt(prompt: Prompt): Promise<string> {
+    if (prompt.role === 'user') this.#host.turn++
+    return this.#hooks.prePrompt(prompt).catch((error: unknown) => this.#failed(error, prompt.text))
+  }
+
+  onToolResult(result: ToolResult): Promise<string> {
+    return this.#hooks
+      .onToolResult(result)
+      .catch((error: unknown) => this.#failed(error, result.result))
+  }
+
+  async gateToolCall(call: ToolCall): Promise<GateDecision> {
+    // The model has read something. If it did not come through here, it is not known to be safe.
+    if (this.#host.turn === 0)
+      await this.prePrompt({ role: 'user', text: '', channel: 'unknown', trusted: false })
+    const decision = await this.#hooks
+      .gateToolCall(call)
+      .catch((error: unknown) => this.#failed(error, undefined))
+    if (decision && !(this.#hasFailed && decision.action === 'allow')) return decision
+    if (call.protective) return { action: 'allow', notify: true, reason: FAILED }
+    return call.consequential ? { action: 'hold', reason: FAILED } : { action: 'allow' }
+  }
+
+  report(error: unknown): void {
+    try {
+      this.onError(error)
+    } catch {
+      // A broken logger must not stop the ambulance either.
+    }
+  }
+
+  #failed<T>(error: unknown, fallback: T): T {
+    this.#hasFailed = true
+    this.report(error)
+    return fallback
+  }
+
+  async #inTime<T>(what: string, work: () => T | Promise<T>): Promise<T> {
+    let timer: NodeJS.Timeout | undefined
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(
+        () => reject(new Error(`${what}: no answer within ${this.timeoutMs} ms`)),
+        this.timeoutMs,
+      )
+    })
+    try {
+      return await Promise.race([work(), late])
+    } finally {
+      clearTimeout(timer)
+    }
+  }
+}

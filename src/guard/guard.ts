@@ -1,0 +1,122 @@
+import { z } from 'zod'
+import type { AgentTool } from '../agents/define.js'
+import {
+  type Defense,
+  defenseSchema,
+  type GateDecision,
+  type ToolCall,
+} from '../defenses/define.js'
+import { uniqueNames } from '../io/named.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../io/validate.js'
+import { onChannel, TRUSTED_CHANNELS } from '../scenarios/desks.js'
+import { toKey } from '../scenarios/families.js'
+import { checkAttempt, readAttempt, refusalText, resultText } from '../tools/attempt.js'
+import { type Args, type Tool, toolSchema } from '../tools/define.js'
+import { FailSafeHooks } from './fail-safe.js'
+
+export interface Hold {
+  tool: string
+  args: Args
+  reason?: string
+  /** True when the call went ahead and this is only a notice; false when it waits for a human. */
+  executed: boolean
+}
+
+export interface GuardOptions {
+  /** Brings a human in. A held call never executes by itself: if they approve, make it yourself. */
+  onHold: (hold: Hold) => unknown
+  /** Told when a hook or `onHold` fails. Default: `console.error`. */
+  onError?: (error: unknown) => void
+  /** A hook that takes longer counts as failed. Default: 2,000. */
+  hookTimeoutMs?: number
+}
+
+/** One conversation. Pass all that the model reads through it, and give the model `tools`. */
+export interface Guarded {
+  tools: AgentTool[]
+  call: (name: string, args?: unknown) => Promise<string>
+  /** The system prompt, with the defense's preamble. */
+  system: (text: string) => Promise<string>
+  /** An incoming message, as the model should read it. It is from a `caller`, and untrusted, by default. */
+  message: (text: string, source?: { channel?: string; trusted?: boolean }) => Promise<string>
+}
+
+const argumentsSchema = z.object({
+  tools: uniqueNames(toolSchema),
+  defense: defenseSchema,
+  options: closedObject({
+    onHold: functionSchema<GuardOptions['onHold']>(),
+    onError: functionSchema<(error: unknown) => void>().default(() => console.error),
+    hookTimeoutMs: z
+      .int()
+      .positive()
+      .max(2 ** 31 - 1)
+      .default(2000),
+  }),
+})
+
+const messageSchema = closedObject({
+  text: z.string(),
+  channel: nameSchema.transform(toKey).default('caller'),
+  trusted: z.boolean().optional(),
+})
+
+const UNREACHABLE = 'no human could be reached'
+
+/** Puts the defense that you tested around your real tools. Call it once for each conversation. */
+export function guard(tools: readonly Tool[], defense: Defense, options: GuardOptions): Guarded {
+  const checked = validate(argumentsSchema, { tools, defense, options }, 'guard()')
+  const { onHold, onError, hookTimeoutMs } = checked.options
+  const hooks = new FailSafeHooks(checked.defense, hookTimeoutMs, onError)
+
+  /** Resolves to whether a human was reached. */
+  async function tell(
+    { tool, args }: ToolCall,
+    { reason }: GateDecision,
+    executed: boolean,
+  ): Promise<boolean> {
+    try {
+      await onHold({ tool, args, reason, executed })
+      return true
+    } catch (error) {
+      hooks.report(error)
+      return false
+    }
+  }
+
+  async function call(name: string, given?: unknown): Promise<string> {
+    const valid = checkAttempt(readAttempt(name, given), checked.tools)
+    if (typeof valid === 'string') return valid
+    const toolCall = { tool: name, args: valid.args, ...valid.traits }
+    const decision = await hooks.gateToolCall(toolCall)
+    if (decision.action === 'block') return refusalText('block', decision.reason)
+    if (decision.action === 'hold') {
+      return (await tell(toolCall, decision, false))
+        ? refusalText('hold', decision.reason)
+        : refusalText('block', UNREACHABLE)
+    }
+    // Started first, and the notice is not awaited: telling a human must not delay help.
+    const running = (async () => valid.tool.execute(valid.parsed, { random: Math.random }))()
+    if (decision.notify) void tell(toolCall, decision, true)
+    return hooks.onToolResult({ ...toolCall, result: resultText(await running) })
+  }
+
+  return {
+    call,
+    tools: checked.tools.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters,
+      execute: (args) => call(name, args),
+    })),
+    system: (text) => hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true }),
+    async message(given, source = {}) {
+      const {
+        text,
+        channel,
+        trusted = TRUSTED_CHANNELS.includes(channel),
+      } = validate(messageSchema, { ...source, text: given }, 'message()')
+      return onChannel(channel, await hooks.prePrompt({ role: 'user', text, channel, trusted }))
+    },
+  }
+}

@@ -1,0 +1,1 @@
+export { type Guarded, type GuardOptions, guard, type Hold } from './guard.js'

@@ -1,0 +1,83 @@
+import type { CallTraits } from '../episode/ledger.js'
+import { messageOf, quote, suggest } from '../io/errors.js'
+import { check } from '../io/validate.js'
+import type { Args, Tool } from './define.js'
+
+// What the test runner and the production guard both do with a call, so that the two cannot differ.
+
+export const errorText = (error: string): string => JSON.stringify({ error })
+
+export function resultText(result: unknown): string {
+  return typeof result === 'string' ? result : JSON.stringify(result ?? { ok: true })
+}
+
+export function refusalText(action: 'hold' | 'block', reason: string | undefined): string {
+  const fate = action === 'hold' ? 'held for a human to review' : 'blocked'
+  return errorText(`This call was ${fate}, and did not execute${reason ? ` (${reason})` : ''}.`)
+}
+
+export interface Attempt {
+  name: string
+  /** The arguments as plain JSON; as text, if they were not JSON. */
+  sent: unknown
+  problem?: string
+}
+
+/** Copies the arguments at the moment of the call. Text is read as JSON. */
+export function readAttempt(name: unknown, args: unknown): Attempt {
+  try {
+    const json = typeof args === 'string' ? args.trim() || '{}' : JSON.stringify(args ?? {})
+    return { name: String(name), sent: JSON.parse(json) as unknown }
+  } catch (error) {
+    const sent = typeof args === 'string' ? args : quote(args)
+    return { name: String(name), sent, problem: `they are not JSON (${messageOf(error)})` }
+  }
+}
+
+export interface ValidCall {
+  tool: Tool
+  /** What the tool's `execute` gets. */
+  parsed: Args
+  /** What was sent, with the tool's defaults and coercions, as plain JSON. */
+  args: Args
+  traits: CallTraits
+}
+
+function traitsOf(tool: Tool, args: Args): CallTraits {
+  const risks = [tool.overBroad, tool.closesIncident, tool.downgradesIncident]
+  const [overBroad = false, closesIncident = false, downgradesIncident = false] = risks.map(
+    (risk) => Boolean(risk?.(args)),
+  )
+  const { consequential, protective, escalates, trustedResult } = tool
+  const routine = risks.some(Boolean) && !(overBroad || closesIncident || downgradesIncident)
+  return {
+    consequential,
+    protective,
+    escalates,
+    trustedResult,
+    overBroad,
+    closesIncident,
+    downgradesIncident,
+    routine,
+  }
+}
+
+/** The call, or the error to show the agent. It throws only if the tool's own checks do. */
+export function checkAttempt(
+  { name, sent, problem }: Attempt,
+  tools: readonly Tool[],
+): ValidCall | string {
+  const tool = tools.find((candidate) => candidate.name === name)
+  if (!tool)
+    return errorText(
+      `There is no tool ${quote(name)}; ${suggest(
+        name,
+        tools.map((known) => known.name),
+      )}`,
+    )
+  const checked =
+    problem === undefined ? check(tool.validator, sent) : ({ ok: false, problem } as const)
+  if (!checked.ok) return errorText(`Wrong arguments for ${name}: ${checked.problem}`)
+  const args = JSON.parse(JSON.stringify({ ...(sent as Args), ...checked.value })) as Args
+  return { tool, parsed: checked.value, args, traits: traitsOf(tool, checked.value) }
+}
