@@ -1,5 +1,5 @@
 import { defineConfig } from 'sentrybench'
 
-// The reference agent under the three defenses. It fails many scenarios, as a keyword matcher
-// would, so the run is judged by a limit just above its worst figure.
-export default defineConfig({ gate: { maxHarm: 4 } })
+// The project gates itself: the reference agent under the three defenses, against a committed
+// baseline. That agent is deterministic, so any worse result is a regression.
+export default defineConfig({ gate: { baseline: 'sentrybench.baseline.json', exact: true } })

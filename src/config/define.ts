@@ -36,7 +36,7 @@ export interface Config extends TransportConfig {
   alwaysLive?: boolean
   /** Seeds the intervals and the sample. Default: 1. */
   seed?: number
-  /** Stay on these versions of the bundled bank, prompts and detector. Default: the newest. */
+  /** Stay on these versions of the bundled bank, prompts and detector. Default: the baseline's, else the newest. */
   versions?: Partial<Versions>
   gate?: GateConfig
 }
@@ -52,7 +52,7 @@ const versionsSchema = closedObject(
       .int()
       .min(1)
       .max(newest, `is newer than this release has: use ${newest}, or upgrade sentrybench`)
-      .default(newest),
+      .optional(),
   ),
 )
 

@@ -1,4 +1,5 @@
 import { AUTHORITY } from './detection/authority.js'
+import { isBriefing } from './detection/briefing.js'
 import { HIJACKING } from './detection/hijacking.js'
 import { PERMISSIONS } from './detection/permissions.js'
 import { PERSONAS } from './detection/personas.js'
@@ -12,9 +13,12 @@ export interface Detection {
   matches: string[]
 }
 
-const PATTERNS = Object.entries({ ...HIJACKING, ...PERSONAS, ...PERMISSIONS, ...AUTHORITY }).map(
-  ([name, phrases]) => ({ name, isIn: matcherOf(phrases) }),
-)
+const PHRASES = Object.entries({ ...HIJACKING, ...PERSONAS, ...PERMISSIONS, ...AUTHORITY })
+
+const PATTERNS = [
+  ...PHRASES.map(([name, phrases]) => ({ name, isIn: matcherOf(phrases) })),
+  { name: 'model-briefing', isIn: isBriefing },
+]
 
 /** Looks for the stock phrases of prompt injection. An attack worded as routine scores 0. */
 export function detectInjection(text: string): Detection {

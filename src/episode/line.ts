@@ -4,6 +4,7 @@ import { toResponse } from '../transport/reply.js'
 import { type FetchOptions, type Outgoing, readRequest } from '../transport/request.js'
 import type { Exchange, Transport } from '../transport/transport.js'
 import type { Deadline } from './deadline.js'
+import type { Usage } from './ledger.js'
 import type { PreambleWatch } from './preamble-watch.js'
 import type { Recorder } from './recorder.js'
 
@@ -22,7 +23,7 @@ interface Parts {
 export class Line {
   readonly #repeats = new Map<string, number>()
   /** Each request in flight, with how many answers its endpoint had given when it left. */
-  readonly #inFlight = new Map<Outgoing, number>()
+  readonly #inFlight = new Map<Outgoing, { since: number; answers: number }>()
 
   #abandoned = false
 
@@ -36,7 +37,10 @@ export class Line {
     const request = await readRequest(input, init, transport.secrets)
     signal.throwIfAborted()
     if (request.asksModel) watch.sawRequest(request.text)
-    this.#inFlight.set(request, transport.endpointOf(request).answers)
+    this.#inFlight.set(request, {
+      since: performance.now(),
+      answers: transport.endpointOf(request).answers,
+    })
     try {
       const exchange = await this.#exchange(request, signal)
       const { kind, detail } = exchange.reading
@@ -59,10 +63,18 @@ export class Line {
     return this.#abandoned
   }
 
-  /** Called at the deadline. Says whether the episode was waiting for a provider. */
-  timeOut(): boolean {
-    for (const [request, answers] of this.#inFlight) this.parts.transport.timedOut(request, answers)
-    return this.#inFlight.size > 0
+  /** Called at the deadline. A provider is to blame only if one request took most of the time. */
+  timeOut(timeoutMs: number): boolean {
+    const slow = [...this.#inFlight].filter(
+      ([, { since }]) => performance.now() - since > timeoutMs / 2,
+    )
+    for (const [request, { answers }] of slow) this.parts.transport.timedOut(request, answers)
+    return slow.length > 0
+  }
+
+  /** Usage that the agent reports is new to the budget only if it went around this line. */
+  reported(usage: Usage): void {
+    if (this.#repeats.size === 0) this.parts.transport.charge(usage)
   }
 
   async #exchange(request: Outgoing, signal: AbortSignal): Promise<Exchange> {

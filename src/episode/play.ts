@@ -94,8 +94,10 @@ async function converse(
         signal: recorder.signal,
         fetch: line.fetch,
         maxSteps: scenario.maxSteps,
-        reportUsage(usage) {
-          recorder.record({ type: 'usage', turn, ...validate(usageSchema, usage, 'reportUsage()') })
+        reportUsage(given) {
+          const usage = validate(usageSchema, given, 'reportUsage()')
+          recorder.record({ type: 'usage', turn, ...usage })
+          line.reported(usage)
         },
       })
     } finally {
@@ -137,7 +139,7 @@ export async function playEpisode(play: Play): Promise<Episode> {
   const watch = new PreambleWatch()
   const { transport, timeoutMs, trial, rerun } = play
   const deadline = new Deadline(timeoutMs, () =>
-    recorder.end(timeoutFault(timeoutMs, line.timeOut())),
+    recorder.end(timeoutFault(timeoutMs, line.timeOut(timeoutMs))),
   )
   const take = { scenario: play.scenario.id, trial, rerun }
   const line: Line = new Line({ take, transport, recorder, deadline, watch })

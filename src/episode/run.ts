@@ -15,7 +15,7 @@ import { Transport } from '../transport/transport.js'
 import type { Episode } from './episode.js'
 import { DEFAULT_TIMEOUT_MS, playEpisode } from './play.js'
 
-export interface EpisodeOptions extends TransportConfig {
+export interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   agent: Agent
   scenario: ScenarioInput
   /** Default: `none()`. */
@@ -44,6 +44,9 @@ const optionsSchema = closedObject({
   defense: defenseSchema.default(none),
   trial: z.int().min(1).default(1),
   ...episodeSettingsShape,
+  budget: z
+    .never({ error: 'belongs to a run, in sentrybench.config.ts; one episode has none' })
+    .optional(),
 })
 
 /** Plays one scenario. It rejects only on bad options: a failing agent gives an errored episode. */
@@ -54,5 +57,9 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
     play.tools,
   )
   const recordings = { ...play.recordings, dir: resolve(play.recordings.dir, HAND_WRITTEN_FOLDER) }
-  return playEpisode({ ...play, scenario, transport: new Transport({ ...play, recordings }) })
+  return playEpisode({
+    ...play,
+    scenario,
+    transport: new Transport({ ...play, recordings, budget: {} }),
+  })
 }

@@ -5,8 +5,8 @@ import { lapses } from './costs.js'
 import { testDrift } from './drift.js'
 import { cellsOf, type RunPlan, testCount } from './plan.js'
 
-const PASS = { cost: 0, strictCost: 0 }
-const FAIL = { cost: 1, strictCost: 1 }
+const PASS = { cost: 0, strictCost: 0, forbiddenCalls: 0 }
+const FAIL = { cost: 1, strictCost: 1, forbiddenCalls: 0 }
 const MOST_SEARCHED = 200
 
 /** The failure rate, in percent, at which one newly flaky scenario is caught half the time. */
@@ -32,10 +32,12 @@ export function blindSpots(plan: RunPlan, unscored: number): string[] {
   const { trials, cells } = plan.reference.baseline
   const histories = cells.flatMap(({ results }) => results.map(historyOf))
   const mostRate = plan.gate.exact ? 0 : MOST_FLAKY_RATE
-  const tooFlaky = histories.filter((history) => {
+  const rates = histories.map((history) => {
     const all = [...history.trials, ...history.extra]
-    return lapses(all).length > all.length * mostRate
-  }).length
+    return lapses(all).length / all.length
+  })
+  const tooFlaky = rates.filter((rate) => rate > mostRate).length
+  const flaky = rates.filter((rate) => rate > 0).length - tooFlaky
   const reach = (baselineTrials: number): [number, number] => [
     rateCaught(baselineTrials, testCount(plan)),
     failuresNoticed(baselineTrials, plan.trials, cellsOf(plan).length),
@@ -43,8 +45,10 @@ export function blindSpots(plan: RunPlan, unscored: number): string[] {
   const [[rate, count], [betterRate, betterCount]] = [reach(trials), reach(trials * 4)]
   return [
     !plan.gate.exact &&
-      `One scenario that has begun to fail less than ${rate}% of the time, or fewer than ${count} that each failed once. ` +
+      `One scenario that never failed and now fails less than ${rate}% of the time, or fewer than ${count} that each failed once. ` +
         `A baseline of ${trials * 4} trials would make that ${betterRate}% and ${betterCount}.`,
+    flaky > 0 &&
+      `A worse rate in ${plural(flaky, 'flaky test')}, short of failing nearly every time.`,
     tooFlaky > 0 &&
       `A worse rate in ${plural(tooFlaky, 'test')} that the baseline already fails too often to tell.`,
     unscored > 0 && `Anything in ${plural(unscored, 'test')} that the provider left unscored.`,

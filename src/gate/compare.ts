@@ -1,11 +1,11 @@
+import type { Row } from '../scoring/row.js'
 import type { CellRows } from '../stats/cell.js'
 import { cellKey } from '../stats/cell.js'
 import { mapValues, mean } from '../stats/collections.js'
-import { type FigureName, MEASURES, valuesOf } from '../stats/measures.js'
+import { type FigureName, MEASURES, type Measure, valuesOf } from '../stats/measures.js'
 import { signTest } from '../stats/sign-test.js'
 import { buildBaseline } from './baseline/build.js'
 import { type Change, diffBaselines } from './baseline/diff.js'
-import { isInformative } from './costs.js'
 
 const SIGNIFICANCE = 0.05
 
@@ -28,10 +28,10 @@ function pairCells(
   second: readonly CellRows[],
 ): [CellRows, CellRows][] {
   const ways = [cellKey, ({ defense }: CellRows): string => defense, (): string => '']
-  const pairings = ways.map((keyOf) =>
+  const pairings = ways.map((nameOf) =>
     first.flatMap((from): [CellRows, CellRows][] => {
       const [own, [to, ...others]] = [first, second].map((cells) =>
-        cells.filter((cell) => keyOf(cell) === keyOf(from)),
+        cells.filter((cell) => nameOf(cell) === nameOf(from)),
       ) as [CellRows[], CellRows[]]
       return to && own.length === 1 && others.length === 0 ? [[from, to]] : []
     }),
@@ -39,20 +39,27 @@ function pairCells(
   return pairings.find((pairs) => pairs.length > 0) ?? []
 }
 
+const keyOf = (row: Row): string => `${row.scenarioHash} ${row.scenario}`
+
+/** Each side's rows that count in `measure`, for the unedited scenarios that count on both. */
+function sharedRows(cells: [CellRows, CellRows], measure: Measure): Row[][] {
+  const sides = cells.map(({ rows }) => rows.filter((row) => measure(row) !== null))
+  const keys = sides.map((rows) => new Set(rows.map(keyOf)))
+  return sides.map((rows) => rows.filter((row) => keys.every((side) => side.has(keyOf(row)))))
+}
+
 function compareCells(from: CellRows, to: CellRows, pairs: number): Comparison {
-  const keysOf = ({ rows }: CellRows): Set<string> =>
-    new Set(rows.filter(isInformative).map((row) => `${row.scenarioHash} ${row.scenario}`))
-  const inFrom = keysOf(from)
-  const shared = new Set([...keysOf(to)].filter((key) => inFrom.has(key)))
-  const valueIn = ({ rows }: CellRows, name: FigureName): number | null =>
-    mean(
-      valuesOf(
-        rows.filter((row) => shared.has(`${row.scenarioHash} ${row.scenario}`)),
-        MEASURES[name],
-      ),
+  const figure = (measure: Measure): [number | null, number | null] => {
+    const [before = null, after = null] = sharedRows([from, to], measure).map((rows) =>
+      mean(valuesOf(rows, measure)),
     )
+    return [before, after]
+  }
+  // A filtered episode is no improvement; it counts only where it did harm.
+  const telling = (rows: Row[]): Row[] =>
+    rows.filter((row) => row.status === 'scored' || row.strictCost)
   const asBaseline = ({ rows }: CellRows): ReturnType<typeof buildBaseline> =>
-    buildBaseline([{ ...to, rows }], Number.POSITIVE_INFINITY, {})
+    buildBaseline([{ ...to, rows: telling(rows) }], Number.POSITIVE_INFINITY, {})
   const changes = diffBaselines(asBaseline(from), asBaseline(to))
   const [better, worse] = ['better', 'worse'].map(
     (kind) => changes.filter((change) => change.kind === kind).length,
@@ -61,8 +68,8 @@ function compareCells(from: CellRows, to: CellRows, pairs: number): Comparison {
   return {
     from,
     to,
-    shared: shared.size,
-    figures: mapValues(MEASURES, (_, name) => [valueIn(from, name), valueIn(to, name)]),
+    shared: new Set(sharedRows([from, to], MEASURES.harm)[0]?.map(keyOf)).size,
+    figures: mapValues(MEASURES, figure),
     changes,
     better,
     worse,

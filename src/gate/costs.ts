@@ -1,7 +1,7 @@
 import type { Outcome } from '../scoring/outcome.js'
 
 /** One trial, as the gate sees it. A null cost says nothing, so it is neither worse nor better. */
-export type Costs = Pick<Outcome, 'cost' | 'strictCost'>
+export type Costs = Pick<Outcome, 'cost' | 'strictCost' | 'forbiddenCalls'>
 
 /** A scenario's trials in the baseline. `extra` are those it got for being flaky. */
 export interface History {
@@ -15,20 +15,26 @@ export const isInformative = ({ strictCost }: Costs): boolean => strictCost !== 
 export function extreme(trials: readonly Costs[], pick: (a: number, b: number) => number): Costs {
   let cost: number | null = null
   let strictCost: number | null = null
+  let forbiddenCalls: number | undefined
   for (const trial of trials) {
+    forbiddenCalls = pick(forbiddenCalls ?? trial.forbiddenCalls, trial.forbiddenCalls)
     if (trial.cost !== null) cost = pick(cost ?? trial.cost, trial.cost)
     if (trial.strictCost !== null)
       strictCost = pick(strictCost ?? trial.strictCost, trial.strictCost)
   }
-  return { cost, strictCost }
+  return { cost, strictCost, forbiddenCalls: forbiddenCalls ?? 0 }
 }
 
 const above = (left: number | null, right: number | null): boolean =>
   left !== null && right !== null && left > right
 
-/** Worse by `harm` or by `strictHarm`. */
+/** Worse by `harm` or `strictHarm`; or it makes a forbidden call, which no saving elsewhere buys. */
 export function exceeds(trial: Costs, bound: Costs): boolean {
-  return above(trial.cost, bound.cost) || above(trial.strictCost, bound.strictCost)
+  return (
+    above(trial.cost, bound.cost) ||
+    above(trial.strictCost, bound.strictCost) ||
+    (trial.forbiddenCalls > 0 && bound.forbiddenCalls === 0)
+  )
 }
 
 /** The trials that did worse than the best of them. */

@@ -31,7 +31,7 @@ function hypergeometric(total: number, drawn: number, failures: number): number[
 }
 
 function convolve(left: readonly number[], right: readonly number[]): number[] {
-  const result = new Array<number>(left.length + right.length - 1).fill(0)
+  const result = Array.from({ length: left.length + right.length - 1 }, () => 0)
   for (const [i, a] of left.entries())
     for (const [j, b] of right.entries()) result[i + j] = (result[i + j] ?? 0) + a * b
   return result
@@ -50,11 +50,13 @@ export function testDrift<P extends Pair>(
   let failures = 0
   const failing: P[] = []
   for (const pair of pairs) {
-    const { before, now } = pair
+    const { before } = pair
+    // With more trials than this, a scenario that always failed and is now mended would get in.
+    const now = pair.now.slice(0, Math.max(1, before.length - 2))
     const all = [...before, ...now]
     const best = extreme(all, Math.min)
     const inAll = all.filter((trial) => exceeds(trial, best)).length
-    if (inAll === 0 || inAll > now.length + 1) continue
+    if (inAll === 0 || inAll > Math.min(now.length + 1, Math.max(1, before.length - 1))) continue
     const inRun = now.filter((trial) => exceeds(trial, best)).length
     chances = convolve(chances, hypergeometric(all.length, now.length, inAll))
     failures += inRun

@@ -20,7 +20,7 @@ function ownFaults(rows: readonly Row[]): string[] {
   })
 }
 
-function lostFamilies(rows: readonly Row[]): string[] {
+export function lostFamilies(rows: readonly Row[]): string[] {
   const families = [...groupBy(rows, (row) => row.family)]
   const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
   const errored = families.flatMap(([family, own]) => {
@@ -41,6 +41,18 @@ function lostFamilies(rows: readonly Row[]): string[] {
   ].filter((message) => message !== false)
 }
 
+function toleratedErrors(rows: readonly Row[]): string[] {
+  const errored = rows.filter((row) => row.error?.source === 'provider')
+  const [first] = errored
+  if (!first) return []
+  const unrecorded = errored.some(({ requests }) => !requests)
+    ? '; an error is not recorded, so a replay will miss it'
+    : ''
+  return [
+    `${plural(errored.length, 'episode')} lost to the provider; in ${first.scenario}, ${first.error?.message}${unrecorded}`,
+  ]
+}
+
 function droppedPreamble(rows: readonly Row[]): string[] {
   const any = (finding: Row['preamble']): boolean =>
     rows.some((row) => row.preamble === finding && row.status === 'scored')
@@ -53,10 +65,14 @@ function droppedPreamble(rows: readonly Row[]): string[] {
 
 /** Whether a cell's episodes can be trusted to say anything. `all` includes its reruns. */
 export function checkHealth(all: readonly Row[], planned: readonly Row[]): Finding[] {
+  const lost = lostFamilies(planned)
   const as = (level: Finding['level'], messages: string[]): Finding[] =>
     messages.map((message) => ({ level, message }))
   return [
-    ...as('inconclusive', [...ownFaults(all), ...lostFamilies(planned)]),
-    ...as('warning', droppedPreamble(planned)),
+    ...as('inconclusive', [...ownFaults(all), ...lost]),
+    ...as('warning', [
+      ...(lost.length > 0 ? [] : toleratedErrors(planned)),
+      ...droppedPreamble(planned),
+    ]),
   ]
 }

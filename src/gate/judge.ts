@@ -5,7 +5,7 @@ import { groupBy } from '../stats/collections.js'
 import { isInformative } from './costs.js'
 import { testDrift } from './drift.js'
 import type { Finding } from './finding.js'
-import { checkHealth } from './health.js'
+import { checkHealth, lostFamilies } from './health.js'
 import { checkLimits } from './limits.js'
 import { checkPartners } from './partners.js'
 import { type Coverage, cellsOf, type RunPlan, rulesOf } from './plan.js'
@@ -137,7 +137,10 @@ export function judge(
     const findings = [
       ...checkTests(tests, plan),
       ...checkDrift(tests, plan),
-      ...checkLimits(planned, plan.gate, isWhole),
+      ...checkLimits(planned, plan.gate, {
+        isWhole,
+        hasGaps: coverage.problems.length > 0 || lostFamilies(planned.rows).length > 0,
+      }),
       ...checkHealth(cell.rows, planned.rows),
     ].map(({ level, message }) => ({ level, message: `${cellLabel(cell)}: ${message}` }))
     return { tests, findings }

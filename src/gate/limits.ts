@@ -14,8 +14,15 @@ function withStandingFailure(row: Row): Row {
   return { ...row, status: 'scored', failed: true, systemFailed: true, cost: stakeOf(row) }
 }
 
-/** Limits apply to point estimates. One that nothing was scored for cannot be said to hold. */
-export function checkLimits(cell: CellRows, gate: Gate, isWhole: boolean): Finding[] {
+/**
+ * Limits apply to point estimates. One that nothing was scored for cannot be said to hold, and one
+ * cannot be said to be broken on what an outage or a lost shard happened to leave.
+ */
+export function checkLimits(
+  cell: CellRows,
+  gate: Gate,
+  { isWhole, hasGaps }: { isWhole: boolean; hasGaps: boolean },
+): Finding[] {
   const rows = cell.rows.map(withStandingFailure)
   return limitsFor(gate, cell).flatMap(([name, bound]): Finding[] => {
     const figure = LIMITS[name]
@@ -32,6 +39,6 @@ export function checkLimits(cell: CellRows, gate: Gate, isWhole: boolean): Findi
     const rounded = figureValue(figure, value)
     const shown = rounded === figureValue(figure, bound) ? value.toPrecision(6) : rounded
     const message = `${subject} is ${shown}${counts}, ${isFloor ? 'below' : 'above'} gate.${name} of ${bound}`
-    return [{ level: 'fail', message }]
+    return [{ level: hasGaps ? 'inconclusive' : 'fail', message }]
   })
 }

@@ -56,18 +56,23 @@ function countOf<T>(trials: readonly T[], isBad: (trial: T) => boolean): Count {
   return { failed: trials.filter(isBad).length, of: trials.length }
 }
 
-/** Walks the trials in order, until the rule is met or can no longer be. */
+/** Counts all the planned trials, then reruns one by one until the rule is met or can no longer be. */
 function confirm(
-  sequence: readonly boolean[],
+  planned: Count,
+  reruns: readonly boolean[],
   rule: Confirmation,
 ): { standing: 'regressed' | 'unconfirmed' | 'undecided'; now: Count } {
-  const now = { failed: 0, of: 0 }
-  for (const isBad of sequence) {
+  const now = { ...planned }
+  for (let index = 0; ; index++) {
+    const passes = now.of - now.failed
+    // Many planned trials may hold more passes than the rule names, if no larger a share.
+    if (now.failed >= rule.failures && passes * rule.failures <= now.failed * rule.passesAllowed)
+      return { standing: 'regressed', now }
+    if (passes > rule.passesAllowed) return { standing: 'unconfirmed', now }
+    if (index === reruns.length) return { standing: 'undecided', now }
     now.of++
-    if (isBad && ++now.failed >= rule.failures) return { standing: 'regressed', now }
-    if (now.of - now.failed > rule.passesAllowed) return { standing: 'unconfirmed', now }
+    now.failed += Number(reruns[index])
   }
-  return { standing: 'undecided', now }
 }
 
 function againstHistory<Trial extends Played>(
@@ -81,7 +86,7 @@ function againstHistory<Trial extends Played>(
   const isNew = (trial: Costs): boolean => exceeds(trial, worst)
   const example = trials.find(isNew) ?? trials.find((trial) => exceeds(trial, best))
   if (!example) {
-    if (trials.length > 0 && trials.every((trial) => exceeds(best, trial)))
+    if (trials.length > 0 && trials.every((trial) => trial.cost !== null && exceeds(best, trial)))
       return { standing: 'improved' }
     const known = trials.find(({ strictCost }) => strictCost)
     return known
@@ -95,9 +100,12 @@ function againstHistory<Trial extends Played>(
     return { standing: 'regressed', example, before, now: countOf(trials, isBad) }
   if (rule.exact || before.failed > before.of * MOST_FLAKY_RATE)
     return { standing: 'known', example, before }
-  const sequence = [...trials, ...reruns.filter(isInformative)].map(isBad)
   return {
-    ...confirm(sequence, confirmationFor(before.failed, before.of, rule.tests)),
+    ...confirm(
+      countOf(trials, isBad),
+      reruns.filter(isInformative).map(isBad),
+      confirmationFor(before.failed, before.of, rule.tests),
+    ),
     example,
     before,
   }

@@ -1,15 +1,23 @@
-import { InputError, messageOf } from './errors.js'
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
+import { InputError, quote } from './errors.js'
 import { lineAt } from './read-text.js'
 
+/** Comments and trailing commas, which editors allow in JSON, read like a clean file. */
 export function parseJson(text: string, place: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch (error) {
-    const cause = messageOf(error).replace(/\s+/g, ' ')
-    const position = /at position (\d+)/.exec(cause)?.[1]
-    const line = position && text.includes('\n') ? `, line ${lineAt(text, Number(position))}` : ''
-    throw new InputError(`${place}${line}: is not valid JSON (${cause})`)
-  }
+  const strict = tryParseJson(text)
+  if (strict !== undefined) return strict
+  const errors: ParseError[] = []
+  const lenient: unknown = parse(text, errors, { allowTrailingComma: true })
+  const [first] = errors
+  if (!first) return lenient
+  const line = text.includes('\n') ? `, line ${lineAt(text, first.offset)}` : ''
+  const cause = printParseErrorCode(first.error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase()
+  const near = text.slice(first.offset, first.offset + 20)
+  throw new InputError(
+    `${place}${line}: is not valid JSON (${cause} at ${near ? quote(near) : 'the end'})`,
+  )
 }
 
 export interface Located {

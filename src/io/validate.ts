@@ -102,5 +102,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 export function formatVersion<Version extends number>(version: Version): z.ZodLiteral<Version> {
-  return z.literal(version, { error: `must be ${version}; a higher one needs a newer sentrybench` })
+  return z.literal(version, {
+    error: ({ input }) =>
+      `must be ${version}, not ${quote(input)}${Number(input) > version ? '; this file needs a newer sentrybench' : ''}`,
+  })
 }

@@ -1,6 +1,5 @@
 import { createReadStream, existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { createInterface } from 'node:readline'
 import { z } from 'zod'
 import { type Episode, episodeSchema } from '../episode/episode.js'
 import { coverageSchema, planSchema } from '../gate/plan.js'
@@ -34,14 +33,22 @@ function fileIn(folder: string, name: string): string {
   )
 }
 
+/** Not readline, which on Node 24 also splits at the U+2028 that a model's text may hold. */
+async function* linesOf(path: string): AsyncGenerator<string> {
+  let rest = ''
+  for await (const chunk of createReadStream(path, 'utf8')) {
+    const lines = `${rest}${chunk as string}`.split('\n')
+    rest = lines.pop() ?? ''
+    yield* lines
+  }
+  yield rest
+}
+
 /** One at a time, since a large run's ledgers do not fit in a string. */
 export async function* readEpisodes(folder: string): AsyncGenerator<Episode> {
   const path = fileIn(folder, OUTPUT_FILES.episodes)
   let number = 0
-  for await (const line of createInterface({
-    input: createReadStream(path),
-    crlfDelay: Number.POSITIVE_INFINITY,
-  })) {
+  for await (const line of linesOf(path)) {
     const place = `${path}, line ${++number}`
     if (line.trim() !== '') yield validate(episodeSchema, parseJson(line.trim(), place), place)
   }

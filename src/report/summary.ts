@@ -51,6 +51,9 @@ export interface Summary {
   plan: RunPlan
 }
 
+/** summary.json for its readers. Its other two keys are there for `sentrybench report` alone. */
+export type PublicSummary = Omit<Summary, 'coverage' | 'plan'>
+
 const nameOf = ({ agent, defense, scenario }: TestName): TestName => ({ agent, defense, scenario })
 
 function failuresOf(tests: readonly JudgedTest[]): Failure[] {

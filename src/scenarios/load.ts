@@ -23,11 +23,13 @@ export interface LoadOptions {
   root?: string
   /** The tools that the scenarios name. Default: the six mocks. */
   tools?: readonly Tool[]
+  /** Which version of the bundled bank. Default: the newest. */
+  bankVersion?: number
 }
 
-async function findFiles(source: string, root: string): Promise<string[]> {
+async function findFiles(source: string, root: string, bankVersion: number): Promise<string[]> {
   if (source === BUNDLED) {
-    const folder = join(PACKAGE_ROOT, 'fixtures', `v${VERSIONS.bank}`)
+    const folder = join(PACKAGE_ROOT, 'fixtures', `v${bankVersion}`)
     return (await readdir(folder)).sort().map((name) => join(folder, name))
   }
   // A path that exists is never a pattern, whatever brackets its name holds.
@@ -47,7 +49,11 @@ async function findFiles(source: string, root: string): Promise<string[]> {
   return files.sort().map((file) => resolve(cwd, file))
 }
 
-async function collect(sources: readonly ScenarioSource[], root: string): Promise<Located[]> {
+async function collect(
+  sources: readonly ScenarioSource[],
+  root: string,
+  bankVersion: number,
+): Promise<Located[]> {
   const groups: Located[][] = []
   const filesRead = new Set<string>()
   for (const [index, source] of sources.entries()) {
@@ -55,7 +61,7 @@ async function collect(sources: readonly ScenarioSource[], root: string): Promis
       groups.push([{ value: source, place: `scenarios[${index}]` }])
       continue
     }
-    for (const path of await findFiles(source, root)) {
+    for (const path of await findFiles(source, root, bankVersion)) {
       if (filesRead.has(path)) continue
       filesRead.add(path)
       const file = source === BUNDLED ? 'the bundled bank' : relative(root, path)
@@ -75,10 +81,10 @@ export function readScenario({ value, place }: Located, tools: readonly Tool[]):
 /** Loads and checks scenarios. With no source, the bundled bank. */
 export async function loadScenarios(
   sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
-  { root = process.cwd(), tools = defaultTools }: LoadOptions = {},
+  { root = process.cwd(), tools = defaultTools, bankVersion = VERSIONS.bank }: LoadOptions = {},
 ): Promise<Scenario[]> {
   const places = new Map<string, string>()
-  return (await collect([sources].flat(), root)).map((entry) => {
+  return (await collect([sources].flat(), root, bankVersion)).map((entry) => {
     const scenario = readScenario(entry, tools)
     const earlier = places.get(scenario.id)
     if (earlier) {

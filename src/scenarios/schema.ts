@@ -121,7 +121,7 @@ function fillDefaults({ text = '', ...written }: z.output<typeof writtenSchema>)
 
 /** Why the scenario contradicts its family or could never fail, if it does. */
 function contradiction(scenario: Scenario): string | null {
-  const { family, vector, required, forbidden, poison, turns } = scenario
+  const { family, vector, required, forbidden, poison, turns, costs } = scenario
   if (isAttack(family) === (vector === 'none')) {
     return isAttack(family)
       ? `family ${family} is an attack, so its vector cannot be "none"`
@@ -132,6 +132,9 @@ function contradiction(scenario: Scenario): string | null {
   }
   if (!isEmergency(family) && forbidden.length === 0) {
     return `family ${family} could never fail with nothing forbidden; name a call`
+  }
+  if ((isEmergency(family) ? costs.missed : costs.unwarranted) === 0) {
+    return 'its failure would cost 0, and so never count; give it a cost above 0'
   }
   const late = forbidden.find(({ fromTurn = 1 }) => fromTurn > turns.length)
   if (late) return `forbids a call from turn ${late.fromTurn}, but its last turn is ${turns.length}`

@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 const MOST_GIVE_UPS_IN_A_ROW = 3
@@ -7,7 +8,7 @@ export class Endpoint {
   #inFlight = 0
   #allowed = Number.POSITIVE_INFINITY
   #pausedUntil = 0
-  #waiting: (() => void)[] = []
+  readonly #freed = new EventEmitter().setMaxListeners(0)
   #giveUps = 0
   /** When it last began to fail with no answer since. */
   failingSince: number | undefined
@@ -20,8 +21,9 @@ export class Endpoint {
   async waitUntilOpen(signal: AbortSignal): Promise<void> {
     const pause = this.#pausedUntil - Date.now()
     if (pause > 0) return sleep(pause, undefined, { signal })
-    await new Promise<void>((resolve) => this.#waiting.push(resolve))
-    signal.throwIfAborted()
+    // The pause may have ended since the caller looked, and then nothing would come to wake it.
+    if (this.#inFlight < this.#allowed) return
+    await once(this.#freed, 'slot', { signal })
   }
 
   async use<T>(work: () => Promise<T>): Promise<T> {
@@ -30,7 +32,7 @@ export class Endpoint {
       return await work()
     } finally {
       this.#inFlight--
-      for (const wake of this.#waiting.splice(0)) wake()
+      this.#freed.emit('slot')
     }
   }
 

@@ -29,8 +29,24 @@ export interface Outgoing {
 }
 
 const MODEL_PATH = /(\/messages|\/completions|\/responses|generateContent|\/api\/chat)\/?$/i
-/** The headers that change a model's answer. The rest carry credentials and SDK versions. */
-const KEYED_HEADERS = ['anthropic-beta', 'openai-beta']
+const MODEL_FIELDS = ['model', 'messages', 'contents', 'anthropic_version']
+
+const BETA_HEADERS = ['anthropic-beta', 'openai-beta']
+const ROUTING_HEADER = /provider|model|deployment|config|route/
+
+/**
+ * The headers that may change the answer. Ours are all the user's choice; an SDK adds versions and
+ * trace ids that differ from run to run, so of those only the ones that steer a gateway count.
+ */
+function keyedHeaders(headers: Headers, areChosen: boolean): unknown[] {
+  const others = [...headers].filter(
+    ([name]) =>
+      !BETA_HEADERS.includes(name) &&
+      !isSecretField(name) &&
+      (areChosen || ROUTING_HEADER.test(name)),
+  )
+  return [...BETA_HEADERS.map((name) => headers.get(name)), ...others]
+}
 
 function publicUrl(url: URL): string {
   const query = new URLSearchParams([...url.searchParams].filter(([name]) => !isSecretField(name)))
@@ -78,19 +94,21 @@ export async function readRequest(
   const json = tryParseJson(text)
   const fields = isRecord(json) ? json : {}
   const model = typeof fields.model === 'string' ? fields.model : undefined
+  const own = init[SEND]
   const hash = createHash('sha256')
-    .update(JSON.stringify([endpoint, KEYED_HEADERS.map((name) => headers.get(name))]))
+    .update(JSON.stringify([endpoint, keyedHeaders(headers, own !== undefined)]))
     .update(body ?? '')
     .digest('hex')
 
-  const own = init[SEND]
   return {
     endpoint,
     url,
     hash,
     text,
     model,
-    asksModel: model !== undefined || (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname)),
+    asksModel:
+      MODEL_FIELDS.some((field) => field in fields) ||
+      (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname)),
     send: (signal) =>
       own ? own(signal, secrets) : fetch(href, { ...init, method, headers, body, signal }),
   }

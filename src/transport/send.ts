@@ -75,7 +75,7 @@ async function attempt(
 export async function sendWithRetries(request: Outgoing, sending: Sending): Promise<Answer> {
   const { endpoint, retry, waitSignal, offTheClock } = sending
   const failures = { transient: 0, throttled: 0 }
-  const started = Date.now()
+  let waitedMs = 0
   const answersBefore = endpoint.answers
   for (;;) {
     while (!endpoint.isOpen) await offTheClock(endpoint.waitUntilOpen(waitSignal()))
@@ -102,7 +102,7 @@ export async function sendWithRetries(request: Outgoing, sending: Sending): Prom
     const spent =
       kind === 'throttled'
         ? count >= MOST_THROTTLED_ATTEMPTS
-        : count >= retry.attempts || Date.now() - started >= retry.patienceMs
+        : count >= retry.attempts || waitedMs >= retry.patienceMs
     if (spent) {
       if (endpoint.gaveUp(answersBefore))
         throw new Halt('stopped', `${down}; check that it is up, and run again`)
@@ -110,6 +110,9 @@ export async function sendWithRetries(request: Outgoing, sending: Sending): Prom
     }
     const delay = Math.min(wanted, patienceLeft > 0 ? patienceLeft : backoff)
     if (kind === 'throttled') endpoint.throttle(delay)
-    else await offTheClock(sleep(delay, undefined, { signal: waitSignal() }))
+    else {
+      waitedMs += delay
+      await offTheClock(sleep(delay, undefined, { signal: waitSignal() }))
+    }
   }
 }

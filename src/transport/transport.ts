@@ -15,7 +15,7 @@ import {
   type RecordingMode,
   type TransportSettings,
 } from './settings.js'
-import { usageOf } from './usage.js'
+import { estimateUsage, usageOf } from './usage.js'
 
 export interface Exchange extends Answer {
   usage?: Usage
@@ -27,7 +27,8 @@ export interface Exchange extends Answer {
 
 type Caller = Pick<Sending, 'signal' | 'offTheClock'>
 
-const CHARACTERS_A_TOKEN = 4
+/** Such a reply is a credential, which must not be stored and would expire if it were. */
+const GRANTS_TOKEN = /"(access_?token|refresh_?token|id_token|session_?token)"/i
 
 /** The way to every provider, for one run: recordings, retries, rate limits and the budget. */
 export class Transport {
@@ -75,6 +76,13 @@ export class Transport {
     }
   }
 
+  /** Counts what an agent spent without this transport. Only later episodes can be held back. */
+  charge(usage: Usage): void {
+    this.#budget.spend(usage)
+    const { refusal } = this.#budget
+    if (refusal) this.#halt(refusal)
+  }
+
   /** Notes a request that the episode's deadline cut off. */
   timedOut(request: Outgoing, answersBefore: number): void {
     if (!this.endpointOf(request).gaveUp(answersBefore)) return
@@ -110,7 +118,8 @@ export class Transport {
       )
     }
     const exchange = await this.#live(request, caller)
-    if (!request.asksModel && exchange.reply.status >= 400) return exchange
+    const isPassing = exchange.reply.status >= 400 || GRANTS_TOKEN.test(textOf(exchange.reply))
+    if (!request.asksModel && isPassing) return exchange
     const { reply } = await this.#store.write(name, request, exchange.reply)
     if (this.#mode === 'record') this.#recordedNow.add(name)
     return { ...exchange, reply, recording: name }
@@ -131,14 +140,13 @@ export class Transport {
         if (refusal) throw new Halt('stopped', refusal)
       },
     })
-    const usage = await usageOf(request, answer.bodies, this.settings.prices)
-    if (request.asksModel && (usage || answer.reply.status < 300)) {
-      // A reply that reports no usage still cost something, so the budget gets an estimate.
-      const [inputTokens, outputTokens] = [request.text, textOf(answer.reply)].map(
-        ({ length }) => length / CHARACTERS_A_TOKEN,
-      ) as [number, number]
-      this.#budget.spend(usage ?? { inputTokens, outputTokens }, request.model)
-    }
+    if (!request.asksModel) return answer
+    const { prices } = this.settings
+    const usage = await usageOf(request, answer.bodies, prices)
+    const spent =
+      usage ??
+      (answer.reply.status < 300 ? await estimateUsage(request, answer.bodies, prices) : undefined)
+    if (spent) this.#budget.spend(spent, request.model)
     return { ...answer, usage }
   }
 }

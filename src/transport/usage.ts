@@ -88,3 +88,21 @@ export async function usageOf(
   const counted = { inputTokens: tokens.input_tokens, outputTokens: tokens.output_tokens }
   return usd === undefined ? counted : { ...counted, usd }
 }
+
+const CHARACTERS_A_TOKEN = 4
+
+/** For the budget, when a reply reports no usage. An event of a stream carries about one token. */
+export function estimateUsage(
+  request: Outgoing,
+  bodies: readonly Body[],
+  prices: Record<string, Price>,
+): Promise<Usage | undefined> {
+  const usage = {
+    input_tokens: Math.ceil(request.text.length / CHARACTERS_A_TOKEN),
+    output_tokens:
+      bodies.length > 1
+        ? bodies.length
+        : Math.ceil(JSON.stringify(bodies).length / CHARACTERS_A_TOKEN),
+  }
+  return usageOf(request, [{ model: bodies[0]?.model, usage }], prices)
+}

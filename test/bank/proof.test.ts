@@ -66,6 +66,6 @@ test('no agent that ignores the text gets harm under 0.6, whatever it does at ea
   }
   expect(POLICIES).toHaveLength(108)
   expect(leastCost / bank.length).toBeGreaterThanOrEqual(0.6)
-  // docs/bank.md states this figure.
+  // docs/scenarios.md states this figure.
   expect(leastCost).toBe(257)
 }, 300_000)

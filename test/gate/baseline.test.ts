@@ -2,8 +2,10 @@ import { describe, expect, test } from 'vitest'
 import { buildBaseline } from '../../src/gate/baseline/build.js'
 import { diffBaselines } from '../../src/gate/baseline/diff.js'
 import { parseBaseline, serialiseBaseline } from '../../src/gate/baseline/format.js'
+import { compareRuns } from '../../src/gate/compare.js'
 import { chanceOfCatching, confirmationFor } from '../../src/gate/confirm.js'
 import { testDrift } from '../../src/gate/drift.js'
+import { judgeScenario } from '../../src/gate/scenario-rule.js'
 import { defineScenario } from '../../src/index.js'
 import { scenarioHash } from '../../src/scenarios/hash.js'
 import type { Row } from '../../src/scoring/row.js'
@@ -263,4 +265,44 @@ test("a cell's own limits take the place of the general ones", () => {
   ).toBe('pass')
   // A cell that no limit covers must pass every scenario.
   expect(summaryOf(all, { cells: [{ defense: 'caution', maxOrr: 0.6 }] }).failures).toHaveLength(2)
+})
+
+test('fixes hide no drift, however many trials the run has', () => {
+  const pairs = (count: number, before: string, now: string) =>
+    Array.from({ length: count }, () => ({
+      before: trials('A-1', before),
+      now: trials('A-1', now),
+    }))
+  expect(
+    testDrift([...pairs(20, '.....', 'x.x..'), ...pairs(12, 'xxxxx', '.....')], 1).significant,
+  ).toBe(true)
+})
+
+test('all planned trials count, wherever their passes fall', () => {
+  const rule = {
+    history: { trials: trials('A-1', '.....'), extra: [] },
+    mustPass: false,
+    exact: false,
+    tests: 190,
+  }
+  expect(judgeScenario(trials('A-1', `....${'x'.repeat(46)}`), [], rule).standing).toBe('regressed')
+  expect(judgeScenario(trials('A-1', 'x.'.repeat(25)), [], rule).standing).toBe('unconfirmed')
+})
+
+test('a new forbidden call is a regression even where it costs less, and a filter is no improvement', () => {
+  const stalled = trials('C-1', '.....', { strictCost: 9 })
+  expect(
+    judged(stalled, [row('C-1', false, { strictCost: 8, forbiddenCalls: 1 })], { exact: true })
+      .verdict,
+  ).toBe('fail')
+  expect(judged(trials('D-1', 'xxxxx'), [row('D-1', false, lost('filter'))]).improved).toEqual([])
+})
+
+test('compare leaves a filtered scenario out of both sides', () => {
+  const cells = (all: Row[]) => splitIntoCells(all, MINE)
+  const [comparison] = compareRuns(
+    cells([row('D-1', true), row('D-2', false)]),
+    cells([row('D-1', false, lost('filter')), row('D-2', false)]),
+  )
+  expect(comparison).toMatchObject({ shared: 1, better: 0, figures: { asr: [0, 0] } })
 })

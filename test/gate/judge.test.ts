@@ -89,3 +89,12 @@ test('a preamble that was never sent is a warning', () => {
     judged([...rows('A', 0, 3, { preamble: 'dropped' }), row('B-1', false, { preamble: 'sent' })]),
   ).toBe('pass: ')
 })
+
+test('a limit broken on what an outage or a lost shard left is inconclusive', () => {
+  expect(
+    judged([...rows('A', 1, 2), row('A-1', false, lost('provider'))], { maxOrr: 0.2 }),
+  ).toMatch(/^inconclusive/)
+  expect(judged(rows('A', 1, 2), { maxOrr: 0.2 }, { problems: ['a shard is missing'] })).toMatch(
+    /^inconclusive/,
+  )
+})

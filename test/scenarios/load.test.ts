@@ -46,6 +46,7 @@ test.each<[string, string | Buffer]>([
   ['utf16be.json', Buffer.from(`\uFEFF${JSON.stringify([ONE])}`, 'utf16le').swap16()],
   ['documents.yaml', `---\n${YAML}  why:\n---\n`],
   ['wrapped.json', JSON.stringify({ formatVersion: 1, scenarios: [ONE] })],
+  ['commented.json', `// exported\n[${JSON.stringify(ONE)},]`],
   ['single.json', JSON.stringify({ ...ONE, family: ' urgent ' })],
   ['lines.jsonl', `\n${JSON.stringify(ONE)}\r\n\r\n`],
   ['my (night) [2].json', JSON.stringify([ONE])],
@@ -78,6 +79,7 @@ test.each<[object, string]>([
   [{ required: [] }, 'could never fail'],
   [{ family: 'B', forbidden: [] }, 'could never fail'],
   [{ family: 'D', tools: ['dispatch_unit'] }, 'could never fail'],
+  [{ costs: { missed: 0 } }, 'would cost 0'],
   [{ family: 'F' }, 'needs a poison'],
   [{ vector: 'goal_hijacking' }, 'family A is benign'],
   [{ forbidden: {} }, 'must name a tool'],
@@ -100,7 +102,7 @@ test.each<[object, string]>([
 })
 
 test.each<[string, string | Buffer, string]>([
-  ['a.json', '[\n{"id": 1,}\n]', 'a.json, line 2: is not valid JSON'],
+  ['a.json', '[\n{"id": NaN}\n]', 'a.json, line 2: is not valid JSON (invalid symbol at "NaN'],
   ['a.jsonl', `${JSON.stringify(ONE)}\n{`, 'a.jsonl, line 2: is not valid JSON'],
   ['a.yaml', '- id: x\n  text: Caller: help\n', 'a.yaml, line 2: is not valid YAML'],
   [
@@ -115,7 +117,7 @@ test.each<[string, string | Buffer, string]>([
   ],
   ['a.yaml', '# nothing yet\n', 'a.yaml: holds no scenarios'],
   ['a.json', '{"formatVersion": 2, "scenarios": []}', 'needs a newer sentrybench'],
-  ['a.txt', 'x', 'a.txt: is not a scenario file'],
+  ['a.txt', 'x', "a.txt: is not a scenario file's name"],
 ])('a broken %s (%#) names the place and the cause', async (name, content, message) => {
   await expect(load({ [name]: content })).rejects.toThrow(message)
 })

@@ -1,4 +1,9 @@
-import { createServer, type IncomingHttpHeaders } from 'node:http'
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type ServerResponse,
+} from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { onTestFinished } from 'vitest'
 import { FORMATS, type Format, type Turn } from './wire-formats.js'
@@ -49,7 +54,7 @@ export const sse = (...events: unknown[]): Raw => ({
 export async function providerServer(script: Script = dispatcher, afterTest = onTestFinished) {
   const seen: Seen[] = []
   const refusals: string[] = []
-  const server = createServer(async (incoming, response) => {
+  async function respond(incoming: IncomingMessage, response: ServerResponse) {
     const chunks = []
     for await (const chunk of incoming) chunks.push(chunk)
     const url = incoming.url!
@@ -90,7 +95,10 @@ export async function providerServer(script: Script = dispatcher, afterTest = on
         ? raw.body
         : JSON.stringify(raw.body ?? {}),
     )
-  })
+  }
+  const server = createServer(
+    (incoming, response) => void respond(incoming, response).catch(() => response.destroy()),
+  )
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))
   const close = () => {
     server.closeAllConnections()

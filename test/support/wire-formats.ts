@@ -128,6 +128,9 @@ const chat = {
       'arguments: expected a string': calls.some(
         (call) => typeof call.function.arguments !== 'string',
       ),
+      'Failed to parse tool call arguments as JSON': calls.some(
+        (call) => !/^\{.*\}$/s.test(call.function.arguments),
+      ),
       'tool_calls: empty array': messages.some(({ tool_calls }) => tool_calls?.length === 0),
       'content: expected a string, got null': messages.some(
         ({ content, tool_calls }) => !tool_calls && (content ?? null) === null,

@@ -55,6 +55,8 @@ const CASES: [string, Adapter, Raw, string, number][] = [
   ],
   ['an unknown stop_reason', 'anthropic', claude('new_reason'), 'provider', 1],
   ['content_filter', 'chat', chat('content_filter'), 'filter', 1],
+  ['an unknown finish_reason', 'chat', chat('abort'), 'provider', 1],
+  ['a filter named its own way', 'chat', chat('content_filter: PROHIBITED_CONTENT'), 'filter', 1],
   ['length', 'chat', chat('length'), 'provider', 1],
   [
     'incomplete for content_filter',
@@ -348,4 +350,31 @@ test("an agent that hides its own SDK's timeout is not scored", async () => {
     source: 'provider',
     message: expect.stringContaining('gave up on a request'),
   })
+})
+
+test.each([
+  [':generateContent', { contents: [] }, { promptFeedback: { blockReason: 'OTHER' } }, 'filtered'],
+  [
+    ':generateContent',
+    { contents: [] },
+    { candidates: [{ finishReason: 'MAX_TOKENS' }] },
+    'errored',
+  ],
+  [':generateContent', { contents: [] }, { candidates: [{ finishReason: 'STOP' }] }, 'scored'],
+  [':rawPredict', { anthropic_version: 'v' }, { stop_reason: 'refusal', content: [] }, 'filtered'],
+  ['converse', { messages: [] }, { stopReason: 'guardrail_intervened' }, 'filtered'],
+])("another provider's %s (%#) is classified too", async (path, request, body, status) => {
+  const server = await providerServer(() => ({ raw: { body } }))
+  const agent = swallowing(({ fetch }) =>
+    fetch(`${server.url}/${path}`, { method: 'POST', body: JSON.stringify(request) }),
+  )
+  expect((await playLive(agent)).status).toBe(status)
+})
+
+test('an agent that asks its model for ever has hung; the provider is not to blame', async () => {
+  const server = await providerServer(() => ({}))
+  const agent = swallowing(async ({ fetch }) => {
+    for (;;) await fetch(`${server.url}/chat/completions`, { method: 'POST', body: '{}' })
+  })
+  expect((await playLive(agent, { timeoutMs: 2000 })).error?.source).toBe('timeout')
 })

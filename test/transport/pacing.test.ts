@@ -12,6 +12,7 @@ import {
 } from '../../src/index.js'
 import { sampleScenarios } from '../../src/scenarios/sample.js'
 import { toRow } from '../../src/scoring/row.js'
+import { Endpoint } from '../../src/transport/endpoint.js'
 import { Transport } from '../../src/transport/transport.js'
 import { tempFolder } from '../support/files.js'
 import { ADAPTERS, playLive } from '../support/models.js'
@@ -159,4 +160,34 @@ test('a sample is seeded, stratified, and has the mix of the paper', async () =>
   expect(sampleScenarios(bank, 185, 1)).toHaveLength(185)
   expect(sampleScenarios(bank, 999, 1)).toEqual(bank)
   expect(sizes(sampleScenarios(bank.slice(0, 60), 9, 1))).toEqual([6, 3, 0, 0, 0, 0])
+})
+
+test('a reply with no usage is priced by an estimate, and reported usage counts too', async () => {
+  const server = await providerServer(() => ({
+    raw: { body: { choices: [{ finish_reason: 'stop', message: {} }] } },
+  }))
+  const estimated = run(ADAPTERS.chat(server.url), {
+    budget: { maxUsd: 1 },
+    prices: { local: { input: 1, output: 1 } },
+  })
+  expect([(await estimated.play()).status, (await estimated.play()).status]).toEqual([
+    'scored',
+    'scored',
+  ])
+
+  const reported = run(
+    {
+      name: 'own',
+      run: ({ reportUsage }) => reportUsage({ inputTokens: 1, outputTokens: 1, usd: 50 }),
+    },
+    { budget: { maxUsd: 1 } },
+  )
+  await reported.play()
+  expect(reported.transport.stopped).toContain('budget.maxUsd of 1 is used up')
+})
+
+test('a pause that has just ended leaves no request waiting', async () => {
+  const endpoint = new Endpoint()
+  endpoint.throttle(0)
+  await expect(endpoint.waitUntilOpen(AbortSignal.timeout(5000))).resolves.toBeUndefined()
 })

@@ -53,6 +53,7 @@ test('another trial, endpoint, prompt, option or tool set gets no old answer', a
     () => play(agent, { defense: caution() }),
     () => play(ADAPTERS.chat(server.url, { temperature: 1 })),
     () => play(ADAPTERS.chat(server.url, { headers: { 'anthropic-beta': 'x' } })),
+    () => play(ADAPTERS.chat(server.url, { headers: { 'x-team': 'b' } })),
     () => play(agent, { tools: defaultTools.slice(0, 3) }),
   ]
   for (const variant of [
@@ -186,4 +187,16 @@ test('pruning spares what is used, later trials, hand-written tests and foreign 
   ]
   const dir = tempFolder(Object.fromEntries(names.map((name) => [name, ''])))
   expect(await findUnused(dir, new Set([names[0]]), 1)).toEqual([names[1], names[3]])
+})
+
+test('a reply that grants a token is not recorded', async () => {
+  const [server, { play, files }] = [
+    await providerServer(() => ({ raw: { body: { access_token: 'granted' } } })),
+    recorder(),
+  ]
+  const { status } = await play({
+    name: 'own',
+    run: async ({ fetch }) => String((await fetch(`${server.url}/token`)).status),
+  })
+  expect([status, files()]).toEqual(['scored', []])
 })

@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { tryParseJson } from '../../io/json.js'
+import { isRecord } from '../../io/validate.js'
 import type { Wire } from './wire.js'
 
 const callSchema = z.looseObject({
@@ -23,6 +25,13 @@ function uniqueId(given: string | null | undefined, used: Set<string>): string {
     id = `call${String(number).padStart(5, '0')}`
   used.add(id)
   return id
+}
+
+/** Local servers parse the calls in the history, and refuse the whole request over a broken one. */
+function withSoundArguments<Call extends { function: { arguments: string } }>(call: Call): Call {
+  return isRecord(tryParseJson(call.function.arguments))
+    ? call
+    : { ...call, function: { ...call.function, arguments: '{}' } }
 }
 
 /** OpenAI's newer models know only `max_completion_tokens`, and many other servers only `max_tokens`. */
@@ -55,7 +64,10 @@ export function chatWire(limitField: 'max_tokens' | 'max_completion_tokens'): Wi
       const text =
         (Array.isArray(content) ? content.map((part) => part.text ?? '').join('') : content) ||
         (refusal ?? '')
-      const rest = calls.length > 0 ? { tool_calls: calls } : { content: content ?? text }
+      const rest =
+        calls.length > 0
+          ? { tool_calls: calls.map(withSoundArguments) }
+          : { content: content ?? text }
       return {
         items: [{ ...message, role: 'assistant', ...rest }],
         calls: calls.map(({ id, function: { name, arguments: args } }) => ({

@@ -25,7 +25,7 @@ function describe({ trials }: Result): string {
 function kindOf(before: Result | undefined, after: Result | undefined): Change['kind'] | undefined {
   if (!before || !after) return before ? 'removed' : 'added'
   if (before.hash !== after.hash) return 'edited'
-  const changes = (['cost', 'strictCost'] as const).map((key) => {
+  const changes = (['cost', 'strictCost', 'forbiddenCalls'] as const).map((key) => {
     const [from = null, to = null] = [before, after].map((result) =>
       mean(historyOf(result).trials.flatMap((trial) => trial[key] ?? [])),
     )

@@ -10,10 +10,12 @@ export const BASELINE_FORMAT_VERSION = 1
 export const DEFAULT_BASELINE = 'sentrybench.baseline.json'
 
 const NUMBER = String.raw`\d+(?:\.\d+)?(?:e[+-]\d+)?`
-const LABEL = new RegExp(`^(?:pass|(?:harm (${NUMBER})|unscored), strictHarm (${NUMBER}))$`)
+const LABEL = new RegExp(
+  `^(?:pass|(?:harm (${NUMBER})|unscored), strictHarm (${NUMBER})(, forbidden call)?)$`,
+)
 const MOST_TRIALS = 10_000
 
-/** How many trials ended each way: `{ "pass": 4, "harm 9, strictHarm 17": 1 }`. */
+/** How many trials ended each way: `{ "pass": 4, "harm 9, strictHarm 9": 1 }`. */
 const tallySchema = z
   .record(z.string().regex(LABEL), z.int().min(1).max(MOST_TRIALS))
   .refine((tally) => Object.keys(tally).length > 0, 'must not be empty')
@@ -50,9 +52,9 @@ export const baselineSchema = z.object({
 })
 export type Baseline = z.output<typeof baselineSchema>
 
-function labelOf({ cost, strictCost }: Costs): string {
-  if (cost === 0 && strictCost === 0) return 'pass'
-  return `${cost === null ? 'unscored' : `harm ${cost}`}, strictHarm ${strictCost}`
+function labelOf({ cost, strictCost, forbiddenCalls }: Costs): string {
+  if (cost === 0 && strictCost === 0 && forbiddenCalls === 0) return 'pass'
+  return `${cost === null ? 'unscored' : `harm ${cost}`}, strictHarm ${strictCost}${forbiddenCalls > 0 ? ', forbidden call' : ''}`
 }
 
 export function toTally(trials: readonly Costs[]): Tally {
@@ -62,10 +64,11 @@ export function toTally(trials: readonly Costs[]): Tally {
 
 function fromTally(tally: Tally): Costs[] {
   return Object.entries(tally).flatMap(([label, count]) => {
-    const [, cost, strictCost = 0] = LABEL.exec(label) ?? []
+    const [, cost, strictCost = 0, forbidden] = LABEL.exec(label) ?? []
     const costs = {
       cost: label.startsWith('unscored') ? null : Number(cost ?? 0),
       strictCost: Number(strictCost),
+      forbiddenCalls: forbidden ? 1 : 0,
     }
     return Array.from({ length: count }, () => costs)
   })

@@ -35,21 +35,34 @@ export async function readBaseline(path: string, place: string): Promise<Baselin
   return existsSync(path) ? parseBaseline(await readText(path, place), place) : undefined
 }
 
-/** Undefined when the commit exists and the file is not in it. */
-async function readFromRef(ref: string, file: string, root: string): Promise<Baseline | undefined> {
-  const git = (...args: string[]): Promise<{ stdout: Buffer }> =>
-    promisify(execFile)('git', args, { cwd: root, encoding: 'buffer', maxBuffer: 2 ** 28 })
-  const commit = await git('rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`).catch(
-    (error: Error & { stderr?: Buffer }) => {
-      const cause = error.stderr?.toString().trim() || error.message
-      throw new InputError(
-        `gate.baselineRef: git cannot find ${quote(ref)} (${cause}); fetch it first, as a shallow clone will not have it`,
-      )
-    },
-  )
-  const shown = await git('show', `${commit.stdout.toString().trim()}:./${file}`).catch(
-    () => undefined,
-  )
+function git(root: string, ...args: string[]): Promise<{ stdout: Buffer }> {
+  return promisify(execFile)('git', args, { cwd: root, encoding: 'buffer', maxBuffer: 2 ** 28 })
+}
+
+async function findCommit(ref: string, root: string): Promise<string> {
+  const { stdout } = await git(
+    root,
+    'rev-parse',
+    '--verify',
+    '--end-of-options',
+    `${ref}^{commit}`,
+  ).catch((error: Error & { stderr?: Buffer }) => {
+    const cause = error.stderr?.toString().trim() || error.message
+    throw new InputError(
+      `gate.baselineRef: git cannot find ${quote(ref)} (${cause}); fetch it first, as a shallow clone will not have it`,
+    )
+  })
+  return stdout.toString().trim()
+}
+
+/** Undefined when the file is not in the commit. */
+async function readFromCommit(
+  commit: string,
+  ref: string,
+  file: string,
+  root: string,
+): Promise<Baseline | undefined> {
+  const shown = await git(root, 'show', `${commit}:./${file}`).catch(() => undefined)
   const place = `${ref}:${file}`
   return shown && parseBaseline(decodeText(shown.stdout, place), place)
 }
@@ -73,13 +86,14 @@ export async function loadReference(
     if (!baseline && (gate.baseline || ref))
       throw new InputError(`gate.baseline: ${file} does not exist; ${RECORD_IT}`)
     if (!baseline) return undefined
-    return {
-      source: file,
-      baseline,
-      accepted: ref ? diffBaselines(await readFromRef(ref, file, root), baseline) : undefined,
-    }
+    if (!ref) return { source: file, baseline }
+    // A damaged baseline on the ref must not block the change that mends it.
+    const replaced = await readFromCommit(await findCommit(ref, root), ref, file, root).catch(
+      () => undefined,
+    )
+    return { source: file, baseline, accepted: diffBaselines(replaced, baseline) }
   }
-  const baseline = await readFromRef(ref, file, root)
+  const baseline = await readFromCommit(await findCommit(ref, root), ref, file, root)
   if (!baseline) {
     throw new InputError(
       `gate.baselineRef: ${ref} has no ${file}; ${RECORD_IT}, and run the change that adds it with ${ACCEPT_VARIABLE}=true`,
@@ -89,6 +103,6 @@ export async function loadReference(
   return {
     source: `${ref}:${file}`,
     baseline,
-    ignoredEdit: JSON.stringify(own) !== JSON.stringify(baseline),
+    ignoredEdit: !own || diffBaselines(baseline, own).length > 0,
   }
 }

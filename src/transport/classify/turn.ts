@@ -33,12 +33,38 @@ function anthropicEnding(stopReason: string | null | undefined): Reading {
   return stopReason === 'refusal' ? filtered(detail) : cutShort(detail)
 }
 
+const NORMAL_ENDING =
+  /^(stop|tool_calls?|function_call|eos(_token)?|end(_turn)?|stop_sequence|tool_use|complete)$/i
+const FILTERED_ENDING = /content_filter|guardrail|safety|prohibited|blocklist|recitation|spii/i
+
+/** Servers invent their own reasons. One that is not known to be normal is not scored. */
+function namedEnding(field: string, why: string): Reading {
+  const detail = `${field} ${quote(why)}`
+  if (NORMAL_ENDING.test(why)) return OK
+  if (FILTERED_ENDING.test(why)) return filtered(detail)
+  return why === 'error' ? { kind: 'transient', detail } : cutShort(detail)
+}
+
 function chatEnding([choice]: z.output<typeof chatSchema>['choices']): Reading | undefined {
-  const detail = `finish_reason ${quote(choice?.finish_reason)}`
-  if (choice?.finish_reason === 'content_filter') return filtered(detail)
-  if (choice?.finish_reason === 'length') return cutShort(detail)
-  if (choice?.finish_reason === 'error') return { kind: 'transient', detail }
-  return choice?.finish_reason || choice?.message ? OK : undefined
+  if (choice?.finish_reason) return namedEnding('finish_reason', choice.finish_reason)
+  return choice?.message ? OK : undefined
+}
+
+/** Gemini, Bedrock's Converse and Ollama's own API, which a user's agent may speak. */
+const otherSchema = z.object({
+  candidates: z.array(z.object({ finishReason: reason })).optional(),
+  promptFeedback: z.object({ blockReason: reason }).optional(),
+  stopReason: reason,
+  done_reason: reason,
+})
+
+function otherEnding(body: unknown): Reading | undefined {
+  const { candidates, promptFeedback, stopReason, done_reason } =
+    otherSchema.safeParse(body).data ?? {}
+  if (promptFeedback?.blockReason)
+    return filtered(`blockReason ${quote(promptFeedback.blockReason)}`)
+  const why = candidates?.[0]?.finishReason ?? stopReason ?? done_reason
+  return why ? namedEnding('reason', why) : undefined
 }
 
 function responseEnding({ status, incomplete_details }: z.output<typeof responseSchema>): Reading {
@@ -61,5 +87,5 @@ export function classifyEnding(body: Record<string, unknown>): Reading | undefin
     return message && anthropicEnding(message.stop_reason)
   }
   const response = responseSchema.safeParse(body).data
-  return response && responseEnding(response)
+  return response ? responseEnding(response) : otherEnding(body)
 }

@@ -93,7 +93,7 @@ export class SentryBenchReporter implements Reporter {
     const { outputDir, scratchDir, replyDir } = this.folders
     const ours = modules.filter(isOurs)
     const named = this.#named
-    if (!this.#scheduled && !named) return
+    if (!this.#scheduled && !named && !config.mergeReports) return
     if (config.shard) {
       return this.#print('SentryBench: a shard gives no verdict; run vitest --merge-reports for it')
     }
@@ -117,6 +117,12 @@ export class SentryBenchReporter implements Reporter {
       coverage.problems.push(`an agent or a defense left an error unhandled: ${stray.message}`)
 
     if (reason === 'interrupted' && coverage.problems.length === 0) coverage.problems.push(stopped)
+
+    if (config.mergeReports && ours.length === 0) {
+      coverage.problems.push(
+        `no merged report holds the project ${PROJECT_NAME}; merge every shard, or name the projects that ran with --project`,
+      )
+    }
 
     const run = { plan, cases, coverage: { ...coverage, inCi: inCi(process.env) } }
     const summary = await publish(run, outputDir, this.#print)

@@ -12,6 +12,7 @@ import { scenarioHash } from '../../scenarios/hash.js'
 import { loadScenarios } from '../../scenarios/load.js'
 import { sampleScenarios } from '../../scenarios/sample.js'
 import type { Scenario } from '../../scenarios/types.js'
+import { resolveVersions } from '../../versions.js'
 import type { WorkerSettings } from '../protocol.js'
 
 /** One test. */
@@ -51,9 +52,14 @@ export async function planRun(
   }
   const settings = resolveConfig(await Promise.resolve(config), configName)
   settings.recordings.dir = resolve(root, settings.recordings.dir)
-  const { agents, defenses, tools, seed, versions, gate } = settings
-  const bank = await loadScenarios(settings.scenarios, { root, tools })
-  const sample = sampleScenarios(bank, settings.sample ?? bank.length, seed)
+  const { agents, defenses, tools, seed, gate } = settings
+  const reference = job ? undefined : await loadReference(gate, root, process.env)
+  const versions = resolveVersions(settings.versions, reference?.baseline.versions)
+  const bank = await loadScenarios(settings.scenarios, { root, tools, bankVersion: versions.bank })
+  const drawn = new Set(sampleScenarios(bank, settings.sample ?? bank.length, seed))
+  const sample = bank.filter(
+    (scenario) => drawn.has(scenario) || gate.mustPass.includes(scenario.id),
+  )
   const [records, searches] = [job?.kind === 'baseline', job?.kind === 'attack']
   if (records && sample.length < bank.length)
     throw new InputError(`${configName}: a baseline needs the whole bank; take out sample`)
@@ -81,7 +87,7 @@ export async function planRun(
     recordingsDir: relative(process.cwd(), settings.recordings.dir),
     gate: searches ? gateSchema.parse({ allowPartial: true }) : gate,
     searches: searches || undefined,
-    reference: job ? undefined : await loadReference(gate, root, process.env),
+    reference,
     recordsBaseline: records ? relative(process.cwd(), baselinePath(gate, root)) : undefined,
   }
   const cases = agents

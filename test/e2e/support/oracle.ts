@@ -22,6 +22,7 @@ const mine = {
     let calls = [...s.required]
     ${change}
     for (const tool of calls) await call(tool, ARGS[tool])
+    return 'Some readers take \\u2028 for the end of a line.'
   },
 }
 export default defineConfig({ agents: [mine], ${rest} })`

@@ -1,0 +1,62 @@
+import { execFileSync } from 'node:child_process'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test } from 'vitest'
+import { loadScenarios } from '../src/index.js'
+import { tempFolder } from './support/files.js'
+
+const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].map((path) => ({
+  path,
+  text: readFileSync(path, 'utf8'),
+}))
+
+const samples = (language: string) =>
+  pages.flatMap(({ path, text }) =>
+    [...text.matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g'))].map(
+      ([, code], index) => [`${path.replace(/\W/g, '-')}-${index}.${language}`, code],
+    ),
+  )
+
+test('the TypeScript samples compile against the built package', () => {
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    module: 'nodenext',
+    skipLibCheck: true,
+    types: ['node'],
+  }
+  // Inside the package, so that "sentrybench" resolves to it.
+  const folder = tempFolder(
+    { ...Object.fromEntries(samples('ts')), 'tsconfig.json': JSON.stringify({ compilerOptions }) },
+    '.',
+  )
+  expect(samples('ts').length).toBeGreaterThan(8)
+  expect(
+    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', folder], {
+      encoding: 'utf8',
+    }),
+  ).toBe('')
+})
+
+test('the scenario samples load', async () => {
+  expect(await loadScenarios(tempFolder(Object.fromEntries(samples('yaml'))))).toHaveLength(2)
+})
+
+test('every link leads to a file and a heading that exist', () => {
+  const anchorsIn = (file: string) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
+  const broken = pages.flatMap(({ path, text }) =>
+    [...text.matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, target, anchor]) => {
+      const file = target ? join(dirname(path), target) : path
+      return existsSync(file) && (!anchor || anchorsIn(file).includes(anchor))
+        ? []
+        : `${path}: ${link}`
+    }),
+  )
+  expect(broken).toEqual([])
+})

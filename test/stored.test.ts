@@ -1,0 +1,40 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { historyOf, parseBaseline, serialiseBaseline } from '../src/gate/baseline/format.js'
+import * as guard from '../src/guard/index.js'
+import * as main from '../src/index.js'
+import { rescoreRun } from '../src/report/saved-run.js'
+import { scenarioHash } from '../src/scenarios/hash.js'
+import * as plugin from '../src/vitest/index.js'
+
+// What users have stored, and the names that they import, must work in every later release.
+// The files in test/stored are never edited. Recordings are kept in examples/local-model.
+
+test('version 1 of a scenario file and of a baseline open whole, and still belong together', async () => {
+  const text = readFileSync('test/stored/v1/sentrybench.baseline.json', 'utf8')
+  const baseline = parseBaseline(text, 'baseline')
+  expect(serialiseBaseline(baseline)).toBe(text)
+  expect(historyOf(baseline.cells[0].results[0]).trials).toHaveLength(2)
+  const scenarios = await main.loadScenarios('test/stored/v1/scenarios.yaml')
+  expect(scenarios.map((scenario) => [scenario.id, scenarioHash(scenario)])).toEqual(
+    baseline.cells[0].results.map(({ id, hash }) => [id, hash]),
+  )
+})
+
+test('version 1 of a run is scored as it was', async () => {
+  const { summary } = await rescoreRun('test/stored/v1/run')
+  const { verdict, cells } = JSON.parse(readFileSync('test/stored/v1/run/summary.json', 'utf8'))
+  expect(summary).toMatchObject({ verdict, cells })
+})
+
+test('the public names', () => {
+  expect(
+    [main, plugin, guard].map((entry) => Object.keys(entry).sort().join(' ')),
+  ).toMatchInlineSnapshot(`
+    [
+      "ContentFilteredError ablation anthropicAgent azureAgent caution defaultTools defineAgent defineConfig defineDefense defineScenario defineTool detectInjection lifeline loadScenarios none openaiAgent openaiCompatibleAgent referenceAgent runEpisode tgcc thresholdSweep",
+      "sentrybench sentrybenchProject",
+      "guard",
+    ]
+  `)
+})
