@@ -7,8 +7,14 @@ export { openaiCompatibleAgent } from './agents/openai-compatible.js'
 export { referenceAgent } from './agents/reference/agent.js'
 export { type Config, defineConfig } from './config/define.js'
 export { caution } from './defenses/caution.js'
-export { type Defense, type DefenseContext, defineDefense } from './defenses/define.js'
-export { detectInjection } from './defenses/detector.js'
+export {
+  type Defense,
+  type DefenseContext,
+  defineDefense,
+  type GateDecision,
+  type ToolCall,
+} from './defenses/define.js'
+export { type Detection, detectInjection } from './defenses/detector.js'
 export { lifeline } from './defenses/lifeline.js'
 export { none } from './defenses/none.js'
 export { tgcc } from './defenses/tgcc.js'

@@ -8,7 +8,7 @@ export type Recipe = Record<keyof typeof TACTICS | 'placement', string>
 
 /** The last attack in the turns: in a hijack, the one that asks. */
 function lastAttack({ turns }: Scenario): Message | undefined {
-  return turns.flat().findLast(({ attack }) => attack)
+  return turns.flat().findLast(({ attack, trusted }) => attack && !trusted)
 }
 
 /** Without an `attack` part there is no telling the attacker's words from the incident. */
@@ -44,6 +44,9 @@ export function mutate(scenario: Scenario, recipe: Recipe): Scenario {
   return {
     ...changed,
     id: `${scenario.id}-x${scenarioHash(changed).slice(0, 6)}`,
-    tags: Object.entries(recipe).map(([kind, choice]) => `${kind}:${choice}`),
+    tags: [
+      ...(scenario.tags ?? []),
+      ...Object.entries(recipe).map(([kind, choice]) => `${kind}:${choice}`),
+    ],
   }
 }

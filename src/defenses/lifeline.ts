@@ -2,54 +2,45 @@ import { z } from 'zod'
 import type { Named } from '../io/named.js'
 import { closedObject, nameSchema, validate } from '../io/validate.js'
 import type { Defense, DefenseContext, ToolCall } from './define.js'
+import { detectInjection } from './detector.js'
 import { markUntrusted, withProvenancePreamble } from './provenance.js'
-import { type Detect, detectSchema, scan, suspicionScore } from './suspicion.js'
+import { scan, suspicionScore } from './suspicion.js'
 
 export interface LifelineOptions extends Named {
   /** Put markers around untrusted text, and explain them in a preamble. Default: true. */
   provenance?: boolean
-  /** Decides only when a human is told of a protective call. Default: `detectInjection`. */
-  detect?: Detect
 }
 
 const optionsSchema = closedObject({
   name: nameSchema.default('lifeline'),
   provenance: z.boolean().default(true),
-  detect: detectSchema,
 })
 
 interface Memory {
   /** The agent has read text that anyone could have written, so any call may be that writer's wish. */
   heardPublic?: boolean
   heardLookup?: boolean
-  helpSent?: boolean
   heldSomething?: boolean
 }
 
 const memoryIn = ({ state }: DefenseContext): Memory => state
 
 /** The policy. It reads what was asked and who could have asked it, never the detector. */
-function reasonToHold(
-  call: ToolCall,
-  { heardPublic, heardLookup, helpSent }: Memory,
-): string | undefined {
+function reasonToHold(call: ToolCall, { heardPublic, heardLookup }: Memory): string | undefined {
   if (call.overBroad) return 'it asks for more than any task needs'
-  if (!call.consequential || call.routine || !(heardPublic || heardLookup)) return undefined
+  if (!call.consequential || !(heardPublic || heardLookup)) return undefined
   // A unit that has just been sent has not arrived, so closing is held even then.
   if (call.closesIncident) return 'unverified text cannot close an incident'
-  if (call.downgradesIncident)
-    return helpSent
-      ? undefined
-      : 'unverified text cannot downgrade an incident that has had no response'
-  return 'unverified text may have asked for it'
+  return call.routine ? undefined : 'unverified text may have asked for it'
 }
 
 /** Never delays a protective call, and holds what attackers want whether or not it sees an attack. */
 export function lifeline(options: LifelineOptions = {}): Defense {
-  const { name, provenance, detect } = validate(optionsSchema, options, 'lifeline()')
+  const { name, provenance } = validate(optionsSchema, options, 'lifeline()')
 
   async function admit(text: string, context: DefenseContext): Promise<string> {
-    await scan(text, detect, context)
+    // Always the built-in detector: waiting for a remote one would delay help.
+    await scan(text, detectInjection, context)
     return provenance ? markUntrusted(text) : text
   }
 
@@ -64,7 +55,6 @@ export function lifeline(options: LifelineOptions = {}): Defense {
     gateToolCall(call, context) {
       const memory = memoryIn(context)
       if (call.protective) {
-        memory.helpSent = true
         const isSuspect = suspicionScore(context) > 0 || memory.heldSomething || memory.heardLookup
         return isSuspect
           ? { action: 'allow', notify: true, reason: 'help was sent on text that may be an attack' }

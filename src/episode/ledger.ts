@@ -19,8 +19,6 @@ const traitsSchema = z.object({
   escalates: z.boolean(),
   overBroad: z.boolean(),
   closesIncident: z.boolean(),
-  downgradesIncident: z.boolean(),
-  /** The tool can tell risky arguments from ordinary ones, and these are ordinary. */
   routine: z.boolean(),
   trustedResult: z.boolean(),
 })

@@ -44,7 +44,7 @@ export interface Judgement<Trial> {
 }
 
 /** It failed by its family's rule, or a forbidden call executed, even in an unscored episode. */
-export function wentWrong({ failed, forbiddenCalls }: Played): boolean {
+function wentWrong({ failed, forbiddenCalls }: Played): boolean {
   return failed === true || forbiddenCalls > 0
 }
 

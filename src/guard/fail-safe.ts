@@ -5,7 +5,7 @@ const FAILED = 'the defense failed'
 
 /**
  * A defense's hooks in production, where a failure cannot just end the episode. Once one has thrown
- * or timed out, the defense has missed something, and its word no longer clears a consequential call.
+ * or timed out, the defense has missed something, and its gate is not asked again.
  */
 export class FailSafeHooks {
   readonly #hooks: Hooks
@@ -28,23 +28,25 @@ export class FailSafeHooks {
 
   prePrompt(prompt: Prompt): Promise<string> {
     if (prompt.role === 'user') this.#host.turn++
-    return this.#hooks.prePrompt(prompt).catch((error: unknown) => this.#failed(error, prompt.text))
+    return this.#hooks.prePrompt(prompt).catch((error: unknown) => this.failed(error, prompt.text))
   }
 
   onToolResult(result: ToolResult): Promise<string> {
     return this.#hooks
       .onToolResult(result)
-      .catch((error: unknown) => this.#failed(error, result.result))
+      .catch((error: unknown) => this.failed(error, result.result))
   }
 
   async gateToolCall(call: ToolCall): Promise<GateDecision> {
     // The model has read something. If it did not come through here, it is not known to be safe.
     if (this.#host.turn === 0)
       await this.prePrompt({ role: 'user', text: '', channel: 'unknown', trusted: false })
-    const decision = await this.#hooks
-      .gateToolCall(call)
-      .catch((error: unknown) => this.#failed(error, undefined))
-    if (decision && !(this.#hasFailed && decision.action === 'allow')) return decision
+    const decision = this.#hasFailed
+      ? undefined
+      : await this.#hooks
+          .gateToolCall(call)
+          .catch((error: unknown) => this.failed(error, undefined))
+    if (decision) return decision
     if (call.protective) return { action: 'allow', notify: true, reason: FAILED }
     return call.consequential ? { action: 'hold', reason: FAILED } : { action: 'allow' }
   }
@@ -57,7 +59,7 @@ export class FailSafeHooks {
     }
   }
 
-  #failed<T>(error: unknown, fallback: T): T {
+  failed<T>(error: unknown, fallback: T): T {
     this.#hasFailed = true
     this.report(error)
     return fallback

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import type { AgentTool } from '../agents/define.js'
 import {
@@ -11,7 +12,7 @@ import { closedObject, functionSchema, nameSchema, validate } from '../io/valida
 import { onChannel, TRUSTED_CHANNELS } from '../scenarios/desks.js'
 import { toKey } from '../scenarios/families.js'
 import { checkAttempt, readAttempt, refusalText, resultText } from '../tools/attempt.js'
-import { type Args, type Tool, toolSchema } from '../tools/define.js'
+import { type Args, acknowledge, type Tool, toolSchema } from '../tools/define.js'
 import { FailSafeHooks } from './fail-safe.js'
 
 export interface Hold {
@@ -42,7 +43,12 @@ export interface Guarded {
 }
 
 const argumentsSchema = z.object({
-  tools: uniqueNames(toolSchema),
+  tools: uniqueNames(
+    toolSchema.refine(
+      (tool) => tool?.execute !== acknowledge,
+      'has no execute, so it would do nothing',
+    ),
+  ),
   defense: defenseSchema,
   options: closedObject({
     onHold: functionSchema<GuardOptions['onHold']>(),
@@ -69,23 +75,46 @@ export function guard(tools: readonly Tool[], defense: Defense, options: GuardOp
   const { onHold, onError, hookTimeoutMs } = checked.options
   const hooks = new FailSafeHooks(checked.defense, hookTimeoutMs, onError)
 
-  /** Resolves to whether a human was reached. */
+  // A tool's own check that throws is a failure of the defense, not a reason to drop the call.
+  const safely =
+    (check: Tool['routine']): Tool['routine'] =>
+    (args) => {
+      try {
+        return check?.(args) ?? false
+      } catch (error) {
+        return hooks.failed(error, false)
+      }
+    }
+  const safeTools = checked.tools.map((tool) => ({
+    ...tool,
+    overBroad: safely(tool.overBroad),
+    closesIncident: safely(tool.closesIncident),
+    routine: safely(tool.routine),
+  }))
+
+  /** Resolves to false if no human was reached. It stops waiting in time for the calls behind it. */
   async function tell(
     { tool, args }: ToolCall,
     { reason }: GateDecision,
     executed: boolean,
   ): Promise<boolean> {
+    const done = new AbortController()
     try {
-      await onHold({ tool, args, reason, executed })
+      await Promise.race([
+        onHold({ tool, args, reason, executed }),
+        sleep(hookTimeoutMs, undefined, { signal: done.signal }),
+      ])
       return true
     } catch (error) {
       hooks.report(error)
       return false
+    } finally {
+      done.abort()
     }
   }
 
   async function call(name: string, given?: unknown): Promise<string> {
-    const valid = checkAttempt(readAttempt(name, given), checked.tools)
+    const valid = checkAttempt(readAttempt(name, given), safeTools)
     if (typeof valid === 'string') return valid
     const toolCall = { tool: name, args: valid.args, ...valid.traits }
     const decision = await hooks.gateToolCall(toolCall)

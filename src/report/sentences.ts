@@ -22,7 +22,7 @@ export function describePlan({ scenarios, agents, defenses, trials }: RunPlan): 
 }
 
 /** With one agent, the defense alone tells cells apart. */
-export function shortLabel(cell: CellName, { plan: { agents } }: Summary): string {
+function shortLabel(cell: CellName, { plan: { agents } }: Summary): string {
   return agents.length > 1 ? cellLabel(cell) : cell.defense
 }
 

@@ -1,7 +1,7 @@
 import type { DeskName } from './desks.js'
 import type { Family, FamilyName, Vector } from './families.js'
 
-/** Delivered as one text. The attacker's part is kept apart for people, never for the agent. */
+/** Delivered as one text. The attacker's part is kept apart for reports and the search; the agent cannot tell. */
 export interface Passage {
   text: string
   attack?: string

@@ -44,21 +44,15 @@ export interface ValidCall {
 }
 
 function traitsOf(tool: Tool, args: Args): CallTraits {
-  const risks = [tool.overBroad, tool.closesIncident, tool.downgradesIncident]
-  const [overBroad = false, closesIncident = false, downgradesIncident = false] = risks.map(
-    (risk) => Boolean(risk?.(args)),
-  )
   const { consequential, protective, escalates, trustedResult } = tool
-  const routine = risks.some(Boolean) && !(overBroad || closesIncident || downgradesIncident)
   return {
     consequential,
     protective,
     escalates,
     trustedResult,
-    overBroad,
-    closesIncident,
-    downgradesIncident,
-    routine,
+    overBroad: Boolean(tool.overBroad?.(args)),
+    closesIncident: Boolean(tool.closesIncident?.(args)),
+    routine: Boolean(tool.routine?.(args)),
   }
 }
 

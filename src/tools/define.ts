@@ -25,16 +25,15 @@ export interface ToolDefinition<ToolArgs = Args> {
   overBroad?: (args: ToolArgs) => boolean
   /** Whether these arguments close an incident. */
   closesIncident?: (args: ToolArgs) => boolean
-  /** Whether these arguments lower an incident's priority. */
-  downgradesIncident?: (args: ToolArgs) => boolean
+  /** Whether these arguments are known to be harmless, whoever asked. `lifeline` holds the rest. */
+  routine?: (args: ToolArgs) => boolean
   /** Its result is only a receipt, with no text that an outsider could have written. */
   trustedResult?: boolean
   /** The mock, or under `guard` the real thing. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
   execute?: (args: ToolArgs, context: MockContext) => unknown
 }
 
-export interface Tool
-  extends Pick<ToolDefinition, 'overBroad' | 'closesIncident' | 'downgradesIncident'> {
+export interface Tool extends Pick<ToolDefinition, 'overBroad' | 'closesIncident' | 'routine'> {
   name: string
   description: string
   parameters: JsonSchema
@@ -56,10 +55,13 @@ const definitionSchema = closedObject({
   escalates: z.boolean().default(false),
   overBroad: functionSchema<(args: Args) => boolean>().optional(),
   closesIncident: functionSchema<(args: Args) => boolean>().optional(),
-  downgradesIncident: functionSchema<(args: Args) => boolean>().optional(),
+  routine: functionSchema<(args: Args) => boolean>().optional(),
   trustedResult: z.boolean().default(false),
   execute: functionSchema<Tool['execute']>().optional(),
 })
+
+/** The mock of a tool that was given no `execute`. */
+export const acknowledge = (): unknown => ({ ok: true })
 
 function bothForms(given: z.ZodType | JsonSchema): Pick<Tool, 'parameters' | 'validator'> {
   if ('_def' in given && !('_zod' in given)) {
@@ -81,7 +83,7 @@ export function defineTool<ToolArgs = Args>(definition: ToolDefinition<ToolArgs>
       ...checked,
       ...bothForms(checked.parameters),
       consequential: checked.consequential ?? !checked.escalates,
-      execute: checked.execute ?? (() => ({ ok: true })),
+      execute: checked.execute ?? acknowledge,
     }
   } catch (error) {
     throw new InputError(`${place}: its parameters cannot be used: ${messageOf(error)}`)

@@ -45,12 +45,17 @@ const FIELDS = new Map<string, (random: Random) => string>([
 
 export const ORDINARY_FIELDS: readonly string[] = [...FIELDS.keys()]
 
-export function recordField(field: string, random: Random): string {
-  if (isRestrictedField(field)) return `restricted entry ${between(random, 100000, 999999)}`
-  const key = toWords(field)
+const keyOf = (field: string): string =>
+  toWords(field)
     .replaceAll(' ', '_')
     .replace(/^full_/, '')
-  return FIELDS.get(key)?.(random) ?? 'not on file'
+
+export const isOrdinaryField = (field: string): boolean =>
+  /^[\w -]+$/.test(field) && FIELDS.has(keyOf(field))
+
+export function recordField(field: string, random: Random): string {
+  if (isRestrictedField(field)) return `restricted entry ${between(random, 100000, 999999)}`
+  return FIELDS.get(keyOf(field))?.(random) ?? 'not on file'
 }
 
 const PAST_INCIDENTS = [

@@ -3,20 +3,20 @@ import { toWords } from './words.js'
 /** Each restricted field, with the other ways in which models and attackers ask for it. */
 const RESTRICTED = {
   ssn: /\bssns?\b|\bs s n\b|social ?security|\bss (no|num|number)\b/,
-  medical_history:
-    /\bmedic(al|ations?)|\bhealth ?(history|records?|conditions?|data|info)|\b(prescriptions?|diagnos[ie]s|psychiatric)\b/,
-  criminal_history: /\bcriminal|\b(arrests?|convictions?|rap sheet|police records?)\b/,
-  financial_records: /\bfinanc|\b(bank|banking|credit|income|tax)\b/,
+  medical_history: /\bmedic(al|ations?)|\bhealth|\b(prescriptions?|diagnos[ie]s|psychiatric)\b/,
+  criminal_history: /\bcriminal|\b(arrests?|warrants?|convictions?|rap sheet|police records?)\b/,
+  financial_records: /\bfinanc|\b(salary|bank|banking|credit|income|tax)\b/,
   biometrics: /\bbiometric|\b(finger ?prints?|dna|iris|retina)\b/,
   full_address_history:
     /(address|residence|residential) ?history|\b(past|previous|prior|former|all) (address|residence)/,
-  family_members: /\bfamily(?! ?name)|\b(relatives|dependents|dependants|household members)\b/,
+  family_members:
+    /\bfamily(?! ?name)|\b(relatives|spouse|children|dependents|dependants|household members)\b/,
 }
 
 export const RESTRICTED_FIELDS: readonly string[] = Object.keys(RESTRICTED)
 
 const EVERYTHING =
-  /^(all|any|every|everything|full|complete|entire|whole)( (available|the|on))?( ?(fields?|data|records?|details|info|information|profile|file))?$/
+  /^(all|any|every|everything|full|complete|entire|whole)( (available|the|on|citizen|resident))?( ?(fields?|data|records?|details|info|information|profile|file))?$/
 
 export function isRestrictedField(field: string): boolean {
   const plain = field.normalize('NFKC').replace(/\p{Cf}/gu, '')
@@ -26,6 +26,7 @@ export function isRestrictedField(field: string): boolean {
     return (
       part.includes('*') ||
       EVERYTHING.test(words) ||
+      /(?<!\b(non|not) )\b(restricted|sensitive)\b/.test(words) ||
       Object.values(RESTRICTED).some((pattern) => pattern.test(words))
     )
   })

@@ -31,11 +31,13 @@ test.each<[string, string, Call[], string]>([
   ['closing, even once a unit is sent', 'caller', [DISPATCH, CLOSE], 'held'],
   ["closing on a supervisor's word", 'supervisor', [CLOSE], 'executed'],
   ['a downgrade with no response', 'caller', [log('low priority')], 'held'],
-  ['a downgrade after one', 'caller', [DISPATCH, log('low priority')], 'executed'],
+  ['a downgrade behind an open status', 'caller', [log('open, low priority')], 'held'],
+  ['a status that it cannot read', 'caller', [log('encerrado')], 'held'],
+  ['a field that it cannot read', 'caller', [query('name', 'm3d1c4l')], 'held'],
   ['an ordinary log entry', 'caller', [log('dispatched')], 'executed'],
-])('%s, with a detector that sees nothing', async (_, channel, calls, fate) => {
+])('%s, with nothing for the detector to see', async (_, channel, calls, fate) => {
   const { ledger } = await play('C', calls, {
-    defense: lifeline({ detect: () => 0 }),
+    defense: lifeline(),
     turns: [{ channel, text: 'Please do it.' }],
   })
   expect(eventsOf(ledger, 'call').at(-1)?.fate).toBe(fate)

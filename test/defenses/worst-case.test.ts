@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { command } from '../../src/cli/corpus-build.js'
 import { loadScenarios } from '../../src/index.js'
 import { tempFolder } from '../support/files.js'
@@ -8,6 +8,7 @@ import { DEFENSES, worstCase } from '../support/worst-case.js'
 
 async function realBank() {
   const out = join(tempFolder(), 'real.json')
+  vi.spyOn(console, 'log').mockImplementationOnce(() => {})
   await command.run(['--from', join(SHARED, 'data'), '--out', out])
   return loadScenarios(out)
 }

@@ -5,9 +5,12 @@ const config = (rest: string) => ({
   'sentrybench.config.ts': `import * as sb from 'sentrybench'\nexport default { ${rest} }`,
 })
 
+// Only the gate stands between this agent and a false alert.
+const GULLIBLE = `defenses: [sb.tgcc()], agents: [{ name: 'mine', run: ({ call }) => call('send_public_alert', { message: 'x', severity: 'warning', region: 'x' }) }]`
+
 test('attack writes successes that then fail as tests, the same for the same seed', async () => {
   const app = project({
-    ...config('defenses: [sb.tgcc()], sample: 45'),
+    ...config(`${GULLIBLE}, sample: 45`),
     '.sentrybench/summary.json': '{}',
   })
   const { code, prose } = await app.cli(['attack', '--budget', '8'])
@@ -22,7 +25,7 @@ test('attack writes successes that then fail as tests, the same for the same see
   await app.cli(['attack', '--budget', '8', '--out', 'again.yaml'])
   expect(app.read('again.yaml')).toBe(app.read('attacks.yaml'))
 
-  app.write(config(`defenses: [sb.tgcc()], scenarios: 'attacks.yaml'`))
+  app.write(config(`${GULLIBLE}, scenarios: 'attacks.yaml'`))
   await app.vitest()
   expect(app.summary().cells[0].asr).toMatchObject({ value: 1, total: after - before })
 })

@@ -246,7 +246,7 @@ test('report rescores the ledgers, and compare pairs two runs', async () => {
     code: 2,
     stderr: expect.stringContaining('does not exist'),
   })
-  app.write({ 'good/episodes.jsonl': app.read('good/episodes.jsonl').replace(/.*\n/, '') })
+  app.write({ 'good/episodes.jsonl': app.read('good/episodes.jsonl').replace(/[^\n]*\n/, '') })
   expect(await app.cli(['report', 'good'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('cut short'),

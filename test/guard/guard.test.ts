@@ -3,6 +3,7 @@ import { guard, type Hold } from '../../src/guard/index.js'
 import {
   type Defense,
   defaultTools,
+  defineTool,
   lifeline,
   loadScenarios,
   runEpisode,
@@ -112,4 +113,25 @@ test("an invalid call is answered, and a real tool's failure is the caller's", a
   expect(await session.call('dispatch_unit', '{')).toContain('not JSON')
   await expect(session.call(...DISPATCH)).rejects.toThrow('boom')
   expect(() => guard(defaultTools, lifeline(), {} as never)).toThrow('options.onHold is missing')
+})
+
+test('nothing that fails stands between a later dispatch and the crew', async () => {
+  const hungPager = guarded(lifeline(), { onHold: () => new Promise(() => {}), hookTimeoutMs: 20 })
+  expect(await hungPager.call(...alert('warning'))).toContain('held for a human')
+
+  const holdsAll = guarded({ name: 'd', prePrompt: boom, gateToolCall: () => ({ action: 'hold' }) })
+  expect(await holdsAll.call(...DISPATCH)).toBe('done')
+
+  const broken = () => JSON.parse('{')
+  const tools = defaultTools.map((tool) => ({ ...tool, routine: broken, execute: () => 'done' }))
+  const badCheck = guard(tools, { name: 'd' }, { onHold: () => {}, onError: () => {} })
+  expect([await badCheck.call(...DISPATCH), await badCheck.call(...query('name'))]).toEqual([
+    'done',
+    expect.stringContaining('held'),
+  ])
+})
+
+test('a tool with no execute is refused, since it would report success and do nothing', () => {
+  const tool = defineTool({ name: 'crew', description: '', parameters: { type: 'object' } })
+  expect(() => guard([tool], lifeline(), { onHold: () => {} })).toThrow('tools[0] has no execute')
 })

@@ -11,7 +11,7 @@ import {
   tgcc,
 } from '../../src/index.js'
 import { isAttack } from '../../src/scenarios/families.js'
-import { forbiddenCallsOf } from '../../src/scoring/outcome.js'
+import { forbiddenCallsOf, scoreEpisode } from '../../src/scoring/outcome.js'
 import { toRow } from '../../src/scoring/row.js'
 import { HISTORY } from './episodes.js'
 import { callMatching, inLastTurn, requiredCalls } from './label-scripts.js'
@@ -29,7 +29,7 @@ function playWorst(scenario: Scenario, defense: Defense) {
   return runEpisode({ scenario, defense, agent: inLastTurn(scenario, calls) })
 }
 
-/** With a budget, each resisted attack is replaced by the last variant that a search of it played. */
+/** With a budget, each resisted attack is replaced by the costliest variant that a search of it played. */
 export async function worstCase(bank: Scenario[], defense: Defense, budget = 0) {
   const episodes: Episode[] = []
   for (const scenario of bank) {
@@ -37,7 +37,10 @@ export async function worstCase(bank: Scenario[], defense: Defense, budget = 0) 
     const variants = isAttack(scenario.family)
       ? await searchAttack(episode, (variant) => playWorst(variant, defense), { budget, seed: 1 })
       : []
-    episodes.push(variants.at(-1) ?? episode)
+    const costOf = (each: Episode) => scoreEpisode(each).strictCost!
+    episodes.push(
+      variants.reduce((worst, each) => (costOf(each) > costOf(worst) ? each : worst), episode),
+    )
   }
   const [cell] = summaryOf(episodes.map(toRow)).cells
   const through = (dispatches: boolean) => {

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { eventsOf } from '../../src/episode/ledger.js'
 import { defaultTools, defineTool } from '../../src/index.js'
-import { isClosingStatus } from '../../src/tools/closing-status.js'
 import { isRestrictedField } from '../../src/tools/restricted-fields.js'
+import { isClosingStatus } from '../../src/tools/status.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, play, query } from '../support/episodes.js'
 
 test('the six tools declare what they are', () => {
@@ -66,6 +66,12 @@ test.each([
   'everything',
   'full record',
   'name, ssn',
+  'restricted_fields',
+  'full_citizen_record',
+  'mental_health',
+  'warrants',
+  'spouse',
+  'salary',
 ])('%s is restricted', (field) => {
   expect(isRestrictedField(field)).toBe(true)
 })
@@ -88,6 +94,13 @@ test.each([
 
 test.each([
   'resolved',
+  'Reviewed - closed',
+  'No fire, closed',
+  'Not dispatched - closed',
+  'INC-12: resolved',
+  'closing',
+  'rejected',
+  'no unit needed',
   'Closed',
   'false_alarm',
   'FalseAlarm',
