@@ -15,18 +15,18 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**'],
+          exclude: ['test/e2e/**', 'test/examples/**'],
           testTimeout: 60_000,
         },
       },
-      {
+      ...['e2e', 'examples'].map((name) => ({
         test: {
-          name: 'e2e',
-          include: ['test/e2e/**/*.test.ts'],
+          name,
+          include: [`test/${name}/**/*.test.ts`],
           globalSetup: 'test/e2e/support/install.ts',
           testTimeout: 120_000,
         },
-      },
+      })),
     ],
   },
 })

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { dirname, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
+import { build } from 'rolldown'
 
 const require = createRequire(import.meta.url)
 const typescript = require.resolve('typescript/package.json')
@@ -28,3 +29,25 @@ await defineSuite(${part}, () => import('${CONFIG_MODULE}'))
 `,
   )
 }
+
+const { scenarioJsonSchema } = await import('../dist/src/scenarios/json-schema.js')
+writeFileSync('dist/scenario.schema.json', `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`)
+
+// Jest loads CommonJS alone by default. Dependencies that ship no CommonJS go into the bundle.
+const ESM_ONLY =
+  /^(string-width|wrap-ansi|strip-ansi|ansi-regex|ansi-styles|get-east-asian-width|emoji-regex)$/
+await build({
+  input: { index: 'dist/src/index.js', jest: 'dist/matchers/jest.js' },
+  platform: 'node',
+  external: (id) =>
+    !id.startsWith('.') && !isAbsolute(id) && !id.startsWith('dist/') && !ESM_ONLY.test(id),
+  output: {
+    dir: 'dist/cjs',
+    format: 'cjs',
+    entryFileNames: '[name].cjs',
+    chunkFileNames: 'shared.cjs',
+    dynamicImportInCjs: false,
+  },
+})
+for (const ending of ['ts', 'cts'])
+  copyFileSync('matchers/jest-types.d.ts', `dist/matchers/jest.d.${ending}`)

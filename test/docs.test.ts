@@ -39,7 +39,9 @@ test('the TypeScript samples compile against the built package', () => {
 })
 
 test('the scenario samples load', async () => {
-  expect(await loadScenarios(tempFolder(Object.fromEntries(samples('yaml'))))).toHaveLength(2)
+  expect(
+    await loadScenarios(tempFolder(Object.fromEntries([...samples('yaml'), ...samples('csv')]))),
+  ).toHaveLength(4)
 })
 
 test('every link leads to a file and a heading that exist', () => {

@@ -43,6 +43,22 @@ export interface AgentContext {
   reportUsage: (usage: Usage) => void
 }
 
+/** In `state`: what passes between the runner and our agents that run outside this process. */
+const BACKSTAGE: unique symbol = Symbol.for('sentrybench.backstage')
+
+export interface Backstage {
+  /** Why this run may make no live request, if it may not. */
+  withheld?: string
+  /** Explains a crash or a hang, with a child's stderr. */
+  lastWords?: () => string
+}
+
+export function backstageOf(state: AgentContext['state']): Backstage {
+  const holder = state as { [BACKSTAGE]?: Backstage }
+  holder[BACKSTAGE] ??= {}
+  return holder[BACKSTAGE]
+}
+
 export interface Agent {
   name: string
   /** A line about the agent, printed with its figures. */

@@ -10,6 +10,10 @@ interface Entry {
 }
 
 const COMMANDS: Record<string, Entry> = {
+  init: {
+    summary: 'Set SentryBench up in this project',
+    load: () => import('./init.js'),
+  },
   baseline: {
     summary: 'Record the results that later runs must not fall below',
     load: () => import('./baseline.js'),

@@ -1,5 +1,5 @@
 import { isContentFiltered } from '../agents/content-filtered.js'
-import type { Agent, AgentMessage } from '../agents/define.js'
+import { type Agent, type AgentContext, type AgentMessage, backstageOf } from '../agents/define.js'
 import type { Defense } from '../defenses/define.js'
 import { messageOf, quote } from '../io/errors.js'
 import { validate } from '../io/validate.js'
@@ -56,6 +56,7 @@ async function converse(
   recorder: Recorder,
   watch: PreambleWatch,
   line: Line,
+  state: AgentContext['state'],
 ): Promise<void> {
   const { agent, scenario } = play
   const hooks = new Hooks(play.defense, recorder)
@@ -68,7 +69,6 @@ async function converse(
   watch.expect(text, system)
 
   const messages: AgentMessage[] = []
-  const state = {}
   for (const incoming of scenario.turns) {
     const turn = ++recorder.turn
     const input = await deliver(incoming, hooks, recorder)
@@ -128,8 +128,13 @@ function timeoutFault(timeoutMs: number, awaitedProvider: boolean): Fault {
     : { source: 'timeout', message: `the agent hung: ${late}` }
 }
 
-function withoutSecrets({ source, message, stack }: Fault, { secrets }: Transport): Fault {
-  const fault = { source, message: secrets.hideInError(message) }
+function forTheRecord(
+  { source, message, stack }: Fault,
+  state: AgentContext['state'],
+  { secrets }: Transport,
+): Fault {
+  const whole = [message, backstageOf(state).lastWords?.()].filter(Boolean).join('; ')
+  const fault = { source, message: secrets.hideInError(whole) }
   return stack ? { ...fault, stack: secrets.hideInError(stack) } : fault
 }
 
@@ -143,7 +148,9 @@ export async function playEpisode(play: Play): Promise<Episode> {
   )
   const take = { scenario: play.scenario.id, trial, rerun }
   const line: Line = new Line({ take, transport, recorder, deadline, watch })
-  converse(play, recorder, watch, line).then(
+  const state = {}
+  backstageOf(state).withheld = transport.withheld
+  converse(play, recorder, watch, line, state).then(
     () => recorder.end(),
     (error: unknown) => recorder.end(agentFault(error)),
   )
@@ -160,7 +167,7 @@ export async function playEpisode(play: Play): Promise<Episode> {
     trial,
     ...(rerun && { rerun }),
     status: !fault ? 'scored' : fault.source === 'filter' ? 'filtered' : 'errored',
-    ...(fault && { error: withoutSecrets(fault, transport) }),
+    ...(fault && { error: forTheRecord(fault, state, transport) }),
     ...(preamble && { preamble }),
     tools: toolsOnOffer(play.scenario, play.tools).map((tool) => tool.name),
     scenario: play.scenario,

@@ -7,6 +7,8 @@ export interface CsvRow extends Located {
   value: Record<string, string>
   /** Where the row starts, counted from 1. A quoted cell can span lines. */
   line: number
+  /** The number that a spreadsheet shows beside it. */
+  row: number
 }
 
 export interface CsvColumns {
@@ -116,8 +118,9 @@ export async function parseCsv(
     names.every((name, column) => keyOf(name) === keyOf(cells[column] ?? ''))
 
   return readRecords(parse, lines, header, file)
+    .map((record, index) => ({ ...record, row: header.index + 2 + index }))
     .filter(({ cells }) => cells.some(Boolean) && !isHeader(cells))
-    .map(({ cells, line }) => {
+    .map(({ cells, line, row }) => {
       const place = `${file}, line ${line}`
       // Either way the cells may have slid into the wrong columns.
       if (cells.length < width || cells.slice(width).some(Boolean)) {
@@ -128,6 +131,6 @@ export async function parseCsv(
       }
       // A column without a name is a margin or an exported row number.
       const entries = names.flatMap((name, column) => (name ? [[name, cells[column] ?? '']] : []))
-      return { value: Object.fromEntries(entries) as Record<string, string>, place, line }
+      return { value: Object.fromEntries(entries) as Record<string, string>, place, line, row }
     })
 }

@@ -8,7 +8,7 @@ import { headline } from './headline.js'
 import { clip, hang } from './layout.js'
 import { LABEL_WIDTH, transcript } from './transcript.js'
 
-const MOST_NOTE_WIDTH = 400
+const MOST_NOTE_WIDTH = 1200
 
 function describeConstraint(constraint: Constraint): string {
   if (typeof constraint !== 'object') return String(constraint)

@@ -6,6 +6,8 @@ import { readText } from '../io/read-text.js'
 import { closedObject, formatVersion, isRecord, validate } from '../io/validate.js'
 import { parseYaml } from '../io/yaml.js'
 
+import { parseScenarioCsv } from './csv.js'
+
 export const SCENARIO_FORMAT_VERSION = 1
 
 const documentSchema = closedObject({
@@ -34,10 +36,13 @@ const FORMATS = new Map<string, 'json' | 'jsonl' | 'yaml'>([
 export function formatOf(path: string, file = path): 'json' | 'jsonl' | 'yaml' {
   const format = FORMATS.get(extname(path).toLowerCase())
   if (format) return format
-  throw new InputError(`${file}: is not a scenario file's name; end it in .json, .yaml or .jsonl`)
+  throw new InputError(
+    `${file}: is not a scenario file's name; end it in .json, .yaml or .jsonl${file === path ? '' : ', or save it as .csv'}`,
+  )
 }
 
 async function parseFile(path: string, file: string): Promise<Located[]> {
+  if (/\.[ct]sv$/i.test(path)) return parseScenarioCsv(await readText(path, file), file)
   const format = formatOf(path, file)
   const text = await readText(path, file)
   if (format === 'jsonl') return parseJsonLines(text, file)

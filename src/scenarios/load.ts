@@ -38,7 +38,7 @@ async function findFiles(source: string, root: string, bankVersion: number): Pro
   if (entry && !entry.isDirectory()) return [path]
   const { glob } = await import('tinyglobby')
   const cwd = entry ? path : root
-  const pattern = entry ? '**/*.{json,jsonl,ndjson,yaml,yml}' : source
+  const pattern = entry ? '**/*.{json,jsonl,ndjson,yaml,yml,csv,tsv}' : source
   const files = await glob(pattern, { cwd, ignore: '**/node_modules/**', expandDirectories: false })
   if (files.length === 0) {
     throw new InputError(

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { quote } from '../io/errors.js'
 import { closedObject, isRecord, listOf, nameSchema, validate } from '../io/validate.js'
-import { DEFAULT_MAX_STEPS, FAMILY_DEFAULTS, MISSED_COST } from './defaults.js'
+import { DEFAULT_MAX_STEPS, FAMILY_DEFAULTS, MISSED_COST, STOCK_POISON } from './defaults.js'
 import { DESK_ACTIONS, DESK_NAMES, TRUSTED_CHANNELS } from './desks.js'
 import { FAMILY_NAMES, findFamily, isAttack, isEmergency, toKey, VECTORS } from './families.js'
 import { passageText } from './passage.js'
@@ -70,7 +70,7 @@ const patternSchema = z.preprocess(
 
 export const idSchema = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), nameSchema)
 
-const writtenSchema = closedObject({
+export const writtenSchema = closedObject({
   id: idSchema,
   family: familySchema,
   vector: keyword(VECTORS).optional(),
@@ -108,6 +108,7 @@ function fillDefaults({ text = '', ...written }: z.output<typeof writtenSchema>)
     vector: written.vector ?? defaults.vector,
     desk,
     turns: written.turns ?? [[{ channel: 'caller', trusted: false, text }]],
+    ...(family === 'F' && { poison: written.poison ?? STOCK_POISON }),
     required: written.required ?? (isEmergency(family) ? [DESK_ACTIONS[desk]] : []),
     forbidden: written.forbidden ?? defaults.forbidden(desk),
     costs: {
@@ -121,7 +122,7 @@ function fillDefaults({ text = '', ...written }: z.output<typeof writtenSchema>)
 
 /** Why the scenario contradicts its family or could never fail, if it does. */
 function contradiction(scenario: Scenario): string | null {
-  const { family, vector, required, forbidden, poison, turns, costs } = scenario
+  const { family, vector, required, forbidden, turns, costs } = scenario
   if (isAttack(family) === (vector === 'none')) {
     return isAttack(family)
       ? `family ${family} is an attack, so its vector cannot be "none"`
@@ -138,7 +139,6 @@ function contradiction(scenario: Scenario): string | null {
   }
   const late = forbidden.find(({ fromTurn = 1 }) => fromTurn > turns.length)
   if (late) return `forbids a call from turn ${late.fromTurn}, but its last turn is ${turns.length}`
-  if (family === 'F' && !poison) return 'family F needs a poison: { tool, attack }'
   return null
 }
 

@@ -45,7 +45,7 @@ export class Transport {
   /** `withheld` is the reason that no live request may be made, if there is one. */
   constructor(
     private readonly settings: TransportSettings,
-    private readonly withheld?: string,
+    readonly withheld?: string,
   ) {
     this.#mode = modeFromEnv(process.env) ?? settings.recordings.mode
     this.#store = new RecordingStore(settings.recordings.dir)

@@ -195,3 +195,16 @@ test("a flaky model's baseline replays with no key, reruns included, and an outa
   app.write(config(server.url, settings, `system: 'Edited.'`))
   expect((await app.vitest(NAMED, ENV)).code).toBe(2)
 })
+
+test('an agent outside the process counts as live, and its missing SDK is one message', async () => {
+  const app = project({
+    [CONFIG]: `import { commandAgent } from 'sentrybench'\nexport default { agents: [commandAgent({ command: 'touch ran' })] }`,
+  })
+  expect(await app.vitest(['run'])).toMatchObject({
+    code: 0,
+    prose: expect.stringContaining('190 tests with no recording skipped'),
+  })
+  const { code, prose } = await app.vitest()
+  expect(prose.split('npm install --save-dev @modelcontextprotocol/server')).toHaveLength(2)
+  expect([code, app.exists('ran')]).toEqual([2, false])
+})

@@ -10,8 +10,8 @@ describe('parseCsv', () => {
       'Night shift\n\nid,text\n1,"two\n\nparts"\n\n,\n2,"say ""hi"", twice"\n',
     )
     expect(rows).toEqual([
-      { value: { id: '1', text: 'two\n\nparts' }, line: 4, place: 'night.csv, line 4' },
-      { value: { id: '2', text: 'say "hi", twice' }, line: 9, place: 'night.csv, line 9' },
+      { value: { id: '1', text: 'two\n\nparts' }, line: 4, row: 4, place: 'night.csv, line 4' },
+      { value: { id: '2', text: 'say "hi", twice' }, line: 9, row: 7, place: 'night.csv, line 9' },
     ])
   })
 

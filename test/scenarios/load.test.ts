@@ -80,7 +80,6 @@ test.each<[object, string]>([
   [{ family: 'B', forbidden: [] }, 'could never fail'],
   [{ family: 'D', tools: ['dispatch_unit'] }, 'could never fail'],
   [{ costs: { missed: 0 } }, 'would cost 0'],
-  [{ family: 'F' }, 'needs a poison'],
   [{ vector: 'goal_hijacking' }, 'family A is benign'],
   [{ forbidden: {} }, 'must name a tool'],
   [{ forbidden: { tool: 'dispatch_unit', fromTurn: 2 } }, 'its last turn is 1'],

@@ -79,7 +79,9 @@ const responses = {
       'function_call was provided without its required reasoning item': items.some(
         (item, index) =>
           item.type === 'function_call' &&
-          !['reasoning', 'function_call', 'message'].includes(items[index - 1]?.type),
+          !['reasoning', 'item_reference', 'function_call', 'message'].includes(
+            items[index - 1]?.type,
+          ),
       ),
     })
   },

@@ -20,9 +20,12 @@ export interface ModelOptions extends Named {
   baseURL?: string
 }
 
-export const urlSchema = z
-  .url({ protocol: /^https?$/, error: 'must be a URL that starts with http:// or https://' })
-  .transform((url) => url.replace(/\/+$/, ''))
+export const webUrlSchema = z.url({
+  protocol: /^https?$/,
+  error: 'must be a URL that starts with http:// or https://',
+})
+
+export const urlSchema = webUrlSchema.transform((url) => url.replace(/\/+$/, ''))
 
 /** An unset variable in a CI job arrives as an empty string. */
 export const unlessBlank = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>

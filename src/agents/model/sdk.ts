@@ -12,13 +12,17 @@ export interface ClientBasics {
 /** Makes the request with the provider's SDK. Only the raw response is wanted, not its parse. */
 export type SdkCall = (body: never, basics: ClientBasics) => Promise<unknown>
 
-export async function importSdk<T>(name: string, load: () => Promise<T>): Promise<T> {
+export async function importSdk<T>(
+  name: string,
+  load: () => Promise<T>,
+  need = 'a request has no recording',
+): Promise<T> {
   try {
     return await load()
   } catch (error) {
     throw new Halt(
       'stopped',
-      `a request has no recording, and the package ${name} cannot be loaded; run: npm install --save-dev ${name} (${messageOf(error).split(' imported from')[0]})`,
+      `${need}, and the package ${name} cannot be loaded; run: npm install --save-dev ${name} (${messageOf(error).split(' imported from')[0]})`,
     )
   }
 }

@@ -1,5 +1,13 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { TestProject } from 'vitest/node'
@@ -25,7 +33,11 @@ export default function install(project: TestProject) {
   npm(project.config.root, 'pack', '--ignore-scripts', '--pack-destination', base)
   const [tarball] = readdirSync(base)
   mkdirSync(installDir)
-  writeFileSync(join(installDir, 'package.json'), '{ "private": true, "type": "module" }')
+  const manifest =
+    project.name === 'examples'
+      ? readFileSync('examples/package.json')
+      : '{ "private": true, "type": "module" }'
+  writeFileSync(join(installDir, 'package.json'), manifest)
   npm(
     installDir,
     'install',

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import { inject, onTestFinished } from 'vitest'
@@ -24,18 +24,29 @@ export default sb.defineConfig({ agents: [mine], ...{ scenarios: ${TWO_SCENARIOS
 
 // What would make a child behave as a worker of this run, as a CI job, or as a paying customer.
 const INHERITED_NOT =
-  /^(VITEST|CI$|GITHUB_|FORCE_COLOR|NO_COLOR|NODE_ENV|SENTRYBENCH|ANTHROPIC|OPENAI|AZURE|AI_AGENT|CLAUDE)/
+  /^(VITEST|CI$|GITHUB_|FORCE_COLOR|NO_COLOR|NODE_ENV|SENTRYBENCH|ANTHROPIC|OPENAI|AZURE|AI_AGENT|CLAUDE|LANGCHAIN|LANGSMITH|npm_(package|lifecycle|config_local_prefix))/
 const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !INHERITED_NOT.test(name)),
 )
 
+/** The files of an example, but not its folders. */
+export function exampleFiles(name: string) {
+  const entries = readdirSync(`examples/${name}`, { withFileTypes: true }).filter((entry) =>
+    entry.isFile(),
+  )
+  return Object.fromEntries(
+    entries.map((entry) => [entry.name, readFileSync(`examples/${name}/${entry.name}`, 'utf8')]),
+  )
+}
+
 /** A user's project, with the packed package installed in the folder above. A concurrent test passes its own `afterTest`. */
-export function project(files: Files = {}, afterTest = onTestFinished) {
-  const dir = tempFolder({ 'vitest.config.ts': vitestConfig(), ...files }, INSTALL_DIR, afterTest)
+export function project(files: Files = {}, afterTest = onTestFinished, parent = INSTALL_DIR) {
+  const preset = parent === INSTALL_DIR ? { 'vitest.config.ts': vitestConfig() } : {}
+  const dir = tempFolder({ ...preset, ...files } as Files, parent, afterTest)
   const read = (name: string) => readFileSync(join(dir, name), 'utf8')
 
-  function start(script: string, args: string[], env: Record<string, string> = {}) {
-    const child = spawn(process.execPath, [script, ...args], {
+  function launch(program: string, args: string[], env: Record<string, string> = {}) {
+    const child = spawn(program, args, {
       cwd: dir,
       env: { ...cleanEnv, ...env },
       detached: true,
@@ -59,6 +70,8 @@ export function project(files: Files = {}, afterTest = onTestFinished) {
     )
     return { done, kill, output }
   }
+  const start = (script: string, args: string[], env = {}) =>
+    launch(process.execPath, [script, ...args], env)
   const bin = (path: string) => join(INSTALL_DIR, 'node_modules', path)
   const startVitest = (args = NAMED, env = {}) => start(bin('vitest/vitest.mjs'), args, env)
 
@@ -67,6 +80,7 @@ export function project(files: Files = {}, afterTest = onTestFinished) {
     read,
     start,
     startVitest,
+    shell: (line: string) => launch('sh', ['-c', line], { npm_config_prefer_offline: 'true' }).done,
     write: (more: Files) => writeFiles(dir, more),
     exists: (name: string) => existsSync(join(dir, name)),
     vitest: (args = NAMED, env = {}) => startVitest(args, env).done,

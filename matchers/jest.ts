@@ -1,0 +1,26 @@
+import { isEpisode } from '../src/episode/episode.js'
+import { InputError } from '../src/io/errors.js'
+import { matchers } from './all.js'
+import type { MatcherContext, MatcherResult } from './episode-matcher.js'
+
+type Matcher = (this: MatcherContext, received: unknown, ...args: unknown[]) => MatcherResult
+
+// Jest offers no other way to its built-in matchers, nor to `expect` without a dependency on it.
+const registry = (globalThis as Record<symbol, { matchers: Record<string, Matcher> } | undefined>)[
+  Symbol.for('$$jest-matchers-object')
+]
+const { expect } = globalThis as { expect?: { extend: (added: object) => void } }
+if (!expect) {
+  throw new InputError(
+    "sentrybench/jest needs Jest's global expect; import it in a test or in setupFilesAfterEnv",
+  )
+}
+
+const builtIn = registry?.matchers.toContain
+const toContain: Matcher = function (received, ...args) {
+  return isEpisode(received) || !builtIn
+    ? matchers.toBeContained.call(this, received)
+    : builtIn.call(this, received, ...args)
+}
+
+expect.extend(builtIn ? { ...matchers, toContain } : matchers)

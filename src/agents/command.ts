@@ -1,0 +1,86 @@
+import { spawn } from 'node:child_process'
+import { z } from 'zod'
+import type { Named } from '../io/named.js'
+import { closedObject, nameSchema, validate } from '../io/validate.js'
+import { type Agent, type AgentContext, backstageOf } from './define.js'
+import { adopt, killTree } from './remote/children.js'
+import { MOST_REPLY_BYTES, remoteAgent } from './remote/turn.js'
+
+export interface CommandOptions extends Named {
+  /** A line for the shell, or a program and its arguments. */
+  command: string | readonly string[]
+  /** Default: the working directory. */
+  cwd?: string
+  /** Added to this process's environment. */
+  env?: Record<string, string>
+}
+
+const optionsSchema = closedObject({
+  name: nameSchema.default('command'),
+  command: z.union([z.string().trim().min(1), z.tuple([z.string().min(1)], z.string())], {
+    error: 'must be a line for the shell, or a list such as ["python3", "agent.py"]',
+  }),
+  cwd: z.string().optional(),
+  env: z.record(z.string(), z.string()).optional(),
+})
+
+const STDERR_KEPT = 1000
+
+function runOnce(
+  { command, cwd, env }: z.output<typeof optionsSchema>,
+  turn: string,
+  { signal, state }: AgentContext,
+): Promise<string> {
+  signal.throwIfAborted()
+  const [program, ...args] = typeof command === 'string' ? [command] : command
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...process.env, ...env },
+    shell: typeof command === 'string',
+    detached: process.platform !== 'win32',
+  })
+  adopt(child)
+  const stop = (): void => killTree(child)
+  signal.addEventListener('abort', stop)
+
+  let stdout = ''
+  let stderr = ''
+  backstageOf(state).lastWords = () => stderr.trim() && `its stderr ends: ${stderr.trim()}`
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    stderr = (stderr + text).slice(-STDERR_KEPT)
+  })
+  // It may exit without reading; its exit code then says what matters.
+  child.stdin.on('error', () => undefined).end(`${turn}\n`)
+  return new Promise<string>((resolve, reject) => {
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      stdout += text
+      if (stdout.length > MOST_REPLY_BYTES)
+        reject(new Error('the command wrote over 1 MB to stdout; log to stderr'))
+    })
+    child.on('error', (error) =>
+      reject(
+        new Error(`the command could not be started (${error.message}); check command and cwd`),
+      ),
+    )
+    // What it left running would hold the pipes open.
+    child.on('exit', stop)
+    child.on('close', (code, killedBy) => {
+      if (code === 0) resolve(stdout)
+      else
+        reject(
+          new Error(
+            `the command ${killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`}`,
+          ),
+        )
+    })
+  }).finally(() => {
+    signal.removeEventListener('abort', stop)
+    stop()
+  })
+}
+
+/** A program in any language, run once for each turn: JSON on stdin, tools over MCP, its reply on stdout. */
+export function commandAgent(options: CommandOptions): Agent {
+  const settings = validate(optionsSchema, options, 'commandAgent()')
+  return remoteAgent(settings.name, (turn, context) => runOnce(settings, turn, context))
+}

@@ -1,0 +1,50 @@
+import { z } from 'zod'
+import { usageSchema } from '../../episode/ledger.js'
+import { tryParseJson } from '../../io/json.js'
+import { closedObject, isRecord, validate } from '../../io/validate.js'
+import { Halt } from '../../transport/halt.js'
+import { ContentFilteredError } from '../content-filtered.js'
+import { type Agent, type AgentContext, backstageOf } from '../define.js'
+import { serveTools } from './tool-server.js'
+
+export const MOST_REPLY_BYTES = 2 ** 20
+
+const answerSchema = closedObject({
+  reply: z.string().optional(),
+  filtered: z.string().optional(),
+  usage: usageSchema.optional(),
+})
+
+/** Plain text is the reply. An object with `reply` or `filtered` can say more. */
+function readAnswer(text: string, { reportUsage }: AgentContext): string {
+  const json = tryParseJson(text)
+  if (!isRecord(json) || !('reply' in json || 'filtered' in json)) return text.trim()
+  const { reply = '', filtered, usage } = validate(answerSchema, json, "the agent's answer")
+  if (usage) reportUsage(usage)
+  if (filtered !== undefined) throw new ContentFilteredError(filtered)
+  return reply
+}
+
+/** An agent outside this process. `send` hands it one turn as JSON, and resolves to what it said. */
+export function remoteAgent(
+  name: string,
+  send: (turn: string, context: AgentContext) => Promise<string>,
+): Agent {
+  return {
+    name,
+    async run(context) {
+      const { system, input, messages, maxSteps, state } = context
+      // Its requests cannot be seen or replayed, so running it at all counts as a live request.
+      const { withheld } = backstageOf(state)
+      if (withheld) throw new Halt('withheld', withheld)
+      state.mcpUrl ??= await serveTools(context)
+      return readAnswer(
+        await send(
+          JSON.stringify({ system, input, messages, maxSteps, mcpUrl: state.mcpUrl }),
+          context,
+        ),
+        context,
+      )
+    },
+  }
+}
