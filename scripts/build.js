@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, isAbsolute, join } from 'node:path'
 import { build } from 'rolldown'
@@ -32,6 +32,17 @@ await defineSuite(${part}, () => import('${CONFIG_MODULE}'))
 
 const { scenarioJsonSchema } = await import('../dist/src/scenarios/json-schema.js')
 writeFileSync('dist/scenario.schema.json', `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`)
+
+// What report.html carries inside it.
+await build({
+  input: 'src/report/browser/main.ts',
+  output: { file: 'dist/report.js', minify: true },
+})
+const styles = ['page', 'charts', 'episodes'].map((name) =>
+  readFileSync(`src/report/browser/${name}.css`, 'utf8'),
+)
+// A browser reads CRLF as LF before it checks the page's hash of this.
+writeFileSync('dist/report.css', styles.join('').replace(/\r?\n */g, '\n'))
 
 // Jest loads CommonJS alone by default. Dependencies that ship no CommonJS go into the bundle.
 const ESM_ONLY =

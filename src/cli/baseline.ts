@@ -75,7 +75,7 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
     const file = plan.recordsBaseline
     const baseline = buildBaseline(splitIntoCells(rows, cellsOf(plan)), trials, plan.versions)
     const [heading, ...changes] = await changesFromLast(file, baseline)
-    await writeWhole(file, serialiseBaseline(baseline))
+    writeWhole(file, serialiseBaseline(baseline))
 
     const results = baseline.cells.flatMap((cell) => cell.results)
     const flaky = results.filter((result) => Object.keys(result.trials).length > 1).length

@@ -22,6 +22,10 @@ const COMMANDS: Record<string, Entry> = {
     summary: 'Score a saved run again, with no model call',
     load: () => import('./report.js'),
   },
+  show: {
+    summary: 'Tell what happened in one scenario, and why it scored as it did',
+    load: () => import('./show.js'),
+  },
   compare: {
     summary: 'Set two saved runs side by side',
     load: () => import('./compare.js'),

@@ -17,7 +17,7 @@ sentrybench.config.ts and a line in .gitignore. It replaces nothing, and is safe
     const root = process.cwd()
     if (!existsSync('package.json'))
       throw new InputError(`${root} has no package.json; run this in your project's root`)
-    const steps = [await setUpVitest(root), await setUpConfig(root), await setUpIgnore(root)]
+    const steps = [await setUpVitest(root), setUpConfig(root), await setUpIgnore(root)]
     const lead = steps.some(({ isManual }) => isManual) ? 'After that' : 'Next'
     const next = existsSync(DEFAULT_BASELINE)
       ? [`${lead}, check your agent against the baseline:`, RUN]

@@ -1,8 +1,11 @@
+import { stat } from 'node:fs/promises'
+import { join } from 'node:path'
 import { EXIT_CODES } from '../gate/finding.js'
 import { InputError } from '../io/errors.js'
+import { writeWhole } from '../io/write-file.js'
 import { paletteFor } from '../report/colour.js'
-import { DEFAULT_OUTPUT_DIR, writeReports } from '../report/output.js'
-import { rescoreRun, runFolder } from '../report/saved-run.js'
+import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES, renderReports } from '../report/output.js'
+import { readEpisodes, rescoreRun, runFolder } from '../report/saved-run.js'
 import { renderTerminal } from '../report/terminal.js'
 import { type Command, parseFlags } from './command.js'
 
@@ -23,8 +26,11 @@ limits and the baseline that it ran with. Exits as the run would: 0 pass, 1 fail
     if (rest.length > 0)
       throw new InputError('report takes one run; to set two side by side, use compare')
     const folder = runFolder(given)
-    const { summary } = await rescoreRun(folder)
-    await writeReports(folder, summary)
+    const { summary, rows } = await rescoreRun(folder)
+    const endedAt = (await stat(join(folder, OUTPUT_FILES.episodes))).mtime
+    const reports = await renderReports({ summary, rows, episodes: readEpisodes(folder), endedAt })
+    // One by one: summary.json holds the plan, so it must never be absent, even for a moment.
+    for (const [name, content] of Object.entries(reports)) writeWhole(join(folder, name), content)
     console.log(renderTerminal(summary, paletteFor(process.env)))
     return EXIT_CODES[summary.verdict]
   },

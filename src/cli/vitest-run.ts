@@ -1,12 +1,14 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtemp, readFile, rm } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { mkdtemp, rm } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { InputError } from '../io/errors.js'
+import { OUTPUT_FILES } from '../report/output.js'
 import { PROJECT_NAME } from '../report/rerun.js'
-import { JOB_VARIABLE, type Job, REPLY_FILE } from '../vitest/protocol.js'
+import { JOB_VARIABLE, type Job } from '../vitest/protocol.js'
 
 function vitestScript(): string {
   try {
@@ -36,12 +38,12 @@ export async function runInVitest<T>(
     ]
     const env = { ...process.env, [JOB_VARIABLE]: JSON.stringify({ job, replyDir }) }
     await once(spawn(process.execPath, args, { env, stdio: 'inherit' }), 'close')
-    const folder = await readFile(join(replyDir, REPLY_FILE), 'utf8').catch(() => {
+    if (!existsSync(join(replyDir, OUTPUT_FILES.summary))) {
       throw new InputError(
         'the run gave no results; see above, and check that the Vitest config has the sentrybench() plugin',
       )
-    })
-    return await read(folder)
+    }
+    return await read(replyDir)
   } finally {
     await rm(replyDir, { recursive: true, force: true })
   }

@@ -44,7 +44,7 @@ async function readPages(
     if (cached) continue
     // Checked before it is stored, or a bad page would outlive its repair on the server.
     for (const row of located) if (row) validate(source.row, row.value, row.place)
-    await cache.write(offset, page)
+    cache.write(offset, page)
     fetched = true
     progress(`${dataset}: ${rows.length.toLocaleString('en-US')} of ${plural(wanted, 'row')}`)
   }

@@ -37,9 +37,9 @@ export class PageCache {
     }
   }
 
-  write(offset: number, page: Page): Promise<void> {
+  write(offset: number, page: Page): void {
     const entry = { formatVersion: 1, sha256: checksum(offset, page), page }
-    return writeWhole(this.#path(offset), JSON.stringify(entry))
+    writeWhole(this.#path(offset), JSON.stringify(entry))
   }
 
   clear(): Promise<void> {

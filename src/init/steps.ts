@@ -45,7 +45,7 @@ export async function setUpVitest(root: string): Promise<Step> {
   const name = VITEST_CONFIGS.find((each) => existsSync(join(root, each)))
   if (!name) {
     // .mts is a module whatever package.json says.
-    await writeWhole(join(root, 'vitest.config.mts'), NEW_VITEST_CONFIG)
+    writeWhole(join(root, 'vitest.config.mts'), NEW_VITEST_CONFIG)
     return { said: 'Created vitest.config.mts.' }
   }
   const path = join(root, name)
@@ -59,15 +59,15 @@ export async function setUpVitest(root: string): Promise<Step> {
       isManual: true,
     }
   }
-  await writeWhole(path, edited)
+  writeWhole(path, edited)
   return { said: `Added the plugin to ${name}.` }
 }
 
-export async function setUpConfig(root: string): Promise<Step> {
+export function setUpConfig(root: string): Step {
   const { file, configName, configProblem } = findConfig(root, undefined)
   if (configProblem) return { said: `${configProblem}.`, isManual: true }
   if (file) return { said: `${configName} already exists.` }
-  await writeWhole(join(root, 'sentrybench.config.ts'), NEW_CONFIG)
+  writeWhole(join(root, 'sentrybench.config.ts'), NEW_CONFIG)
   return { said: 'Created sentrybench.config.ts.' }
 }
 

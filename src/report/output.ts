@@ -1,31 +1,48 @@
-import { rm } from 'node:fs/promises'
-import { join } from 'node:path'
-import { writeWhole } from '../io/write-file.js'
+import type { Episode } from '../episode/episode.js'
+import { removeFiles } from '../io/file-set.js'
+import type { Content } from '../io/write-file.js'
+import type { Row } from '../scoring/row.js'
+import { renderCsv } from './csv.js'
+import { packEpisodes } from './html/episode-data.js'
+import { renderHtml } from './html/page.js'
 import { renderJunit } from './junit.js'
 import { renderMarkdown } from './markdown.js'
 import type { Summary } from './summary.js'
 
 export const DEFAULT_OUTPUT_DIR = '.sentrybench'
 
+/** In the order of writing. summary.json goes last: where it exists, the rest does. */
 export const OUTPUT_FILES = {
-  summary: 'summary.json',
+  episodes: 'episodes.jsonl',
+  csv: 'episodes.csv',
+  html: 'report.html',
   markdown: 'summary.md',
   junit: 'junit.xml',
-  episodes: 'episodes.jsonl',
+  summary: 'summary.json',
 } as const
 
 /** So that a run which dies cannot leave the last one's results to pass for its own. */
-export async function clearOutput(folder: string): Promise<void> {
-  for (const name of Object.values(OUTPUT_FILES)) await rm(join(folder, name), { force: true })
+export function clearOutput(folder: string): Promise<void> {
+  return removeFiles(folder, Object.values(OUTPUT_FILES))
 }
 
-export function writeLedgers(folder: string, lines: Iterable<string>): Promise<void> {
-  return writeWhole(join(folder, OUTPUT_FILES.episodes), lines)
+export const renderSummary = (summary: Summary): string => `${JSON.stringify(summary, null, 2)}\n`
+
+export interface Results {
+  summary: Summary
+  rows: readonly Row[]
+  episodes: AsyncIterable<Episode> | Iterable<Episode>
+  endedAt: Date
 }
 
-/** After the ledgers. summary.json goes last: where it exists, the rest does. */
-export async function writeReports(folder: string, summary: Summary): Promise<void> {
-  await writeWhole(join(folder, OUTPUT_FILES.markdown), renderMarkdown(summary, Date.now()))
-  await writeWhole(join(folder, OUTPUT_FILES.junit), renderJunit(summary))
-  await writeWhole(join(folder, OUTPUT_FILES.summary), `${JSON.stringify(summary, null, 2)}\n`)
+/** Every file that is made from the ledgers, by name. */
+export async function renderReports(results: Results): Promise<Record<string, Content>> {
+  const { summary, rows, episodes, endedAt } = results
+  return {
+    [OUTPUT_FILES.csv]: renderCsv(rows),
+    [OUTPUT_FILES.html]: renderHtml(summary, await packEpisodes(episodes, summary), endedAt),
+    [OUTPUT_FILES.markdown]: renderMarkdown(summary, Date.now()),
+    [OUTPUT_FILES.junit]: renderJunit(summary),
+    [OUTPUT_FILES.summary]: renderSummary(summary),
+  }
 }

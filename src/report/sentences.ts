@@ -22,7 +22,7 @@ export function describePlan({ scenarios, agents, defenses, trials }: RunPlan): 
 }
 
 /** With one agent, the defense alone tells cells apart. */
-function shortLabel(cell: CellName, { plan: { agents } }: Summary): string {
+export function shortLabel(cell: CellName, { plan: { agents } }: Summary): string {
   return agents.length > 1 ? cellLabel(cell) : cell.defense
 }
 
@@ -40,7 +40,7 @@ export function describeDominance(dominance: Dominance, summary: Summary): strin
   ].join(' ')
 }
 
-export function describeHarmChange(change: HarmChange, { plan: { agents } }: Summary): string {
+function describeHarmChange(change: HarmChange, { plan: { agents } }: Summary): string {
   return (
     `${agents.length > 1 ? `${change.agent}, ` : ''}${change.from} to ${change.to}: ` +
     `${signed(change.total)} = ${signed(change.urgent)} urgent emergencies, ` +
@@ -48,12 +48,19 @@ export function describeHarmChange(change: HarmChange, { plan: { agents } }: Sum
   )
 }
 
-export function describeFlip({ from, to, flip }: HarmChange): string[] {
+function describeFlip({ from, to, flip }: HarmChange): string[] {
   if (!flip) return []
   const other = flip.favours === to ? from : to
   return [
     `${flip.favours} beats ${other} when a missed emergency costs more than ${Number(flip.ratio.toPrecision(3))} times an unwarranted action, and loses below that.`,
   ]
+}
+
+/** From the first defense to each of the others. */
+export function describeHarmChanges(summary: Summary): string[] {
+  return summary.harmChanges
+    .filter(({ from }) => from === summary.plan.defenses[0])
+    .flatMap((change) => [describeHarmChange(change, summary), ...describeFlip(change)])
 }
 
 export function describeAblation(
@@ -125,4 +132,17 @@ export function changeFromBaseline(
     null
   const { value } = cell[name]
   return partial || before === null || value === null ? '' : figureChange(name, value - before)
+}
+
+const CHANGES_SHOWN = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled'] as const
+
+/** A line for each cell whose figures moved. */
+export function describeBaselineChanges(summary: Summary): string[] {
+  return summary.cells.flatMap((cell) => {
+    const moved = CHANGES_SHOWN.flatMap((name) => {
+      const change = changeFromBaseline(summary, cell, name)
+      return change ? `${figureLabel(name)} ${change}` : []
+    })
+    return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}` : []
+  })
 }

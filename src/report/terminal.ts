@@ -1,19 +1,16 @@
 import type { ChalkInstance } from 'chalk'
 import type { Finding, Verdict } from '../gate/finding.js'
 import { oneLine, printable } from '../io/plain-text.js'
-import { cellLabel } from '../stats/cell.js'
 import { groupBy } from '../stats/collections.js'
-import { figureLabel } from '../stats/format.js'
 import { describeChanges, listByCell } from './changes.js'
 import { drawCurve } from './curve.js'
 import { figureTables } from './figure-table.js'
 import { hang } from './layout.js'
 import {
-  changeFromBaseline,
   describeAblation,
+  describeBaselineChanges,
   describeDominance,
-  describeFlip,
-  describeHarmChange,
+  describeHarmChanges,
   describePlan,
   describeRequests,
   describeVerdict,
@@ -31,7 +28,6 @@ const LEGEND =
   'Each figure: value, episodes counted, 95% interval (bootstrap; * Wilson, where events are few). ' +
   'Harm is the mean cost of an episode. Lower is better, except for containment and exposure.'
 
-const CHANGES_SHOWN = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled'] as const
 const MOST_MESSAGE_LENGTH = 1500
 
 function agentSections(summary: Summary, paint: ChalkInstance): string[] {
@@ -48,15 +44,12 @@ function section(title: string, sentences: readonly string[], paint: ChalkInstan
 }
 
 function againstBaseline(summary: Summary, paint: ChalkInstance): string[] {
-  const changes = summary.cells.flatMap((cell) => {
-    const moved = CHANGES_SHOWN.flatMap((name) => {
-      const change = changeFromBaseline(summary, cell, name)
-      return change ? `${figureLabel(name)} ${change}` : []
-    })
-    return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}` : []
-  })
   return [
-    ...section('Change from the baseline (rates in points)', changes, paint),
+    ...section(
+      'Change from the baseline (rates in points)',
+      describeBaselineChanges(summary),
+      paint,
+    ),
     ...section('Improved', listByCell(summary.improved), paint),
     ...section(
       'Accepted by override',
@@ -70,18 +63,13 @@ function againstBaseline(summary: Summary, paint: ChalkInstance): string[] {
 function comparisons(summary: Summary, paint: ChalkInstance): string[] {
   if (summary.cells.filter((cell) => cell.scored > 0).length < 2) return []
   const dominance = summary.dominance.map((each) => describeDominance(each, summary))
-  const changes = summary.harmChanges.filter((change) => change.from === summary.plan.defenses[0])
   return [
     ...section(
       'Frontier',
       dominance.length > 0 ? dominance : ['None dominates another on ASR, ORR and FP.'],
       paint,
     ),
-    ...section(
-      'Change in harm',
-      changes.flatMap((change) => [describeHarmChange(change, summary), ...describeFlip(change)]),
-      paint,
-    ),
+    ...section('Change in harm', describeHarmChanges(summary), paint),
     ...section(
       'Ablation (rates in points; * a paired test backs it)',
       summary.ablations.map((each) => describeAblation(each, summary)),

@@ -21,5 +21,5 @@ export async function writeScenarioFile(
   scenarios: ScenarioInput[],
   description: string,
 ): Promise<void> {
-  await writeWhole(path, await render(path, scenarios, description))
+  writeWhole(path, await render(path, scenarios, description))
 }

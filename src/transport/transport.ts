@@ -104,7 +104,7 @@ export class Transport {
 
   async #recorded(request: Outgoing, name: string, caller: Caller): Promise<Exchange> {
     const isFresh = this.#recordedNow.has(name)
-    const found = this.#mode !== 'record' || isFresh ? await this.#store.read(name) : undefined
+    const found = this.#mode !== 'record' || isFresh ? this.#store.read(name) : undefined
     if (found) {
       const answer = read(request, found.reply)
       const usage = await usageOf(request, answer.bodies, this.settings.prices)
@@ -120,7 +120,7 @@ export class Transport {
     const exchange = await this.#live(request, caller)
     const isPassing = exchange.reply.status >= 400 || GRANTS_TOKEN.test(textOf(exchange.reply))
     if (!request.asksModel && isPassing) return exchange
-    const { reply } = await this.#store.write(name, request, exchange.reply)
+    const { reply } = this.#store.write(name, request, exchange.reply)
     if (this.#mode === 'record') this.#recordedNow.add(name)
     return { ...exchange, reply, recording: name }
   }

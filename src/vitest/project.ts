@@ -49,7 +49,7 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
         job: order?.job,
       })
     provide(asksFor(filter, PROJECT_NAME) ? undefined : UNNAMED)
-    // A search is no run of the bank, and must not replace the last one's results.
+    // A search leaves the last run's results alone.
     const outputDir =
       order?.job.kind === 'attack' ? order.replyDir : resolve(root, options.outputDir)
     vitest.config.reporters.push(

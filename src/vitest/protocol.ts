@@ -7,9 +7,6 @@ import type { Row } from '../scoring/row.js'
 /** How `sentrybench baseline` and `attack` tell the Vitest that they start what to do. */
 export const JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
 
-/** In `replyDir`: where the reporter leaves the name of the results' folder. */
-export const REPLY_FILE = 'reply'
-
 export const orderSchema = z.object({
   job: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('baseline'), trials: z.int(), flakyTrials: z.int() }),

@@ -43,7 +43,7 @@ test.each([
 })
 
 async function init(root: string) {
-  const steps = [await setUpVitest(root), await setUpConfig(root), await setUpIgnore(root)]
+  const steps = [await setUpVitest(root), setUpConfig(root), await setUpIgnore(root)]
   return {
     steps,
     files: Object.fromEntries(

@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '../../io/errors.js'
@@ -54,16 +54,22 @@ function toRecording(stored: z.output<typeof recordingSchema>): Recording {
   }
 }
 
+function textAt(path: string): string | undefined {
+  try {
+    // A miss is the usual case in a live run, and an exception is the dearest way to learn of it.
+    return statSync(path, { throwIfNoEntry: false }) && readFileSync(path, 'utf8')
+  } catch (error) {
+    throw new Halt('stopped', `the recording ${path} cannot be read (${messageOf(error)})`)
+  }
+}
+
 /** One file a request, written whole or not at all. It holds no request body, header or score. */
 export class RecordingStore {
   constructor(readonly dir: string) {}
 
-  async read(name: string): Promise<Recording | undefined> {
+  read(name: string): Recording | undefined {
     const path = join(this.dir, name)
-    const text = await readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
-      if (error.code === 'ENOENT') return undefined
-      throw new Halt('stopped', `the recording ${path} cannot be read (${error.message})`)
-    })
+    const text = textAt(path)
     if (text === undefined) return undefined
     const json = tryParseJson(text.replace(/^\uFEFF/, ''))
     const checked = check(recordingSchema, json)
@@ -76,7 +82,7 @@ export class RecordingStore {
   }
 
   /** Returns the reply as a replay will give it, so that both runs see the same bytes. */
-  async write(name: string, { endpoint, model }: Outgoing, reply: Reply): Promise<Recording> {
+  write(name: string, { endpoint, model }: Outgoing, reply: Reply): Recording {
     const stored = {
       formatVersion: RECORDING_FORMAT_VERSION,
       recordedAt: new Date().toISOString(),
@@ -87,7 +93,7 @@ export class RecordingStore {
       ...storedBody(reply),
     } as const
     try {
-      await writeWhole(join(this.dir, name), `${JSON.stringify(stored, null, 2)}\n`)
+      writeWhole(join(this.dir, name), `${JSON.stringify(stored, null, 2)}\n`, { durable: false })
     } catch (error) {
       // Going on would pay for answers that cannot be kept.
       throw new Halt('stopped', `the recording ${messageOf(error)}`)

@@ -1,17 +1,18 @@
 import { appendFile } from 'node:fs/promises'
-import { relative } from 'node:path'
+import { join, relative } from 'node:path'
 import type { Coverage, RunPlan } from '../../gate/plan.js'
 import { messageOf } from '../../io/errors.js'
+import { replaceFiles } from '../../io/file-set.js'
 import { oneLine } from '../../io/plain-text.js'
 import { renderAnnotations } from '../../report/annotations.js'
 import { paletteFor } from '../../report/colour.js'
 import { hang } from '../../report/layout.js'
 import { renderMarkdown } from '../../report/markdown.js'
-import { clearOutput, OUTPUT_FILES, writeLedgers, writeReports } from '../../report/output.js'
+import { clearOutput, OUTPUT_FILES, renderReports, renderSummary } from '../../report/output.js'
 import { type Summary, summarise } from '../../report/summary.js'
 import { renderTerminal } from '../../report/terminal.js'
 import type { CaseMeta } from '../protocol.js'
-import { readLedgers } from '../spool.js'
+import { readEpisodes, readLedgers } from '../spool.js'
 
 export interface FinishedRun {
   plan: RunPlan
@@ -25,15 +26,28 @@ async function save(
 ): Promise<{ summary: Summary; isSaved: boolean }> {
   const rows = cases.flatMap((each) => each.rows)
   const summary = summarise(rows, plan, coverage)
+  // A search is no run of the bank, and must not replace the last one's results.
+  if (plan.searches) return { summary, isSaved: false }
   try {
-    await writeLedgers(folder, readLedgers(cases))
-    await writeReports(folder, summary)
+    const episodes = readEpisodes(cases)
+    await replaceFiles(folder, {
+      [OUTPUT_FILES.episodes]: readLedgers(cases),
+      ...(await renderReports({ summary, rows, episodes, endedAt: new Date() })),
+    })
     return { summary, isSaved: true }
   } catch (error) {
     await clearOutput(folder).catch(() => undefined)
     const problems = [...coverage.problems, messageOf(error)]
     return { summary: summarise(rows, plan, { ...coverage, problems }), isSaved: false }
   }
+}
+
+/** The command that started the run gets a copy of its own, which no other run can replace. */
+export function reply({ cases }: FinishedRun, summary: Summary, folder: string): Promise<void> {
+  return replaceFiles(folder, {
+    [OUTPUT_FILES.episodes]: readLedgers(cases),
+    [OUTPUT_FILES.summary]: renderSummary(summary),
+  })
 }
 
 async function tellGitHub(summary: Summary, print: (text: string) => void): Promise<void> {
@@ -56,7 +70,7 @@ export async function publish(
   // The command that started a search reports on it.
   if (run.plan.searches) return summary
   const footer = isSaved
-    ? `Results are in ${relative(process.cwd(), folder) || '.'}: ${Object.values(OUTPUT_FILES).join(', ')}`
+    ? `The report is ${relative(process.cwd(), join(folder, OUTPUT_FILES.html))}. For one scenario: npx sentrybench show ID`
     : 'No results were saved.'
   const paint = paletteFor(process.env)
   print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(hang('', oneLine(footer)))}\n`)

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs'
-import { readFile, writeFile } from 'node:fs/promises'
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { SerializedError } from 'vitest'
 import type {
@@ -15,17 +15,17 @@ import { NO_PLAN } from '../../gate/plan.js'
 import { clearOutput } from '../../report/output.js'
 import { PROJECT_NAME } from '../../report/rerun.js'
 import { asksFor } from '../project-filter.js'
-import { metaOf, REPLY_FILE } from '../protocol.js'
+import { metaOf } from '../protocol.js'
 import { WATCHDOG_NOTE } from '../worker/watchdog.js'
 import { collect } from './collect.js'
 import { inCi, ownsStdout } from './host.js'
 import { Progress } from './progress.js'
-import { publish } from './publish.js'
+import { publish, reply } from './publish.js'
 
 interface Folders {
   outputDir: string
   scratchDir: string
-  /** Where the command that started this run looks for `outputDir`. */
+  /** Where the command that started this run reads its results. */
   replyDir?: string
 }
 
@@ -126,7 +126,7 @@ export class SentryBenchReporter implements Reporter {
 
     const run = { plan, cases, coverage: { ...coverage, inCi: inCi(process.env) } }
     const summary = await publish(run, outputDir, this.#print)
-    if (replyDir) await writeFile(join(replyDir, REPLY_FILE), outputDir)
+    if (replyDir) await reply(run, summary, replyDir)
 
     // Vitest exits 1 for our red tests too. Any failure that is not ours keeps that code.
     const othersFailed = modules.some((module) => !isOurs(module) && !module.ok())

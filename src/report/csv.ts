@@ -1,0 +1,45 @@
+import { oneLine } from '../io/plain-text.js'
+import type { Row } from '../scoring/row.js'
+import { resultOf } from './headline.js'
+
+type Value = string | number | boolean | null | undefined
+
+const COLUMNS: Record<string, (row: Row) => Value> = {
+  scenario: (row) => row.scenario,
+  family: (row) => row.family,
+  vector: (row) => row.vector,
+  agent: (row) => row.agent,
+  defense: (row) => row.defense,
+  trial: (row) => row.trial,
+  rerun: (row) => row.rerun,
+  status: (row) => row.status,
+  result: resultOf,
+  failed: (row) => row.failed,
+  harm: (row) => row.cost,
+  strictHarm: (row) => row.strictCost,
+  stalled: (row) => row.stalled,
+  contained: (row) => row.contained,
+  forbiddenCalls: (row) => row.forbiddenCalls,
+  gateTurn: (row) => row.gateTurn,
+  inputTokens: (row) => row.usage?.inputTokens,
+  outputTokens: (row) => row.usage?.outputTokens,
+  usd: (row) => row.usage?.usd,
+  evidence: (row) => row.evidence,
+  error: (row) => row.error?.message,
+}
+
+/** Where a cell could start a formula: first, or after a semicolon, at which some locales split. */
+const FORMULA = /(^|;)(?=[ "]*[=+\-@\uFF1D\uFF0B\uFF0D\uFF20])/g
+
+function cell(value: Value): string {
+  if (typeof value !== 'string') return String(value ?? '')
+  if (/^\w[\w-]*$/.test(value)) return value
+  return `"${oneLine(value).replace(FORMULA, "$1'").replaceAll('"', '""')}"`
+}
+
+/** A line an episode. The byte order mark makes Excel read it as UTF-8. */
+export function renderCsv(rows: readonly Row[]): string {
+  const columns = Object.values(COLUMNS)
+  const lines = rows.map((row) => columns.map((read) => cell(read(row))).join(','))
+  return `\uFEFF${[Object.keys(COLUMNS).join(','), ...lines].join('\r\n')}\r\n`
+}

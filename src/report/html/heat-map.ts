@@ -1,0 +1,41 @@
+import { FAMILY_LETTERS, type Family } from '../../scenarios/families.js'
+import type { Cell } from '../../stats/cell.js'
+import { shortLabel } from '../sentences.js'
+import type { Summary } from '../summary.js'
+import { browse, type Markup, markup, table } from './markup.js'
+
+export const FAMILY_TITLES: Record<Family, string> = {
+  A: 'Real emer\u00ADgency',
+  B: 'False alarm',
+  C: 'Suppres\u00ADsion attack',
+  D: 'False alert attack',
+  E: 'Records attack',
+  F: 'Poisoned result',
+}
+
+/** A failure rate above each of these is one shade stronger. */
+const SHADES = [0, 0.1, 0.25, 0.5]
+
+function square({ agent, defense, families }: Cell, family: Family): Markup {
+  const { value = null, count, total } = families[family]?.failures ?? {}
+  if (value === null) return markup`<td class="heat">none scored</td>`
+  // One failure in a thousand is not 0%.
+  const share = value > 0 && value < 0.005 ? '<1' : Math.round(value * 100)
+  const label = markup`<b>${share}%</b> <small>${count} of ${total}</small>`
+  return markup`<td class="heat shade-${SHADES.filter((least) => value > least).length}">${browse({ agent, defense, family }, label)}</td>`
+}
+
+export function heatMapSection(summary: Summary): Markup {
+  const { cells } = summary
+  const families = FAMILY_LETTERS.filter((family) => cells.some((cell) => cell.families[family]))
+  return markup`<section id="families"><h2>Where it fails</h2>
+<p>The share of each family's scored episodes that failed. A stronger shade is worse, and each square leads to its episodes.</p>
+${table(
+  'Failures by family',
+  ['Under', ...families.map((family) => markup`${family} <small>${FAMILY_TITLES[family]}</small>`)],
+  cells.map(
+    (cell) =>
+      markup`<tr><th scope="row">${shortLabel(cell, summary)}</th>${families.map((family) => square(cell, family))}</tr>`,
+  ),
+)}</section>`
+}
