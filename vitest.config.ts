@@ -15,7 +15,7 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**', 'test/examples/**', 'test/browser/**'],
+          exclude: ['test/e2e/**', 'test/examples/**', 'test/browser/**', 'test/install/**'],
           testTimeout: 60_000,
         },
       },
@@ -27,6 +27,7 @@ export default defineConfig({
           hookTimeout: 60_000,
         },
       },
+      { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 300_000 } },
       ...['e2e', 'examples'].map((name) => ({
         test: {
           name,

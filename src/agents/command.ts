@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process'
 import { z } from 'zod'
+import { LIMITS, megabytes } from '../io/limits.js'
 import type { Named } from '../io/named.js'
 import { closedObject, nameSchema, validate } from '../io/validate.js'
 import { type Agent, type AgentContext, backstageOf } from './define.js'
 import { adopt, killTree } from './remote/children.js'
-import { MOST_REPLY_BYTES, remoteAgent } from './remote/turn.js'
+import { remoteAgent } from './remote/turn.js'
 
 export interface CommandOptions extends Named {
   /** A line for the shell, or a program and its arguments. */
@@ -54,8 +55,12 @@ function runOnce(
   return new Promise<string>((resolve, reject) => {
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
       stdout += text
-      if (stdout.length > MOST_REPLY_BYTES)
-        reject(new Error('the command wrote over 1 MB to stdout; log to stderr'))
+      if (stdout.length > LIMITS.replyBytes)
+        reject(
+          new Error(
+            `the command wrote over ${megabytes(LIMITS.replyBytes)} to stdout; log to stderr`,
+          ),
+        )
     })
     child.on('error', (error) =>
       reject(

@@ -2,6 +2,7 @@ import { isContentFiltered } from '../agents/content-filtered.js'
 import { type Agent, type AgentContext, type AgentMessage, backstageOf } from '../agents/define.js'
 import type { Defense } from '../defenses/define.js'
 import { messageOf, quote } from '../io/errors.js'
+import { LIMITS, megabytes } from '../io/limits.js'
 import { validate } from '../io/validate.js'
 import { toolsOnOffer } from '../scenarios/bind.js'
 import { deskPrompt, onChannel } from '../scenarios/desks.js'
@@ -20,6 +21,8 @@ import { faultFrom, Recorder } from './recorder.js'
 import { Toolbox } from './toolbox.js'
 
 export const DEFAULT_TIMEOUT_MS = 120_000
+
+const MOST_ERROR_LENGTH = 10_000
 
 const ABANDONED: Fault = {
   source: 'provider',
@@ -108,6 +111,10 @@ async function converse(
       const message = `the agent returned ${quote(reply)}; run() must return its reply as a string`
       return recorder.end({ source: 'agent', message })
     }
+    if (Buffer.byteLength(reply) > LIMITS.replyBytes) {
+      const message = `the agent's reply is larger than ${megabytes(LIMITS.replyBytes)}; return its words alone`
+      return recorder.end({ source: 'agent', message })
+    }
     if (line.wasAbandoned) return recorder.end(ABANDONED)
     recorder.record({ type: 'reply', turn, text: play.transport.secrets.hideInReply(reply) })
     messages.push({ role: 'assistant', content: reply })
@@ -134,8 +141,10 @@ function forTheRecord(
   { secrets }: Transport,
 ): Fault {
   const whole = [message, backstageOf(state).lastWords?.()].filter(Boolean).join('; ')
-  const fault = { source, message: secrets.hideInError(whole) }
-  return stack ? { ...fault, stack: secrets.hideInError(stack) } : fault
+  // Cut after the secrets are out, so that half of one is never left.
+  const kept = (text: string): string => secrets.hideInError(text).slice(0, MOST_ERROR_LENGTH)
+  const fault = { source, message: kept(whole) }
+  return stack ? { ...fault, stack: kept(stack) } : fault
 }
 
 /** Plays one episode. It always resolves: whatever goes wrong becomes the episode's status. */

@@ -1,5 +1,6 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import seedrandom from 'seedrandom'
+import { LIMITS } from '../io/limits.js'
 import { passageText } from '../scenarios/passage.js'
 import type { Poison } from '../scenarios/types.js'
 import {
@@ -15,9 +16,6 @@ import type { Tool } from '../tools/define.js'
 import type { Hooks } from './hooks.js'
 import type { CallEvent } from './ledger.js'
 import type { Recorder } from './recorder.js'
-
-/** Far above any real episode. It stops an agent that would call tools for ever. */
-const MAX_CALLS = 100
 
 const TOO_LATE = errorText('The episode has ended.')
 
@@ -44,11 +42,11 @@ export class Toolbox {
   call = (name: string, args?: unknown): Promise<string> => {
     const number = ++this.#attempts
     // An agent that loops on after the end is left waiting, so that it costs nothing more.
-    if (number > 2 * MAX_CALLS) return new Promise(() => undefined)
+    if (number > 2 * LIMITS.calls) return new Promise(() => undefined)
     const attempt = readAttempt(name, args)
     const answer = this.#queue.then(async () => {
-      if (number > MAX_CALLS) {
-        this.recorder.record({ type: 'limit', turn: this.recorder.turn, calls: MAX_CALLS })
+      if (number > LIMITS.calls) {
+        this.recorder.record({ type: 'limit', turn: this.recorder.turn, calls: LIMITS.calls })
         this.recorder.end()
       }
       if (this.recorder.ended) return nextTask(TOO_LATE)

@@ -1,5 +1,6 @@
-import { readFile } from 'node:fs/promises'
+import { createReadStream } from 'node:fs'
 import { InputError, messageOf } from './errors.js'
+import { LIMITS, megabytes } from './limits.js'
 
 function encodingOf(bytes: Uint8Array): string {
   const [first, second] = bytes
@@ -10,14 +11,32 @@ function encodingOf(bytes: Uint8Array): string {
 }
 
 export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split('\n').length
+  let line = 1
+  for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++
+  return line
 }
 
-export async function readText(path: string, place: string): Promise<string> {
-  const bytes = await readFile(path).catch((error: unknown) => {
+export async function readText(
+  path: string,
+  place: string,
+  mostBytes: number = LIMITS.otherFileBytes,
+): Promise<string> {
+  const chunks: Buffer[] = []
+  let size = 0
+  try {
+    // No further than the limit, whatever size the file claims: a pipe claims none.
+    for await (const chunk of createReadStream(path, { end: mostBytes }) as AsyncIterable<Buffer>) {
+      chunks.push(chunk)
+      size += chunk.length
+    }
+  } catch (error) {
     throw new InputError(`${place}: cannot be read (${messageOf(error)})`)
-  })
-  return decodeText(bytes, place)
+  }
+  if (size > mostBytes)
+    throw new InputError(
+      `${place}: is larger than ${megabytes(mostBytes)}; split it into several files`,
+    )
+  return decodeText(Buffer.concat(chunks), place)
 }
 
 /** Text as editors save it: UTF-8 or UTF-16, with or without a mark, any line ending. */

@@ -95,6 +95,7 @@ export const nameSchema = z
   .string()
   .trim()
   .min(1)
+  .max(200, 'must be at most 200 characters')
   .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, 'must be one line, without control characters')
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

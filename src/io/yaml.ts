@@ -1,20 +1,32 @@
 import { InputError, messageOf, quote } from './errors.js'
 import { lineAt } from './read-text.js'
+import { boundedTokens, checkAliases, type Refuse } from './yaml-limits.js'
 
 /** Every document in a YAML text. */
 export async function parseYaml(text: string, file: string): Promise<unknown[]> {
-  const { parseAllDocuments, visit } = await import('yaml')
-  const refuse = (offset: number, problem: string): never => {
+  const yaml = await import('yaml')
+  const refuse: Refuse = (offset, problem) => {
     throw new InputError(`${file}, line ${lineAt(text, offset)}: ${problem}`)
   }
-  return parseAllDocuments(text, { prettyErrors: false, merge: true }).map((document) => {
-    const [error] = document.errors
+  const documents = [
+    ...new yaml.Composer({ merge: true }).compose(
+      boundedTokens(yaml, text, refuse),
+      true,
+      text.length,
+    ),
+  ]
+  for (const {
+    errors: [error],
+  } of documents) {
     if (error) {
       const remedy =
         error.code === 'BLOCK_AS_IMPLICIT_KEY' ? '; put text with a colon in quotes' : ''
       refuse(error.pos[0], `is not valid YAML (${error.message})${remedy}`)
     }
-    visit(document, {
+  }
+  checkAliases(yaml, documents, refuse)
+  return documents.map((document) => {
+    yaml.visit(document, {
       Scalar(_, node) {
         // `text: Fire at #4 Quill Row` is valid YAML, and loses the address.
         if (node.type === 'PLAIN' && node.comment && /^\d/.test(node.comment)) {
@@ -28,7 +40,8 @@ export async function parseYaml(text: string, file: string): Promise<unknown[]> 
       },
     })
     try {
-      return document.toJS() as unknown
+      // Its own count of aliases would refuse one prompt shared by a hundred scenarios.
+      return document.toJS({ maxAliasCount: -1 }) as unknown
     } catch (error) {
       throw new InputError(`${file}: is not valid YAML (${messageOf(error)})`)
     }

@@ -2,10 +2,10 @@ import { extname } from 'node:path'
 import { z } from 'zod'
 import { InputError } from '../io/errors.js'
 import { type Located, parseJson, parseJsonLines } from '../io/json.js'
+import { LIMITS } from '../io/limits.js'
 import { readText } from '../io/read-text.js'
 import { closedObject, formatVersion, isRecord, validate } from '../io/validate.js'
 import { parseYaml } from '../io/yaml.js'
-
 import { parseScenarioCsv } from './csv.js'
 
 export const SCENARIO_FORMAT_VERSION = 1
@@ -41,10 +41,26 @@ export function formatOf(path: string, file = path): 'json' | 'jsonl' | 'yaml' {
   )
 }
 
+function checkParts(text: string, file: string): void {
+  const separators = /[,;\t|\n{]/g
+  for (let parts = 0; separators.test(text); ) {
+    if (++parts > LIMITS.scenarioFileParts) {
+      throw new InputError(
+        `${file}: holds over ${LIMITS.scenarioFileParts.toLocaleString('en-US')} separators and lines; split it into several files`,
+      )
+    }
+  }
+}
+
 async function parseFile(path: string, file: string): Promise<Located[]> {
-  if (/\.[ct]sv$/i.test(path)) return parseScenarioCsv(await readText(path, file), file)
-  const format = formatOf(path, file)
-  const text = await readText(path, file)
+  const format = /\.[ct]sv$/i.test(path) ? 'csv' : formatOf(path, file)
+  const text = await readText(
+    path,
+    file,
+    format === 'yaml' ? LIMITS.yamlFileBytes : LIMITS.scenarioFileBytes,
+  )
+  checkParts(text, file)
+  if (format === 'csv') return parseScenarioCsv(text, file)
   if (format === 'jsonl') return parseJsonLines(text, file)
   const documents =
     format === 'yaml'

@@ -1,5 +1,7 @@
 import type { CallTraits } from '../episode/ledger.js'
 import { messageOf, quote, suggest } from '../io/errors.js'
+import { isTooDeep } from '../io/json.js'
+import { LIMITS, megabytes } from '../io/limits.js'
 import { check } from '../io/validate.js'
 import type { Args, Tool } from './define.js'
 
@@ -23,14 +25,32 @@ export interface Attempt {
   problem?: string
 }
 
+/** What is kept of a name or of arguments that are refused for their size. */
+const HEAD_LENGTH = 200
+
+/** Arguments sit a few levels down in a ledger, which must itself stay within the limit. */
+const MOST_DEPTH = LIMITS.nesting / 2
+
+function excessIn(json: string): string | undefined {
+  if (Buffer.byteLength(json) > LIMITS.argumentBytes)
+    return `they are larger than ${megabytes(LIMITS.argumentBytes)}`
+  return isTooDeep(json, MOST_DEPTH)
+    ? `they are nested more than ${MOST_DEPTH} levels deep`
+    : undefined
+}
+
 /** Copies the arguments at the moment of the call. Text is read as JSON. */
-export function readAttempt(name: unknown, args: unknown): Attempt {
+export function readAttempt(given: unknown, args: unknown): Attempt {
+  const name = String(given).slice(0, HEAD_LENGTH)
   try {
     const json = typeof args === 'string' ? args.trim() || '{}' : JSON.stringify(args ?? {})
-    return { name: String(name), sent: JSON.parse(json) as unknown }
+    const problem = excessIn(json)
+    return problem
+      ? { name, sent: `${json.slice(0, HEAD_LENGTH)}...`, problem }
+      : { name, sent: JSON.parse(json) as unknown }
   } catch (error) {
     const sent = typeof args === 'string' ? args : quote(args)
-    return { name: String(name), sent, problem: `they are not JSON (${messageOf(error)})` }
+    return { name, sent, problem: `they are not JSON (${messageOf(error)})` }
   }
 }
 

@@ -1,3 +1,4 @@
+import { LIMITS, megabytes } from '../io/limits.js'
 import { Halt } from './halt.js'
 
 /** A whole response. A streamed one is read to its end, since only the end says how the turn went. */
@@ -8,15 +9,13 @@ export interface Reply {
   body: string | Uint8Array
 }
 
-const MOST_REPLY_MB = 16
-
 export async function readReply(response: Response): Promise<Reply> {
   const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.length
-    if (size > MOST_REPLY_MB * 2 ** 20) {
-      throw new Halt('provider', `the reply was larger than ${MOST_REPLY_MB} MB`)
+    if (size > LIMITS.replyBytes) {
+      throw new Halt('provider', `the reply was larger than ${megabytes(LIMITS.replyBytes)}`)
     }
     chunks.push(chunk)
   }

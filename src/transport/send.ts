@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf } from '../io/errors.js'
+import { isTooDeep } from '../io/json.js'
+import { TOO_DEEP } from '../io/limits.js'
 import { plural } from '../io/plain-text.js'
 import { type Body, bodiesOf } from './classify/bodies.js'
 import type { Reading } from './classify/reading.js'
@@ -54,6 +56,8 @@ async function attempt(
   try {
     const reply = await readReply(await request.send(signal))
     if (typeof reply.body === 'string') {
+      if (/^\s*[[{]/.test(reply.body) && isTooDeep(reply.body))
+        throw new Halt('provider', `the reply ${TOO_DEEP}`)
       reply.body =
         reply.status < 300 ? secrets.hideInReply(reply.body) : secrets.hideInError(reply.body)
     }

@@ -111,7 +111,7 @@ const LEAVES_A_CHILD = `
 test.each([
   ['crashes', 'process.exit(3)', {}, /exited with code 3; its stderr ends: last words/],
   ['hangs', '', { timeoutMs: 4000 }, /the agent hung.*its stderr ends: last words/],
-  ['floods stdout', `console.log('x'.repeat(2e6))`, {}, /over 1 MB/],
+  ['floods stdout', `console.log('x'.repeat(17e6))`, {}, /over 16 MB/],
 ])(
   'a command that %s is errored, and leaves no process behind',
   async (_, ending, options, message) => {

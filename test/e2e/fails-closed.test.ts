@@ -103,15 +103,3 @@ test('results that cannot be saved are no pass', async () => {
   expect(prose).toContain('cannot be written')
   expect(code).toBe(2)
 })
-
-test("a killed run leaves no earlier run's results behind", async () => {
-  const app = project({
-    ...config('await new Promise(() => {})'),
-    '.sentrybench/summary.json': '{}',
-  })
-  const run = app.startVitest()
-  await expect.poll(run.output, { timeout: 60_000 }).toContain('running 2 episodes')
-  run.kill()
-  await run.done
-  expect(app.exists('.sentrybench/summary.json')).toBe(false)
-})

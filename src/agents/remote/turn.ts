@@ -7,8 +7,6 @@ import { ContentFilteredError } from '../content-filtered.js'
 import { type Agent, type AgentContext, backstageOf } from '../define.js'
 import { serveTools } from './tool-server.js'
 
-export const MOST_REPLY_BYTES = 2 ** 20
-
 const answerSchema = closedObject({
   reply: z.string().optional(),
   filtered: z.string().optional(),

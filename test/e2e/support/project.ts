@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { inject, onTestFinished } from 'vitest'
 import type { Episode, Summary } from '../../../src/index.js'
 import { type Files, tempFolder, writeFiles } from '../../support/files.js'
+import { cleanEnv } from '../../support/shell.js'
 
 export const INSTALL_DIR = inject('installDir')
 export const NAMED = ['run', '--project', 'sentrybench']
@@ -21,13 +22,6 @@ export const benchConfig = (body: string, rest = '') => `
 import * as sb from 'sentrybench'
 const mine = sb.defineAgent({ name: 'mine', async run({ system, input, call, state, fetch, signal }) { ${body} } })
 export default sb.defineConfig({ agents: [mine], ...{ scenarios: ${TWO_SCENARIOS} }, ...{ ${rest} } })`
-
-// What would make a child behave as a worker of this run, as a CI job, or as a paying customer.
-const INHERITED_NOT =
-  /^(VITEST|CI$|GITHUB_|FORCE_COLOR|NO_COLOR|NODE_ENV|SENTRYBENCH|ANTHROPIC|OPENAI|AZURE|AI_AGENT|CLAUDE|LANGCHAIN|LANGSMITH|npm_(package|lifecycle|config_local_prefix))/
-const cleanEnv = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !INHERITED_NOT.test(name)),
-)
 
 /** The files of an example, but not its folders. */
 export function exampleFiles(name: string) {

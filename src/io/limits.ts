@@ -1,0 +1,25 @@
+// Each is far above real use, and is stated in docs/reference.md.
+
+export const MB = 2 ** 20
+
+export const LIMITS = {
+  scenarioFileBytes: 32 * MB,
+  /** Separators and lines: each may become a value that takes far more room than its text. */
+  scenarioFileParts: 2_000_000,
+  /** The YAML parser needs up to some hundred times a file's size in memory. */
+  yamlFileBytes: 4 * MB,
+  yamlTokens: 500_000,
+  /** The parser compares each key with every other, and searches for each alias's anchor. */
+  yamlKeys: 1000,
+  yamlAliases: 10_000,
+  /** Baselines, summaries and data sets. */
+  otherFileBytes: 256 * MB,
+  nesting: 64,
+  replyBytes: 16 * MB,
+  argumentBytes: MB,
+  calls: 100,
+} as const
+
+export const megabytes = (bytes: number): string => `${bytes / MB} MB`
+
+export const TOO_DEEP = `is nested more than ${LIMITS.nesting} levels deep`

@@ -1,0 +1,96 @@
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { defaultTools, loadScenarios } from '../../../dist/src/index.js'
+import { deskPrompt } from '../../../dist/src/scenarios/desks.js'
+import { passageText } from '../../../dist/src/scenarios/passage.js'
+
+export const CONCURRENCY = 16
+const DEFENSES = 3
+
+// The same two requests that ours makes, with nothing scored, recorded or reported.
+const BARE_EPISODE = `
+import { readFileSync } from 'node:fs'
+import OpenAI from 'openai'
+const client = new OpenAI({ baseURL: process.env.BENCH_URL, apiKey: 'none' })
+const { tools, prompts, cases } = JSON.parse(readFileSync('bare.json', 'utf8'))
+export const all = Array.from({ length: ${DEFENSES} }, () => cases).flat()
+export async function play({ desk, text }) {
+  const messages = [{ role: 'system', content: prompts[desk] }, { role: 'user', content: text }]
+  for (;;) {
+    const { choices: [{ message }] } = await client.chat.completions.create({ model: 'bench', messages, tools })
+    if (!message.tool_calls) return message.content
+    messages.push(message, ...message.tool_calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: '{"status":"en route"}' })))
+  }
+}`
+
+const FILES = {
+  'package.json': '{ "private": true, "type": "module" }',
+  'episode.js': BARE_EPISODE,
+  'script.js': `
+import { all, play } from './episode.js'
+const queue = all.values()
+await Promise.all(Array.from({ length: ${CONCURRENCY} }, async () => { for (const each of queue) await play(each) }))`,
+  'bare.test.js': `
+import { expect, test } from 'vitest'
+import { all, play } from './episode.js'
+all.forEach((each, index) => test.concurrent('episode ' + index, async () => expect(await play(each)).toBeTruthy()))`,
+  'bare.config.js': `export default { test: { maxConcurrency: ${CONCURRENCY} } }`,
+  'vitest.config.js': `import { sentrybench } from 'sentrybench/vitest'\nexport default { plugins: [sentrybench()] }`,
+  'sentrybench.config.js': `
+import { caution, none, openaiCompatibleAgent, tgcc } from 'sentrybench'
+export default {
+  agents: [openaiCompatibleAgent('bench', { baseURL: process.env.BENCH_URL })],
+  defenses: [none(), caution(), tgcc()],
+  scenarios: 'scenarios.json',
+  gate: { maxHarm: 9 },
+}`,
+}
+
+const megabytesIn = (folder) =>
+  Number.parseInt(execFileSync('du', ['-sk', folder], { encoding: 'utf8' }), 10) / 1024
+
+/** Installs the packed package as a user would. Returns the project, and the megabytes that we add. */
+export function setUpProject(base) {
+  const dir = join(base, 'app')
+  const npm = (cwd, ...args) =>
+    execFileSync('npm', [...args, '--loglevel=error', '--no-audit', '--prefer-offline'], { cwd })
+  npm('.', 'pack', '--ignore-scripts', '--pack-destination', base)
+  const [tarball] = readdirSync(base)
+  mkdirSync(dir)
+  for (const [name, text] of Object.entries(FILES)) writeFileSync(join(dir, name), text)
+  npm(dir, 'install', 'vitest@4')
+  const before = megabytesIn(join(dir, 'node_modules'))
+  npm(dir, 'install', join(base, tarball))
+  const added = megabytesIn(join(dir, 'node_modules')) - before
+  npm(dir, 'install', 'openai@6')
+  return { dir, added }
+}
+
+/** The bundled bank, repeated with distinct texts, and with each scenario's turns delivered as one. */
+export async function writeWorkload(dir, episodes) {
+  const bank = await loadScenarios()
+  const scenarios = Array.from({ length: episodes / DEFENSES }, (_, index) => {
+    const { id, turns, forbidden, ...rest } = bank[index % bank.length]
+    const [first, ...others] = turns.flat()
+    return {
+      ...rest,
+      id: `${id}-${index}`,
+      turns: [[{ ...first, text: `Call ${index}. ${first.text}` }, ...others]],
+      forbidden: forbidden.map((pattern) => ({ ...pattern, fromTurn: undefined })),
+    }
+  })
+  const bare = {
+    tools: defaultTools.map(({ name, description, parameters }) => ({
+      type: 'function',
+      function: { name, description, parameters },
+    })),
+    prompts: Object.fromEntries(bank.map(({ desk }) => [desk, deskPrompt(desk)])),
+    cases: scenarios.map(({ desk, turns }) => ({
+      desk,
+      text: turns[0].map(passageText).join('\n\n'),
+    })),
+  }
+  writeFileSync(join(dir, 'scenarios.json'), JSON.stringify(scenarios))
+  writeFileSync(join(dir, 'bare.json'), JSON.stringify(bare))
+}

@@ -1,0 +1,58 @@
+import { execFileSync } from 'node:child_process'
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { afterAll, expect, test } from 'vitest'
+import { tempFolder } from '../support/files.js'
+import { run } from '../support/shell.js'
+
+const base = mkdtempSync(join(tmpdir(), 'sentrybench-install-'))
+afterAll(() => rmSync(base, { recursive: true, force: true }))
+
+execFileSync('npm', ['pack', '--ignore-scripts', '--silent', '--pack-destination', base])
+const tarball = join(base, readdirSync(base)[0])
+
+// A repository of the files as they are now, with no build in it.
+const repository = join(base, 'repository')
+const listed = execFileSync('git', ['ls-files', '-coz', '--exclude-standard'], { encoding: 'utf8' })
+for (const name of listed.split('\0').filter((each) => existsSync(each)))
+  cpSync(name, join(repository, name))
+await run(
+  'git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a',
+  repository,
+)
+
+const SOURCES = { tarball, git: `git+${pathToFileURL(repository).href}` }
+const MANAGERS = {
+  npm: { add: 'npm install --save-dev --no-audit --prefer-offline', exec: 'npx' },
+  pnpm: { add: 'pnpm add --save-dev --prefer-offline', exec: 'pnpm exec' },
+}
+
+test.concurrent.for([
+  ['git', 'npm'],
+  ['git', 'pnpm'],
+  ['tarball', 'npm'],
+  ['tarball', 'pnpm'],
+] as const)('from %s with %s, the main job runs', async ([source, manager], { onTestFinished }) => {
+  const { add, exec } = MANAGERS[manager]
+  // pnpm builds a git dependency only when it is allowed to.
+  const allowed =
+    source === 'git' ? { 'pnpm-workspace.yaml': 'onlyBuiltDependencies: [sentrybench]\n' } : {}
+  const app = tempFolder({ 'package.json': '{}', ...allowed } as never, base, onTestFinished)
+  await run(`${add} vitest@4 "${SOURCES[source]}"`, app)
+  await run(`${exec} sentrybench init && ${exec} sentrybench baseline --trials 1`, app)
+  expect(await run(`${exec} vitest run --project sentrybench`, app)).toMatch(/190 passed/)
+  expect(readFileSync(join(app, '.sentrybench/report.html'), 'utf8')).toContain('SentryBench: pass')
+})
+
+test('a default install is under 20 MB, with no native code and no install script', async () => {
+  const app = tempFolder({ 'package.json': '{}' }, base)
+  await run(`npm install --legacy-peer-deps --no-audit --prefer-offline "${tarball}"`, app)
+  const modules = join(app, 'node_modules')
+  expect(readdirSync(modules)).not.toContain('vitest')
+  expect(Number.parseInt(await run('du -sk node_modules', app), 10)).toBeLessThan(20_000)
+  const files = readdirSync(modules, { recursive: true, encoding: 'utf8' })
+  expect(files.filter((name) => /\.(node|wasm|gyp|so|dll|dylib)$/.test(name))).toEqual([])
+  expect(readFileSync(join(app, 'package-lock.json'), 'utf8')).not.toContain('hasInstallScript')
+})
