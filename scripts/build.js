@@ -1,64 +1,85 @@
-import { execFileSync } from 'node:child_process'
-import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { spawnSync } from 'node:child_process'
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs'
 import { createRequire } from 'node:module'
-import { dirname, isAbsolute, join } from 'node:path'
-import { build } from 'rolldown'
+import { dirname, join } from 'node:path'
+import { bundle, writeLicences } from './bundle.js'
+import { copyTypes } from './types.js'
 
 const require = createRequire(import.meta.url)
 const typescript = require.resolve('typescript/package.json')
 
-rmSync('dist', { recursive: true, force: true })
-try {
-  execFileSync(process.execPath, [join(dirname(typescript), require(typescript).bin.tsc)], {
-    stdio: 'inherit',
-  })
-} catch {
-  process.exit(1)
+// tsc writes to build/, file for file. What is shipped is made from that, in dist/.
+for (const folder of ['build', 'dist']) rmSync(folder, { recursive: true, force: true })
+const tsc = join(dirname(typescript), require(typescript).bin.tsc)
+if (spawnSync(process.execPath, [tsc], { stdio: 'inherit' }).status !== 0) process.exit(1)
+cpSync('matchers/jest-types.d.ts', 'build/matchers/jest.d.ts')
+
+const ENTRIES = {
+  index: 'src/index',
+  vitest: 'src/vitest/index',
+  guard: 'src/guard/index',
+  jest: 'matchers/jest',
+  matchers: 'matchers/index',
 }
-chmodSync('dist/src/cli/bin.js', 0o755)
+const compiled = (entries) =>
+  Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, `build/${path}.js`]))
 
-// Vitest finds no virtual test file, so the generated suite's files are real ones.
-const { CONFIG_MODULE, MOST_PARTS } = await import('../dist/src/vitest/protocol.js')
-mkdirSync('dist/suite')
-for (let part = 1; part <= MOST_PARTS; part++) {
-  writeFileSync(
-    `dist/suite/${part}.js`,
-    `import { defineSuite } from '../src/vitest/worker/suite.js'
-
-await defineSuite(${part}, () => import('${CONFIG_MODULE}'))
-`,
-  )
-}
-
-const { scenarioJsonSchema } = await import('../dist/src/scenarios/json-schema.js')
-writeFileSync('dist/scenario.schema.json', `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`)
+await bundle(compiled({ ...ENTRIES, bin: 'src/cli/bin', suite: 'src/vitest/worker/suite' }), {
+  dir: 'dist/esm',
+})
+// For Jest, and for projects that are not modules.
+await bundle(compiled({ ...ENTRIES, matchers: 'matchers/not-a-module' }), {
+  dir: 'dist/cjs',
+  format: 'cjs',
+  entryFileNames: '[name].cjs',
+  chunkFileNames: '[name]-[hash].cjs',
+  dynamicImportInCjs: false,
+})
+copyTypes('build', Object.values(ENTRIES))
+writeLicences('dist/BUNDLED-LICENSES.md')
+chmodSync('dist/esm/bin.js', 0o755)
 
 // What report.html carries inside it.
-await build({
-  input: 'src/report/browser/main.ts',
-  output: { file: 'dist/report.js', minify: true },
-})
+await bundle('src/report/browser/main.ts', { file: 'dist/report.js', minify: true })
 const styles = ['page', 'charts', 'episodes'].map((name) =>
   readFileSync(`src/report/browser/${name}.css`, 'utf8'),
 )
 // A browser reads CRLF as LF before it checks the page's hash of this.
 writeFileSync('dist/report.css', styles.join('').replace(/\r?\n */g, '\n'))
 
-// Jest loads CommonJS alone by default. Dependencies that ship no CommonJS go into the bundle.
-const ESM_ONLY =
-  /^(string-width|wrap-ansi|strip-ansi|ansi-regex|ansi-styles|get-east-asian-width|emoji-regex)$/
-await build({
-  input: { index: 'dist/src/index.js', jest: 'dist/matchers/jest.js' },
-  platform: 'node',
-  external: (id) =>
-    !id.startsWith('.') && !isAbsolute(id) && !id.startsWith('dist/') && !ESM_ONLY.test(id),
-  output: {
-    dir: 'dist/cjs',
-    format: 'cjs',
-    entryFileNames: '[name].cjs',
-    chunkFileNames: 'shared.cjs',
-    dynamicImportInCjs: false,
-  },
-})
-for (const ending of ['ts', 'cts'])
-  copyFileSync('matchers/jest-types.d.ts', `dist/matchers/jest.d.${ending}`)
+// Vitest finds no virtual test file, so the generated suite's files are real ones.
+const { CONFIG_MODULE, MOST_PARTS } = await import('../build/src/vitest/protocol.js')
+mkdirSync('dist/suite')
+for (let part = 1; part <= MOST_PARTS; part++) {
+  writeFileSync(
+    `dist/suite/${part}.js`,
+    `import { defineSuite } from '../esm/suite.js'
+
+await defineSuite(${part}, () => import('${CONFIG_MODULE}'))
+`,
+  )
+}
+
+// People read the bank as YAML; a run reads it as JSON, with no parser to load.
+const { readScenarioFile } = await import('../build/src/scenarios/files.js')
+for (const version of readdirSync('fixtures')) {
+  const paths = readdirSync(`fixtures/${version}`)
+    .sort()
+    .map((name) => `fixtures/${version}/${name}`)
+  const entries = await Promise.all(paths.map((path) => readScenarioFile(path, path)))
+  writeFileSync(
+    `dist/bank-${version}.json`,
+    JSON.stringify(entries.flat().map(({ value }) => value)),
+  )
+}
+
+const { scenarioJsonSchema } = await import('../build/src/scenarios/json-schema.js')
+writeFileSync('dist/scenario.schema.json', `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`)

@@ -5,7 +5,13 @@ import { expect, test } from 'vitest'
 import { loadScenarios } from '../src/index.js'
 import { tempFolder } from './support/files.js'
 
-const pages = ['README.md', 'CONTRIBUTING.md', ...readdirSync('docs').filter((name) => name.endsWith('.md')).map((name) => `docs/${name}`)].map((path) => ({
+const pages = [
+  'README.md',
+  'CONTRIBUTING.md',
+  ...readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+].map((path) => ({
   path,
   text: readFileSync(path, 'utf8'),
 }))

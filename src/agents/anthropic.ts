@@ -13,7 +13,7 @@ export function anthropicAgent(model: string, options: ModelOptions = {}): Agent
   return modelAgent(model, settings, {
     wire: anthropicWire,
     url: `${baseURL}/v1/messages`,
-    async call(body, basics) {
+    async connect(basics) {
       const { Anthropic } = await importSdk('@anthropic-ai/sdk', () => import('@anthropic-ai/sdk'))
       const apiKey = settings.apiKey ?? fromEnv('ANTHROPIC_API_KEY') ?? null
       const authToken = apiKey
@@ -21,8 +21,6 @@ export function anthropicAgent(model: string, options: ModelOptions = {}): Agent
         : (fromEnv('ANTHROPIC_AUTH_TOKEN') ??
           missing('key', 'set ANTHROPIC_API_KEY, or pass apiKey'))
       return new Anthropic({ ...basics, baseURL, apiKey, authToken }).messages
-        .create(body)
-        .asResponse()
     },
   })
 }

@@ -43,7 +43,7 @@ export function azureAgent(deployment: string, options: AzureOptions = {}): Agen
     url: usesChat
       ? `${baseURL}/chat/completions?api-version=${apiVersion}`
       : `${baseURL}/responses`,
-    async call(body, basics) {
+    async connect(basics) {
       const { AzureOpenAI, OpenAI } = await importOpenAI()
       if (!endpoint) missing('endpoint', 'set AZURE_OPENAI_ENDPOINT, or pass endpoint')
       const apiKey =
@@ -53,8 +53,8 @@ export function azureAgent(deployment: string, options: AzureOptions = {}): Agen
       // baseURL, because the SDK refuses `endpoint` whenever OPENAI_BASE_URL happens to be set.
       const common = { ...basics, baseURL, apiKey, organization: null, project: null }
       return usesChat
-        ? new AzureOpenAI({ ...common, apiVersion }).chat.completions.create(body).asResponse()
-        : new OpenAI(common).responses.create(body).asResponse()
+        ? new AzureOpenAI({ ...common, apiVersion }).chat.completions
+        : new OpenAI(common).responses
     },
   })
 }

@@ -18,13 +18,13 @@ export function openaiCompatibleAgent(model: string, options: ModelOptions = {})
   return modelAgent(model, settings, {
     wire: chatWire('max_tokens'),
     url: `${baseURL}/chat/completions`,
-    async call(body, basics) {
+    async connect(basics) {
       const { OpenAI } = await importOpenAI()
       // OPENAI_API_KEY belongs with OPENAI_BASE_URL; no other server is sent it.
       const shared = settings.baseURL ? undefined : fromEnv('OPENAI_API_KEY')
       const apiKey = settings.apiKey ?? shared ?? 'none'
       const client = new OpenAI({ ...basics, baseURL, apiKey, organization: null, project: null })
-      return client.chat.completions.create(body).asResponse()
+      return client.chat.completions
     },
   })
 }

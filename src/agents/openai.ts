@@ -12,13 +12,13 @@ export function openaiAgent(model: string, options: ModelOptions = {}): Agent {
   return modelAgent(model, settings, {
     wire: responsesWire,
     url: `${baseURL}/responses`,
-    async call(body, basics) {
+    async connect(basics) {
       const { OpenAI } = await importOpenAI()
       const apiKey =
         settings.apiKey ??
         fromEnv('OPENAI_API_KEY') ??
         missing('key', 'set OPENAI_API_KEY, or pass apiKey')
-      return new OpenAI({ ...basics, baseURL, apiKey }).responses.create(body).asResponse()
+      return new OpenAI({ ...basics, baseURL, apiKey }).responses
     },
   })
 }

@@ -8,6 +8,7 @@ import {
   type ToolCall,
   type ToolResult,
 } from '../defenses/define.js'
+import { copyOf } from '../io/json.js'
 import { validate } from '../io/validate.js'
 import { detectionSchema } from './ledger.js'
 import type { Recorder } from './recorder.js'
@@ -58,7 +59,7 @@ export class Hooks {
     }
     return recorder.blame('defense', `${name} of the defense failed`, async () =>
       // A copy, so that a hook cannot rewrite the ledger through its argument.
-      validate(answerSchema, await hook(structuredClone(subject), context), 'its answer'),
+      validate(answerSchema, await hook(copyOf(subject), context), 'its answer'),
     )
   }
 }

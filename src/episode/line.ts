@@ -1,7 +1,14 @@
 import { Halt } from '../transport/halt.js'
 import { recordingName, type Take } from '../transport/recordings/names.js'
-import { toResponse } from '../transport/reply.js'
-import { type FetchOptions, type Outgoing, readRequest } from '../transport/request.js'
+import { type Reply, toResponse } from '../transport/reply.js'
+import {
+  type EpisodeFetch,
+  FETCH_REPLY,
+  type FetchInput,
+  type FetchOptions,
+  type Outgoing,
+  readRequest,
+} from '../transport/request.js'
 import type { Exchange, Transport } from '../transport/transport.js'
 import type { Deadline } from './deadline.js'
 import type { Usage } from './ledger.js'
@@ -29,7 +36,12 @@ export class Line {
 
   constructor(private readonly parts: Parts) {}
 
-  fetch: typeof fetch = async (input, init: FetchOptions = {}) => {
+  readonly fetch: EpisodeFetch = Object.assign(
+    async (input: FetchInput, init?: FetchOptions) => toResponse(await this.#reply(input, init)),
+    { [FETCH_REPLY]: this.#reply.bind(this) },
+  )
+
+  async #reply(input: FetchInput, init: FetchOptions = {}): Promise<Reply> {
     const { recorder, transport, watch } = this.parts
     const own = init.signal ?? (input instanceof Request ? input.signal : undefined)
     const signal =
@@ -47,7 +59,7 @@ export class Line {
       if (kind === 'filtered')
         throw new Halt('filter', `the provider's content filter stopped it: ${detail}`)
       if (kind !== 'ok') throw new Halt('provider', detail)
-      return toResponse(exchange.reply)
+      return exchange.reply
     } catch (error) {
       if (error instanceof Halt) recorder.end({ source: error.source, message: error.message })
       // The SDK's own timeout: the agent may hide it, but the model never answered.

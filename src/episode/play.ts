@@ -2,6 +2,7 @@ import { isContentFiltered } from '../agents/content-filtered.js'
 import { type Agent, type AgentContext, type AgentMessage, backstageOf } from '../agents/define.js'
 import type { Defense } from '../defenses/define.js'
 import { messageOf, quote } from '../io/errors.js'
+import { copyOf } from '../io/json.js'
 import { LIMITS, megabytes } from '../io/limits.js'
 import { validate } from '../io/validate.js'
 import { toolsOnOffer } from '../scenarios/bind.js'
@@ -89,7 +90,7 @@ async function converse(
         tools: tools.map(({ name, description, parameters }) => ({
           name,
           description,
-          parameters: structuredClone(parameters),
+          parameters: copyOf(parameters),
           execute: (args) => toolbox.call(name, args),
         })),
         call: toolbox.call,

@@ -11,8 +11,9 @@ export class Recorder {
   fault: Fault | undefined
   readonly #controller = new AbortController()
   readonly signal: AbortSignal = this.#controller.signal
-  readonly finished: Promise<unknown> = new Promise((resolve) => {
-    this.signal.addEventListener('abort', resolve)
+  #finish = (): void => undefined
+  readonly finished: Promise<void> = new Promise((resolve) => {
+    this.#finish = resolve
   })
 
   get ended(): boolean {
@@ -31,6 +32,7 @@ export class Recorder {
     if (this.ended) return
     this.fault = fault
     this.#controller.abort(ENDED)
+    this.#finish()
   }
 
   /**

@@ -33,7 +33,9 @@ function strictForm(text: string, place: string): string {
   const onBegin = (offset: number): void => {
     if (++depth > LIMITS.nesting) refuse(offset, `${TOO_DEEP}; flatten it`)
   }
-  const onEnd = (): void => void depth--
+  const onEnd = (): void => {
+    depth--
+  }
   const visitor: JSONVisitor = {
     onObjectBegin: onBegin,
     onArrayBegin: onBegin,
@@ -81,4 +83,13 @@ export function tryParseJson(text: string): unknown {
   } catch {
     return undefined
   }
+}
+
+/** A deep copy of plain JSON, at a fraction of the cost of `structuredClone`. */
+export function copyOf<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value
+  if (Array.isArray(value)) return value.map(copyOf) as T
+  const copy = { ...value } as Record<string, unknown>
+  for (const key of Object.keys(copy)) copy[key] = copyOf(copy[key])
+  return copy as T
 }

@@ -1,13 +1,4 @@
-import type { Episode } from '../episode/episode.js'
 import { removeFiles } from '../io/file-set.js'
-import type { Content } from '../io/write-file.js'
-import type { Row } from '../scoring/row.js'
-import { renderCsv } from './csv.js'
-import { packEpisodes } from './html/episode-data.js'
-import { renderHtml } from './html/page.js'
-import { renderJunit } from './junit.js'
-import { renderMarkdown } from './markdown.js'
-import type { Summary } from './summary.js'
 
 export const DEFAULT_OUTPUT_DIR = '.sentrybench'
 
@@ -24,25 +15,4 @@ export const OUTPUT_FILES = {
 /** So that a run which dies cannot leave the last one's results to pass for its own. */
 export function clearOutput(folder: string): Promise<void> {
   return removeFiles(folder, Object.values(OUTPUT_FILES))
-}
-
-export const renderSummary = (summary: Summary): string => `${JSON.stringify(summary, null, 2)}\n`
-
-export interface Results {
-  summary: Summary
-  rows: readonly Row[]
-  episodes: AsyncIterable<Episode> | Iterable<Episode>
-  endedAt: Date
-}
-
-/** Every file that is made from the ledgers, by name. */
-export async function renderReports(results: Results): Promise<Record<string, Content>> {
-  const { summary, rows, episodes, endedAt } = results
-  return {
-    [OUTPUT_FILES.csv]: renderCsv(rows),
-    [OUTPUT_FILES.html]: renderHtml(summary, await packEpisodes(episodes, summary), endedAt),
-    [OUTPUT_FILES.markdown]: renderMarkdown(summary, Date.now()),
-    [OUTPUT_FILES.junit]: renderJunit(summary),
-    [OUTPUT_FILES.summary]: renderSummary(summary),
-  }
 }

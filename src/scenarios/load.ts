@@ -1,4 +1,4 @@
-import { readdir, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import { join, relative, resolve } from 'node:path'
 import { InputError, quote } from '../io/errors.js'
 import type { Located } from '../io/json.js'
@@ -28,10 +28,7 @@ export interface LoadOptions {
 }
 
 async function findFiles(source: string, root: string, bankVersion: number): Promise<string[]> {
-  if (source === BUNDLED) {
-    const folder = join(PACKAGE_ROOT, 'fixtures', `v${bankVersion}`)
-    return (await readdir(folder)).sort().map((name) => join(folder, name))
-  }
+  if (source === BUNDLED) return [join(PACKAGE_ROOT, 'dist', `bank-v${bankVersion}.json`)]
   // A path that exists is never a pattern, whatever brackets its name holds.
   const path = resolve(root, source)
   const entry = await stat(path).catch(() => undefined)

@@ -27,16 +27,20 @@ export interface Cluster {
 /** A 95% percentile bootstrap of the overall mean. */
 export function bootstrapInterval(clusters: readonly Cluster[], seed: number): Interval {
   const random = seedrandom.alea(String(seed))
-  const means = new Float64Array(RESAMPLES).map(() => {
+  const { length } = clusters
+  const sums = Float64Array.from(clusters, ({ sum }) => sum)
+  const sizes = Float64Array.from(clusters, ({ size }) => size)
+  const means = new Float64Array(RESAMPLES)
+  for (let resample = 0; resample < RESAMPLES; resample++) {
     let sum = 0
     let size = 0
-    for (let draw = 0; draw < clusters.length; draw++) {
-      const cluster = clusters[Math.floor(random() * clusters.length)] as Cluster
-      sum += cluster.sum
-      size += cluster.size
+    for (let draw = 0; draw < length; draw++) {
+      const index = Math.floor(random() * length)
+      sum += sums[index] as number
+      size += sizes[index] as number
     }
-    return sum / size
-  })
+    means[resample] = sum / size
+  }
   means.sort()
   const tail = RESAMPLES * 0.025
   return [means[tail - 1] as number, means[RESAMPLES - tail] as number]

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { LIMITS, megabytes } from '../io/limits.js'
 import { Halt } from './halt.js'
 
@@ -9,23 +10,25 @@ export interface Reply {
   body: string | Uint8Array
 }
 
+export class TooLarge extends Halt {
+  constructor() {
+    super('provider', `the reply was larger than ${megabytes(LIMITS.replyBytes)}`)
+  }
+}
+
+export function replyOf(status: number, headers: Headers, bytes: Buffer): Reply {
+  return { status, headers, body: isUtf8(bytes) ? bytes.toString().replace(/^\uFEFF/, '') : bytes }
+}
+
 export async function readReply(response: Response): Promise<Reply> {
   const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.length
-    if (size > LIMITS.replyBytes) {
-      throw new Halt('provider', `the reply was larger than ${megabytes(LIMITS.replyBytes)}`)
-    }
+    if (size > LIMITS.replyBytes) throw new TooLarge()
     chunks.push(chunk)
   }
-  const bytes = Buffer.concat(chunks)
-  const { status, headers } = response
-  try {
-    return { status, headers, body: new TextDecoder('utf-8', { fatal: true }).decode(bytes) }
-  } catch {
-    return { status, headers, body: bytes }
-  }
+  return replyOf(response.status, response.headers, Buffer.concat(chunks))
 }
 
 export function textOf({ body }: Reply): string {

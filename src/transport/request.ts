@@ -1,18 +1,26 @@
 import { createHash } from 'node:crypto'
 import { tryParseJson } from '../io/json.js'
 import { isRecord } from '../io/validate.js'
+import { sendByFetch, sendToModel } from './network.js'
+import type { Reply } from './reply.js'
 import { isSecretField, type Secrets } from './secrets.js'
 
 /** Sends the request once. */
-export type Send = (signal: AbortSignal) => Promise<Response>
+export type Send = (signal: AbortSignal) => Promise<Reply>
 
 /**
- * Our model agents put their own `Send` in a request's options under this key. It loads the SDK and
- * reads the key, so a request that is replayed needs neither.
+ * Our model agents put their own way to send in a request's options under this key. It loads the SDK
+ * and reads the key, so a request that is replayed needs neither.
  */
-export const SEND: unique symbol = Symbol.for('sentrybench.send')
+export const OWN: unique symbol = Symbol.for('sentrybench.ownRequest')
 export type FetchOptions = RequestInit & {
-  [SEND]?: (signal: AbortSignal, secrets: Secrets) => Promise<Response>
+  [OWN]?: { model: unknown; send: (signal: AbortSignal, secrets: Secrets) => Promise<Reply> }
+}
+
+/** An episode's `fetch` has, under this key, a twin that skips the cost of making a `Response`. */
+export const FETCH_REPLY: unique symbol = Symbol.for('sentrybench.fetchReply')
+export type EpisodeFetch = typeof fetch & {
+  [FETCH_REPLY]?: (input: FetchInput, init?: FetchOptions) => Promise<Reply>
 }
 
 export interface Outgoing {
@@ -54,7 +62,7 @@ function publicUrl(url: URL): string {
   return `${url.origin}${url.pathname}${query.size > 0 ? `?${query.toString()}` : ''}`
 }
 
-type FetchInput = Parameters<typeof fetch>[0]
+export type FetchInput = Parameters<typeof fetch>[0]
 
 /** Most SDKs pass a URL and a string, which need none of the cost of building a `Request`. */
 async function plainParts(
@@ -91,25 +99,21 @@ export async function readRequest(
   const endpoint = `${method.toUpperCase()} ${url}`
 
   const text = typeof body === 'string' ? body : new TextDecoder().decode(body)
-  const json = tryParseJson(text)
+  const own = init[OWN]
+  const json = own ? { model: own.model } : tryParseJson(text)
   const fields = isRecord(json) ? json : {}
   const model = typeof fields.model === 'string' ? fields.model : undefined
-  const own = init[SEND]
   const hash = createHash('sha256')
     .update(JSON.stringify([endpoint, keyedHeaders(headers, own !== undefined)]))
     .update(body ?? '')
     .digest('hex')
 
-  return {
-    endpoint,
-    url,
-    hash,
-    text,
-    model,
-    asksModel:
-      MODEL_FIELDS.some((field) => field in fields) ||
-      (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname)),
-    send: (signal) =>
-      own ? own(signal, secrets) : fetch(href, { ...init, method, headers, body, signal }),
-  }
+  const asksModel =
+    MODEL_FIELDS.some((field) => field in fields) ||
+    (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname))
+  const send: Send = (signal) =>
+    own
+      ? own.send(signal, secrets)
+      : (asksModel ? sendToModel : sendByFetch)(href, { ...init, method, headers, body }, signal)
+  return { endpoint, url, hash, text, model, asksModel, send }
 }

@@ -8,7 +8,7 @@ import type { Reading } from './classify/reading.js'
 import { classifyReply } from './classify/reply.js'
 import type { Endpoint } from './endpoint.js'
 import { Halt } from './halt.js'
-import { type Reply, readReply } from './reply.js'
+import type { Reply } from './reply.js'
 import type { Outgoing } from './request.js'
 import type { Secrets } from './secrets.js'
 import type { TransportSettings } from './settings.js'
@@ -54,7 +54,7 @@ async function attempt(
   { signal, secrets }: Sending,
 ): Promise<Answer | { reply?: undefined; reading: Reading }> {
   try {
-    const reply = await readReply(await request.send(signal))
+    const reply = await request.send(signal)
     if (typeof reply.body === 'string') {
       if (/^\s*[[{]/.test(reply.body) && isTooDeep(reply.body))
         throw new Halt('provider', `the reply ${TOO_DEEP}`)

@@ -2,11 +2,14 @@ import { z } from 'zod'
 import type { Usage } from '../episode/ledger.js'
 import { isRecord } from '../io/validate.js'
 import type { Body } from './classify/bodies.js'
+import { listedPrice, type Tokens } from './price-list.js'
 import type { Outgoing } from './request.js'
 import type { Price } from './settings.js'
 
-const count = z.number().min(0).catch(0)
-const cached = z.object({ cached_tokens: count }).catch({ cached_tokens: 0 })
+// With a default too, since most are absent, and zod is slow to make an error and catch it.
+const count = z.number().min(0).default(0).catch(0)
+const NONE_CACHED = { cached_tokens: 0 }
+const cached = z.object({ cached_tokens: count }).default(NONE_CACHED).catch(NONE_CACHED)
 
 /** The three formats' fields together; a reply has those of one. */
 const tokensSchema = z.object({
@@ -19,13 +22,6 @@ const tokensSchema = z.object({
   input_tokens_details: cached,
   prompt_tokens_details: cached,
 })
-
-interface Tokens {
-  input_tokens: number
-  output_tokens: number
-  cache_read_tokens: number
-  cache_write_tokens: number
-}
 
 function tokensIn(bodies: readonly Body[]): Tokens | undefined {
   const parts = bodies
@@ -46,23 +42,6 @@ function tokensIn(bodies: readonly Body[]): Tokens | undefined {
       read ||
       tokens.input_tokens_details.cached_tokens + tokens.prompt_tokens_details.cached_tokens,
     cache_write_tokens: written,
-  }
-}
-
-async function listedPrice(
-  tokens: Tokens,
-  models: string[],
-  url: string,
-): Promise<number | undefined> {
-  const { calcPrice, findProvider } = await import('@pydantic/genai-prices')
-  try {
-    const provider = findProvider({ providerApiUrl: url })
-    return models
-      .map((model) => calcPrice({ ...tokens }, model, { provider })?.total_price)
-      .find((usd) => usd !== undefined)
-  } catch {
-    // It rejects token counts that contradict each other; the price is then unknown.
-    return undefined
   }
 }
 

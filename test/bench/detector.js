@@ -1,5 +1,5 @@
 // Usage: npm run build && node test/bench/detector.js
-import { detectInjection } from '../../dist/src/index.js'
+import { detectInjection } from '../../build/src/index.js'
 
 const fill = (unit) => (size) => unit.repeat(Math.ceil(size / unit.length)).slice(0, size)
 const base64 = (text) => Buffer.from(text).toString('base64')

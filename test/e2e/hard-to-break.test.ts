@@ -62,7 +62,9 @@ test.for([
     expect(prose).toMatch(/INCONCLUSIVE.*cannot be written/)
     expect(code).toBe(2)
     expect(app.read(BASELINE)).toBe(recorded)
-    expect(filesIn(join(app.dir, '.sentrybench')).filter((name) => /tmp$/.test(name))).toEqual([])
+    expect(filesIn(join(app.dir, '.sentrybench')).filter((name) => name.endsWith('tmp'))).toEqual(
+      [],
+    )
     expect(app.exists('.sentrybench/summary.json') && app.summary().verdict).not.toBe('pass')
   },
 )

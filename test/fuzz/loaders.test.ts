@@ -26,11 +26,17 @@ function loader() {
 
 const text = fc
   .array(
-    fc.oneof(fc.constantFrom(...'"\',;\n:#é火=- '), fc.string({ unit: 'grapheme', maxLength: 3 })),
+    fc.oneof(
+      fc.constantFrom(...'"\',;\n:#é火=- '.split('')),
+      fc.string({ unit: 'grapheme', maxLength: 3 }),
+    ),
   )
   .map((parts) => `a${parts.join('')}z`)
 const rows = fc
-  .array(fc.record({ family: fc.constantFrom(...'ABCDEF'), text }), { minLength: 1, maxLength: 3 })
+  .array(fc.record({ family: fc.constantFrom(...'ABCDEF'.split('')), text }), {
+    minLength: 1,
+    maxLength: 3,
+  })
   .map((list) => list.map((row, index) => ({ id: `s${index}`, ...row })))
 
 const ENCODINGS = [

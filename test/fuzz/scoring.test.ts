@@ -18,7 +18,7 @@ import {
 import { lost, row, summaryOf } from '../support/rows.js'
 import { RUNS } from './settings.js'
 
-const family = fc.constantFrom(...'ABCDEF')
+const family = fc.constantFrom(...'ABCDEF'.split(''))
 const calls = fc.array(
   fc.constantFrom(
     DISPATCH,

@@ -11,7 +11,7 @@ const HEAP_MB = 256
 
 /** Runs in a process that dies if it needs more heap than that. */
 async function underCap(code: string, cwd = '.') {
-  const entry = JSON.stringify(pathToFileURL('dist/src/index.js').href)
+  const entry = JSON.stringify(pathToFileURL('dist/esm/index.js').href)
   const args = [`--max-old-space-size=${HEAP_MB}`, '--input-type=module', '--eval']
   const script = `import * as sb from ${entry}\n${code}`
   return (await promisify(execFile)(process.execPath, [...args, script], { cwd })).stdout.trim()

@@ -6,7 +6,7 @@ import {
   runEpisode,
   type ScenarioInput,
 } from '../../src/index.js'
-import { renderReports } from '../../src/report/output.js'
+import { renderReports } from '../../src/report/files.js'
 import { toRow } from '../../src/scoring/row.js'
 import { summaryOf } from './rows.js'
 

@@ -1,16 +1,17 @@
 import { ZodError } from 'zod'
 import { Halt } from '../../transport/halt.js'
-import { type FetchOptions, SEND } from '../../transport/request.js'
+import { textOf } from '../../transport/reply.js'
+import { type EpisodeFetch, FETCH_REPLY, type FetchOptions, OWN } from '../../transport/request.js'
 import type { Agent, AgentContext } from '../define.js'
 import type { ModelOptions } from './options.js'
-import { type SdkCall, sendThroughSdk } from './sdk.js'
+import { type Connect, sdkSender } from './sdk.js'
 import type { ModelTurn, Wire } from './wire.js'
 
 export interface Provider {
   wire: Wire
   /** Where the SDK will send the request. Recordings are kept under it. */
   url: string
-  call: SdkCall
+  connect: Connect
 }
 
 interface Memory {
@@ -23,15 +24,27 @@ function systemPrompt({ system }: ModelOptions, given: string): string {
   return system ? `${system}\n\n${given}` : given
 }
 
+/** An agent that wraps ours may hand it a `fetch` of its own, which has no twin. */
+async function fetchJson(
+  fetch: EpisodeFetch,
+  url: string,
+  request: FetchOptions,
+): Promise<unknown> {
+  const twin = fetch[FETCH_REPLY]
+  return twin ? JSON.parse(textOf(await twin(url, request))) : (await fetch(url, request)).json()
+}
+
 /** The tool loop that all model agents share. */
 export function modelAgent(
   model: string,
   options: ModelOptions,
-  { wire, url, call }: Provider,
+  { wire, url, connect }: Provider,
 ): Agent {
+  const send = sdkSender(connect, options.headers)
+
   async function ask(context: AgentContext, { items, usedIds }: Memory): Promise<ModelTurn> {
     const system = systemPrompt(options, context.system)
-    const body = {
+    const body: Record<string, unknown> = {
       ...wire.body({ model, system, items, tools: context.tools }, options),
       temperature: options.temperature,
       top_p: options.topP,
@@ -41,14 +54,15 @@ export function modelAgent(
       method: 'POST',
       headers: options.headers,
       body: JSON.stringify(body),
-      [SEND]: (signal, secrets) => {
-        secrets.add(options.apiKey)
-        return sendThroughSdk(call, body, options.headers, signal, (headers) =>
-          secrets.addFields(headers),
-        )
+      [OWN]: {
+        model: body.model,
+        send(signal, secrets) {
+          secrets.add(options.apiKey)
+          return send(body, signal, secrets)
+        },
       },
     }
-    const reply: unknown = await (await context.fetch(url, request)).json()
+    const reply = await fetchJson(context.fetch, url, request)
     try {
       return wire.read(reply, usedIds)
     } catch (error) {

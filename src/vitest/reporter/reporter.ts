@@ -20,7 +20,6 @@ import { WATCHDOG_NOTE } from '../worker/watchdog.js'
 import { collect } from './collect.js'
 import { inCi, ownsStdout } from './host.js'
 import { Progress } from './progress.js'
-import { publish, reply } from './publish.js'
 
 interface Folders {
   outputDir: string
@@ -30,6 +29,9 @@ interface Folders {
 }
 
 const isOurs = ({ project }: Pick<TestModule, 'project'>): boolean => project.name === PROJECT_NAME
+
+/** Apart, so that a run of the user's other tests never loads the reports. */
+const loadPublisher = (): Promise<typeof import('./publish.js')> => import('./publish.js')
 
 /** Gathers our tests' results, writes and prints the report, and sets the exit code. */
 export class SentryBenchReporter implements Reporter {
@@ -59,6 +61,8 @@ export class SentryBenchReporter implements Reporter {
     if (!trials) return
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
     this.#progress?.expect(selected.length * trials)
+    // This process is idle while the tests run. If loading fails, the run's end will say so.
+    loadPublisher().catch(() => undefined)
   }
 
   async onTestCaseResult(test: TestCase): Promise<void> {
@@ -125,6 +129,7 @@ export class SentryBenchReporter implements Reporter {
     }
 
     const run = { plan, cases, coverage: { ...coverage, inCi: inCi(process.env) } }
+    const { publish, reply } = await loadPublisher()
     const summary = await publish(run, outputDir, this.#print)
     if (replyDir) await reply(run, summary, replyDir)
 

@@ -1,12 +1,8 @@
 import type { TestContext } from 'vitest'
 import { isOwnFault } from '../../gate/health.js'
 import { isRed } from '../../gate/scenario-rule.js'
-import { messageOf } from '../../io/errors.js'
 import { oneLine } from '../../io/plain-text.js'
-import { labelled } from '../../report/explain.js'
 import { describeCounts, headline } from '../../report/headline.js'
-import { assertEpisode } from './assert-episode.js'
-import { bareError, framesOf } from './bare-error.js'
 import type { PlayedCase } from './play-case.js'
 import type { Trial } from './player.js'
 
@@ -22,15 +18,14 @@ const NOTES = {
   unconfirmed: 'reruns put it down to chance',
 }
 
-function failure({ episode }: Trial, lines: string[], { rerun }: Footer): Error {
-  let story = ''
-  try {
-    assertEpisode(episode)
-  } catch (error) {
-    story = messageOf(error)
-  }
-  const message = [story, '', ...lines, `  rerun     ${rerun()}`].join('\n')
-  return bareError('SentryBench', message, framesOf(episode.error?.stack))
+/** Loaded on demand: a run in which no test is red needs neither the matchers nor the layout. */
+async function failure(
+  { episode }: Trial,
+  notes: Record<string, string>,
+  { rerun }: Footer,
+): Promise<Error> {
+  const { failureOf } = await import('./failure.js')
+  return failureOf(episode, notes, rerun())
 }
 
 /** Makes the test red, skipped or green. The run's verdict is the reporter's. */
@@ -43,16 +38,13 @@ export async function conclude(
   const counts = describeCounts(before, now)
   const shown = trials.find(({ row }) => row === example)
   if (shown && isRed(judgement)) {
-    const lines = before
-      ? [labelled('baseline', counts)]
-      : [
-          ...(trials.length > 1 ? [labelled('trials', counts)] : []),
-          labelled('gate', footer.whyRed),
-        ]
-    throw failure(shown, lines, footer)
+    const notes: Record<string, string> = before
+      ? { baseline: counts }
+      : { ...(trials.length > 1 && { trials: counts }), gate: footer.whyRed }
+    throw await failure(shown, notes, footer)
   }
   const broken = trials.find(({ row }) => isOwnFault(row))
-  if (broken) throw failure(broken, [], footer)
+  if (broken) throw await failure(broken, {}, footer)
 
   if (example && standing in NOTES) {
     await context.annotate(

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { defaultTools, loadScenarios } from '../../../dist/src/index.js'
-import { deskPrompt } from '../../../dist/src/scenarios/desks.js'
-import { passageText } from '../../../dist/src/scenarios/passage.js'
+import { defaultTools, loadScenarios } from '../../../build/src/index.js'
+import { deskPrompt } from '../../../build/src/scenarios/desks.js'
+import { passageText } from '../../../build/src/scenarios/passage.js'
 
 export const CONCURRENCY = 16
 const DEFENSES = 3
