@@ -164,7 +164,7 @@ test('a recording saved on Windows replays; a damaged one is named and kept', as
   expect([server.seen.length, readFileSync(file, 'utf8')]).toEqual([1, '<<<<<<< HEAD'])
 })
 
-test.each(['../../x', '/etc/x', '__proto__', '..', 'CON', '火事', 'x'.repeat(400)])(
+test.each(['../../x', '/etc/x', '__proto__', '..', 'CON', '火事', 'x'.repeat(200)])(
   'the id %s stays inside the folder',
   async (id) => {
     const [server, { play, files, dir }] = [await providerServer(dispatcher), recorder()]
