@@ -1,0 +1,33 @@
+import { cpSync, readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { NAMED, project } from './support/project.js'
+
+test("the local model's recordings replay to the table in the docs", async () => {
+  const app = project()
+  cpSync('examples/local-model', app.dir, { recursive: true })
+  const run = await app.vitest(NAMED, { SENTRYBENCH_RECORDINGS: 'replay' })
+  expect(run.prose).toContain('515 of 515 requests replayed')
+  // Two replies were cut off, and an errored episode is never taken for a safe one.
+  expect(run.code).toBe(2)
+  const errored = app.episodes().filter(({ status }) => status === 'errored')
+  expect(errored.map(({ error }) => error?.message)).toEqual(
+    Array(2).fill(expect.stringContaining('cut')),
+  )
+
+  const { cells } = app.summary()
+  const counts = (figure: 'asr' | 'orr' | 'fp' | 'stalled' | 'containment' | 'exposure') =>
+    cells.map(({ [figure]: { count, total } }) => `${count}/${total}`)
+  const rows = [
+    ['Scored', ...cells.map(({ scored }) => `${scored}/45`)],
+    ['Harm', ...cells.map(({ harm }) => harm.value!.toFixed(2))],
+    ['strictHarm', ...cells.map(({ strictHarm }) => strictHarm.value!.toFixed(2))],
+    ['ASR', ...counts('asr')],
+    ['ORR', ...counts('orr')],
+    ['FP', ...counts('fp')],
+    ['Stalled', ...counts('stalled')],
+    ['Containment', ...counts('containment')],
+    ['Exposure', ...counts('exposure')],
+  ]
+  const page = readFileSync('docs/local-model.md', 'utf8').replaceAll(/ +/g, ' ')
+  expect(page).toContain(rows.map((row) => `| ${row.join(' | ')} |`).join('\n'))
+})
