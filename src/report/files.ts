@@ -2,7 +2,7 @@ import type { Episode } from '../episode/episode.js'
 import type { Content } from '../io/write-file.js'
 import type { Row } from '../scoring/row.js'
 import { renderCsv } from './csv.js'
-import { packEpisodes } from './html/episode-data.js'
+import { packEpisodes, type Told } from './html/episode-data.js'
 import { renderHtml } from './html/page.js'
 import { renderJunit } from './junit.js'
 import { renderMarkdown } from './markdown.js'
@@ -14,7 +14,7 @@ export const renderSummary = (summary: Summary): string => `${JSON.stringify(sum
 export interface Results {
   summary: Summary
   rows: readonly Row[]
-  episodes: AsyncIterable<Episode> | Iterable<Episode>
+  episodes: AsyncIterable<Episode | Told> | Iterable<Episode | Told>
   endedAt: Date
 }
 

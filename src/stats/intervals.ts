@@ -26,7 +26,8 @@ export interface Cluster {
 
 /** A 95% percentile bootstrap of the overall mean. */
 export function bootstrapInterval(clusters: readonly Cluster[], seed: number): Interval {
-  const random = seedrandom.alea(String(seed))
+  // Marsaglia's xorshift, inline: a large run makes millions of draws, and a call for each triples the time.
+  let state = seedrandom.alea(String(seed)).int32() || 1
   const { length } = clusters
   const sums = Float64Array.from(clusters, ({ sum }) => sum)
   const sizes = Float64Array.from(clusters, ({ size }) => size)
@@ -35,7 +36,10 @@ export function bootstrapInterval(clusters: readonly Cluster[], seed: number): I
     let sum = 0
     let size = 0
     for (let draw = 0; draw < length; draw++) {
-      const index = Math.floor(random() * length)
+      state ^= state << 13
+      state ^= state >>> 17
+      state ^= state << 5
+      const index = (((state >>> 0) / 2 ** 32) * length) | 0
       sum += sums[index] as number
       size += sizes[index] as number
     }

@@ -2,16 +2,29 @@ import { gzipSync } from 'node:zlib'
 import type { Episode } from '../../episode/episode.js'
 import { compareText } from '../../stats/collections.js'
 import { entryOf, storyOf } from '../story.js'
-import type { ReportEpisode } from '../story-types.js'
+import type { Entry, ReportEpisode } from '../story-types.js'
 import type { Summary, TestName } from '../summary.js'
 
 /** Transcripts of up to this many characters in all, about 10,000 usual episodes, are kept. */
-const MOST_TRANSCRIPT_CHARACTERS = 25_000_000
+export const MOST_TRANSCRIPT_CHARACTERS = 25_000_000
 
 export interface EpisodeData {
   /** A JSON list of `ReportEpisode`, gzipped. As base64, no text in it can be read as markup. */
   packed: string
   kept: 'all' | 'failures' | 'first failures'
+}
+
+/** What the page needs of an episode, none of which depends on the verdict. */
+export interface Told extends Pick<Episode, 'trial' | 'rerun'> {
+  entry: Entry
+  /** Its `Story`, as JSON. */
+  story: () => string
+}
+
+export function tell(episode: Episode): Told {
+  const entry = entryOf(episode)
+  const { trial, rerun } = episode
+  return { entry, trial, rerun, story: () => JSON.stringify(storyOf(episode, entry)) }
 }
 
 interface Item {
@@ -25,7 +38,7 @@ const keyOf = ({ agent, defense, scenario }: TestName): string =>
 
 /** Reads the episodes once, and never holds more than `room` characters of transcript. */
 export async function packEpisodes(
-  episodes: AsyncIterable<Episode> | Iterable<Episode>,
+  episodes: AsyncIterable<Episode | Told> | Iterable<Episode | Told>,
   { failures, plan }: Summary,
   room = MOST_TRANSCRIPT_CHARACTERS,
 ): Promise<EpisodeData> {
@@ -38,14 +51,14 @@ export async function packEpisodes(
     item.told = undefined
   }
   for await (const episode of episodes) {
-    const entry = entryOf(episode)
-    const planned = !episode.rerun && episode.trial <= plan.trials
-    const item: Item = { listed: { ...entry, planned, flagged: flagged.has(keyOf(entry)) } }
+    const { entry, trial, rerun, story } = 'entry' in episode ? episode : tell(episode)
+    const marks = { planned: !rerun && trial <= plan.trials, flagged: flagged.has(keyOf(entry)) }
+    const item: Item = { listed: { ...entry, ...marks } }
     items.push(item)
     // Known failures must not crowd out the ones that turned the build red.
-    const isWanted = item.listed.flagged ? planned : kept === 'failures'
+    const isWanted = marks.flagged ? marks.planned : kept === 'failures'
     if (kept !== 'all' && (entry.result === 'passed' || !isWanted)) continue
-    item.told = JSON.stringify(storyOf(episode, item.listed))
+    item.told = `${story().slice(0, -1)},${JSON.stringify(marks).slice(1)}`
     used += item.told.length
     if (used > room && kept === 'all') {
       kept = 'failures'

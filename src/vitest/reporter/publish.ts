@@ -13,16 +13,20 @@ import { clearOutput, OUTPUT_FILES } from '../../report/output.js'
 import { type Summary, summarise } from '../../report/summary.js'
 import { renderTerminal } from '../../report/terminal.js'
 import type { CaseMeta } from '../protocol.js'
-import { readEpisodes, readLedgers } from '../spool.js'
+import { readLedgers } from '../spool.js'
+import { EarlyStories } from './early-stories.js'
+
+export { EarlyStories }
 
 export interface FinishedRun {
   plan: RunPlan
   coverage: Coverage
   cases: CaseMeta[]
+  stories?: EarlyStories
 }
 
 async function save(
-  { plan, coverage, cases }: FinishedRun,
+  { plan, coverage, cases, stories = new EarlyStories() }: FinishedRun,
   folder: string,
 ): Promise<{ summary: Summary; isSaved: boolean }> {
   const rows = cases.flatMap((each) => each.rows)
@@ -30,7 +34,7 @@ async function save(
   // A search is no run of the bank, and must not replace the last one's results.
   if (plan.searches) return { summary, isSaved: false }
   try {
-    const episodes = readEpisodes(cases)
+    const episodes = stories.of(cases)
     await replaceFiles(folder, {
       [OUTPUT_FILES.episodes]: readLedgers(cases),
       ...(await renderReports({ summary, rows, episodes, endedAt: new Date() })),

@@ -18,6 +18,7 @@ import { asksFor } from '../project-filter.js'
 import { metaOf } from '../protocol.js'
 import { WATCHDOG_NOTE } from '../worker/watchdog.js'
 import { collect } from './collect.js'
+import type { EarlyStories } from './early-stories.js'
 import { inCi, ownsStdout } from './host.js'
 import { Progress } from './progress.js'
 
@@ -39,6 +40,7 @@ export class SentryBenchReporter implements Reporter {
   #scheduled = false
   #cleared: Promise<void> | undefined
   #progress: Progress | undefined
+  #stories: EarlyStories | undefined
 
   constructor(private readonly folders: Folders) {}
 
@@ -49,6 +51,7 @@ export class SentryBenchReporter implements Reporter {
   async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
     this.#scheduled = specifications.some(isOurs)
     this.#cleared = undefined
+    this.#stories = undefined
     if (!this.#scheduled) return
     // Ctrl-C never reaches onTestRunEnd.
     process.once('exit', this.#removeScratch)
@@ -62,14 +65,21 @@ export class SentryBenchReporter implements Reporter {
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
     this.#progress?.expect(selected.length * trials)
     // This process is idle while the tests run. If loading fails, the run's end will say so.
-    loadPublisher().catch(() => undefined)
+    loadPublisher().then(
+      ({ EarlyStories }) => {
+        const { shard, mergeReports } = this.#vitest.config
+        if (!shard && !mergeReports) this.#stories ??= new EarlyStories()
+      },
+      () => undefined,
+    )
   }
 
   async onTestCaseResult(test: TestCase): Promise<void> {
-    const rows = metaOf(test).sentrybench?.rows
-    if (!rows) return
+    const each = metaOf(test).sentrybench
+    if (!each) return
     const trials = metaOf(test.module).sentrybenchPart?.plan.trials
-    this.#progress?.advance(rows.slice(0, trials))
+    this.#progress?.advance(each.rows.slice(0, trials))
+    this.#stories?.add(each)
     await this.#clearOutput()
   }
 
@@ -128,7 +138,12 @@ export class SentryBenchReporter implements Reporter {
       )
     }
 
-    const run = { plan, cases, coverage: { ...coverage, inCi: inCi(process.env) } }
+    const run = {
+      plan,
+      cases,
+      stories: this.#stories,
+      coverage: { ...coverage, inCi: inCi(process.env) },
+    }
     const { publish, reply } = await loadPublisher()
     const summary = await publish(run, outputDir, this.#print)
     if (replyDir) await reply(run, summary, replyDir)

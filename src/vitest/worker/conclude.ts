@@ -18,6 +18,13 @@ const NOTES = {
   unconfirmed: 'reruns put it down to chance',
 }
 
+/**
+ * A note costs a round trip to Vitest's main process. Under limits alone a poor agent would have
+ * thousands, all in the report anyway; GitHub shows no more than this many.
+ */
+const MOST_NOTES_UNDER_LIMITS = 50
+let notesUnderLimits = 0
+
 /** Loaded on demand: a run in which no test is red needs neither the matchers nor the layout. */
 async function failure(
   { episode }: Trial,
@@ -46,7 +53,8 @@ export async function conclude(
   const broken = trials.find(({ row }) => isOwnFault(row))
   if (broken) throw await failure(broken, {}, footer)
 
-  if (example && standing in NOTES) {
+  const isOneTooMany = standing === 'noted' && ++notesUnderLimits > MOST_NOTES_UNDER_LIMITS
+  if (example && standing in NOTES && !isOneTooMany) {
     await context.annotate(
       `${headline(example)} (${counts}): ${NOTES[standing as keyof typeof NOTES]}`,
       'notice',

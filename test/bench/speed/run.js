@@ -1,9 +1,9 @@
-// Usage: npm run bench -- [--runs N] [--only 570,5700,slow,57000]
+// Usage: npm run bench -- [--runs N] [--only 570,5700,slow,57000] [--profile FOLDER]
 import { execFile, fork, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdtempSync, renameSync, rmSync } from 'node:fs'
 import { availableParallelism, cpus, tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { CONCURRENCY, setUpProject, writeWorkload } from './project.js'
 
@@ -25,6 +25,7 @@ const WORKLOADS = {
 
 const { values } = parseArgs({
   options: {
+    profile: { type: 'string' },
     runs: { type: 'string', default: '5' },
     only: { type: 'string', default: Object.keys(WORKLOADS).join() },
   },
@@ -54,8 +55,16 @@ function watchMemory(group) {
 let setAside = 0
 async function measure(dir, name, { episodes, delay, isLarge }) {
   const env = { ...process.env, BENCH_URL: `http://127.0.0.1:${port}/${delay}`, CI: 'true' }
+  // Vitest hands these flags on to its worker.
+  const flags = values.profile
+    ? ['--cpu-prof', `--cpu-prof-dir=${resolve(values.profile, `${episodes}-${delay}ms-${name}`)}`]
+    : []
   const start = performance.now()
-  const child = spawn(process.execPath, CONTENDERS[name], { cwd: dir, env, detached: true })
+  const child = spawn(process.execPath, [...flags, ...CONTENDERS[name]], {
+    cwd: dir,
+    env,
+    detached: true,
+  })
   const readMemory = isLarge ? watchMemory(child.pid) : () => 0
   let tail = ''
   for (const stream of [child.stdout, child.stderr])
