@@ -14,6 +14,7 @@ import { EXIT_CODES } from '../../gate/finding.js'
 import { NO_PLAN } from '../../gate/plan.js'
 import { clearOutput } from '../../report/output.js'
 import { PROJECT_NAME } from '../../report/rerun.js'
+import { isHuge, letWorkerExit, restrainHeap } from '../huge-run.js'
 import { asksFor } from '../project-filter.js'
 import { metaOf } from '../protocol.js'
 import { WATCHDOG_NOTE } from '../worker/watchdog.js'
@@ -63,12 +64,14 @@ export class SentryBenchReporter implements Reporter {
     const trials = metaOf(module).sentrybenchPart?.plan.trials
     if (!trials) return
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
+    restrainHeap(selected.length)
     this.#progress?.expect(selected.length * trials)
     // This process is idle while the tests run. If loading fails, the run's end will say so.
     loadPublisher().then(
       ({ EarlyStories }) => {
         const { shard, mergeReports } = this.#vitest.config
-        if (!shard && !mergeReports) this.#stories ??= new EarlyStories()
+        if (!shard && !mergeReports && !isHuge(selected.length))
+          this.#stories ??= new EarlyStories()
       },
       () => undefined,
     )
@@ -138,6 +141,7 @@ export class SentryBenchReporter implements Reporter {
       )
     }
 
+    await letWorkerExit(cases.length)
     const run = {
       plan,
       cases,

@@ -94,6 +94,6 @@ export async function planRun(
     .flatMap((agent) =>
       defenses.flatMap((defense) => scenarios.map((scenario) => ({ agent, defense, scenario }))),
     )
-    .map((each, index) => ({ ...each, index }))
+    .map(({ agent, defense, scenario }, index) => ({ index, agent, defense, scenario }))
   return { settings, cases, plan, planHash: hashOf(plan, scenarios) }
 }

@@ -7,6 +7,7 @@ import { printable } from '../../io/plain-text.js'
 import { rerunCommands, testName } from '../../report/rerun.js'
 import { scenarioHash } from '../../scenarios/hash.js'
 import type { CellName } from '../../stats/cell.js'
+import { restrainHeap } from '../huge-run.js'
 import type { OurMeta, WorkerSettings } from '../protocol.js'
 import { openSpool } from '../spool.js'
 import { bareError } from './bare-error.js'
@@ -87,6 +88,7 @@ export async function defineSuite(
     const { plan, planHash, cases } = planned
     const { parts } = worker
     const own = cases.filter(({ index }) => index % parts === part - 1)
+    restrainHeap(own.length)
     defineTests(planned, own, worker)
     const meta = TestRunner.getCurrentSuite().file.meta as OurMeta
     meta.sentrybenchPart = { plan, planHash, part, parts }
