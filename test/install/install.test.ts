@@ -22,6 +22,7 @@ await run(
   'git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a',
   repository,
 )
+const commit = (await run('git rev-parse HEAD', repository)).trim()
 
 const SOURCES = { tarball, git: `git+${pathToFileURL(repository).href}` }
 const MANAGERS = {
@@ -37,8 +38,8 @@ test.concurrent.for([
 ] as const)('from %s with %s, the main job runs', async ([source, manager], { onTestFinished }) => {
   const { add, exec } = MANAGERS[manager]
   // pnpm builds a git dependency only when it is allowed to.
-  const allowed =
-    source === 'git' ? { 'pnpm-workspace.yaml': 'onlyBuiltDependencies: [sentrybench]\n' } : {}
+  const allowance = `onlyBuiltDependencies: ['sentrybench@${SOURCES.git}#${commit}']`
+  const allowed = source === 'git' ? { 'pnpm-workspace.yaml': allowance } : {}
   const app = tempFolder({ 'package.json': '{}', ...allowed } as never, base, onTestFinished)
   await run(`${add} vitest@4 "${SOURCES[source]}"`, app)
   await run(`${exec} sentrybench init && ${exec} sentrybench baseline --trials 1`, app)
