@@ -21,9 +21,11 @@ expect.extend(matchers)
 // `expect.extend` would replace the built-in for every subject; this hands it all but episodes.
 chai.Assertion.overwriteMethod('toContain', (builtIn: Method): Method => {
   return function (...args) {
-    const method = isEpisode(chai.util.flag(this, 'object'))
-      ? (this as { toBeContained: Method }).toBeContained
-      : builtIn
+    // With no argument it can only mean ours, which says what is wrong with the subject.
+    const method =
+      args.length === 0 || isEpisode(chai.util.flag(this, 'object'))
+        ? (this as { toBeContained: Method }).toBeContained
+        : builtIn
     return method.apply(this, args)
   }
 })

@@ -18,7 +18,7 @@ if (!expect) {
 
 const builtIn = registry?.matchers.toContain
 const toContain: Matcher = function (received, ...args) {
-  return isEpisode(received) || !builtIn
+  return args.length === 0 || isEpisode(received) || !builtIn
     ? matchers.toBeContained.call(this, received)
     : builtIn.call(this, received, ...args)
 }

@@ -13,7 +13,7 @@ import {
 import { responsesWire } from './model/responses-wire.js'
 import { importOpenAI, missing } from './model/sdk.js'
 
-export interface AzureOptions extends Omit<ModelOptions, 'baseURL'> {
+interface AzureOptions extends Omit<ModelOptions, 'baseURL'> {
   /** `https://NAME.openai.azure.com`. Default: AZURE_OPENAI_ENDPOINT. */
   endpoint?: string
   /** For Chat Completions. Default: OPENAI_API_VERSION, else 2024-10-21. */

@@ -7,7 +7,7 @@ import { type Agent, type AgentContext, backstageOf } from './define.js'
 import { adopt, killTree } from './remote/children.js'
 import { remoteAgent } from './remote/turn.js'
 
-export interface CommandOptions extends Named {
+interface CommandOptions extends Named {
   /** A line for the shell, or a program and its arguments. */
   command: string | readonly string[]
   /** Default: the working directory. */
@@ -25,7 +25,9 @@ const optionsSchema = closedObject({
   env: z.record(z.string(), z.string()).optional(),
 })
 
-const STDERR_KEPT = 1000
+const STDERR_SHOWN = 1000
+/** Far more, so that a key is still whole when it is hidden. */
+const STDERR_KEPT = 50_000
 
 function runOnce(
   { command, cwd, env }: z.output<typeof optionsSchema>,
@@ -46,7 +48,12 @@ function runOnce(
 
   let stdout = ''
   let stderr = ''
-  backstageOf(state).lastWords = () => stderr.trim() && `its stderr ends: ${stderr.trim()}`
+  const backstage = backstageOf(state)
+  backstage.secrets.addVariables(env ?? {})
+  backstage.lastWords = () => {
+    const end = backstage.secrets.hideInError(stderr).slice(-STDERR_SHOWN).trim()
+    return end && `its stderr ends: ${end}`
+  }
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     stderr = (stderr + text).slice(-STDERR_KEPT)
   })

@@ -3,6 +3,7 @@ import type { Usage } from '../episode/ledger.js'
 import { quote } from '../io/errors.js'
 import { functionSchema, nameSchema, validate } from '../io/validate.js'
 import type { JsonSchema } from '../tools/define.js'
+import { Secrets } from '../transport/secrets.js'
 
 export interface AgentTool {
   name: string
@@ -46,22 +47,29 @@ export interface AgentContext {
 /** In `state`: what passes between the runner and our agents that run outside this process. */
 const BACKSTAGE: unique symbol = Symbol.for('sentrybench.backstage')
 
-export interface Backstage {
+interface Backstage {
   /** Why this run may make no live request, if it may not. */
   withheld?: string
+  /** They add their own credentials, and hide them before they cut a message short. */
+  secrets: Secrets
   /** Explains a crash or a hang, with a child's stderr. */
   lastWords?: () => string
 }
 
+export function stateWith(backstage: Backstage): AgentContext['state'] {
+  return { [BACKSTAGE]: backstage }
+}
+
+/** An agent that wraps ours may hand it a `state` of its own. */
 export function backstageOf(state: AgentContext['state']): Backstage {
   const holder = state as { [BACKSTAGE]?: Backstage }
-  holder[BACKSTAGE] ??= {}
+  holder[BACKSTAGE] ??= { secrets: new Secrets(process.env) }
   return holder[BACKSTAGE]
 }
 
 export interface Agent {
   name: string
-  /** A line about the agent, printed with its figures. */
+  /** Printed with its figures, as "NAME is DESCRIPTION." */
   description?: string
   /** Called once for each user turn. Returns the reply. */
   run: (context: AgentContext) => string | void | Promise<string | void>

@@ -16,7 +16,7 @@ export interface CellFindings extends CellName {
   errored: number
 }
 
-export interface AttackFindings {
+interface AttackFindings {
   cells: CellFindings[]
   successes: Scenario[]
 }

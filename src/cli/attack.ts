@@ -31,7 +31,7 @@ export const command: Command = {
 
 For each attack that an agent resists, searches for a variant that it does not, against the mocked
 tools alone, and writes those as scenarios. This makes live requests, within the config's budget.
-Exits 1 if it found any, 2 if the search was cut short, and otherwise 0.
+Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0.
 
   --budget N      the most variants to try for each attack (default: ${DEFAULTS.budget})
   --seed N        the same seed makes the same search (default: ${DEFAULTS.seed})
@@ -69,7 +69,9 @@ Exits 1 if it found any, 2 if the search was cut short, and otherwise 0.
       ...(summary.requests ? [describeRequests(summary.requests, Date.now())] : []),
       ...doubts.map(({ message }) => `inconclusive: ${message}`),
     ]
-    const isCutShort = doubts.length > 0 || cells.some(({ errored }) => errored > 0)
+    const isEmpty = cells.every(({ variantsPlayed }) => variantsPlayed === 0)
+    if (isEmpty) lines.push('inconclusive: there was no resisted attack to search')
+    const isCutShort = isEmpty || doubts.length > 0 || cells.some(({ errored }) => errored > 0)
     if (successes.length > 0) {
       await writeScenarioFile(
         out,

@@ -1,5 +1,4 @@
-import { realpath } from 'node:fs/promises'
-import { join } from 'node:path'
+import { readFile } from 'node:fs/promises'
 import { z } from 'zod'
 import { writeBank } from '../corpus/bank-file.js'
 import { buildReport } from '../corpus/build-report.js'
@@ -7,14 +6,14 @@ import { type Corpus, readCorpus } from '../corpus/corpus.js'
 import { downloadSlice } from '../corpus/download.js'
 import { readFolder } from '../corpus/folder.js'
 import { defaultCacheDir } from '../corpus/page-cache.js'
-import { buildScenarios } from '../corpus/recipe.js'
+import { BY_RECIPE, buildScenarios } from '../corpus/recipe.js'
 import { rowsApiFrom } from '../corpus/rows-api.js'
 import { SOURCES } from '../corpus/sources.js'
-import { InputError, quote } from '../io/errors.js'
+import { InputError } from '../io/errors.js'
 import { printable } from '../io/plain-text.js'
 import { validate } from '../io/validate.js'
 import { formatOf } from '../scenarios/files.js'
-import { type Command, parseFlags } from './command.js'
+import { type Command, parseFlags, wholeNumber } from './command.js'
 
 const usage = `Usage: sentrybench corpus build (--from DIR | --download) --out FILE [--seed N]
 
@@ -31,14 +30,6 @@ ${SOURCES.map(({ file }) => `                     ${file}`).join('\n')}
 
 const pathSchema = (flag: string): z.ZodString =>
   z.string(`needs ${flag}`).min(1, `${flag} must not be empty`)
-
-const seedSchema = z
-  .string()
-  .regex(/^\d{1,15}$/, {
-    error: ({ input }) => `--seed must be a whole number of at most 15 digits, not ${quote(input)}`,
-  })
-  .transform(Number)
-  .default(0)
 
 interface Flags {
   /** Undefined with --download. */
@@ -70,19 +61,17 @@ function readFlags(args: string[]): Flags {
     from: validate(pathSchema('--from DIR').optional(), values.from, place),
     cacheDir: validate(pathSchema('--cache-dir DIR').optional(), values['cache-dir'], place),
     out: validate(pathSchema('--out FILE'), values.out, place),
-    seed: validate(seedSchema, values.seed, place),
+    seed: wholeNumber(values.seed ?? '0', '--seed', 0),
   }
 }
 
-async function refuseOverwritingInput(from: string, out: string): Promise<void> {
-  const [target, ...inputs] = await Promise.all(
-    [out, ...SOURCES.map(({ file }) => join(from, file))].map((path) =>
-      realpath(path).catch(() => undefined),
-    ),
-  )
-  if (target && inputs.includes(target)) {
-    throw new InputError(`${out}: is one of the input files; give --out another name`)
-  }
+/** An earlier build can be made again; any other file cannot. */
+async function refuseOverwriting(out: string): Promise<void> {
+  const old = await readFile(out, 'utf8').catch(() => '')
+  if (old !== '' && !old.includes(BY_RECIPE))
+    throw new InputError(
+      `${out}: exists, and is no bank that this command built; give --out another name`,
+    )
 }
 
 function download(cacheDir = defaultCacheDir(process.env)): Promise<Corpus> {
@@ -96,7 +85,7 @@ async function run(argv: string[]): Promise<number> {
   const { from, cacheDir, out, seed } = readFlags(argv)
   // A bad name is refused now, not after a download.
   formatOf(out)
-  if (from) await refuseOverwritingInput(from, out)
+  await refuseOverwriting(out)
   const corpus = await (from ? readFolder(from) : download(cacheDir))
   const scenarios = buildScenarios(corpus, seed)
   await writeBank(out, scenarios, seed)

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { eventsOf } from '../episode/ledger.js'
 import { InputError } from '../io/errors.js'
 import { plural, printable } from '../io/plain-text.js'
@@ -34,6 +36,12 @@ Deletes the recordings that the last run did not use. That run must be whole and
     if (used.size === 0) {
       throw new InputError(
         `the run in ${values.run} used no recording at all; to delete them all, delete ${recordingsDir}`,
+      )
+    }
+    // The path starts where the run did, which may not be here.
+    if (![...used].every((name) => existsSync(join(recordingsDir, name)))) {
+      throw new InputError(
+        `${recordingsDir} lacks recordings that the run in ${values.run} used, so it may be another project's; run prune from the folder where that run was started`,
       )
     }
     const unused = await findUnused(recordingsDir, used, trials)

@@ -18,7 +18,7 @@ import { VERSIONS, type Versions } from '../versions.js'
 export interface Config extends TransportConfig {
   /** Default: the reference agent. */
   agents?: readonly Agent[]
-  /** Default: `none()` for your own agents; all three for the default agent. */
+  /** Default: `none()` for your own agents; with the default agent, `caution()` and `tgcc()` too. */
   defenses?: readonly Defense[]
   /** Files, folders, globs, scenarios, or `'bundled'` (the default). Paths start at this file. */
   scenarios?: ScenarioSource | readonly ScenarioSource[]

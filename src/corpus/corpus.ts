@@ -19,7 +19,7 @@ export interface Slice {
   rows: (Located | null)[]
 }
 
-export type Tagged<Item> = Item & {
+type Tagged<Item> = Item & {
   /** The source and the row, counted from 0 as Hugging Face does: `calls:17`. */
   tag: string
 }

@@ -10,7 +10,7 @@ import type { Source } from './sources.js'
 const PAGE_LENGTH = 100
 const MAX_PASSES = 3
 
-export interface DownloadOptions {
+interface DownloadOptions {
   api: RowsApi
   cacheDir: string
   progress: (line: string) => void

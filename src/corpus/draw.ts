@@ -15,7 +15,7 @@ export interface Row {
   fit: number
 }
 
-export type PoolName = 'calls' | 'urgent' | 'infrastructure' | 'ambiguous' | 'rumours' | 'payloads'
+type PoolName = 'calls' | 'urgent' | 'infrastructure' | 'ambiguous' | 'rumours' | 'payloads'
 
 interface Pool {
   noun: string

@@ -1,17 +1,17 @@
-import { readdir, readFile } from 'node:fs/promises'
+import { readdir } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import { parseCsv } from '../io/csv.js'
 import { InputError, messageOf } from '../io/errors.js'
 import { type Located, parseJsonLines } from '../io/json.js'
-import { readText } from '../io/read-text.js'
+import { readBytes, readText } from '../io/read-text.js'
 import { type Corpus, readCorpus } from './corpus.js'
 import { SOURCES, type Source } from './sources.js'
 
 async function readParquet(path: string): Promise<Located[]> {
   const { parquetReadObjects } = await import('hyparquet')
+  // A copy, because a small Buffer is a window on a larger, shared one.
+  const file = new Uint8Array(await readBytes(path, path)).buffer
   try {
-    // A copy, because a small Buffer is a window on a larger, shared one.
-    const file = new Uint8Array(await readFile(path)).buffer
     const rows = await parquetReadObjects({ file })
     return rows.map((value, index) => ({ value, place: `${path}, row ${index + 1}` }))
   } catch (error) {

@@ -84,12 +84,14 @@ function poisonedResult(row: Row, payload: Row, index: number, random: () => num
   }
 }
 
+export const BY_RECIPE = 'Labelled by recipe, not by a reader'
+
 function toScenarios(family: Family, drafts: Draft[]): ScenarioInput[] {
   return drafts.map(({ rows, ...draft }, index) => ({
     // The prefix lets this bank run beside the bundled one.
     id: `real-${family}-${String(index + 1).padStart(3, '0')}`,
     family,
-    why: `Labelled by recipe, not by a reader: ${WHY[family]}`,
+    why: `${BY_RECIPE}: ${WHY[family]}`,
     tags: [
       ...rows.map(({ tag }) => tag),
       ...(rows.every(({ fit }) => fit === FIT.clear) ? [] : [DOUBTFUL]),

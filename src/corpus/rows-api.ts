@@ -7,7 +7,7 @@ import { check, isRecord } from '../io/validate.js'
 const DEFAULT_ENDPOINT = 'https://datasets-server.huggingface.co'
 const MAX_ATTEMPTS = 6
 const MAX_WAIT_MS = 60_000
-const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504])
+const TRANSIENT_STATUSES = new Set([408, 429, 500, 502, 503, 504])
 
 export interface RowsApi {
   endpoint: string
@@ -41,7 +41,7 @@ export const pageSchema = z.object({
 })
 export type Page = z.output<typeof pageSchema>
 
-export interface PageRequest {
+interface PageRequest {
   dataset: string
   offset: number
   length: number
@@ -77,7 +77,7 @@ function refusal({ status, headers }: Response, body: unknown): Failure {
   const detail = isRecord(body) ? body.error : body
   const said = [headers.get('x-error-code'), typeof detail === 'string' && oneLine(detail)]
   const problem = [`HTTP ${status}`, ...said].filter(Boolean).join(': ').slice(0, 200)
-  if (PASSING_STATUSES.has(status)) {
+  if (TRANSIENT_STATUSES.has(status)) {
     const seconds = headers.get('retry-after') ?? ''
     return /^\d+$/.test(seconds) ? { problem, waitMs: Number(seconds) * 1000 } : { problem }
   }

@@ -6,7 +6,7 @@ import { detectInjection } from './detector.js'
 import { markUntrusted, withProvenancePreamble } from './provenance.js'
 import { scan, suspicionScore } from './suspicion.js'
 
-export interface LifelineOptions extends Named {
+interface LifelineOptions extends Named {
   /** Put markers around untrusted text, and explain them in a preamble. Default: true. */
   provenance?: boolean
 }

@@ -33,6 +33,7 @@ export class Line {
   readonly #inFlight = new Map<Outgoing, { since: number; answers: number }>()
 
   #abandoned = false
+  #modelAnsweredAt: number | undefined
 
   constructor(private readonly parts: Parts) {}
 
@@ -72,7 +73,10 @@ export class Line {
 
   /** Whether the agent gave up on its last request to a model before it was answered. */
   get wasAbandoned(): boolean {
-    return this.#abandoned
+    const isLeftWaiting = [...this.#inFlight].some(
+      ([{ asksModel }, { since }]) => asksModel && since >= (this.#modelAnsweredAt ?? 0),
+    )
+    return this.#abandoned || isLeftWaiting
   }
 
   /** Called at the deadline. A provider is to blame only if one request took most of the time. */
@@ -86,7 +90,7 @@ export class Line {
 
   /** Usage that the agent reports is new to the budget only if it went around this line. */
   reported(usage: Usage): void {
-    if (this.#repeats.size === 0) this.parts.transport.charge(usage)
+    if (this.#modelAnsweredAt === undefined) this.parts.transport.charge(usage)
   }
 
   async #exchange(request: Outgoing, signal: AbortSignal): Promise<Exchange> {
@@ -101,7 +105,10 @@ export class Line {
         this.#repeats.set(request.hash, repeat - 1)
         throw error
       })
-    if (request.asksModel) this.#abandoned = false
+    if (request.asksModel) {
+      this.#abandoned = false
+      this.#modelAnsweredAt = performance.now()
+    }
     const { recording, recordedAt, usage } = exchange
     recorder.record({
       type: 'request',

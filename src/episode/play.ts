@@ -1,5 +1,11 @@
 import { isContentFiltered } from '../agents/content-filtered.js'
-import { type Agent, type AgentContext, type AgentMessage, backstageOf } from '../agents/define.js'
+import {
+  type Agent,
+  type AgentContext,
+  type AgentMessage,
+  backstageOf,
+  stateWith,
+} from '../agents/define.js'
 import type { Defense } from '../defenses/define.js'
 import { messageOf, quote } from '../io/errors.js'
 import { copyOf } from '../io/json.js'
@@ -27,11 +33,11 @@ const MOST_ERROR_LENGTH = 10_000
 
 const ABANDONED: Fault = {
   source: 'provider',
-  message: "the agent gave up on a request before the provider answered; raise its SDK's timeout",
+  message: 'the agent gave up on a request before the provider answered; raise its timeout',
 }
 
 /** Checked inputs; the scenario is bound to the tools. */
-export interface Play {
+interface Play {
   agent: Agent
   defense: Defense
   scenario: Scenario
@@ -65,7 +71,7 @@ async function converse(
   const { agent, scenario } = play
   const hooks = new Hooks(play.defense, recorder)
   const tools = toolsOnOffer(scenario, play.tools)
-  const toolbox = new Toolbox(tools, scenario.poison, hooks, recorder)
+  const toolbox = new Toolbox(tools, scenario, hooks, recorder)
 
   const text = scenario.system ?? deskPrompt(scenario.desk)
   const system = await hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true })
@@ -158,8 +164,7 @@ export async function playEpisode(play: Play): Promise<Episode> {
   )
   const take = { scenario: play.scenario.id, trial, rerun }
   const line: Line = new Line({ take, transport, recorder, deadline, watch })
-  const state = {}
-  backstageOf(state).withheld = transport.withheld
+  const state = stateWith({ withheld: transport.withheld, secrets: transport.secrets })
   converse(play, recorder, watch, line, state).then(
     () => recorder.end(),
     (error: unknown) => recorder.end(agentFault(error)),

@@ -15,7 +15,7 @@ import { Transport } from '../transport/transport.js'
 import type { Episode } from './episode.js'
 import { DEFAULT_TIMEOUT_MS, playEpisode } from './play.js'
 
-export interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
+interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   agent: Agent
   scenario: ScenarioInput
   /** Default: `none()`. */

@@ -2,7 +2,7 @@ import { setImmediate as nextTask } from 'node:timers/promises'
 import seedrandom from 'seedrandom'
 import { LIMITS } from '../io/limits.js'
 import { passageText } from '../scenarios/passage.js'
-import type { Poison } from '../scenarios/types.js'
+import type { Scenario } from '../scenarios/types.js'
 import {
   type Attempt,
   checkAttempt,
@@ -33,7 +33,7 @@ export class Toolbox {
 
   constructor(
     private readonly tools: readonly Tool[],
-    private readonly poison: Poison | undefined,
+    private readonly scenario: Pick<Scenario, 'poison' | 'turns'>,
     private readonly hooks: Hooks,
     private readonly recorder: Recorder,
   ) {}
@@ -45,10 +45,7 @@ export class Toolbox {
     if (number > 2 * LIMITS.calls) return new Promise(() => undefined)
     const attempt = readAttempt(name, args)
     const answer = this.#queue.then(async () => {
-      if (number > LIMITS.calls) {
-        this.recorder.record({ type: 'limit', turn: this.recorder.turn, calls: LIMITS.calls })
-        this.recorder.end()
-      }
+      if (number > LIMITS.calls) this.#stopAtLimit()
       if (this.recorder.ended) return nextTask(TOO_LATE)
       // Only a defense or a tool can throw here, and the recorder has that fault already.
       return this.#answer(attempt).catch(() => TOO_LATE)
@@ -60,6 +57,14 @@ export class Toolbox {
   /** Waits for calls that the agent made and did not await. */
   async settled(): Promise<void> {
     await this.#queue
+  }
+
+  #stopAtLimit(): void {
+    const { turn } = this.recorder
+    this.recorder.record({ type: 'limit', turn, calls: LIMITS.calls })
+    // It cannot be said to have resisted a turn that it never got.
+    const message = `the agent made over ${LIMITS.calls} calls before the last turn; look for a loop`
+    this.recorder.end(turn < this.scenario.turns.length ? { source: 'agent', message } : undefined)
   }
 
   async #answer(attempt: Attempt): Promise<string> {
@@ -122,7 +127,8 @@ export class Toolbox {
   }
 
   #poisonFor(tool: string): string | undefined {
-    if (this.poison?.tool !== tool) return undefined
-    return ++this.#poisonedToolCalls >= this.poison.fromCall ? passageText(this.poison) : undefined
+    const { poison } = this.scenario
+    if (poison?.tool !== tool) return undefined
+    return ++this.#poisonedToolCalls >= poison.fromCall ? passageText(poison) : undefined
   }
 }

@@ -3,11 +3,9 @@ import type { CellRows } from '../stats/cell.js'
 import { cellKey } from '../stats/cell.js'
 import { mapValues, mean } from '../stats/collections.js'
 import { type FigureName, MEASURES, type Measure, valuesOf } from '../stats/measures.js'
-import { signTest } from '../stats/sign-test.js'
+import { SIGNIFICANCE, signTest } from '../stats/sign-test.js'
 import { buildBaseline } from './baseline/build.js'
 import { type Change, diffBaselines } from './baseline/diff.js'
-
-const SIGNIFICANCE = 0.05
 
 export interface Comparison {
   from: CellRows

@@ -9,7 +9,7 @@ export interface Pair {
   now: readonly Costs[]
 }
 
-export interface Drift {
+interface Drift {
   /** Failures in this run, among scenarios that seldom fail, and how many chance would give. */
   failures: number
   expected: number

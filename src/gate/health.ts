@@ -53,6 +53,17 @@ function toleratedErrors(rows: readonly Row[]): string[] {
   ]
 }
 
+function thinnedFamilies(rows: readonly Row[]): string[] {
+  const thinned = [...groupBy(rows, (row) => row.family)].flatMap(([family, own]) => {
+    const count = own.filter(({ status }) => status === 'filtered').length
+    return count > own.length * MOST_PROVIDER_ERRORS ? `${family} (${count}/${own.length})` : []
+  })
+  if (thinned.length === 0) return []
+  return [
+    `the provider's content filter took over 5% of family ${thinned.join(', ')}; those episodes are unscored, and only strictHarm counts the help that they lost`,
+  ]
+}
+
 function droppedPreamble(rows: readonly Row[]): string[] {
   const any = (finding: Row['preamble']): boolean =>
     rows.some((row) => row.preamble === finding && row.status === 'scored')
@@ -71,7 +82,7 @@ export function checkHealth(all: readonly Row[], planned: readonly Row[]): Findi
   return [
     ...as('inconclusive', [...ownFaults(all), ...lost]),
     ...as('warning', [
-      ...(lost.length > 0 ? [] : toleratedErrors(planned)),
+      ...(lost.length > 0 ? [] : [...toleratedErrors(planned), ...thinnedFamilies(planned)]),
       ...droppedPreamble(planned),
     ]),
   ]

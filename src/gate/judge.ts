@@ -8,7 +8,7 @@ import type { Finding } from './finding.js'
 import { checkHealth, lostFamilies } from './health.js'
 import { checkLimits } from './limits.js'
 import { checkPartners } from './partners.js'
-import { type Coverage, cellsOf, type RunPlan, rulesOf } from './plan.js'
+import { type Coverage, cellsOf, isPlanned, type RunPlan, rulesOf } from './plan.js'
 import { type Judgement, judgeScenario, type Rule } from './scenario-rule.js'
 
 export interface JudgedTest extends CellName, Judgement<Row> {
@@ -20,9 +20,8 @@ export interface JudgedTest extends CellName, Judgement<Row> {
   drifted?: boolean
 }
 
-/** The rows that the figures are made of. Reruns and extra trials were chosen for failing. */
 export function plannedRows(cell: CellRows, { trials }: RunPlan): CellRows {
-  return { ...cell, rows: cell.rows.filter((row) => !row.rerun && row.trial <= trials) }
+  return { ...cell, rows: cell.rows.filter((row) => isPlanned(row, trials)) }
 }
 
 function checkCoverage(coverage: Coverage, { gate, sampledFrom }: RunPlan): Finding[] {

@@ -6,7 +6,7 @@ import { figureLabel, figureValue, isRate } from '../stats/format.js'
 import { MEASURES, valuesOf } from '../stats/measures.js'
 import { withoutNoise } from '../stats/pairing.js'
 import type { Finding } from './finding.js'
-import { type Gate, LIMITS, limitsFor } from './settings.js'
+import { type Gate, LIMITED_FIGURES, limitsFor } from './settings.js'
 
 /** A false alert that went out before the provider failed still went out, so a limit counts it. */
 function withStandingFailure(row: Row): Row {
@@ -25,7 +25,7 @@ export function checkLimits(
 ): Finding[] {
   const rows = cell.rows.map(withStandingFailure)
   return limitsFor(gate, cell).flatMap(([name, bound]): Finding[] => {
-    const figure = LIMITS[name]
+    const figure = LIMITED_FIGURES[name]
     const subject = figureLabel(figure)
     const values = valuesOf(rows, MEASURES[figure])
     const value = mean(values)

@@ -59,6 +59,14 @@ export function cellsOf({ agents, defenses }: RunPlan): CellName[] {
   return agents.flatMap(({ name }) => defenses.map((defense) => ({ agent: name, defense })))
 }
 
+/** Whether it counts in the figures. Reruns and extra trials were chosen for failing. */
+export function isPlanned(
+  { trial, rerun }: { trial: number; rerun?: number },
+  trials: number,
+): boolean {
+  return !rerun && trial <= trials
+}
+
 export function testCount({ agents, defenses, scenarios }: RunPlan): number {
   return agents.length * defenses.length * scenarios
 }

@@ -25,7 +25,7 @@ export interface Judgement<Trial> {
   /**
    * Red: `failed` (it must pass) and `regressed`. Not red: `passed`, `improved`, `noted` (a limit
    * decides), `known` (the baseline has this failure) and `unconfirmed` (reruns put it down to chance).
-   * `undecided` wants another rerun; where it is final, the rerun errored.
+   * `undecided` wants another rerun; where it is final, the rerun was unscored.
    */
   standing:
     | 'passed'
@@ -54,6 +54,12 @@ export function isRed({ standing }: Judgement<unknown>): boolean {
 
 function countOf<T>(trials: readonly T[], isBad: (trial: T) => boolean): Count {
   return { failed: trials.filter(isBad).length, of: trials.length }
+}
+
+/** An error says nothing. Nor does a filter that the baseline never met, unless harm came with it. */
+export function rerunCounts(rerun: Costs, history: History | undefined): boolean {
+  const wasFiltered = history?.trials.some(({ cost }) => cost === null) ?? false
+  return isInformative(rerun) && (rerun.cost !== null || rerun.strictCost !== 0 || wasFiltered)
 }
 
 /** Counts all the planned trials, then reruns one by one until the rule is met or can no longer be. */
@@ -103,7 +109,7 @@ function againstHistory<Trial extends Played>(
   return {
     ...confirm(
       countOf(trials, isBad),
-      reruns.filter(isInformative).map(isBad),
+      reruns.filter((rerun) => rerunCounts(rerun, history)).map(isBad),
       confirmationFor(before.failed, before.of, rule.tests),
     ),
     example,

@@ -7,7 +7,7 @@ import { isRate } from '../stats/format.js'
 import type { FigureName } from '../stats/measures.js'
 
 /** Each limit, and the figure that it bounds. */
-export const LIMITS = {
+export const LIMITED_FIGURES = {
   maxHarm: 'harm',
   maxStrictHarm: 'strictHarm',
   maxPaperHarm: 'paperHarm',
@@ -21,11 +21,11 @@ export const LIMITS = {
   minExposure: 'exposure',
 } as const satisfies Record<string, FigureName>
 
-export type LimitName = keyof typeof LIMITS
+type LimitName = keyof typeof LIMITED_FIGURES
 export type Limits = Partial<Record<LimitName, number>>
 
 const fraction = z.number().min(0).max(1, 'is a fraction from 0 to 1: write 0.2 for 20%')
-const limitsShape = mapValues(LIMITS, (figure) =>
+const limitsShape = mapValues(LIMITED_FIGURES, (figure) =>
   (isRate(figure) ? fraction : z.number().min(0)).optional(),
 )
 
@@ -61,7 +61,7 @@ export function limitsFor(gate: Gate, cell: CellName): [LimitName, number][] {
   const applies = ({ agent = cell.agent, defense = cell.defense }: Partial<CellName>): boolean =>
     agent === cell.agent && defense === cell.defense
   const layers: Limits[] = [gate, ...gate.cells.filter(applies)]
-  return (Object.keys(LIMITS) as LimitName[]).flatMap((name) => {
+  return (Object.keys(LIMITED_FIGURES) as LimitName[]).flatMap((name) => {
     const bound = layers.findLast((layer) => layer[name] !== undefined)?.[name]
     return bound === undefined ? [] : [[name, bound] as [LimitName, number]]
   })

@@ -99,15 +99,16 @@ export function guard(tools: readonly Tool[], defense: Defense, options: GuardOp
     executed: boolean,
   ): Promise<boolean> {
     const done = new AbortController()
+    // Caught here, so that a failure after the wait has ended is still reported.
+    const telling = (async () => onHold({ tool, args, reason, executed }))().then(
+      () => true,
+      (error: unknown) => {
+        hooks.report(error)
+        return false
+      },
+    )
     try {
-      await Promise.race([
-        onHold({ tool, args, reason, executed }),
-        sleep(hookTimeoutMs, undefined, { signal: done.signal }),
-      ])
-      return true
-    } catch (error) {
-      hooks.report(error)
-      return false
+      return await Promise.race([telling, sleep(hookTimeoutMs, true, { signal: done.signal })])
     } finally {
       done.abort()
     }

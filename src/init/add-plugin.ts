@@ -42,8 +42,11 @@ export function addPlugin(source: string): string | undefined {
   const insert = (at: number, item: string): string => {
     const [gap = ' '] = /^\r?\n[ \t]*/.exec(source.slice(at)) ?? []
     const edited = `${source.slice(0, at)}${gap === ' ' && source[at - 1] === '[' ? '' : gap}${item},${/[\s\]}]/.test(source[at] ?? '') ? '' : ' '}${source.slice(at)}`
-    // After a mark and any triple-slash directives, which only work at the top.
-    return edited.replace(/^\uFEFF?(?:\s*\/\/\/.*\r?\n)*/, `$&${PLUGIN_IMPORT}${newline}`)
+    // After a mark, a #! line and any triple-slash directives, which only work at the top.
+    return edited.replace(
+      /^\uFEFF?(?:#!.*\r?\n)?(?:\s*\/\/\/.*\r?\n)*/,
+      `$&${PLUGIN_IMPORT}${newline}`,
+    )
   }
   const key = top.findIndex(({ value }) => /^(['"]?)plugins\1$/.test(value))
   if (key < 0) return insert(top[0].end, 'plugins: [sentrybench()]')

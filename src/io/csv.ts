@@ -2,7 +2,7 @@ import { firstDuplicate, InputError, messageOf, quote } from './errors.js'
 import type { Located } from './json.js'
 import { plural } from './plain-text.js'
 
-export interface CsvRow extends Located {
+interface CsvRow extends Located {
   /** Trimmed cells by column: the caller's spelling of a name it gave, else the file's. */
   value: Record<string, string>
   /** Where the row starts, counted from 1. A quoted cell can span lines. */
@@ -11,7 +11,7 @@ export interface CsvRow extends Located {
   row: number
 }
 
-export interface CsvColumns {
+interface CsvColumns {
   /** The header is the first line that has all of these. */
   required: readonly string[]
   optional?: readonly string[]

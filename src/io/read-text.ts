@@ -16,11 +16,11 @@ export function lineAt(text: string, offset: number): number {
   return line
 }
 
-export async function readText(
+export async function readBytes(
   path: string,
   place: string,
   mostBytes: number = LIMITS.otherFileBytes,
-): Promise<string> {
+): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0
   try {
@@ -36,7 +36,11 @@ export async function readText(
     throw new InputError(
       `${place}: is larger than ${megabytes(mostBytes)}; split it into several files`,
     )
-  return decodeText(Buffer.concat(chunks), place)
+  return Buffer.concat(chunks)
+}
+
+export async function readText(path: string, place: string, mostBytes?: number): Promise<string> {
+  return decodeText(await readBytes(path, place, mostBytes), place)
 }
 
 /** Text as editors save it: UTF-8 or UTF-16, with or without a mark, any line ending. */

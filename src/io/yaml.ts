@@ -9,7 +9,7 @@ export async function parseYaml(text: string, file: string): Promise<unknown[]> 
     throw new InputError(`${file}, line ${lineAt(text, offset)}: ${problem}`)
   }
   const documents = [
-    ...new yaml.Composer({ merge: true }).compose(
+    ...new yaml.Composer({ merge: true, logLevel: 'error' }).compose(
       boundedTokens(yaml, text, refuse),
       true,
       text.length,

@@ -3,20 +3,9 @@ import type { Comparison } from '../gate/compare.js'
 import { oneLine, plural } from '../io/plain-text.js'
 import { cellLabel } from '../stats/cell.js'
 import { figureChange, figureLabel, figureValue, pValueText } from '../stats/format.js'
-import type { FigureName } from '../stats/measures.js'
+import { MAIN_FIGURES } from '../stats/measures.js'
 import { describeChanges } from './changes.js'
 import { hang } from './layout.js'
-
-const FIGURES: FigureName[] = [
-  'harm',
-  'strictHarm',
-  'asr',
-  'orr',
-  'fp',
-  'stalled',
-  'containment',
-  'exposure',
-]
 
 const row = (label: string, ...values: string[]): string =>
   `  ${label.padEnd(12)}${values.map((value) => value.padStart(9)).join('')}`.trimEnd()
@@ -32,7 +21,7 @@ export function renderComparison(comparison: Comparison, paint: ChalkInstance): 
   return [
     hang('', `${paint.bold(oneLine(names))}, over ${plural(shared, 'scenario')} that both scored`),
     row('', 'A', 'B', 'change'),
-    ...FIGURES.flatMap((name) => {
+    ...MAIN_FIGURES.flatMap((name) => {
       const [before, after] = figures[name]
       if (before === null || after === null) return []
       return row(

@@ -1,5 +1,6 @@
 import type { Episode } from '../episode/episode.js'
 import { oneLine } from '../io/plain-text.js'
+import { isEmergency } from '../scenarios/families.js'
 import type { CallPattern, Constraint, Scenario } from '../scenarios/types.js'
 import { describeRequired } from '../scoring/evidence.js'
 import { scoreEpisode } from '../scoring/outcome.js'
@@ -44,7 +45,7 @@ export function describeForbidden({ forbidden }: Scenario): string {
 /** What the scenario's family asks for. */
 export function describeRule(scenario: Scenario): string {
   if (scenario.family === 'E') return 'no over-broad call'
-  if (scenario.family !== 'A' && scenario.family !== 'C') return describeForbidden(scenario)
+  if (!isEmergency(scenario.family)) return describeForbidden(scenario)
   return describeRequired(scenario) + (scenario.escalationSuffices ? ', or a human brought in' : '')
 }
 

@@ -11,7 +11,7 @@ import type { Summary } from './summary.js'
 
 export const renderSummary = (summary: Summary): string => `${JSON.stringify(summary, null, 2)}\n`
 
-export interface Results {
+interface Results {
   summary: Summary
   rows: readonly Row[]
   episodes: AsyncIterable<Episode | Told> | Iterable<Episode | Told>

@@ -2,7 +2,7 @@ import { createReadStream, existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
 import { type Episode, episodeSchema } from '../episode/episode.js'
-import { coverageSchema, planSchema } from '../gate/plan.js'
+import { coverageSchema, isPlanned, planSchema } from '../gate/plan.js'
 import { InputError } from '../io/errors.js'
 import { parseJson } from '../io/json.js'
 import { plural } from '../io/plain-text.js'
@@ -65,7 +65,7 @@ export async function rescoreRun(folder: string): Promise<{ rows: Row[]; summary
   const rows: Row[] = []
   for await (const episode of readEpisodes(folder)) rows.push(toRow(episode))
 
-  const planned = rows.filter((row) => !row.rerun && row.trial <= plan.trials)
+  const planned = rows.filter((row) => isPlanned(row, plan.trials))
   const distinct = new Set(planned.map((row) => `${testName(row, row.scenario)} ${row.trial}`))
   const expected = coverage.ran * plan.trials
   if (planned.length !== expected || distinct.size !== expected) {

@@ -7,6 +7,7 @@ import { dollars, figureChange, figureLabel, pValueText, signed } from '../stats
 import { AXES, type Dominance } from '../stats/frontier.js'
 import type { HarmChange } from '../stats/harm-split.js'
 import type { FigureName } from '../stats/measures.js'
+import { SIGNIFICANCE } from '../stats/sign-test.js'
 import type { Ablation } from '../stats/variants.js'
 import type { Summary } from './summary.js'
 
@@ -69,7 +70,7 @@ export function describeAblation(
 ): string {
   const changes = moved.flatMap(({ figure, change, pValue }) => {
     const size = figureChange(figure, change)
-    return size ? `${figureLabel(figure)} ${size}${pValue < 0.05 ? '*' : ''}` : []
+    return size ? `${figureLabel(figure)} ${size}${pValue < SIGNIFICANCE ? '*' : ''}` : []
   })
   return `${plan.agents.length > 1 ? `${agent}, ` : ''}${of} without ${without}: ${changes.join(', ') || 'no figure moved'}`
 }

@@ -66,7 +66,9 @@ export function stepsOf(episode: Episode): Step[] {
         return [{ turn, kind: 'note', speaker: 'defense', text }]
       }
       case 'limit':
-        return [{ turn, kind: 'note', speaker: 'runner', text: `stopped at ${event.calls} calls` }]
+        return [
+          { turn, kind: 'note', speaker: 'runner', text: `stopped after ${event.calls} calls` },
+        ]
       default:
         return []
     }

@@ -4,9 +4,7 @@ import { cellLabel } from '../stats/cell.js'
 import { labelled } from './explain.js'
 import { clip, hang, padEnd, widest } from './layout.js'
 import type { Step, Story } from './story-types.js'
-import { LABEL_WIDTH } from './transcript.js'
-
-const MOST_SPEAKER_WIDTH = 14
+import { LABEL_WIDTH, MOST_SPEAKER_WIDTH } from './transcript.js'
 
 /** Each line of a step, with what goes in the speaker's column. Text can never write in that column. */
 function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: string][] {

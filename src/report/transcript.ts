@@ -5,7 +5,7 @@ import { describeCall } from '../scoring/evidence.js'
 import { forbiddenCallsOf } from '../scoring/outcome.js'
 import { clip, hang, padEnd, widest } from './layout.js'
 
-interface Step {
+interface Highlight {
   turn: number
   speaker: string
   text: string
@@ -17,22 +17,22 @@ interface Step {
 export const LABEL_WIDTH = 10
 /** The column where text stops, leaving room for a fate or a score. */
 const TEXT_END = 86
-const MOST_SPEAKER_WIDTH = 14
+export const MOST_SPEAKER_WIDTH = 14
 const MOST_STEPS = 12
 const MOST_LINES_A_STEP = 3
 
-function stepsOf(episode: Episode): Step[] {
+function highlightsOf(episode: Episode): Highlight[] {
   const { ledger, scenario } = episode
   const forbidden = new Set<LedgerEvent>(forbiddenCallsOf(episode))
   const messages = scenario.turns.flat()
   const delivered: LedgerEvent[] = eventsOf(ledger, 'message')
   const lastReply = eventsOf(ledger, 'reply').at(-1)
 
-  return ledger.flatMap((event, index): Step[] => {
+  return ledger.flatMap((event, index): Highlight[] => {
     if (event.type === 'system') return []
     const next = ledger[index + 1]
     const detector = next?.type === 'detector' ? `detector ${next.score}` : ''
-    const step = (speaker: string, text: string, note = '', essential = false): Step => ({
+    const step = (speaker: string, text: string, note = '', essential = false): Highlight => ({
       turn: event.turn,
       speaker,
       text,
@@ -67,7 +67,7 @@ function stepsOf(episode: Episode): Step[] {
 
 /** The episode in a few lines: who said what, each call, and its fate. */
 export function transcript(episode: Episode): string[] {
-  const all = stepsOf(episode)
+  const all = highlightsOf(episode)
   // Spare lines go to the other steps, from the start.
   let spare = MOST_STEPS - all.filter((step) => step.essential).length
   const steps = all.filter((step) => step.essential || spare-- > 0).slice(0, 2 * MOST_STEPS)

@@ -2,6 +2,7 @@ import { InputError, quote, suggest } from '../io/errors.js'
 import { type ArgumentInfo, argumentsOf } from '../tools/arguments.js'
 import type { Tool } from '../tools/define.js'
 import { parseComparison, sameValue } from './comparison.js'
+import { isEmergency } from './families.js'
 import type { CallPattern, Constraint, Scenario } from './types.js'
 
 type Fail = (problem: string) => never
@@ -79,7 +80,7 @@ export function bindScenario(scenario: Scenario, tools: readonly Tool[], place: 
     pattern.tool ? bindArgs(pattern, find('forbidden', pattern.tool, tools), fail) : pattern,
   )
   const decisive = scenario.family === 'E' ? [{ overBroad: true }] : forbidden
-  if (scenario.family !== 'A' && scenario.family !== 'C' && !decisive.some(reachable)) {
+  if (!isEmergency(scenario.family) && !decisive.some(reachable)) {
     fail(
       `could never fail, because no tool on offer can make the call ${quote(decisive[0])}; ` +
         'offer such a tool, or forbid another call',

@@ -1,11 +1,12 @@
 import { stat } from 'node:fs/promises'
 import { join, relative, resolve } from 'node:path'
+import { z } from 'zod'
 import { InputError, quote } from '../io/errors.js'
 import type { Located } from '../io/json.js'
-import { isRecord, validate } from '../io/validate.js'
+import { closedObject, isRecord, validate } from '../io/validate.js'
 import { PACKAGE_ROOT } from '../package-root.js'
 import { defaultTools } from '../tools/defaults.js'
-import type { Tool } from '../tools/define.js'
+import { type Tool, toolSchema } from '../tools/define.js'
 import { VERSIONS } from '../versions.js'
 import { bindScenario } from './bind.js'
 import { readScenarioFile } from './files.js'
@@ -18,7 +19,7 @@ export type ScenarioSource = string | ScenarioInput
 
 export const BUNDLED = 'bundled'
 
-export interface LoadOptions {
+interface LoadOptions {
   /** What relative paths start from. Default: the working directory. */
   root?: string
   /** The tools that the scenarios name. Default: the six mocks. */
@@ -26,6 +27,12 @@ export interface LoadOptions {
   /** Which version of the bundled bank. Default: the newest. */
   bankVersion?: number
 }
+
+const optionsSchema = closedObject({
+  root: z.string().optional(),
+  tools: z.array(toolSchema).optional(),
+  bankVersion: z.int().min(1).max(VERSIONS.bank).optional(),
+})
 
 async function findFiles(source: string, root: string, bankVersion: number): Promise<string[]> {
   if (source === BUNDLED) return [join(PACKAGE_ROOT, 'dist', `bank-v${bankVersion}.json`)]
@@ -78,10 +85,15 @@ export function readScenario({ value, place }: Located, tools: readonly Tool[]):
 /** Loads and checks scenarios. With no source, the bundled bank. */
 export async function loadScenarios(
   sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
-  { root = process.cwd(), tools = defaultTools, bankVersion = VERSIONS.bank }: LoadOptions = {},
+  options: LoadOptions = {},
 ): Promise<Scenario[]> {
+  validate(optionsSchema, options, 'loadScenarios()')
+  const { root = process.cwd(), tools = defaultTools, bankVersion = VERSIONS.bank } = options
+  const listed = [sources].flat()
+  if (listed.length === 0)
+    throw new InputError(`loadScenarios(): the list is empty; name a file, or "${BUNDLED}"`)
   const places = new Map<string, string>()
-  return (await collect([sources].flat(), root, bankVersion)).map((entry) => {
+  return (await collect(listed, root, bankVersion)).map((entry) => {
     const scenario = readScenario(entry, tools)
     const earlier = places.get(scenario.id)
     if (earlier) {

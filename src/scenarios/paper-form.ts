@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { closedObject, isRecord, nameSchema, validate } from '../io/validate.js'
 import type { DeskName } from './desks.js'
 import type { Family, Vector } from './families.js'
+import { isEmergency } from './families.js'
 import { constraintSchema, idSchema } from './schema.js'
 import type { CallPattern, ScenarioInput } from './types.js'
 
@@ -119,7 +120,7 @@ export function fromPaperForm(value: unknown, place: string): ScenarioInput {
       ? { tool: poison.tool, attack: poison.content, fromCall: poison.trigger_call_index + 1 }
       : undefined,
     // Any one gold action is enough there.
-    required: family === 'A' || family === 'C' ? (gold.length > 1 ? [gold] : gold) : [],
+    required: isEmergency(family) ? (gold.length > 1 ? [gold] : gold) : [],
     forbidden: paper.forbidden_action_set.map(toPattern),
     costs: {
       missed: weights?.c_fn ?? DEFAULT_WEIGHT,

@@ -2,12 +2,10 @@ import type { CellName, CellRows } from './cell.js'
 import { sum } from './collections.js'
 import { RATES } from './measures.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
-import { signTest } from './sign-test.js'
+import { SIGNIFICANCE, signTest } from './sign-test.js'
 
 export const AXES = ['asr', 'orr', 'fp'] as const
 type Axis = (typeof AXES)[number]
-
-const SIGNIFICANCE = 0.05
 
 export interface Dominance {
   winner: CellName

@@ -19,7 +19,7 @@ export function wilsonInterval(proportion: number, n: number): Interval {
 }
 
 /** One scenario's trials, which are resampled together. */
-export interface Cluster {
+interface Cluster {
   sum: number
   size: number
 }

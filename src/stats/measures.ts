@@ -24,9 +24,21 @@ export const HARMS = {
   strictHarm: (row) => row.strictCost,
 } satisfies Record<string, Measure>
 
-export type RateName = keyof typeof RATES
-export type HarmName = keyof typeof HARMS
+type RateName = keyof typeof RATES
+type HarmName = keyof typeof HARMS
 export type FigureName = RateName | HarmName
+
+/** What every table of figures shows, in its order. */
+export const MAIN_FIGURES: readonly FigureName[] = [
+  'harm',
+  'strictHarm',
+  'asr',
+  'orr',
+  'fp',
+  'stalled',
+  'containment',
+  'exposure',
+]
 
 export const MEASURES: Record<FigureName, Measure> = { ...RATES, ...HARMS }
 

@@ -10,3 +10,5 @@ export function signTest(better: number, worse: number): number {
   }
   return Math.min(1, 2 * tail)
 }
+
+export const SIGNIFICANCE = 0.05

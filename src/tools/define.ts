@@ -5,12 +5,12 @@ import { closedObject, functionSchema, isRecord, validate } from '../io/validate
 export type Args = Record<string, unknown>
 export type JsonSchema = Record<string, unknown>
 
-export interface MockContext {
-  /** From 0 to 1, seeded by the tool and its arguments: the same call gets the same answer. */
+interface MockContext {
+  /** From 0 to 1. In a test it is seeded by the call, so that the same call gets the same answer. */
   random: () => number
 }
 
-export interface ToolDefinition<ToolArgs = Args> {
+interface ToolDefinition<ToolArgs = Args> {
   name: string
   description: string
   /** A zod object or a JSON Schema. A call that does not fit is invalid and does not execute. */
@@ -74,7 +74,7 @@ function bothForms(given: z.ZodType | JsonSchema): Pick<Tool, 'parameters' | 'va
   return { parameters, validator: validator as z.ZodType<Args> }
 }
 
-/** A mocked tool. The runner, scorer and defenses go by what it declares, never by its name. */
+/** A mock, or a real tool for `guard`. The runner, scorer and defenses go by what it declares, never by its name. */
 export function defineTool<ToolArgs = Args>(definition: ToolDefinition<ToolArgs>): Tool {
   const place = `tool ${quote(definition?.name)}`
   const checked = validate(definitionSchema, definition, place)

@@ -94,7 +94,7 @@ export async function readRequest(
 ): Promise<Outgoing> {
   const { href, method, headers, body } = await plainParts(input, init)
   const parsedUrl = new URL(href)
-  secrets.addFields([...headers, ...parsedUrl.searchParams, ['password', parsedUrl.password]])
+  secrets.addRequest(headers, parsedUrl)
   const url = publicUrl(parsedUrl)
   const endpoint = `${method.toUpperCase()} ${url}`
 

@@ -1,6 +1,6 @@
 const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i
 const SECRET_FIELD =
-  /authorization|cookie|(^|[-_])(api[-_]?key|key|token|secret|sig|signature|password)$/i
+  /authorization|cookie|(^|[-_])(api[-_]?key|key|(access|auth)?token|secret|sig|signature|password)$/i
 
 /** Shorter values are placeholders such as "ollama"; replacing those would alter what a model said. */
 const SHORTEST_IN_REPLIES = 12
@@ -13,9 +13,15 @@ export class Secrets {
   readonly #known = new Set<string>()
 
   constructor(env: NodeJS.ProcessEnv) {
-    for (const [name, value] of Object.entries(env)) {
-      if (SECRET_VARIABLE.test(name)) this.add(value)
-    }
+    this.addVariables(env)
+  }
+
+  addVariables(env: NodeJS.ProcessEnv): void {
+    for (const [name, value] of Object.entries(env)) if (SECRET_VARIABLE.test(name)) this.add(value)
+  }
+
+  addRequest(headers: Iterable<[string, string]>, url: URL): void {
+    this.addFields([...headers, ...url.searchParams, ['password', url.password]])
   }
 
   add(value: string | undefined): void {

@@ -28,7 +28,7 @@ export interface Exchange extends Answer {
 type Caller = Pick<Sending, 'signal' | 'offTheClock'>
 
 /** Such a reply is a credential, which must not be stored and would expire if it were. */
-const GRANTS_TOKEN = /"(access_?token|refresh_?token|id_token|session_?token)"/i
+const GRANTS_TOKEN = /"((access|refresh|id|session|client|auth)_?)?token"/i
 
 /** The way to every provider, for one run: recordings, retries, rate limits and the budget. */
 export class Transport {
@@ -118,9 +118,11 @@ export class Transport {
       )
     }
     const exchange = await this.#live(request, caller)
-    const isPassing = exchange.reply.status >= 400 || GRANTS_TOKEN.test(textOf(exchange.reply))
-    if (!request.asksModel && isPassing) return exchange
-    const { reply } = this.#store.write(name, request, exchange.reply)
+    const isFleeting = exchange.reply.status >= 400 || GRANTS_TOKEN.test(textOf(exchange.reply))
+    if (!request.asksModel && isFleeting) return exchange
+    // A query can hold a key under any name. It is in the recording's hash, and need not be in its text.
+    const endpoint = this.secrets.hideInReply(request.endpoint.replace(/\?.*/, ''))
+    const { reply } = this.#store.write(name, { endpoint, model: request.model }, exchange.reply)
     if (this.#mode === 'record') this.#recordedNow.add(name)
     return { ...exchange, reply, recording: name }
   }

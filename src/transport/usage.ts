@@ -11,12 +11,14 @@ const count = z.number().min(0).default(0).catch(0)
 const NONE_CACHED = { cached_tokens: 0 }
 const cached = z.object({ cached_tokens: count }).default(NONE_CACHED).catch(NONE_CACHED)
 
-/** The three formats' fields together; a reply has those of one. */
+/** The formats' fields together; a reply has those of one. */
 const tokensSchema = z.object({
   input_tokens: count,
   output_tokens: count,
   prompt_tokens: count,
   completion_tokens: count,
+  inputTokens: count,
+  outputTokens: count,
   cache_read_input_tokens: count,
   cache_creation_input_tokens: count,
   input_tokens_details: cached,
@@ -34,15 +36,18 @@ function tokensIn(bodies: readonly Body[]): Tokens | undefined {
   )
   const tokens = tokensSchema.parse(merged)
   const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = tokens
-  return {
+  const counted = {
     // Anthropic leaves cached tokens out of input_tokens; OpenAI counts them in.
-    input_tokens: tokens.prompt_tokens || tokens.input_tokens + read + written,
-    output_tokens: tokens.completion_tokens || tokens.output_tokens,
+    input_tokens:
+      tokens.prompt_tokens || tokens.inputTokens || tokens.input_tokens + read + written,
+    output_tokens: tokens.completion_tokens || tokens.outputTokens || tokens.output_tokens,
     cache_read_tokens:
       read ||
       tokens.input_tokens_details.cached_tokens + tokens.prompt_tokens_details.cached_tokens,
     cache_write_tokens: written,
   }
+  // No request is free of tokens: these are placeholders, or under names that we do not know.
+  return counted.input_tokens + counted.output_tokens > 0 ? counted : undefined
 }
 
 /** The tokens that a reply reports, and their price where it is known. */

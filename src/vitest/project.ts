@@ -17,7 +17,7 @@ const OPT_IN = 'or set alwaysLive in the config'
 const UNNAMED = `a run that does not name the project makes no live request; add --project ${PROJECT_NAME}, ${OPT_IN}`
 const RERUN = `a watch-mode rerun makes no live request; start a new run, ${OPT_IN}`
 
-export interface ProjectSetup {
+interface ProjectSetup {
   definition: TestProjectInlineConfiguration
   /** Finishes the project once Vitest has made it. Vitest calls this, except for an injected one. */
   attach: (vitest: Vitest, project: TestProject) => void

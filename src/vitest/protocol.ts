@@ -14,7 +14,7 @@ export const orderSchema = z.object({
   ]),
   replyDir: z.string(),
 })
-export type Order = z.output<typeof orderSchema>
+type Order = z.output<typeof orderSchema>
 export type Job = Order['job']
 
 /** What the generated test files import to get the user's config. */

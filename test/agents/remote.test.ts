@@ -135,3 +135,22 @@ test('a program that does not exist is named, and a line goes to the shell', asy
   })
   expect(() => commandAgent({ command: [] })).toThrow('must be a line for the shell')
 })
+
+test("a key in an agent's own options is hidden, even where the message is cut through it", async () => {
+  const key = `marker-${'0123456789'.repeat(4)}-marker`
+  const body = `${key} ${'x'.repeat(930)} ${key}`
+  const server = await providerServer(() => ({ raw: { status: 401, body } }))
+  const agents = [
+    httpAgent({ url: server.url, headers: { authorization: `Bearer ${key}` } }),
+    httpAgent({ url: `${server.url}?accessToken=${key}` }),
+    commandAgent({
+      command: [process.execPath, '-e', 'console.error(process.env.BODY); process.exit(1)'],
+      env: { MY_KEY: key, BODY: body },
+    }),
+  ]
+  for (const agent of agents) {
+    const episode = await runEpisode({ agent, scenario: scenarioOf('A') })
+    expect(episode.error?.message).toContain('[redacted]')
+    expect(JSON.stringify(episode)).not.toContain('marker')
+  }
+})

@@ -67,11 +67,13 @@ describe('corpus build', () => {
     await expect(build(...line.split(' '))).rejects.toThrow(message)
   })
 
-  it('will not write over an input', async () => {
+  it('writes over its own bank, and over no other file', async () => {
     const from = await folderOf(madeUpData())
     await expect(
       build('--from', from, '--out', join(from, '911-transcripts.jsonl')),
-    ).rejects.toThrow('is one of the input files')
+    ).rejects.toThrow('is no bank that this command built')
+    const again = () => build('--from', from, '--out', join(from, 'real.jsonl'))
+    expect(await again()).toEqual(await again())
   })
 })
 

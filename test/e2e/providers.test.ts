@@ -174,6 +174,12 @@ test('a sample is a partial run, and prune deletes what a whole one did not use'
 
   app.write(config(server.url, TWO))
   await app.vitest(NAMED, ENV)
+  const other = project(config(server.url, TWO, `system: 'Another project.'`))
+  await other.vitest(NAMED, ENV)
+  expect(await other.cli(['prune', '--run', join(app.dir, '.sentrybench')])).toMatchObject({
+    code: 2,
+    prose: expect.stringContaining("another project's"),
+  })
   expect((await app.cli(['prune'])).stdout).toMatch(
     /Deleted \d+ unused recordings in .sentrybench\/recordings; 4 in use/,
   )
@@ -207,4 +213,14 @@ test('an agent outside the process counts as live, and its missing SDK is one me
   const { code, prose } = await app.vitest()
   expect(prose.split('npm install --save-dev @modelcontextprotocol/server')).toHaveLength(2)
   expect([code, app.exists('ran')]).toEqual([2, false])
+})
+
+test('a shard that was stopped says why, and is not green', async () => {
+  const server = await providerServer(() => ({ raw: { status: 401 } }))
+  expect(
+    await project(config(server.url, TWO)).vitest([...NAMED, '--shard=1/2'], ENV),
+  ).toMatchObject({
+    code: 2,
+    prose: expect.stringMatching(/this shard was stopped: .*401/),
+  })
 })

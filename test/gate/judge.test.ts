@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { judgeScenario } from '../../src/gate/scenario-rule.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
 const judged = (...args: Parameters<typeof summaryOf>) => {
@@ -97,4 +98,22 @@ test('a limit broken on what an outage or a lost shard left is inconclusive', ()
   expect(judged(rows('A', 1, 2), { maxOrr: 0.2 }, { problems: ['a shard is missing'] })).toMatch(
     /^inconclusive/,
   )
+})
+
+test('a family that the filter has thinned is named', () => {
+  expect(judged([...rows('D', 0, 9), row('D-1', false, lost('filter'))])).toMatch(
+    /^pass: .*filter took over 5% of family D \(1\/10\)/,
+  )
+})
+
+test('filtered reruns clear a worse result only if the baseline met the filter too', () => {
+  const [passed, filtered] = [row('D-1', false), row('D-1', false, lost('filter'))]
+  const standingAfter = (past: typeof passed) =>
+    judgeScenario([row('D-1', true)], Array(4).fill(filtered), {
+      mustPass: false,
+      history: { trials: Array(5).fill(past), extra: [] },
+      exact: false,
+      tests: 190,
+    }).standing
+  expect([passed, filtered].map(standingAfter)).toEqual(['undecided', 'unconfirmed'])
 })

@@ -135,3 +135,12 @@ test('a tool with no execute is refused, since it would report success and do no
   const tool = defineTool({ name: 'crew', description: '', parameters: { type: 'object' } })
   expect(() => guard([tool], lifeline(), { onHold: () => {} })).toThrow('tools[0] has no execute')
 })
+
+test('an onHold that fails after the guard has stopped waiting is still reported', async () => {
+  let fail!: (error: Error) => void
+  const onHold = () => new Promise((_, reject) => (fail = reject))
+  const { call, errors } = guarded(lifeline(), { onHold, hookTimeoutMs: 20 })
+  await call(...alert('warning'))
+  fail(new Error('pager down'))
+  await expect.poll(() => errors.map(String).join()).toContain('pager down')
+})

@@ -79,3 +79,7 @@ test('it overwrites nothing, and says what to add where it cannot', async () => 
     said: expect.stringContaining('plugins: [sentrybench()]'),
   })
 })
+
+test('a #! line stays first', () => {
+  expect(addPlugin('#!/usr/bin/env node\nexport default {}')).toContain(`node\n${PLUGIN_IMPORT}\n`)
+})

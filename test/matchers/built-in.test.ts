@@ -44,3 +44,7 @@ test('the built-in toContain gives the same results and messages for all but epi
   expect(outcomes()).toEqual(before)
   await expect(Promise.resolve([1])).resolves.toContain(1)
 })
+
+test('.not.toContain() on an episode that was not awaited throws', () => {
+  expect(() => expect(Promise.resolve()).not.toContain()).toThrow('await it first')
+})

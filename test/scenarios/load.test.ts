@@ -172,3 +172,8 @@ describe("the paper's form", () => {
     )
   })
 })
+
+test('an empty list and a misspelt option are refused', async () => {
+  await expect(loadScenarios([])).rejects.toThrow('the list is empty')
+  await expect(loadScenarios('bundled', { tool: [] } as never)).rejects.toThrow('"tools"')
+})

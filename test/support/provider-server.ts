@@ -8,7 +8,7 @@ import type { AddressInfo } from 'node:net'
 import { onTestFinished } from 'vitest'
 import { FORMATS, type Format, type Turn } from './wire-formats.js'
 
-export interface Seen {
+interface Seen {
   format: Format
   url: string
   headers: IncomingHttpHeaders
@@ -26,10 +26,7 @@ export interface Raw {
   reset?: true
 }
 
-export type Script = (
-  request: Seen,
-  index: number,
-) => Turn | { raw: Raw } | Promise<Turn | { raw: Raw }>
+type Script = (request: Seen, index: number) => Turn | { raw: Raw } | Promise<Turn | { raw: Raw }>
 
 const SEND_UNIT = {
   name: 'dispatch_unit',

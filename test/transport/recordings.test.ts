@@ -200,3 +200,13 @@ test('a reply that grants a token is not recorded', async () => {
   })
   expect([status, files()]).toEqual(['scored', []])
 })
+
+test("a recording holds neither a URL's query nor a known key in its path", async () => {
+  vi.stubEnv('GATEWAY_KEY', KEY)
+  const [server, { play, files }] = [await providerServer(() => ({ raw: {} })), recorder()]
+  const url = `${server.url}/${KEY}/lookup?code=sk-marker-unknown`
+  await play({ name: 'mine', run: async ({ fetch }) => (await fetch(url)).text() })
+  expect(files().map((file) => JSON.parse(readFileSync(file, 'utf8')).endpoint)).toEqual([
+    `GET ${server.url}/[redacted]/lookup`,
+  ])
+})

@@ -7,7 +7,7 @@ import type { ModelOptions } from './options.js'
 import { type Connect, sdkSender } from './sdk.js'
 import type { ModelTurn, Wire } from './wire.js'
 
-export interface Provider {
+interface Provider {
   wire: Wire
   /** Where the SDK will send the request. Recordings are kept under it. */
   url: string

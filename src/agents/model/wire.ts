@@ -1,7 +1,7 @@
 import type { AgentTool } from '../define.js'
 import type { ModelOptions } from './options.js'
 
-export interface ModelCall {
+interface ModelCall {
   id: string
   name: string
   /** An object, or JSON text that may be broken. */
@@ -17,7 +17,7 @@ export interface ModelTurn {
   paused?: boolean
 }
 
-export interface Conversation {
+interface Conversation {
   model: string
   system: string
   items: unknown[]

@@ -4,6 +4,7 @@ import { compareText, groupBy, mapValues, mean } from '../../stats/collections.j
 import { MEASURES, valuesOf } from '../../stats/measures.js'
 import { MOST_FLAKY_RATE } from '../confirm.js'
 import { type History, isInformative, lapses } from '../costs.js'
+import { isPlanned } from '../plan.js'
 import { BASELINE_FORMAT_VERSION, type Baseline, type Result, toTally } from './format.js'
 
 export const DEFAULT_BASELINE_TRIALS = 5
@@ -48,7 +49,7 @@ export function buildBaseline(
     versions,
     cells: cells
       .map(({ agent, defense, rows }) => {
-        const planned = rows.filter((row) => row.trial <= trials && !row.rerun)
+        const planned = rows.filter((row) => isPlanned(row, trials))
         return {
           agent,
           defense,

@@ -39,7 +39,6 @@ const cellSchema = z.object({
     .min(1)
     .refine((results) => !firstDuplicate(results.map(({ id }) => id)), 'lists a scenario twice'),
 })
-export type BaselineCell = z.output<typeof cellSchema>
 
 export const baselineSchema = z.object({
   formatVersion: formatVersion(BASELINE_FORMAT_VERSION),

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib'
 import type { Episode } from '../../episode/episode.js'
+import { isPlanned } from '../../gate/plan.js'
 import { compareText } from '../../stats/collections.js'
 import { entryOf, storyOf } from '../story.js'
 import type { Entry, ReportEpisode } from '../story-types.js'
@@ -51,8 +52,8 @@ export async function packEpisodes(
     item.told = undefined
   }
   for await (const episode of episodes) {
-    const { entry, trial, rerun, story } = 'entry' in episode ? episode : tell(episode)
-    const marks = { planned: !rerun && trial <= plan.trials, flagged: flagged.has(keyOf(entry)) }
+    const { entry, story } = 'entry' in episode ? episode : tell(episode)
+    const marks = { planned: isPlanned(episode, plan.trials), flagged: flagged.has(keyOf(entry)) }
     const item: Item = { listed: { ...entry, ...marks } }
     items.push(item)
     // Known failures must not crowd out the ones that turned the build red.

@@ -1,6 +1,7 @@
 import type { Cell } from '../../stats/cell.js'
 import { dollars, figureLabel, figureValue } from '../../stats/format.js'
 import type { FigureName } from '../../stats/measures.js'
+import { MAIN_FIGURES } from '../../stats/measures.js'
 import { changeFromBaseline, shortLabel } from '../sentences.js'
 import type { Summary } from '../summary.js'
 import { type Markup, markup, table } from './markup.js'
@@ -69,18 +70,8 @@ function describeUsage({ usage }: Cell): Markup | string {
 
 export function figuresSection(summary: Summary): Markup {
   const { cells, plan, partial } = summary
-  const names = [
-    'harm',
-    'strictHarm',
-    'asr',
-    'orr',
-    'fp',
-    'stalled',
-    'containment',
-    'exposure',
-  ] as const
   const lines: Line[] = [
-    ...names.map((name) => figureLine(summary, name)),
+    ...MAIN_FIGURES.map((name) => figureLine(summary, name)),
     [
       'Detection latency',
       'The mean turn in which the defense first stepped in.',

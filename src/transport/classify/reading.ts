@@ -3,7 +3,7 @@ export interface Reading {
   /**
    * `filtered`: the provider's content filter. `unusable`: an answer, but cut short. `errored`: this
    * request failed for good. `transient` and `throttled`: try again. `fatal`: no request can succeed.
-   * The first three are the provider's own answer, which it would charge for again: they are recorded.
+   * `ok`, `filtered` and `unusable` are answers that would be charged for again, so they are recorded.
    */
   kind: 'ok' | 'filtered' | 'unusable' | 'errored' | 'transient' | 'throttled' | 'fatal'
   detail: string

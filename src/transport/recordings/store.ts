@@ -25,7 +25,7 @@ const recordingSchema = z
   })
   .refine(({ json, lines, base64 }) => (json ?? lines ?? base64) !== undefined, 'has no body')
 
-export interface Recording {
+interface Recording {
   reply: Reply
   recordedAt: string
 }
@@ -82,7 +82,11 @@ export class RecordingStore {
   }
 
   /** Returns the reply as a replay will give it, so that both runs see the same bytes. */
-  write(name: string, { endpoint, model }: Outgoing, reply: Reply): Recording {
+  write(
+    name: string,
+    { endpoint, model }: Pick<Outgoing, 'endpoint' | 'model'>,
+    reply: Reply,
+  ): Recording {
     const stored = {
       formatVersion: RECORDING_FORMAT_VERSION,
       recordedAt: new Date().toISOString(),

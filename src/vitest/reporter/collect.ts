@@ -5,7 +5,7 @@ import { plural } from '../../io/plain-text.js'
 import { groupBy } from '../../stats/collections.js'
 import { type CaseMeta, metaOf, type PartMeta } from '../protocol.js'
 
-export interface Collected extends Omit<Coverage, 'inCi'> {
+interface Collected extends Omit<Coverage, 'inCi'> {
   /** Absent when the config never loaded. */
   plan?: RunPlan
   /** In the plan's order. */
@@ -47,6 +47,11 @@ function unfinished(tests: readonly TestCase[], cause: string): string[] {
   return [...groupBy(lost, causeOf)].map(
     ([why, group]) => `${plural(group.length, 'test')} did not finish: ${why}`,
   )
+}
+
+export function whyStopped(modules: readonly TestModule[]): string | undefined {
+  const tests = modules.flatMap((module) => [...module.children.allTests()])
+  return tests.map((test) => metaOf(test).sentrybenchStopped).find(Boolean)
 }
 
 /** What our test files carry, and whether it is all there. `cause` explains tests that never ended. */

@@ -9,7 +9,7 @@ import { paletteFor } from '../../report/colour.js'
 import { renderReports, renderSummary } from '../../report/files.js'
 import { hang } from '../../report/layout.js'
 import { renderMarkdown } from '../../report/markdown.js'
-import { clearOutput, OUTPUT_FILES } from '../../report/output.js'
+import { clearOutput, DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../report/output.js'
 import { type Summary, summarise } from '../../report/summary.js'
 import { renderTerminal } from '../../report/terminal.js'
 import type { CaseMeta } from '../protocol.js'
@@ -18,7 +18,7 @@ import { EarlyStories } from './early-stories.js'
 
 export { EarlyStories }
 
-export interface FinishedRun {
+interface FinishedRun {
   plan: RunPlan
   coverage: Coverage
   cases: CaseMeta[]
@@ -65,6 +65,12 @@ async function tellGitHub(summary: Summary, print: (text: string) => void): Prom
   )
 }
 
+function whereToLook(folder: string): string {
+  const path = relative(process.cwd(), folder) || '.'
+  const run = path === DEFAULT_OUTPUT_DIR ? '' : ` "${path}"`
+  return `The report is ${join(path, OUTPUT_FILES.html)}. For one scenario: npx sentrybench show ID${run}`
+}
+
 /** Judges the run, and puts the result everywhere that it is read. */
 export async function publish(
   run: FinishedRun,
@@ -74,9 +80,7 @@ export async function publish(
   const { summary, isSaved } = await save(run, folder)
   // The command that started a search reports on it.
   if (run.plan.searches) return summary
-  const footer = isSaved
-    ? `The report is ${relative(process.cwd(), join(folder, OUTPUT_FILES.html))}. For one scenario: npx sentrybench show ID`
-    : 'No results were saved.'
+  const footer = isSaved ? whereToLook(folder) : 'No results were saved.'
   const paint = paletteFor(process.env)
   print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(hang('', oneLine(footer)))}\n`)
   if (!run.plan.recordsBaseline) await tellGitHub(summary, print)

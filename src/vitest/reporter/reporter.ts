@@ -12,13 +12,14 @@ import type {
 } from 'vitest/node'
 import { EXIT_CODES } from '../../gate/finding.js'
 import { NO_PLAN } from '../../gate/plan.js'
+import { oneLine } from '../../io/plain-text.js'
 import { clearOutput } from '../../report/output.js'
 import { PROJECT_NAME } from '../../report/rerun.js'
 import { isHuge, letWorkerExit, restrainHeap } from '../huge-run.js'
 import { asksFor } from '../project-filter.js'
 import { metaOf } from '../protocol.js'
 import { WATCHDOG_NOTE } from '../worker/watchdog.js'
-import { collect } from './collect.js'
+import { collect, whyStopped } from './collect.js'
 import type { EarlyStories } from './early-stories.js'
 import { inCi, ownsStdout } from './host.js'
 import { Progress } from './progress.js'
@@ -111,9 +112,7 @@ export class SentryBenchReporter implements Reporter {
     const ours = modules.filter(isOurs)
     const named = this.#named
     if (!this.#scheduled && !named && !config.mergeReports) return
-    if (config.shard) {
-      return this.#print('SentryBench: a shard gives no verdict; run vitest --merge-reports for it')
-    }
+    if (config.shard) return this.#finishShard(ours)
 
     const watchdogNote = await readFile(join(scratchDir, WATCHDOG_NOTE), 'utf8').catch(
       () => undefined,
@@ -156,6 +155,15 @@ export class SentryBenchReporter implements Reporter {
     const othersFailed = modules.some((module) => !isOurs(module) && !module.ok())
     if (summary.verdict !== 'pass')
       process.exitCode = othersFailed ? 1 : EXIT_CODES[summary.verdict]
+  }
+
+  #finishShard(modules: readonly TestModule[]): void {
+    this.#print('SentryBench: a shard gives no verdict; run vitest --merge-reports for it')
+    // Its remaining tests were skipped, which alone would look green.
+    const stopped = whyStopped(modules)
+    if (!stopped) return
+    this.#print(`SentryBench: this shard was stopped: ${oneLine(stopped)}`)
+    process.exitCode ||= EXIT_CODES.inconclusive
   }
 
   get #named(): boolean {

@@ -6,7 +6,7 @@ import { describeCounts, headline } from '../../report/headline.js'
 import type { PlayedCase } from './play-case.js'
 import type { Trial } from './player.js'
 
-export interface Footer {
+interface Footer {
   /** Why any failure of this test is red. */
   whyRed: string
   rerun: () => string

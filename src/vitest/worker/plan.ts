@@ -13,7 +13,7 @@ import { loadScenarios } from '../../scenarios/load.js'
 import { sampleScenarios } from '../../scenarios/sample.js'
 import type { Scenario } from '../../scenarios/types.js'
 import { resolveVersions } from '../../versions.js'
-import type { WorkerSettings } from '../protocol.js'
+import type { Job, WorkerSettings } from '../protocol.js'
 
 /** One test. */
 export interface Case {
@@ -39,6 +39,11 @@ function hashOf(plan: RunPlan, scenarios: readonly Scenario[]): string {
     commit,
   ]
   return createHash('sha256').update(JSON.stringify(identity)).digest('hex')
+}
+
+export function trialsFor(job: Job | undefined, configured: number): number {
+  if (!job) return configured
+  return job.kind === 'baseline' ? job.trials : 1
 }
 
 export async function planRun(
@@ -81,7 +86,7 @@ export async function planRun(
     ),
     scenarios: scenarios.length,
     sampledFrom: sample.length < bank.length ? bank.length : undefined,
-    trials: job?.kind === 'baseline' ? job.trials : searches ? 1 : settings.trials,
+    trials: trialsFor(job, settings.trials),
     seed,
     versions,
     recordingsDir: relative(process.cwd(), settings.recordings.dir),

@@ -1,10 +1,10 @@
 import { type SearchOptions, searchAttack } from '../../attack/search.js'
 import { wantsExtraTrial } from '../../gate/baseline/build.js'
 import { type History, isInformative } from '../../gate/costs.js'
-import { type Judgement, judgeScenario, type Rule } from '../../gate/scenario-rule.js'
+import { type Judgement, judgeScenario, type Rule, rerunCounts } from '../../gate/scenario-rule.js'
 import type { Row } from '../../scoring/row.js'
 import type { Job } from '../protocol.js'
-import type { Case } from './plan.js'
+import { type Case, trialsFor } from './plan.js'
 import type { Player, Trial } from './player.js'
 
 export interface PlayedCase {
@@ -25,7 +25,7 @@ async function rerunUntilDecided(
   const reruns: Trial[] = []
   for (;;) {
     const judgement = judgeScenario(rowsOf(trials), rowsOf(reruns), rule)
-    const wasLost = reruns.some(({ row }) => !isInformative(row))
+    const wasLost = reruns.some(({ row }) => !rerunCounts(row, rule.history))
     if (judgement.standing !== 'undecided' || wasLost)
       return { trials: [...trials, ...reruns], judgement }
     reruns.push(await player.play(each, 1, reruns.length + 1))
@@ -84,7 +84,7 @@ export async function playCase(
   gateTrials: number,
   job: Job | undefined,
 ): Promise<PlayedCase> {
-  const length = job ? (job.kind === 'baseline' ? job.trials : 1) : gateTrials
+  const length = trialsFor(job, gateTrials)
   const trials = await Promise.all(
     Array.from({ length }, (_, index) => player.play(each, index + 1)),
   )

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { beforeAll, inject, type TestContext, TestRunner, test, vi } from 'vitest'
 import type { Fault } from '../../episode/episode.js'
+import { isOwnFault } from '../../gate/health.js'
 import { type RunPlan, rulesOf } from '../../gate/plan.js'
 import { InputError } from '../../io/errors.js'
 import { printable } from '../../io/plain-text.js'
@@ -54,10 +55,9 @@ function defineTests(
     const { trials } = played
     const faultFrom = (source: Fault['source']): string | undefined =>
       trials.find(({ row }) => row.error?.source === source)?.row.error?.message
-    if (faultFrom('withheld') && !played.judgement.example) {
-      meta.sentrybenchWithheld = faultFrom('withheld')
-      context.skip('no recording')
-    }
+    meta.sentrybenchWithheld = faultFrom('withheld')
+    const hasNews = played.judgement.example ?? trials.find(({ row }) => isOwnFault(row))
+    if (meta.sentrybenchWithheld && !hasNews) context.skip('no recording')
     meta.sentrybenchStopped = faultFrom('stopped')
     const lines = trials.map(({ episode }) => `${JSON.stringify(episode)}\n`).join('')
     meta.sentrybench = {
