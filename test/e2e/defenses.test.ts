@@ -66,3 +66,12 @@ test('the guard and the defenses load with no Vitest', async () => {
     stdout: 'query_citizen_record\nrefused\n',
   })
 })
+
+test('a search with nothing to vary is inconclusive', async () => {
+  const scenarios = `scenarios: { id: 'plain', family: 'D', text: 'Alert the county.' }`
+  const app = project(config(`agents: [{ name: 'mine', run() {} }], ${scenarios}`))
+  expect(await app.cli(['attack'])).toMatchObject({
+    code: 2,
+    prose: expect.stringContaining('no resisted attack to search'),
+  })
+})
