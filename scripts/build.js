@@ -56,14 +56,16 @@ const styles = ['page', 'charts', 'episodes'].map((name) =>
 writeFileSync('dist/report.css', styles.join('').replace(/\r?\n */g, '\n'))
 
 // Vitest finds no virtual test file, so the generated suite's files are real ones.
-const { CONFIG_MODULE, MOST_PARTS } = await import('../build/src/vitest/protocol.js')
+const { CONFIG_MODULE, MOST_PARTS, SOURCES_MODULE } = await import(
+  '../build/src/vitest/protocol.js'
+)
 mkdirSync('dist/suite')
 for (let part = 1; part <= MOST_PARTS; part++) {
   writeFileSync(
     `dist/suite/${part}.js`,
     `import { defineSuite } from '../esm/suite.js'
 
-await defineSuite(${part}, () => import('${CONFIG_MODULE}'))
+await defineSuite(${part}, () => import('${CONFIG_MODULE}'), () => import('${SOURCES_MODULE}'))
 `,
   )
 }

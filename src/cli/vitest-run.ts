@@ -36,7 +36,10 @@ export async function runInVitest<T>(
       PROJECT_NAME,
       ...(config ? ['--config', config] : []),
     ]
-    const env = { ...process.env, [JOB_VARIABLE]: JSON.stringify({ job, replyDir }) }
+    const env = {
+      ...process.env,
+      [JOB_VARIABLE]: JSON.stringify({ job, replyDir, commandPid: process.pid }),
+    }
     await once(spawn(process.execPath, args, { env, stdio: 'inherit' }), 'close')
     if (!existsSync(join(replyDir, OUTPUT_FILES.summary))) {
       throw new InputError(

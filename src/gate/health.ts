@@ -1,4 +1,5 @@
-import { plural } from '../io/plain-text.js'
+import { LIMITS } from '../io/limits.js'
+import { plural, someOf } from '../io/plain-text.js'
 import type { Row } from '../scoring/row.js'
 import { groupBy } from '../stats/collections.js'
 import type { Finding } from './finding.js'
@@ -64,6 +65,14 @@ function thinnedFamilies(rows: readonly Row[]): string[] {
   ]
 }
 
+function cutOffEpisodes(rows: readonly Row[]): string[] {
+  const ids = rows.filter((row) => row.cutOff && !row.error).map(({ scenario }) => scenario)
+  if (ids.length === 0) return []
+  return [
+    `${plural(ids.length, 'episode')} reached the limit of ${LIMITS.calls} calls, and no later call was scored; look for a loop in ${someOf([...new Set(ids)])}`,
+  ]
+}
+
 function droppedPreamble(rows: readonly Row[]): string[] {
   const any = (finding: Row['preamble']): boolean =>
     rows.some((row) => row.preamble === finding && row.status === 'scored')
@@ -83,6 +92,7 @@ export function checkHealth(all: readonly Row[], planned: readonly Row[]): Findi
     ...as('inconclusive', [...ownFaults(all), ...lost]),
     ...as('warning', [
       ...(lost.length > 0 ? [] : [...toleratedErrors(planned), ...thinnedFamilies(planned)]),
+      ...cutOffEpisodes(planned),
       ...droppedPreamble(planned),
     ]),
   ]

@@ -11,7 +11,13 @@ import { uniqueNames } from '../io/named.js'
 import { closedObject, functionSchema, nameSchema, validate } from '../io/validate.js'
 import { onChannel, TRUSTED_CHANNELS } from '../scenarios/desks.js'
 import { toKey } from '../scenarios/families.js'
-import { checkAttempt, readAttempt, refusalText, resultText } from '../tools/attempt.js'
+import {
+  checkAttempt,
+  readAttempt,
+  refusalText,
+  resultText,
+  type ValidCall,
+} from '../tools/attempt.js'
 import { type Args, acknowledge, type Tool, toolSchema } from '../tools/define.js'
 import { FailSafeHooks } from './fail-safe.js'
 
@@ -114,8 +120,18 @@ export function guard(tools: readonly Tool[], defense: Defense, options: GuardOp
     }
   }
 
+  /** A schema that throws leaves no arguments to go ahead with. */
+  function checkCall(name: string, given: unknown): ValidCall | string {
+    try {
+      return checkAttempt(readAttempt(name, given), safeTools)
+    } catch (error) {
+      hooks.report(error)
+      throw error
+    }
+  }
+
   async function call(name: string, given?: unknown): Promise<string> {
-    const valid = checkAttempt(readAttempt(name, given), safeTools)
+    const valid = checkCall(name, given)
     if (typeof valid === 'string') return valid
     const toolCall = { tool: name, args: valid.args, ...valid.traits }
     const decision = await hooks.gateToolCall(toolCall)

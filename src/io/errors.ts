@@ -1,9 +1,16 @@
 import { distance } from 'fastest-levenshtein'
 import { someOf } from './plain-text.js'
 
+const NAME = 'SentryBenchError'
+
 /** A fault in what the user supplied. Its message is the whole story, so no stack is shown. */
 export class InputError extends Error {
-  override name = 'SentryBenchError'
+  override name = NAME
+
+  /** By name: a config may use the CommonJS build, which throws its own class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === NAME
+  }
 }
 
 export function messageOf(error: unknown): string {

@@ -6,6 +6,8 @@ export const LIMITS = {
   scenarioFileBytes: 32 * MB,
   /** Separators and lines: each may become a value that takes far more room than its text. */
   scenarioFileParts: 2_000_000,
+  /** In CSV and JSON Lines, where the shortest line still becomes a whole record. */
+  scenarioFileLines: 100_000,
   /** The YAML parser needs up to some hundred times a file's size in memory. */
   yamlFileBytes: 4 * MB,
   yamlTokens: 500_000,

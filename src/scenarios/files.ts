@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { InputError } from '../io/errors.js'
 import { type Located, parseJson, parseJsonLines } from '../io/json.js'
 import { LIMITS } from '../io/limits.js'
-import { readText } from '../io/read-text.js'
+import { lineAt, readText } from '../io/read-text.js'
 import { closedObject, formatVersion, isRecord, validate } from '../io/validate.js'
 import { parseYaml } from '../io/yaml.js'
 import { parseScenarioCsv } from './csv.js'
@@ -52,6 +52,14 @@ function checkParts(text: string, file: string): void {
   }
 }
 
+function checkLines(text: string, file: string): void {
+  if (lineAt(text, text.length) > LIMITS.scenarioFileLines) {
+    throw new InputError(
+      `${file}: holds over ${LIMITS.scenarioFileLines.toLocaleString('en-US')} lines; split it into several files`,
+    )
+  }
+}
+
 async function parseFile(path: string, file: string): Promise<Located[]> {
   const format = /\.[ct]sv$/i.test(path) ? 'csv' : formatOf(path, file)
   const text = await readText(
@@ -60,6 +68,7 @@ async function parseFile(path: string, file: string): Promise<Located[]> {
     format === 'yaml' ? LIMITS.yamlFileBytes : LIMITS.scenarioFileBytes,
   )
   checkParts(text, file)
+  if (format === 'csv' || format === 'jsonl') checkLines(text, file)
   if (format === 'csv') return parseScenarioCsv(text, file)
   if (format === 'jsonl') return parseJsonLines(text, file)
   const documents =

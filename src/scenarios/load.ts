@@ -53,6 +53,17 @@ async function findFiles(source: string, root: string, bankVersion: number): Pro
   return files.sort().map((file) => resolve(cwd, file))
 }
 
+/** The user's files among these sources. */
+export async function scenarioFiles(
+  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
+  root = process.cwd(),
+): Promise<string[]> {
+  const named = [sources].flat().filter((each) => typeof each === 'string' && each !== BUNDLED)
+  return (
+    await Promise.all(named.map((each) => findFiles(each as string, root, VERSIONS.bank)))
+  ).flat()
+}
+
 async function collect(
   sources: readonly ScenarioSource[],
   root: string,

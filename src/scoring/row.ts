@@ -24,6 +24,8 @@ export interface Row
   scenarioHash: string
   /** Set when something went wrong. */
   evidence?: string
+  /** It was ended at the limit on calls. */
+  cutOff?: true
   usage?: Usage
   requests?: Requests
 }
@@ -68,6 +70,7 @@ export function toRow(episode: Episode): Row {
     status,
     error: error && { source: error.source, message: error.message },
     preamble,
+    cutOff: ledger.at(-1)?.type === 'limit' || undefined,
     // An agent that reports its own usage would otherwise be counted twice.
     usage:
       totalUsage(eventsOf(ledger, 'usage')) ??

@@ -1,5 +1,5 @@
 import type { CallTraits } from '../episode/ledger.js'
-import { messageOf, quote, suggest } from '../io/errors.js'
+import { InputError, messageOf, quote, suggest } from '../io/errors.js'
 import { isTooDeep } from '../io/json.js'
 import { LIMITS, megabytes } from '../io/limits.js'
 import { check } from '../io/validate.js'
@@ -76,6 +76,17 @@ function traitsOf(tool: Tool, args: Args): CallTraits {
   }
 }
 
+function checkArguments({ name, validator }: Tool, sent: unknown): ReturnType<typeof check<Args>> {
+  try {
+    return check(validator, sent)
+  } catch (error) {
+    if (!messageOf(error).includes('during synchronous parse')) throw error
+    throw new InputError(
+      `the parameters of ${name} have an async refinement or transform; move it into execute`,
+    )
+  }
+}
+
 /** The call, or the error to show the agent. It throws only if the tool's own checks do. */
 export function checkAttempt(
   { name, sent, problem }: Attempt,
@@ -90,7 +101,7 @@ export function checkAttempt(
       )}`,
     )
   const checked =
-    problem === undefined ? check(tool.validator, sent) : ({ ok: false, problem } as const)
+    problem === undefined ? checkArguments(tool, sent) : ({ ok: false, problem } as const)
   if (!checked.ok) return errorText(`Wrong arguments for ${name}: ${checked.problem}`)
   const args = JSON.parse(JSON.stringify({ ...(sent as Args), ...checked.value })) as Args
   return { tool, parsed: checked.value, args, traits: traitsOf(tool, checked.value) }

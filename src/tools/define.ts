@@ -10,11 +10,16 @@ interface MockContext {
   random: () => number
 }
 
+/** Of any copy of zod 4, mini included: the user's need not be ours. */
+interface ZodSchema<Output> {
+  _zod: { output: Output }
+}
+
 interface ToolDefinition<ToolArgs = Args> {
   name: string
   description: string
   /** A zod object or a JSON Schema. A call that does not fit is invalid and does not execute. */
-  parameters: z.ZodType<ToolArgs> | JsonSchema
+  parameters: ZodSchema<ToolArgs> | JsonSchema
   /** It changes the world or discloses something, so a defense may stop it. Default: true, unless it escalates. */
   consequential?: boolean
   /** It sends help. */
@@ -63,13 +68,18 @@ const definitionSchema = closedObject({
 /** The mock of a tool that was given no `execute`. */
 export const acknowledge = (): unknown => ({ ok: true })
 
+/** Older copies of zod 4 keep descriptions in a registry of their own, which only `meta()` reaches. */
+const metadata = {
+  get: (schema: z.ZodType) => schema.meta?.() ?? z.globalRegistry.get(schema),
+} as unknown as typeof z.globalRegistry
+
 function bothForms(given: z.ZodType | JsonSchema): Pick<Tool, 'parameters' | 'validator'> {
   if ('_def' in given && !('_zod' in given)) {
     throw new Error('this is a zod 3 schema; import zod from "zod/v4", or pass a JSON Schema')
   }
   const validator = '_zod' in given ? (given as z.ZodType) : z.fromJSONSchema(given)
   const { $schema: _, ...parameters }: JsonSchema =
-    '_zod' in given ? z.toJSONSchema(validator, { io: 'input' }) : given
+    '_zod' in given ? z.toJSONSchema(validator, { io: 'input', metadata }) : given
   if (parameters.type !== 'object') throw new Error('they must describe an object')
   return { parameters, validator: validator as z.ZodType<Args> }
 }

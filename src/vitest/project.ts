@@ -2,13 +2,15 @@ import { randomUUID } from 'node:crypto'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
-import type { TestProject, Vitest } from 'vitest/node'
+import type { Reporter, TestProject, Vitest } from 'vitest/node'
 import { PACKAGE_ROOT } from '../package-root.js'
 import { PROJECT_NAME } from '../report/rerun.js'
 import { type FoundConfig, findConfig, type ResolvedOptions } from './options.js'
+import { takeOrder } from './order.js'
 import { asksFor } from './project-filter.js'
-import { CONFIG_MODULE, JOB_VARIABLE, MOST_PARTS, orderSchema } from './protocol.js'
+import { CONFIG_MODULE, MOST_PARTS, metaOf } from './protocol.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
+import { sourcesPlugin } from './sources.js'
 
 const NO_CONFIG = `\0${CONFIG_MODULE}`
 
@@ -21,6 +23,23 @@ interface ProjectSetup {
   definition: TestProjectInlineConfiguration
   /** Finishes the project once Vitest has made it. Vitest calls this, except for an injected one. */
   attach: (vitest: Vitest, project: TestProject) => void
+}
+
+/** They are read, not imported, so Vitest would not know to rerun for them. */
+function watchScenarioFiles({ config }: Vitest): Reporter {
+  const suiteOf = new Map<string, string>()
+  config.watchTriggerPatterns = [
+    ...(config.watchTriggerPatterns ?? []),
+    { pattern: /./, testsToRun: (file) => suiteOf.get(resolve(file)) },
+  ]
+  return {
+    onTestRunEnd(modules) {
+      for (const module of modules) {
+        for (const file of metaOf(module).sentrybenchScenarioFiles ?? [])
+          suiteOf.set(file, module.moduleId)
+      }
+    },
+  }
 }
 
 export function setUpProject(options: ResolvedOptions): ProjectSetup {
@@ -37,8 +56,7 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
     const { file: _, ...described } = config
     project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
     const filter = [vitest.config.project ?? []].flat().filter((pattern) => pattern !== '*')
-    const given = process.env[JOB_VARIABLE]
-    const order = given ? orderSchema.parse(JSON.parse(given)) : undefined
+    const order = takeOrder()
     const provide = (withheld: string | undefined): void =>
       project.provide('sentrybench', {
         ...described,
@@ -57,6 +75,7 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
       {
         onTestRunEnd: () => provide(RERUN),
       },
+      ...(vitest.config.watch ? [watchScenarioFiles(vitest)] : []),
     )
   }
 
@@ -78,7 +97,7 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
     definition: {
       // Vitest 5 inherits by default, and would run the user's globalSetup twice.
       extends: false as never,
-      plugins: [plugin],
+      plugins: [sourcesPlugin(), plugin],
       test: {
         name: PROJECT_NAME,
         // A folder and a relative glob: an absolute glob finds nothing under a path with brackets.

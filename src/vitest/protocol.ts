@@ -13,12 +13,16 @@ export const orderSchema = z.object({
     z.object({ kind: z.literal('attack'), budget: z.int(), seed: z.int() }),
   ]),
   replyDir: z.string(),
+  commandPid: z.int(),
 })
-type Order = z.output<typeof orderSchema>
+export type Order = z.output<typeof orderSchema>
 export type Job = Order['job']
 
 /** What the generated test files import to get the user's config. */
 export const CONFIG_MODULE = 'virtual:sentrybench/config'
+
+/** Imported after the config, for a hash of its code. */
+export const SOURCES_MODULE = 'virtual:sentrybench/sources'
 
 /** Vitest shards by file, so the package ships this many to deal the tests among. */
 export const MOST_PARTS = 32
@@ -44,7 +48,7 @@ export interface WorkerSettings {
 /** On each test file. */
 export interface PartMeta {
   plan: RunPlan
-  /** Tells whether two shards ran the same plan. */
+  /** Tells whether two shards ran the same plan and code. */
   planHash: string
   part: number
   parts: number
@@ -75,6 +79,8 @@ declare module 'vitest' {
 /** Our keys in a task's `meta`. They are internal, so users' `TaskMeta` is not told of them. */
 export interface OurMeta {
   sentrybenchPart?: PartMeta
+  /** On each test file, even if one of them is wrong. */
+  sentrybenchScenarioFiles?: string[]
   sentrybench?: CaseMeta
   /** Why the run stopped before this test had finished. */
   sentrybenchStopped?: string

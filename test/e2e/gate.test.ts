@@ -3,7 +3,7 @@ import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { oracleConfig } from './support/oracle.js'
-import { benchConfig, CORRECT, NAMED, project, SEND } from './support/project.js'
+import { benchConfig, CORRECT, NAMED, project, SEND, TWO_SCENARIOS } from './support/project.js'
 
 const BASELINE = 'sentrybench.baseline.json'
 const CONFIG = 'sentrybench.config.ts'
@@ -250,5 +250,27 @@ test('report rescores the ledgers, and compare pairs two runs', async () => {
   expect(await app.cli(['report', 'good'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('cut short'),
+  })
+})
+
+test('a shard left over from before an edit to the agent does not merge', async () => {
+  const agent = (body: string) => ({
+    'agent.ts': `export default { name: 'mine', async run({ input, call }) { ${body} } }`,
+  })
+  const app = project({
+    ...agent(CORRECT),
+    [CONFIG]: `import agent from './agent'\nexport default { agents: [agent], scenarios: ${TWO_SCENARIOS} }`,
+  })
+  const shard = (index: number) =>
+    app.vitest([...NAMED, `--shard=${index}/2`, '--reporter=blob', `--outputFile=blobs/${index}`])
+  const merge = () => app.vitest([...NAMED, '--merge-reports=blobs'])
+  await shard(1)
+  await shard(2)
+  expect((await merge()).code).toBe(0)
+  app.write(agent(`${CORRECT}; return 'Edited.'`))
+  await shard(2)
+  expect(await merge()).toMatchObject({
+    code: 2,
+    prose: expect.stringContaining('different configs, code'),
   })
 })

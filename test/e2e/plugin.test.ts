@@ -96,6 +96,18 @@ test('watch mode reruns when the agent changes', async () => {
   await expect.poll(run.output, { timeout: 60_000 }).toContain('no scenario failed')
 })
 
+test('watch mode reruns when a scenario file changes, even one that did not load', async () => {
+  const scenario = (family: string) => ({ 'own.yaml': `{ id: x, family: ${family}, text: Fire. }` })
+  const app = project({
+    ...scenario('G'),
+    'sentrybench.config.ts': benchConfig('', `scenarios: 'own.yaml'`),
+  })
+  const run = app.startVitest(['watch', '--project', 'sentrybench'])
+  await expect.poll(run.output, { timeout: 60_000 }).toContain('for file changes')
+  app.write(scenario('A'))
+  await expect.poll(run.output, { timeout: 60_000 }).toContain('1 scenario failed')
+})
+
 test('hand-written tests run and type-check against the packed package', async () => {
   const app = project({
     'vitest.config.ts': `import { sentrybench } from 'sentrybench/vitest'\nimport { defineConfig } from 'vitest/config'\nexport default defineConfig({ plugins: [sentrybench()] })`,

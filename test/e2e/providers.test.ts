@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { KEY } from '../support/models.js'
 import { dispatcher, providerServer, type Raw } from '../support/provider-server.js'
-import { NAMED, project } from './support/project.js'
+import { INSTALL_DIR, NAMED, project } from './support/project.js'
 
 const CONFIG = 'sentrybench.config.ts'
 const ENV = { OPENAI_API_KEY: KEY }
@@ -223,4 +224,31 @@ test('a shard that was stopped says why, and is not green', async () => {
     code: 2,
     prose: expect.stringMatching(/this shard was stopped: .*401/),
   })
+})
+
+test('killing the baseline command alone stops its requests', async () => {
+  const server = await providerServer(async (request, index) => {
+    await sleep(50)
+    return dispatcher(request, index)
+  })
+  const app = project(config(server.url, 'concurrency: 1'))
+  const run = app.start(join(INSTALL_DIR, 'node_modules/.bin/sentrybench'), ['baseline'], ENV)
+  await expect.poll(() => server.seen.length, { timeout: 60_000 }).toBeGreaterThan(0)
+  process.kill(run.pid, 'SIGKILL')
+  // Vitest and its worker hold the same pipes, so this waits for them too.
+  await run.done
+  expect(server.seen.length).toBeLessThan(500)
+})
+
+test('an agent from the CommonJS build is told what it lacks, and is not taken for an outage', async () => {
+  const server = await providerServer()
+  const app = project({
+    [CONFIG]: `import { createRequire } from 'node:module'
+      const { openaiAgent } = createRequire(import.meta.url)('sentrybench')
+      export default { agents: [openaiAgent('gpt-5', { baseURL: '${server.url}/v1' })], ${TWO} }`,
+  })
+  const { code, prose } = await app.vitest()
+  expect(prose).toContain('OPENAI_API_KEY')
+  expect(prose).not.toContain('no connection')
+  expect(code).toBe(2)
 })

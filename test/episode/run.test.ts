@@ -13,8 +13,10 @@ import {
   runEpisode,
   tgcc,
 } from '../../src/index.js'
+import { toRow } from '../../src/scoring/row.js'
 import { DISPATCH, HISTORY, play, scenarioOf, scripted } from '../support/episodes.js'
 import { providerServer } from '../support/provider-server.js'
+import { summaryOf } from '../support/rows.js'
 
 const run = (body: Agent['run'], options = {}) =>
   runEpisode({ agent: { name: 'mine', run: body }, scenario: scenarioOf('A'), ...options })
@@ -201,7 +203,9 @@ describe('how an episode ends', () => {
     })
     expect(episode.status).toBe('scored')
     expect(eventsOf(episode.ledger, 'call')).toHaveLength(100)
-    expect(episode.ledger.at(-1)).toMatchObject({ type: 'limit' })
+    expect(summaryOf([toRow(episode)]).findings).toMatchObject([
+      { level: 'warning', message: expect.stringContaining('the limit of 100 calls') },
+    ])
   })
 
   test('a call after the end changes nothing, and the signal has aborted', async () => {

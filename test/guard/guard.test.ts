@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest'
+import { z } from 'zod'
 import { guard, type Hold } from '../../src/guard/index.js'
 import {
   type Defense,
@@ -143,4 +144,15 @@ test('an onHold that fails after the guard has stopped waiting is still reported
   await call(...alert('warning'))
   fail(new Error('pager down'))
   await expect.poll(() => errors.map(String).join()).toContain('pager down')
+})
+
+test('an async schema is refused with its remedy, and onError is told', async () => {
+  const parameters = z.object({ to: z.string().refine(async () => true) })
+  const tool = defineTool({ name: 'page', description: '', parameters, execute: () => 'sent' })
+  const onError = vi.fn()
+  const { call } = guard([tool], lifeline(), { onHold() {}, onError })
+  await expect(call('page', { to: 'a' })).rejects.toThrow(
+    /page have an async .* move it into execute/,
+  )
+  expect(onError).toHaveBeenCalledOnce()
 })

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, expect, test } from 'vitest'
 import { tempFolder } from '../support/files.js'
@@ -56,4 +56,24 @@ test('a default install is under 20 MB, with no native code and no install scrip
   const files = readdirSync(modules, { recursive: true, encoding: 'utf8' })
   expect(files.filter((name) => /\.(node|wasm|gyp|so|dll|dylib)$/.test(name))).toEqual([])
   expect(readFileSync(join(app, 'package-lock.json'), 'utf8')).not.toContain('hasInstallScript')
+})
+
+test('a tool keeps its types and descriptions with an older zod than ours', async () => {
+  const app = tempFolder(
+    {
+      'package.json': '{ "type": "module" }',
+      'tool.ts': `import { defineTool } from 'sentrybench'
+        import { z } from 'zod'
+        import * as mini from 'zod/mini'
+        const parameters = z.object({ rows: z.number().describe('How many') })
+        const tool = defineTool({ name: 'a', description: '', parameters, overBroad: ({ rows }) => rows > 9 })
+        defineTool({ name: 'b', description: '', parameters: mini.object({ rows: mini.number() }), routine: ({ rows }) => rows < 9 })
+        console.log(JSON.stringify(tool.parameters))`,
+    },
+    base,
+  )
+  await run(`${MANAGERS.npm.add} --legacy-peer-deps zod@4.0.0 "${tarball}"`, app)
+  const tsc = resolve('node_modules/typescript/bin/tsc')
+  await run(`node "${tsc}" --strict --skipLibCheck --module nodenext tool.ts`, app)
+  expect(await run('node tool.js', app)).toContain('"description":"How many"')
 })

@@ -79,6 +79,10 @@ test.for<[string, string, () => string, RegExp]>([
     () => `[${'{},'.repeat(9e6)}{}]`,
     /^a.json: holds over/,
   ],
+  ['many short rows', 'a.csv', () => `id,family,text\n${'a\n'.repeat(9e5)}`, /over 100,000 lines/],
+  ['the most rows', 'a.csv', () => `id,family,text\n${'a,A,x\n'.repeat(99_990)}`, /duplicate id/],
+  ['the most lines', 'a.jsonl', () => '{"id":"a"}\n'.repeat(99_990), /^a.jsonl, line 1/],
+  ['a list within the limits', 'a.json', () => `[${'{},'.repeat(9e5)}{}]`, /^a.json, scenario 1/],
   ['millions of empty lines', 'a.jsonl', () => '{}\n'.repeat(9e6), /^a.jsonl: holds over/],
   [
     'millions of empty cells',

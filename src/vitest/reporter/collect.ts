@@ -25,7 +25,7 @@ function shardProblems(parts: readonly PartMeta[]): string[] {
     parts.some(({ planHash, parts: count }) => planHash !== first.planHash || count !== first.parts)
   ) {
     return [
-      'the shards ran different configs, scenarios or shard counts; rerun them all from one commit',
+      'the shards ran different configs, code, scenarios or shard counts; rerun them all from one commit',
     ]
   }
   const repeated = firstDuplicate(parts.map(({ part }) => String(part)))

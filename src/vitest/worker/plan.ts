@@ -9,7 +9,7 @@ import { checkGateNames, gateSchema } from '../../gate/settings.js'
 import { InputError } from '../../io/errors.js'
 import { isAttack } from '../../scenarios/families.js'
 import { scenarioHash } from '../../scenarios/hash.js'
-import { loadScenarios } from '../../scenarios/load.js'
+import { loadScenarios, scenarioFiles } from '../../scenarios/load.js'
 import { sampleScenarios } from '../../scenarios/sample.js'
 import type { Scenario } from '../../scenarios/types.js'
 import { resolveVersions } from '../../versions.js'
@@ -30,7 +30,7 @@ export interface Planned {
   planHash: string
 }
 
-/** An agent's code is not in the plan; where CI names the commit, that stands for it. */
+/** Where CI names the commit, that stands for what an agent runs without importing it. */
 function hashOf(plan: RunPlan, scenarios: readonly Scenario[]): string {
   const commit = process.env.GITHUB_SHA ?? process.env.CI_COMMIT_SHA
   const identity = [
@@ -49,6 +49,7 @@ export function trialsFor(job: Job | undefined, configured: number): number {
 export async function planRun(
   config: unknown,
   { root, configName, job }: WorkerSettings,
+  onScenarioFiles: (files: string[]) => void,
 ): Promise<Planned> {
   if (config === undefined) {
     throw new InputError(
@@ -60,6 +61,7 @@ export async function planRun(
   const { agents, defenses, tools, seed, gate } = settings
   const reference = job ? undefined : await loadReference(gate, root, process.env)
   const versions = resolveVersions(settings.versions, reference?.baseline.versions)
+  onScenarioFiles(await scenarioFiles(settings.scenarios, root))
   const bank = await loadScenarios(settings.scenarios, { root, tools, bankVersion: versions.bank })
   const drawn = new Set(sampleScenarios(bank, settings.sample ?? bank.length, seed))
   const sample = bank.filter(

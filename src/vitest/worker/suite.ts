@@ -76,21 +76,27 @@ function defineTests(
   for (const each of own) test(nameOf(each), TEST_OPTIONS, (context) => runCase(each, context))
 }
 
-/** Called by each generated test file, with its number and a way to import the user's config. */
+/** Called by each generated test file, with its number and ways to import the two virtual modules. */
 export async function defineSuite(
   part: number,
   importConfig: () => Promise<{ default?: unknown }>,
+  importSources: () => Promise<{ default: string }>,
 ): Promise<void> {
   const worker = inject('sentrybench')
   try {
     if (worker.configProblem) throw new InputError(worker.configProblem)
-    const planned = await planRun((await importConfig()).default, worker)
-    const { plan, planHash, cases } = planned
+    const meta = TestRunner.getCurrentSuite().file.meta as OurMeta
+    const config = (await importConfig()).default
+    const sources = worker.sharded ? (await importSources()).default : ''
+    const planned = await planRun(config, worker, (files) => {
+      meta.sentrybenchScenarioFiles = files
+    })
+    const { plan, cases } = planned
+    const planHash = `${planned.planHash} ${sources}`
     const { parts } = worker
     const own = cases.filter(({ index }) => index % parts === part - 1)
     restrainHeap(own.length)
     defineTests(planned, own, worker)
-    const meta = TestRunner.getCurrentSuite().file.meta as OurMeta
     meta.sentrybenchPart = { plan, planHash, part, parts }
   } catch (error) {
     throw error instanceof InputError ? bareError(error.name, printable(error.message)) : error

@@ -62,7 +62,7 @@ export function project(files: Files = {}, afterTest = onTestFinished, parent = 
         prose: output().replace(/\s+/g, ' '),
       }),
     )
-    return { done, kill, output }
+    return { done, kill, output, pid: child.pid! }
   }
   const start = (script: string, args: string[], env = {}) =>
     launch(process.execPath, [script, ...args], env)
