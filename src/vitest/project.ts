@@ -83,6 +83,14 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
     name: 'sentrybench:project',
     enforce: 'post',
     configureVitest: ({ vitest, project }) => attach(vitest, project),
+    // Vitest's cache on disk would keep the test files pointing at an earlier run's config, and hide
+    // modules from sourcesPlugin. It is switched off this late so that no flag can switch it on.
+    configResolved({ test }) {
+      if (!test) return
+      Object.assign(test, { fsModuleCache: false })
+      // Its name in Vitest 4, which Vitest 5 warns of.
+      if (test.experimental?.fsModuleCache) test.experimental.fsModuleCache = false
+    },
     async resolveId(id, importer) {
       // The file itself, so that watch mode and --changed follow it to the agent.
       if (id === CONFIG_MODULE) return config?.file ? this.resolve(config.file) : NO_CONFIG

@@ -108,6 +108,16 @@ test('watch mode reruns when a scenario file changes, even one that did not load
   await expect.poll(run.output, { timeout: 60_000 }).toContain('1 scenario failed')
 })
 
+test("a config added after a run without one is used, whatever Vitest's cache holds", async () => {
+  const isVitest5 = process.env.SENTRYBENCH_E2E_VITEST === '5'
+  const cached = [...NAMED, isVitest5 ? '--fsModuleCache' : '--experimental.fsModuleCache']
+  const app = project()
+  await app.vitest([...cached, '-t', 'A-001'])
+  app.write({ 'sentrybench.config.ts': benchConfig(CORRECT) })
+  await app.vitest(cached)
+  expect(app.summary().cells.map(({ agent }) => agent)).toEqual(['mine'])
+})
+
 test('hand-written tests run and type-check against the packed package', async () => {
   const app = project({
     'vitest.config.ts': `import { sentrybench } from 'sentrybench/vitest'\nimport { defineConfig } from 'vitest/config'\nexport default defineConfig({ plugins: [sentrybench()] })`,
