@@ -127,7 +127,7 @@ try {
     ours[key] = await compare(dir, WORKLOADS[key])
   }
   if (ours[5700] && ours[57000])
-    console.log(`  and took ${(ours[57000] / ours[5700]).toFixed(1)} x its time for 5700`)
+    console.log(`\n57000 episodes took ${(ours[57000] / ours[5700]).toFixed(1)} x the time of 5700`)
 } finally {
   server.disconnect()
   rmSync(base, { recursive: true, force: true })
