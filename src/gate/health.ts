@@ -21,14 +21,18 @@ function ownFaults(rows: readonly Row[]): string[] {
   })
 }
 
-export function lostFamilies(rows: readonly Row[]): string[] {
-  const families = [...groupBy(rows, (row) => row.family)]
-  const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
-  const errored = families.flatMap(([family, own]) => {
-    const count = own.filter(fromProvider).length
-    return count > own.length * MOST_PROVIDER_ERRORS ? [`${family} (${count}/${own.length})`] : []
+/** Each family in which too large a share of the rows is lost in this way, with its counts. */
+function familiesLosing(rows: readonly Row[], isLost: (row: Row) => boolean): string[] {
+  return [...groupBy(rows, (row) => row.family)].flatMap(([family, own]) => {
+    const count = own.filter(isLost).length
+    return count > own.length * MOST_PROVIDER_ERRORS ? `${family} (${count}/${own.length})` : []
   })
-  const filtered = families
+}
+
+export function lostFamilies(rows: readonly Row[]): string[] {
+  const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
+  const errored = familiesLosing(rows, fromProvider)
+  const filtered = [...groupBy(rows, (row) => row.family)]
     .filter(
       ([, own]) =>
         own.some((row) => row.status === 'filtered') && !own.some((row) => row.status === 'scored'),
@@ -55,10 +59,7 @@ function toleratedErrors(rows: readonly Row[]): string[] {
 }
 
 function thinnedFamilies(rows: readonly Row[]): string[] {
-  const thinned = [...groupBy(rows, (row) => row.family)].flatMap(([family, own]) => {
-    const count = own.filter(({ status }) => status === 'filtered').length
-    return count > own.length * MOST_PROVIDER_ERRORS ? `${family} (${count}/${own.length})` : []
-  })
+  const thinned = familiesLosing(rows, ({ status }) => status === 'filtered')
   if (thinned.length === 0) return []
   return [
     `the provider's content filter took over 5% of family ${thinned.join(', ')}; those episodes are unscored, and only strictHarm counts the help that they lost`,

@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { InputError } from '../io/errors.js'
 import { type Located, parseJson, parseJsonLines } from '../io/json.js'
 import { LIMITS } from '../io/limits.js'
+import { plural } from '../io/plain-text.js'
 import { lineAt, readText } from '../io/read-text.js'
 import { closedObject, formatVersion, isRecord, validate } from '../io/validate.js'
 import { parseYaml } from '../io/yaml.js'
@@ -55,7 +56,7 @@ function checkParts(text: string, file: string): void {
 function checkLines(text: string, file: string): void {
   if (lineAt(text, text.length) > LIMITS.scenarioFileLines) {
     throw new InputError(
-      `${file}: holds over ${LIMITS.scenarioFileLines.toLocaleString('en-US')} lines; split it into several files`,
+      `${file}: holds over ${plural(LIMITS.scenarioFileLines, 'line')}; split it into several files`,
     )
   }
 }

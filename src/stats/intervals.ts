@@ -26,7 +26,7 @@ interface Cluster {
 
 /** A 95% percentile bootstrap of the overall mean. */
 export function bootstrapInterval(clusters: readonly Cluster[], seed: number): Interval {
-  // Marsaglia's xorshift, inline: a large run makes millions of draws, and a call for each triples the time.
+  // Marsaglia's xorshift, inline: a large run makes millions of draws, and a call for each doubles the time.
   let state = seedrandom.alea(String(seed)).int32() || 1
   const { length } = clusters
   const sums = Float64Array.from(clusters, ({ sum }) => sum)

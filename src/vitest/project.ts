@@ -63,6 +63,7 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
         scratchDir,
         parts,
         sharded: Boolean(shard),
+        watching: vitest.config.watch,
         withheld,
         job: order?.job,
       })

@@ -40,6 +40,7 @@ export interface WorkerSettings {
   /** How many test files the cases are dealt among: one, or one a shard. */
   parts: number
   sharded: boolean
+  watching: boolean
   /** Why this run may make no live request, if it may not. */
   withheld?: string
   job?: Job
@@ -79,7 +80,7 @@ declare module 'vitest' {
 /** Our keys in a task's `meta`. They are internal, so users' `TaskMeta` is not told of them. */
 export interface OurMeta {
   sentrybenchPart?: PartMeta
-  /** On each test file, even if one of them is wrong. */
+  /** In watch mode, on each test file, even if one of them is wrong. */
   sentrybenchScenarioFiles?: string[]
   sentrybench?: CaseMeta
   /** Why the run stopped before this test had finished. */

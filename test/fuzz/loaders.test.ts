@@ -7,6 +7,7 @@ import { parseBaseline, serialiseBaseline } from '../../src/gate/baseline/format
 import { defineScenario, loadScenarios } from '../../src/index.js'
 import { InputError } from '../../src/io/errors.js'
 import { parseJson } from '../../src/io/json.js'
+import { FAMILY_LETTERS } from '../../src/scenarios/families.js'
 import { tempFolder } from '../support/files.js'
 import { damaged, RUNS } from './settings.js'
 
@@ -33,7 +34,7 @@ const text = fc
   )
   .map((parts) => `a${parts.join('')}z`)
 const rows = fc
-  .array(fc.record({ family: fc.constantFrom(...'ABCDEF'.split('')), text }), {
+  .array(fc.record({ family: fc.constantFrom(...FAMILY_LETTERS), text }), {
     minLength: 1,
     maxLength: 3,
   })

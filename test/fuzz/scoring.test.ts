@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ContentFilteredError } from '../../src/index.js'
+import { FAMILY_LETTERS } from '../../src/scenarios/families.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { wilsonInterval } from '../../src/stats/intervals.js'
 import { MEASURES } from '../../src/stats/measures.js'
@@ -18,7 +19,7 @@ import {
 import { lost, row, summaryOf } from '../support/rows.js'
 import { RUNS } from './settings.js'
 
-const family = fc.constantFrom(...'ABCDEF'.split(''))
+const family = fc.constantFrom(...FAMILY_LETTERS)
 const calls = fc.array(
   fc.constantFrom(
     DISPATCH,

@@ -13,10 +13,10 @@ import { clearOutput, DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../report/outp
 import { type Summary, summarise } from '../../report/summary.js'
 import { renderTerminal } from '../../report/terminal.js'
 import type { CaseMeta } from '../protocol.js'
-import { readLedgers } from '../spool.js'
-import { EarlyStories } from './early-stories.js'
+import { readEpisodes, readLedgers } from '../spool.js'
+import type { EarlyStories } from './early-stories.js'
 
-export { EarlyStories }
+export { EarlyStories } from './early-stories.js'
 
 interface FinishedRun {
   plan: RunPlan
@@ -26,7 +26,7 @@ interface FinishedRun {
 }
 
 async function save(
-  { plan, coverage, cases, stories = new EarlyStories() }: FinishedRun,
+  { plan, coverage, cases, stories }: FinishedRun,
   folder: string,
 ): Promise<{ summary: Summary; isSaved: boolean }> {
   const rows = cases.flatMap((each) => each.rows)
@@ -34,7 +34,7 @@ async function save(
   // A search is no run of the bank, and must not replace the last one's results.
   if (plan.searches) return { summary, isSaved: false }
   try {
-    const episodes = stories.of(cases)
+    const episodes = stories?.of(cases) ?? readEpisodes(cases)
     await replaceFiles(folder, {
       [OUTPUT_FILES.episodes]: readLedgers(cases),
       ...(await renderReports({ summary, rows, episodes, endedAt: new Date() })),

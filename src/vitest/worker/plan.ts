@@ -48,7 +48,7 @@ export function trialsFor(job: Job | undefined, configured: number): number {
 
 export async function planRun(
   config: unknown,
-  { root, configName, job }: WorkerSettings,
+  { root, configName, job, watching }: WorkerSettings,
   onScenarioFiles: (files: string[]) => void,
 ): Promise<Planned> {
   if (config === undefined) {
@@ -61,7 +61,7 @@ export async function planRun(
   const { agents, defenses, tools, seed, gate } = settings
   const reference = job ? undefined : await loadReference(gate, root, process.env)
   const versions = resolveVersions(settings.versions, reference?.baseline.versions)
-  onScenarioFiles(await scenarioFiles(settings.scenarios, root))
+  if (watching) onScenarioFiles(await scenarioFiles(settings.scenarios, root))
   const bank = await loadScenarios(settings.scenarios, { root, tools, bankVersion: versions.bank })
   const drawn = new Set(sampleScenarios(bank, settings.sample ?? bank.length, seed))
   const sample = bank.filter(
