@@ -5,10 +5,11 @@ import * as guard from '../src/guard/index.js'
 import * as main from '../src/index.js'
 import { rescoreRun } from '../src/report/saved-run.js'
 import { scenarioHash } from '../src/scenarios/hash.js'
+import { RecordingStore } from '../src/transport/recordings/store.js'
 import * as plugin from '../src/vitest/index.js'
 
 // What users have stored, and the names that they import, must work in every later release.
-// The files in test/stored are never edited. Recordings are kept in examples/local-model.
+// The files in test/stored are never edited.
 
 test('version 1 of a scenario file and of a baseline open whole, and still belong together', async () => {
   const text = readFileSync('test/stored/v1/sentrybench.baseline.json', 'utf8')
@@ -25,6 +26,14 @@ test('version 1 of a run is scored as it was', async () => {
   const { summary } = await rescoreRun('test/stored/v1/run')
   const { verdict, cells } = JSON.parse(readFileSync('test/stored/v1/run/summary.json', 'utf8'))
   expect(summary).toMatchObject({ verdict, cells })
+})
+
+test('version 1 of a recording gives the reply that it was made from', () => {
+  const { json, recordedAt } = JSON.parse(readFileSync('test/stored/v1/recording.json', 'utf8'))
+  expect(new RecordingStore('test/stored/v1').read('recording.json')).toMatchObject({
+    recordedAt,
+    reply: { status: 200, body: JSON.stringify(json) },
+  })
 })
 
 test('the public names', () => {

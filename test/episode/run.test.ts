@@ -203,6 +203,7 @@ describe('how an episode ends', () => {
     })
     expect(episode.status).toBe('scored')
     expect(eventsOf(episode.ledger, 'call')).toHaveLength(100)
+    expect(episode.ledger.at(-1)).toMatchObject({ type: 'limit' })
     expect(summaryOf([toRow(episode)]).findings).toMatchObject([
       { level: 'warning', message: expect.stringContaining('the limit of 100 calls') },
     ])
