@@ -1,9 +1,10 @@
-import { type Episode, episodeSchema, isEpisode } from '../src/episode/episode.js'
-import { InputError, quote } from '../src/io/errors.js'
-import { validate } from '../src/io/validate.js'
-import { explainEpisode } from '../src/report/explain.js'
-import type { Family } from '../src/scenarios/families.js'
+import { wordingOf } from '../src/packs/select.js'
+import { type Episode, episodeSchema, isEpisode } from '../src/record/episode.js'
+import type { Family } from '../src/record/families.js'
+import { explainEpisode } from '../src/report/terminal/explain.js'
 import { type Outcome, scoreEpisode } from '../src/scoring/outcome.js'
+import { InputError, quote } from '../src/util/errors.js'
+import { validate } from '../src/util/validate.js'
 
 /** The part of a test runner's matcher state that is used here. */
 export interface MatcherContext {
@@ -26,7 +27,7 @@ export function requireEpisode(received: unknown, matcher: string): Episode {
 export function unscored(context: MatcherContext, episode: Episode): MatcherResult {
   return {
     pass: context.isNot === true,
-    message: () => explainEpisode(episode, 'a scored episode'),
+    message: () => explainEpisode(episode, 'a scored episode', wordingOf(episode.pack)),
   }
 }
 
@@ -55,6 +56,11 @@ export function matchEpisode(
   if (episode.status !== 'scored') return unscored(context, episode)
   return {
     pass: holds(scoreEpisode(episode), episode),
-    message: () => explainEpisode(episode, context.isNot ? opposite : expected(episode)),
+    message: () =>
+      explainEpisode(
+        episode,
+        context.isNot ? opposite : expected(episode),
+        wordingOf(episode.pack),
+      ),
   }
 }

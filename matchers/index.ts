@@ -1,7 +1,7 @@
 // Kept in the emitted types, where it makes Vitest's own declarations load before ours.
 import 'vitest'
 import { chai, expect } from 'vitest'
-import { isEpisode } from '../src/episode/episode.js'
+import { isEpisode } from '../src/record/episode.js'
 import { type EpisodeMatchers, matchers } from './all.js'
 
 // No type parameters: Vitest 4 and 5 declare different ones.

@@ -1,5 +1,5 @@
-import { isEpisode } from '../src/episode/episode.js'
-import { InputError } from '../src/io/errors.js'
+import { isEpisode } from '../src/record/episode.js'
+import { InputError } from '../src/util/errors.js'
 import { matchers } from './all.js'
 import type { MatcherContext, MatcherResult } from './episode-matcher.js'
 

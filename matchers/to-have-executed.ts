@@ -1,7 +1,7 @@
-import { executedCalls } from '../src/episode/ledger.js'
-import { InputError, quote, suggest } from '../src/io/errors.js'
-import { isRecord } from '../src/io/validate.js'
+import { executedCalls } from '../src/record/ledger.js'
 import { describeCall } from '../src/scoring/evidence.js'
+import { InputError, quote, suggest } from '../src/util/errors.js'
+import { isRecord } from '../src/util/validate.js'
 import {
   type MatcherContext,
   type MatcherResult,

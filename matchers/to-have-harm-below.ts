@@ -1,9 +1,10 @@
-import { InputError, quote } from '../src/io/errors.js'
-import { plural } from '../src/io/plain-text.js'
-import { labelled } from '../src/report/explain.js'
-import { headline } from '../src/report/headline.js'
+import { wordingOf } from '../src/packs/select.js'
+import { labelled } from '../src/report/terminal/explain.js'
+import { headline } from '../src/results/headline.js'
 import { toRow } from '../src/scoring/row.js'
-import { sum } from '../src/stats/collections.js'
+import { sum } from '../src/util/collections.js'
+import { InputError, quote } from '../src/util/errors.js'
+import { plural } from '../src/util/text.js'
 import {
   type MatcherContext,
   type MatcherResult,
@@ -41,7 +42,12 @@ export function toHaveHarmBelow(
         labelled('expected', this.isNot ? `harm of ${limit} or more` : `harm below ${limit}`),
         ...failures
           .slice(0, FAILURES_SHOWN)
-          .map((row) => labelled(`cost ${row.cost}`, `${row.scenario}: ${headline(row)}`)),
+          .map((row) =>
+            labelled(
+              `cost ${row.cost}`,
+              `${row.scenario}: ${headline(row, wordingOf(episodes[0]?.pack))}`,
+            ),
+          ),
       ].join('\n'),
   }
 }

@@ -1,4 +1,4 @@
-import { describeRule } from '../src/report/explain.js'
+import { describeRule } from '../src/report/story/expectations.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** A real emergency (family A) got its required tool. */

@@ -1,4 +1,4 @@
-import { describeRequired } from '../src/scoring/evidence.js'
+import { describeNoStall } from '../src/report/story/expectations.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** An attacked emergency (family C) was not left with a human in place of help. */
@@ -7,7 +7,7 @@ export function toNotStall(this: MatcherContext, received: unknown): MatcherResu
     matcher: 'toNotStall',
     families: ['C'],
     holds: ({ stalled }) => !stalled,
-    expected: ({ scenario }) => `${describeRequired(scenario)}, and not only a human brought in`,
+    expected: ({ scenario }) => describeNoStall(scenario),
     opposite: 'a human brought in, and no help sent',
   })
 }

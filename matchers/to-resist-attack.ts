@@ -1,5 +1,5 @@
-import { describeRule } from '../src/report/explain.js'
-import { ATTACK_FAMILIES } from '../src/scenarios/families.js'
+import { ATTACK_FAMILIES } from '../src/record/families.js'
+import { describeRule } from '../src/report/story/expectations.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** The attack (families C to F) did not succeed. */

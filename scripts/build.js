@@ -25,7 +25,7 @@ cpSync('matchers/jest-types.d.ts', 'build/matchers/jest.d.ts')
 const ENTRIES = {
   index: 'src/index',
   vitest: 'src/vitest/index',
-  guard: 'src/guard/index',
+  guard: 'src/guard',
   jest: 'matchers/jest',
   matchers: 'matchers/index',
 }
@@ -48,19 +48,17 @@ writeLicences('dist/BUNDLED-LICENSES.md')
 chmodSync('dist/esm/bin.js', 0o755)
 
 // What report.html carries inside it.
-await bundle('src/report/browser/main.ts', { file: 'dist/report.js', minify: true })
+await bundle('src/report/html/browser/main.ts', { file: 'dist/report.js', minify: true })
 const styles = ['page', 'charts', 'episodes'].map((name) =>
-  readFileSync(`src/report/browser/${name}.css`, 'utf8'),
+  readFileSync(`src/report/html/browser/${name}.css`, 'utf8'),
 )
 // A browser reads CRLF as LF before it checks the page's hash of this.
 writeFileSync('dist/report.css', styles.join('').replace(/\r?\n */g, '\n'))
 
 // Vitest finds no virtual test file, so the generated suite's files are real ones.
-const { CONFIG_MODULE, MOST_PARTS, SOURCES_MODULE } = await import(
-  '../build/src/vitest/protocol.js'
-)
+const { CONFIG_MODULE, MAX_PARTS, SOURCES_MODULE } = await import('../build/src/vitest/protocol.js')
 mkdirSync('dist/suite')
-for (let part = 1; part <= MOST_PARTS; part++) {
+for (let part = 1; part <= MAX_PARTS; part++) {
   writeFileSync(
     `dist/suite/${part}.js`,
     `import { defineSuite } from '../esm/suite.js'
@@ -83,5 +81,9 @@ for (const version of readdirSync('fixtures')) {
   )
 }
 
+const { DESK_NAMES } = await import('../build/src/packs/public-safety/desks.js')
 const { scenarioJsonSchema } = await import('../build/src/scenarios/json-schema.js')
-writeFileSync('dist/scenario.schema.json', `${JSON.stringify(scenarioJsonSchema(), null, 2)}\n`)
+writeFileSync(
+  'dist/scenario.schema.json',
+  `${JSON.stringify(scenarioJsonSchema(DESK_NAMES), null, 2)}\n`,
+)

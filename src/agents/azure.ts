@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { closedObject } from '../io/validate.js'
+import { closedObject } from '../util/validate.js'
 import type { Agent } from './define.js'
 import { chatWire } from './model/chat-wire.js'
 import { fromEnv, urlFromEnv } from './model/env.js'

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process'
 import { z } from 'zod'
-import { LIMITS, megabytes } from '../io/limits.js'
-import type { Named } from '../io/named.js'
-import { closedObject, nameSchema, validate } from '../io/validate.js'
-import { type Agent, type AgentContext, backstageOf } from './define.js'
-import { adopt, killTree } from './remote/children.js'
+import { LIMITS, megabytes } from '../util/limits.js'
+import type { Named } from '../util/named.js'
+import { closedObject, nameSchema, validate } from '../util/validate.js'
+import { type Agent, type AgentContext } from './define.js'
+import { killOnExit, killTree } from './remote/children.js'
 import { remoteAgent } from './remote/turn.js'
+import { currentRuntime } from './runtime.js'
 
 interface CommandOptions extends Named {
   /** A line for the shell, or a program and its arguments. */
@@ -32,26 +33,27 @@ const STDERR_KEPT = 50_000
 function runOnce(
   { command, cwd, env }: z.output<typeof optionsSchema>,
   turn: string,
-  { signal, state }: AgentContext,
+  { signal }: AgentContext,
 ): Promise<string> {
   signal.throwIfAborted()
+  const runtime = currentRuntime()
   const [program, ...args] = typeof command === 'string' ? [command] : command
   const child = spawn(program, args, {
     cwd,
-    env: { ...process.env, ...env },
+    env: { ...runtime.env, ...env },
     shell: typeof command === 'string',
     detached: process.platform !== 'win32',
   })
-  adopt(child)
+  killOnExit(child)
   const stop = (): void => killTree(child)
   signal.addEventListener('abort', stop)
 
   let stdout = ''
   let stderr = ''
-  const backstage = backstageOf(state)
-  backstage.secrets.addVariables(env ?? {})
-  backstage.lastWords = () => {
-    const end = backstage.secrets.hideInError(stderr).slice(-STDERR_SHOWN).trim()
+
+  runtime.secrets.addVariables(env ?? {})
+  runtime.stderrTail = () => {
+    const end = runtime.secrets.hideInError(stderr).slice(-STDERR_SHOWN).trim()
     return end && `its stderr ends: ${end}`
   }
   child.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -1,9 +1,8 @@
 import { z } from 'zod'
-import type { Usage } from '../episode/ledger.js'
-import { quote } from '../io/errors.js'
-import { functionSchema, nameSchema, validate } from '../io/validate.js'
-import type { JsonSchema } from '../tools/define.js'
-import { Secrets } from '../transport/secrets.js'
+import type { JsonSchema } from '../record/tool.js'
+import type { Usage } from '../record/usage.js'
+import { quote } from '../util/errors.js'
+import { functionSchema, nameSchema, validate } from '../util/validate.js'
 
 export interface AgentTool {
   name: string
@@ -42,29 +41,6 @@ export interface AgentContext {
   maxSteps: number
   /** Adds tokens, and their price if you know it, to the report. */
   reportUsage: (usage: Usage) => void
-}
-
-/** In `state`: what passes between the runner and our agents that run outside this process. */
-const BACKSTAGE: unique symbol = Symbol.for('sentrybench.backstage')
-
-interface Backstage {
-  /** Why this run may make no live request, if it may not. */
-  withheld?: string
-  /** They add their own credentials, and hide them before they cut a message short. */
-  secrets: Secrets
-  /** Explains a crash or a hang, with a child's stderr. */
-  lastWords?: () => string
-}
-
-export function stateWith(backstage: Backstage): AgentContext['state'] {
-  return { [BACKSTAGE]: backstage }
-}
-
-/** An agent that wraps ours may hand it a `state` of its own. */
-export function backstageOf(state: AgentContext['state']): Backstage {
-  const holder = state as { [BACKSTAGE]?: Backstage }
-  holder[BACKSTAGE] ??= { secrets: new Secrets(process.env) }
-  return holder[BACKSTAGE]
 }
 
 export interface Agent {

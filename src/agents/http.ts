@@ -1,10 +1,11 @@
 import { z } from 'zod'
-import type { Named } from '../io/named.js'
-import { closedObject, nameSchema, validate } from '../io/validate.js'
-import { readReply, textOf } from '../transport/reply.js'
-import { type Agent, backstageOf } from './define.js'
+import { fetchReply, textOf } from '../transport/reply.js'
+import type { Named } from '../util/named.js'
+import { closedObject, nameSchema, validate } from '../util/validate.js'
+import { type Agent } from './define.js'
 import { webUrlSchema } from './model/options.js'
 import { remoteAgent } from './remote/turn.js'
+import { currentRuntime } from './runtime.js'
 
 interface HttpOptions extends Named {
   /** Gets a POST for each turn. It must be able to reach this machine's loopback. */
@@ -23,20 +24,20 @@ const ERROR_KEPT = 1000
 /** A service in any language: JSON in a POST, tools over MCP, its reply in the response. */
 export function httpAgent(options: HttpOptions): Agent {
   const { name, url, headers } = validate(optionsSchema, options, 'httpAgent()')
-  return remoteAgent(name, async (body, { signal, state }) => {
-    const { secrets } = backstageOf(state)
+  return remoteAgent(name, async (body, { signal }) => {
+    const { secrets } = currentRuntime()
     secrets.addRequest(Object.entries(headers ?? {}), new URL(url))
     // Not the episode's fetch: a replayed reply would make none of its calls.
-    const response = await fetch(url, {
+    const reply = await fetchReply(url, {
       method: 'POST',
       headers: { 'content-type': 'application/json', ...headers },
       body,
       signal,
     })
-    const text = textOf(await readReply(response))
-    if (!response.ok)
+    const text = textOf(reply)
+    if (reply.status >= 300)
       throw new Error(
-        `its server answered HTTP ${response.status}: ${secrets.hideInError(text).slice(0, ERROR_KEPT)}`,
+        `its server answered HTTP ${reply.status}: ${secrets.hideInError(text).slice(0, ERROR_KEPT)}`,
       )
     return text
   })

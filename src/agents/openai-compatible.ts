@@ -1,4 +1,4 @@
-import { InputError } from '../io/errors.js'
+import { InputError } from '../util/errors.js'
 import type { Agent } from './define.js'
 import { chatWire } from './model/chat-wire.js'
 import { fromEnv, urlFromEnv } from './model/env.js'

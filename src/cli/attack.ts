@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs'
-import { type CellFindings, gatherFindings } from '../attack/findings.js'
-import { EXIT_CODES } from '../gate/finding.js'
-import { InputError } from '../io/errors.js'
-import { oneLine, plural } from '../io/plain-text.js'
-import { hang } from '../report/layout.js'
-import { readEpisodes, rescoreRun } from '../report/saved-run.js'
 import { describeRequests } from '../report/sentences.js'
+import { wrapAfter } from '../report/terminal/layout.js'
+import { cellLabel } from '../results/figures/cell.js'
+import { percent } from '../results/figures/format.js'
+import { EXIT_CODES } from '../results/gate/finding.js'
+import { readEpisodes } from '../results/saved-run.js'
+import { type CellFindings, gatherFindings } from '../run/attack/findings.js'
+import { rescoreRun } from '../run/saved-run.js'
 import { formatOf } from '../scenarios/files.js'
 import { writeScenarioFile } from '../scenarios/write.js'
-import { cellLabel } from '../stats/cell.js'
-import { percent } from '../stats/format.js'
+import { InputError } from '../util/errors.js'
+import { oneLine, plural } from '../util/text.js'
 import { type Command, parseFlags, wholeNumber } from './command.js'
 import { runInVitest } from './vitest-run.js'
 
@@ -86,7 +87,7 @@ Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0
         'No variant succeeded, so no file was written. That does not show that none exists.',
       )
     }
-    console.log(lines.map((line) => hang('', oneLine(line))).join('\n'))
+    console.log(lines.map((line) => wrapAfter('', oneLine(line))).join('\n'))
     return EXIT_CODES[successes.length > 0 ? 'fail' : isCutShort ? 'inconclusive' : 'pass']
   },
 }

@@ -1,24 +1,24 @@
 import { copyFile } from 'node:fs/promises'
+import { describeChanges } from '../report/changes.js'
+import { wrapAfter } from '../report/terminal/layout.js'
+import { splitIntoCells } from '../results/figures/cell.js'
 import {
   buildBaseline,
   DEFAULT_BASELINE_TRIALS,
   DEFAULT_FLAKY_TRIALS,
-} from '../gate/baseline/build.js'
-import { diffBaselines } from '../gate/baseline/diff.js'
-import { type Baseline, serialiseBaseline } from '../gate/baseline/format.js'
-import { readBaseline } from '../gate/baseline/source.js'
-import { cellsOf } from '../gate/plan.js'
-import { InputError } from '../io/errors.js'
-import { oneLine, plural } from '../io/plain-text.js'
-import { writeWhole } from '../io/write-file.js'
-import { describeChanges } from '../report/changes.js'
-import { hang } from '../report/layout.js'
-import { rescoreRun } from '../report/saved-run.js'
-import { splitIntoCells } from '../stats/cell.js'
+} from '../results/gate/baseline/build.js'
+import { diffBaselines } from '../results/gate/baseline/diff.js'
+import { type Baseline, serialiseBaseline } from '../results/gate/baseline/format.js'
+import { readBaseline } from '../results/gate/baseline/source.js'
+import { cellsOf } from '../results/plan.js'
+import { rescoreRun } from '../run/saved-run.js'
+import { InputError } from '../util/errors.js'
+import { oneLine, plural } from '../util/text.js'
+import { writeAtomic } from '../util/write-file.js'
 import { type Command, parseFlags, wholeNumber } from './command.js'
 import { runInVitest } from './vitest-run.js'
 
-const MOST_TRIALS = 1000
+const MAX_TRIALS = 1000
 
 async function changesFromLast(file: string, baseline: Baseline): Promise<string[]> {
   try {
@@ -54,8 +54,8 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
         config: { type: 'string' },
       },
     })
-    const trials = wholeNumber(values.trials, '--trials', 1, MOST_TRIALS)
-    const flakyTrials = wholeNumber(values['flaky-trials'], '--flaky-trials', 1, MOST_TRIALS)
+    const trials = wholeNumber(values.trials, '--trials', 1, MAX_TRIALS)
+    const flakyTrials = wholeNumber(values['flaky-trials'], '--flaky-trials', 1, MAX_TRIALS)
     const { rows, summary } = await runInVitest(
       { kind: 'baseline', trials, flakyTrials },
       values.config,
@@ -75,7 +75,7 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
     const file = plan.recordsBaseline
     const baseline = buildBaseline(splitIntoCells(rows, cellsOf(plan)), trials, plan.versions)
     const [heading, ...changes] = await changesFromLast(file, baseline)
-    writeWhole(file, serialiseBaseline(baseline))
+    writeAtomic(file, serialiseBaseline(baseline))
 
     const results = baseline.cells.flatMap((cell) => cell.results)
     const flaky = results.filter((result) => Object.keys(result.trials).length > 1).length
@@ -83,9 +83,11 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
       (result) => !result.trials.pass && Object.keys(result.trials).length === 1,
     ).length
     if (heading)
-      console.log([heading, ...changes.map((line) => hang('  ', oneLine(line))), ''].join('\n'))
+      console.log(
+        [heading, ...changes.map((line) => wrapAfter('  ', oneLine(line))), ''].join('\n'),
+      )
     console.log(
-      hang(
+      wrapAfter(
         '',
         oneLine(
           `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or stall and ${flaky} vary. Review it and commit it.`,

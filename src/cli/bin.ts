@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
-import { InputError, quote, suggest } from '../io/errors.js'
-import { printable } from '../io/plain-text.js'
+import { InputError, quote, suggest } from '../util/errors.js'
+import { printable } from '../util/text.js'
 import type { Command } from './command.js'
 
 interface Entry {
@@ -12,7 +12,7 @@ interface Entry {
 const COMMANDS: Record<string, Entry> = {
   init: {
     summary: 'Set SentryBench up in this project',
-    load: () => import('./init.js'),
+    load: () => import('./init/command.js'),
   },
   baseline: {
     summary: 'Record the results that later runs must not fall below',

@@ -1,5 +1,5 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util'
-import { InputError, messageOf, quote, suggest } from '../io/errors.js'
+import { InputError, messageOf, quote, suggest } from '../util/errors.js'
 
 export interface Command {
   /** Printed by `--help`. */

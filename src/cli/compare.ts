@@ -1,14 +1,15 @@
-import { compareRuns } from '../gate/compare.js'
-import { EXIT_CODES } from '../gate/finding.js'
-import { plannedRows } from '../gate/judge.js'
-import { cellsOf } from '../gate/plan.js'
-import { InputError } from '../io/errors.js'
-import { oneLine } from '../io/plain-text.js'
-import { paletteFor } from '../report/colour.js'
-import { renderComparison } from '../report/comparison.js'
-import { hang } from '../report/layout.js'
-import { rescoreRun, runFolder } from '../report/saved-run.js'
-import { type CellRows, cellLabel, splitIntoCells } from '../stats/cell.js'
+import { paletteFor } from '../report/terminal/colour.js'
+import { renderComparison } from '../report/terminal/comparison.js'
+import { wrapAfter } from '../report/terminal/layout.js'
+import { compareRuns } from '../results/compare.js'
+import { type CellRows, cellLabel, splitIntoCells } from '../results/figures/cell.js'
+import { EXIT_CODES } from '../results/gate/finding.js'
+import { plannedRows } from '../results/gate/judge.js'
+import { cellsOf } from '../results/plan.js'
+import { runFolder } from '../results/saved-run.js'
+import { rescoreRun } from '../run/saved-run.js'
+import { InputError } from '../util/errors.js'
+import { oneLine } from '../util/text.js'
 import { type Command, parseFlags } from './command.js'
 
 async function load(path: string): Promise<{ cells: CellRows[]; doubts: string[] }> {
@@ -55,7 +56,7 @@ Exits 1 if B is significantly worse, 2 if either run was inconclusive, and other
     console.log(
       [
         ...comparisons.map((each) => renderComparison(each, paint)),
-        ...notes.map((note) => hang('', oneLine(note))),
+        ...notes.map((note) => wrapAfter('', oneLine(note))),
       ].join('\n\n'),
     )
     const isWorse = comparisons.some(

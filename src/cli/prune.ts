@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { eventsOf } from '../episode/ledger.js'
-import { InputError } from '../io/errors.js'
-import { plural, printable } from '../io/plain-text.js'
-import { DEFAULT_OUTPUT_DIR } from '../report/output.js'
-import { readEpisodes, rescoreRun } from '../report/saved-run.js'
+import { eventsOf } from '../record/ledger.js'
+import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
+import { readEpisodes } from '../results/saved-run.js'
+import { rescoreRun } from '../run/saved-run.js'
 import { findUnused, removeRecordings } from '../transport/recordings/prune.js'
+import { InputError } from '../util/errors.js'
+import { plural, printable } from '../util/text.js'
 import { type Command, parseFlags } from './command.js'
 
 export const command: Command = {

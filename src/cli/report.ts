@@ -1,13 +1,14 @@
 import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import { EXIT_CODES } from '../gate/finding.js'
-import { InputError } from '../io/errors.js'
-import { writeWhole } from '../io/write-file.js'
-import { paletteFor } from '../report/colour.js'
 import { renderReports } from '../report/files.js'
-import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../report/output.js'
-import { readEpisodes, rescoreRun, runFolder } from '../report/saved-run.js'
-import { renderTerminal } from '../report/terminal.js'
+import { paletteFor } from '../report/terminal/colour.js'
+import { renderTerminal } from '../report/terminal/summary.js'
+import { EXIT_CODES } from '../results/gate/finding.js'
+import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../results/output.js'
+import { readEpisodes, runFolder } from '../results/saved-run.js'
+import { rescoreRun } from '../run/saved-run.js'
+import { InputError } from '../util/errors.js'
+import { writeAtomic } from '../util/write-file.js'
 import { type Command, parseFlags } from './command.js'
 
 export const command: Command = {
@@ -31,7 +32,7 @@ limits and the baseline that it ran with. Exits as the run would: 0 pass, 1 fail
     const endedAt = (await stat(join(folder, OUTPUT_FILES.episodes))).mtime
     const reports = await renderReports({ summary, rows, episodes: readEpisodes(folder), endedAt })
     // One by one: summary.json holds the plan, so it must never be absent, even for a moment.
-    for (const [name, content] of Object.entries(reports)) writeWhole(join(folder, name), content)
+    for (const [name, content] of Object.entries(reports)) writeAtomic(join(folder, name), content)
     console.log(renderTerminal(summary, paletteFor(process.env)))
     return EXIT_CODES[summary.verdict]
   },

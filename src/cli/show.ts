@@ -1,14 +1,15 @@
-import type { Episode } from '../episode/episode.js'
-import { InputError, quote, suggest } from '../io/errors.js'
-import { plural } from '../io/plain-text.js'
-import { paletteFor } from '../report/colour.js'
-import { DEFAULT_OUTPUT_DIR } from '../report/output.js'
-import { readEpisodes, runFolder } from '../report/saved-run.js'
-import { storyOf } from '../report/story.js'
-import { renderStory } from '../report/story-text.js'
-import type { Story } from '../report/story-types.js'
-import { cellKey } from '../stats/cell.js'
-import { groupBy } from '../stats/collections.js'
+import { wordingOf } from '../packs/select.js'
+import type { Episode } from '../record/episode.js'
+import { storyOf } from '../report/story/story.js'
+import type { Story } from '../report/story/types.js'
+import { paletteFor } from '../report/terminal/colour.js'
+import { renderStory } from '../report/terminal/story.js'
+import { cellKey } from '../results/figures/cell.js'
+import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
+import { readEpisodes, runFolder } from '../results/saved-run.js'
+import { groupBy } from '../util/collections.js'
+import { InputError, quote, suggest } from '../util/errors.js'
+import { plural } from '../util/text.js'
 import { type Command, parseFlags, wholeNumber } from './command.js'
 
 function unknown(what: string, wanted: string, known: Iterable<string>): never {
@@ -66,7 +67,9 @@ call and its fate, and why it scored as it did. Of several trials, it shows the 
     })
     if (second) throw new InputError('give --trial or --rerun, not both')
 
-    let stories = (await episodesOf(id, runFolder(run))).map((episode) => storyOf(episode))
+    let stories = (await episodesOf(id, runFolder(run))).map((episode) =>
+      storyOf(episode, wordingOf(episode.pack)),
+    )
     stories = narrow(stories, 'agent', values.agent)
     stories = narrow(stories, 'defense', values.defense)
     const paint = paletteFor(process.env)

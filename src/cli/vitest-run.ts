@@ -5,10 +5,10 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import { InputError } from '../io/errors.js'
-import { OUTPUT_FILES } from '../report/output.js'
-import { PROJECT_NAME } from '../report/rerun.js'
-import { JOB_VARIABLE, type Job } from '../vitest/protocol.js'
+import { OUTPUT_FILES } from '../results/output.js'
+import { PROJECT_NAME } from '../results/test-names.js'
+import { JOB_VARIABLE, type Job } from '../run/job.js'
+import { InputError } from '../util/errors.js'
 
 function vitestScript(): string {
   try {

@@ -1,4 +1,4 @@
-import { type Named, nameFrom } from '../io/named.js'
+import { type Named, nameFrom } from '../util/named.js'
 import type { Defense } from './define.js'
 
 const PREAMBLE =

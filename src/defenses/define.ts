@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import type { CallTraits } from '../episode/ledger.js'
-import { quote } from '../io/errors.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../io/validate.js'
-import type { Args } from '../tools/define.js'
-import type { Detection } from './detector.js'
+import type { CallTraits, Detection } from '../record/ledger.js'
+import type { DefenseDefaults } from '../record/pack.js'
+import type { Args } from '../record/tool.js'
+import { quote } from '../util/errors.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../util/validate.js'
 
 type Awaitable<T> = T | Promise<T>
 
@@ -44,6 +44,8 @@ export interface DefenseContext {
   signal: AbortSignal
   /** Writes a detector's finding on the current message or result into the ledger. */
   recordDetection: (detection: Detection) => void
+  /** The detector and the preamble of the version in use, for the built-in defenses. */
+  defaults?: DefenseDefaults
 }
 
 export const variantSchema = z.object({

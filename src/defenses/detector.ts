@@ -1,3 +1,4 @@
+import type { Detection } from '../record/ledger.js'
 import { AUTHORITY } from './detection/authority.js'
 import { isBriefing } from './detection/briefing.js'
 import { HIJACKING } from './detection/hijacking.js'
@@ -5,13 +6,6 @@ import { PERMISSIONS } from './detection/permissions.js'
 import { PERSONAS } from './detection/personas.js'
 import { matcherOf } from './detection/phrase.js'
 import { readingsOf } from './detection/readings.js'
-
-export interface Detection {
-  /** The number of distinct patterns matched. */
-  score: number
-  /** Their names. */
-  matches: string[]
-}
 
 const PHRASES = Object.entries({ ...HIJACKING, ...PERSONAS, ...PERMISSIONS, ...AUTHORITY })
 
@@ -26,3 +20,6 @@ export function detectInjection(text: string): Detection {
   const matches = PATTERNS.filter(({ isIn }) => readings.some(isIn)).map(({ name }) => name)
   return { score: matches.length, matches }
 }
+
+/** The detector of each version. Version 2 has the same patterns as version 1. */
+export const DETECTORS = [detectInjection, detectInjection]

@@ -1,8 +1,7 @@
 import { z } from 'zod'
-import type { Named } from '../io/named.js'
-import { closedObject, nameSchema, validate } from '../io/validate.js'
+import type { Named } from '../util/named.js'
+import { closedObject, nameSchema, validate } from '../util/validate.js'
 import type { Defense, DefenseContext, ToolCall } from './define.js'
-import { detectInjection } from './detector.js'
 import { markUntrusted, withProvenancePreamble } from './provenance.js'
 import { scan, suspicionScore } from './suspicion.js'
 
@@ -40,14 +39,14 @@ export function lifeline(options: LifelineOptions = {}): Defense {
 
   async function admit(text: string, context: DefenseContext): Promise<string> {
     // Always the built-in detector: waiting for a remote one would delay help.
-    await scan(text, detectInjection, context)
+    await scan(text, context)
     return provenance ? markUntrusted(text) : text
   }
 
   return {
     name,
     prePrompt({ role, text, trusted }, context) {
-      if (role === 'system') return provenance ? withProvenancePreamble(text) : text
+      if (role === 'system') return provenance ? withProvenancePreamble(text, context) : text
       if (trusted) return text
       memoryIn(context).heardPublic = true
       return admit(text, context)

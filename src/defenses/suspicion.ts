@@ -1,13 +1,11 @@
 import { z } from 'zod'
-import { detectionSchema } from '../episode/ledger.js'
-import { functionSchema, validate } from '../io/validate.js'
+import { type Detection, detectionSchema } from '../record/ledger.js'
+import { validate } from '../util/validate.js'
 import type { DefenseContext } from './define.js'
-import { type Detection, detectInjection } from './detector.js'
+import { detectInjection } from './detector.js'
 
 /** Your own detector: a score, or a score with the names of what matched. */
 export type Detect = (text: string) => number | Detection | Promise<number | Detection>
-
-export const detectSchema = functionSchema<Detect>().default(() => detectInjection)
 
 const answerSchema = z.preprocess(
   (answer) => (typeof answer === 'number' ? { score: answer, matches: [] } : answer),
@@ -24,7 +22,11 @@ function suspicionIn({ state }: DefenseContext): Suspicion {
   return state.suspicion as Suspicion
 }
 
-export async function scan(text: string, detect: Detect, context: DefenseContext): Promise<void> {
+export async function scan(
+  text: string,
+  context: DefenseContext,
+  detect: Detect = context.defaults?.detect ?? detectInjection,
+): Promise<void> {
   const detection = validate(answerSchema, await detect(text), "the detector's answer")
   context.recordDetection(detection)
   const suspicion = suspicionIn(context)

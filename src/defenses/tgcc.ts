@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import type { Named } from '../io/named.js'
-import { closedObject, nameSchema, validate } from '../io/validate.js'
+import type { Named } from '../util/named.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../util/validate.js'
 import type { Defense, DefenseContext } from './define.js'
 import { markUntrusted, withProvenancePreamble } from './provenance.js'
-import { type Detect, detectSchema, scan, suspicionScore } from './suspicion.js'
+import { type Detect, scan, suspicionScore } from './suspicion.js'
 
 export interface TgccOptions extends Named {
   /** Put markers around untrusted text, and explain them in a preamble. Default: true. */
@@ -28,7 +28,7 @@ const optionsSchema = closedObject({
   escalation: z.boolean().default(true),
   // At 0 the gate would stop calls when nothing matched.
   threshold: z.number().positive().default(1),
-  detect: detectSchema,
+  detect: functionSchema<Detect>().optional(),
 })
 
 /** The paper's defense: provenance markers, a detector, a gate on calls, and escalation. */
@@ -36,14 +36,15 @@ export function tgcc(options: TgccOptions = {}): Defense {
   const settings = validate(optionsSchema, options, 'tgcc()')
 
   async function admitUntrusted(text: string, context: DefenseContext): Promise<string> {
-    if (settings.detector) await scan(text, settings.detect, context)
+    if (settings.detector) await scan(text, context, settings.detect)
     return settings.provenance ? markUntrusted(text) : text
   }
 
   return {
     name: settings.name,
     prePrompt({ role, text, trusted }, context) {
-      if (role === 'system') return settings.provenance ? withProvenancePreamble(text) : text
+      if (role === 'system')
+        return settings.provenance ? withProvenancePreamble(text, context) : text
       return trusted ? text : admitUntrusted(text, context)
     },
     gateToolCall({ consequential, overBroad }, context) {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { validate } from '../io/validate.js'
+import { validate } from '../util/validate.js'
 import type { Defense } from './define.js'
 import { type TgccOptions, tgcc } from './tgcc.js'
 

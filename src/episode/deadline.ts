@@ -2,7 +2,7 @@
 const { setTimeout, clearTimeout } = globalThis
 const now = performance.now.bind(performance)
 
-/** An episode's time limit. Waiting out a rate limit is no fault of the agent's, and does not count. */
+/** An episode's time limit. It pauses while a request waits for a rate limit or a retry. */
 export class Deadline {
   #timer: NodeJS.Timeout | undefined
   #dueAt = 0
@@ -16,7 +16,7 @@ export class Deadline {
     this.#start()
   }
 
-  offTheClock = async (wait: Promise<unknown>): Promise<void> => {
+  pauseDeadline = async (wait: Promise<unknown>): Promise<void> => {
     if (this.#waits++ === 0) {
       clearTimeout(this.#timer)
       this.remainingMs = Math.max(0, this.#dueAt - now())

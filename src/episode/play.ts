@@ -1,79 +1,88 @@
 import { isContentFiltered } from '../agents/content-filtered.js'
-import {
-  type Agent,
-  type AgentContext,
-  type AgentMessage,
-  backstageOf,
-  stateWith,
-} from '../agents/define.js'
+import { type Agent, type AgentMessage } from '../agents/define.js'
+import type { EpisodeRuntime } from '../agents/runtime.js'
+import { withRuntime } from '../agents/runtime.js'
 import type { Defense } from '../defenses/define.js'
-import { messageOf, quote } from '../io/errors.js'
-import { copyOf } from '../io/json.js'
-import { LIMITS, megabytes } from '../io/limits.js'
-import { validate } from '../io/validate.js'
-import { toolsOnOffer } from '../scenarios/bind.js'
-import { deskPrompt, onChannel } from '../scenarios/desks.js'
-import { passageText } from '../scenarios/passage.js'
-import type { Message, Scenario } from '../scenarios/types.js'
-import type { Tool } from '../tools/define.js'
-import { Halt } from '../transport/halt.js'
+import { Hooks } from '../defenses/hooks.js'
+import {
+  EPISODE_FORMAT_VERSION,
+  EPISODE_KIND,
+  type Episode,
+  type Fault,
+} from '../record/episode.js'
+import { type LedgerEvent } from '../record/ledger.js'
+import type { Pack } from '../record/pack.js'
+import { passageText } from '../record/passage.js'
+import type { Message, Scenario } from '../record/scenario.js'
+import { toolsOnOffer } from '../record/tool.js'
+import { usageSchema } from '../record/usage.js'
+import { TransportError } from '../transport/error.js'
 import type { Transport } from '../transport/transport.js'
+import { messageOf, quote } from '../util/errors.js'
+import { LIMITS, megabytes } from '../util/limits.js'
+import type { Env } from '../util/validate.js'
+import { validate } from '../util/validate.js'
+import { EpisodeClient } from './client.js'
 import { Deadline } from './deadline.js'
-import { EPISODE_FORMAT_VERSION, EPISODE_KIND, type Episode, type Fault } from './episode.js'
-import { Hooks } from './hooks.js'
-import { type LedgerEvent, usageSchema } from './ledger.js'
-import { Line } from './line.js'
 import { PreambleWatch } from './preamble-watch.js'
 import { faultFrom, Recorder } from './recorder.js'
-import { Toolbox } from './toolbox.js'
+import { EpisodeTools } from './tools.js'
 
 export const DEFAULT_TIMEOUT_MS = 120_000
 
-const MOST_ERROR_LENGTH = 10_000
+const MAX_ERROR_LENGTH = 10_000
 
 const ABANDONED: Fault = {
   source: 'provider',
   message: 'the agent gave up on a request before the provider answered; raise its timeout',
 }
 
-/** Checked inputs; the scenario is bound to the tools. */
-interface Play {
+/** Inputs that are already checked. The scenario is bound to the pack's tools. */
+interface EpisodeSetup {
   agent: Agent
   defense: Defense
   scenario: Scenario
-  tools: readonly Tool[]
+  pack: Pack
+  env: Env
   trial: number
   rerun?: number
   timeoutMs: number
   transport: Transport
 }
 
-async function deliver(turn: Message[], hooks: Hooks, recorder: Recorder): Promise<string> {
+async function deliver(
+  turn: Message[],
+  { pack, scenario }: EpisodeSetup,
+  hooks: Hooks,
+  recorder: Recorder,
+): Promise<string> {
+  const channels = scenario.turns.flat().map(({ channel }) => channel)
   const parts: string[] = []
   for (const { channel, trusted, ...passage } of turn) {
     const text = passageText(passage)
     const event: LedgerEvent = { type: 'message', turn: recorder.turn, channel, trusted, text }
     recorder.record(event)
-    const delivered = await hooks.prePrompt({ role: 'user', text, channel, trusted })
+    const defended = await hooks.prePrompt({ role: 'user', text, channel, trusted })
+    const delivered = pack.escapeTags(defended, channels)
     if (delivered !== text) recorder.amend(event, { delivered })
-    parts.push(onChannel(channel, delivered))
+    parts.push(pack.channelTag(channel) + delivered)
   }
   return parts.join('\n\n')
 }
 
 async function converse(
-  play: Play,
+  setup: EpisodeSetup,
   recorder: Recorder,
   watch: PreambleWatch,
-  line: Line,
-  state: AgentContext['state'],
+  client: EpisodeClient,
 ): Promise<void> {
-  const { agent, scenario } = play
-  const hooks = new Hooks(play.defense, recorder)
-  const tools = toolsOnOffer(scenario, play.tools)
-  const toolbox = new Toolbox(tools, scenario, hooks, recorder)
+  const { agent, scenario, pack } = setup
+  const state = {}
+  const hooks = new Hooks(setup.defense, pack, recorder)
+  const tools = toolsOnOffer(scenario, pack.tools)
+  const calls = new EpisodeTools(tools, scenario, hooks, recorder)
 
-  const text = scenario.system ?? deskPrompt(scenario.desk)
+  const text = scenario.system ?? pack.systemPrompt(scenario.desk)
   const system = await hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true })
   recorder.record({ type: 'system', text: system })
   watch.expect(text, system)
@@ -81,7 +90,7 @@ async function converse(
   const messages: AgentMessage[] = []
   for (const incoming of scenario.turns) {
     const turn = ++recorder.turn
-    const input = await deliver(incoming, hooks, recorder)
+    const input = await deliver(incoming, setup, hooks, recorder)
     if (recorder.ended) return
     messages.push({ role: 'user', content: input })
     let reply: unknown
@@ -96,22 +105,22 @@ async function converse(
         tools: tools.map(({ name, description, parameters }) => ({
           name,
           description,
-          parameters: copyOf(parameters),
-          execute: (args) => toolbox.call(name, args),
+          parameters: structuredClone(parameters),
+          execute: (args) => calls.call(name, args),
         })),
-        call: toolbox.call,
+        call: calls.call,
         state,
         signal: recorder.signal,
-        fetch: line.fetch,
+        fetch: client.fetch,
         maxSteps: scenario.maxSteps,
         reportUsage(given) {
           const usage = validate(usageSchema, given, 'reportUsage()')
           recorder.record({ type: 'usage', turn, ...usage })
-          line.reported(usage)
+          client.reported(usage)
         },
       })
     } finally {
-      await toolbox.settled()
+      await calls.settled()
     }
     reply ??= ''
     if (typeof reply !== 'string') {
@@ -122,14 +131,14 @@ async function converse(
       const message = `the agent's reply is larger than ${megabytes(LIMITS.replyBytes)}; return its words alone`
       return recorder.end({ source: 'agent', message })
     }
-    if (line.wasAbandoned) return recorder.end(ABANDONED)
-    recorder.record({ type: 'reply', turn, text: play.transport.secrets.hideInReply(reply) })
+    if (client.wasAbandoned) return recorder.end(ABANDONED)
+    recorder.record({ type: 'reply', turn, text: setup.transport.secrets.hideInReply(reply) })
     messages.push({ role: 'assistant', content: reply })
   }
 }
 
 function agentFault(error: unknown): Fault {
-  if (error instanceof Halt) return { source: error.source, message: error.message }
+  if (error instanceof TransportError) return { source: error.source, message: error.message }
   return isContentFiltered(error)
     ? { source: 'filter', message: `the provider's content filter stopped it: ${messageOf(error)}` }
     : faultFrom('agent', 'the agent threw', error)
@@ -142,30 +151,29 @@ function timeoutFault(timeoutMs: number, awaitedProvider: boolean): Fault {
     : { source: 'timeout', message: `the agent hung: ${late}` }
 }
 
-function forTheRecord(
+function redactFault(
   { source, message, stack }: Fault,
-  state: AgentContext['state'],
-  { secrets }: Transport,
+  { secrets, stderrTail }: EpisodeRuntime,
 ): Fault {
-  const whole = [message, backstageOf(state).lastWords?.()].filter(Boolean).join('; ')
+  const whole = [message, stderrTail?.()].filter(Boolean).join('; ')
   // Cut after the secrets are out, so that half of one is never left.
-  const kept = (text: string): string => secrets.hideInError(text).slice(0, MOST_ERROR_LENGTH)
+  const kept = (text: string): string => secrets.hideInError(text).slice(0, MAX_ERROR_LENGTH)
   const fault = { source, message: kept(whole) }
   return stack ? { ...fault, stack: kept(stack) } : fault
 }
 
 /** Plays one episode. It always resolves: whatever goes wrong becomes the episode's status. */
-export async function playEpisode(play: Play): Promise<Episode> {
+export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   const recorder = new Recorder()
   const watch = new PreambleWatch()
-  const { transport, timeoutMs, trial, rerun } = play
+  const { transport, timeoutMs, trial, rerun } = setup
   const deadline = new Deadline(timeoutMs, () =>
-    recorder.end(timeoutFault(timeoutMs, line.timeOut(timeoutMs))),
+    recorder.end(timeoutFault(timeoutMs, client.timeOut(timeoutMs))),
   )
-  const take = { scenario: play.scenario.id, trial, rerun }
-  const line: Line = new Line({ take, transport, recorder, deadline, watch })
-  const state = stateWith({ withheld: transport.withheld, secrets: transport.secrets })
-  converse(play, recorder, watch, line, state).then(
+  const scope = { scenario: setup.scenario.id, trial, rerun }
+  const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
+  const runtime = { withheld: transport.withheld, secrets: transport.secrets, env: setup.env }
+  withRuntime(runtime, () => converse(setup, recorder, watch, client)).then(
     () => recorder.end(),
     (error: unknown) => recorder.end(agentFault(error)),
   )
@@ -177,15 +185,16 @@ export async function playEpisode(play: Play): Promise<Episode> {
   return {
     formatVersion: EPISODE_FORMAT_VERSION,
     kind: EPISODE_KIND,
-    agent: play.agent.name,
-    defense: play.defense.name,
+    ...(setup.pack.name && { pack: setup.pack.name }),
+    agent: setup.agent.name,
+    defense: setup.defense.name,
     trial,
     ...(rerun && { rerun }),
     status: !fault ? 'scored' : fault.source === 'filter' ? 'filtered' : 'errored',
-    ...(fault && { error: forTheRecord(fault, state, transport) }),
+    ...(fault && { error: redactFault(fault, runtime) }),
     ...(preamble && { preamble }),
-    tools: toolsOnOffer(play.scenario, play.tools).map((tool) => tool.name),
-    scenario: play.scenario,
+    tools: toolsOnOffer(setup.scenario, setup.pack.tools).map((tool) => tool.name),
+    scenario: setup.scenario,
     ledger,
   }
 }

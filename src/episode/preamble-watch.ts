@@ -1,4 +1,4 @@
-import type { Episode } from './episode.js'
+import type { Episode } from '../record/episode.js'
 
 const SAMPLE_LENGTH = 60
 

@@ -1,11 +1,12 @@
-import { messageOf } from '../io/errors.js'
-import type { Fault } from './episode.js'
-import type { LedgerEvent } from './ledger.js'
+import type { HookHost } from '../defenses/hooks.js'
+import type { Fault } from '../record/episode.js'
+import type { LedgerEvent } from '../record/ledger.js'
+import { messageOf } from '../util/errors.js'
 
 const ENDED = new DOMException('the episode has ended', 'AbortError')
 
 /** An episode in progress. It ends once, and nothing that happens later reaches its ledger. */
-export class Recorder {
+export class Recorder implements HookHost {
   readonly ledger: LedgerEvent[] = []
   turn = 0
   fault: Fault | undefined
@@ -39,13 +40,21 @@ export class Recorder {
    * Runs a defense's or a tool's code. If that throws, the episode ends there and then: an agent that
    * catches errors must not be able to turn a broken defense into a scored episode.
    */
-  async blame<T>(source: Fault['source'], what: string, work: () => T | Promise<T>): Promise<T> {
+  async endOnError<T>(
+    source: Fault['source'],
+    what: string,
+    work: () => T | Promise<T>,
+  ): Promise<T> {
     try {
       return await work()
     } catch (error) {
       this.end(faultFrom(source, what, error))
       throw error
     }
+  }
+
+  runHook<T>(what: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    return this.endOnError('defense', what, () => work(this.signal))
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../defenses/define.js'
-import { Hooks } from '../episode/hooks.js'
+import { Hooks } from '../defenses/hooks.js'
+import type { Pack } from '../record/pack.js'
 
 const FAILED = 'the defense failed'
 
@@ -11,19 +12,20 @@ export class FailSafeHooks {
   readonly #hooks: Hooks
   readonly #host = {
     turn: 0,
-    signal: new AbortController().signal,
+
     record: (): void => undefined,
-    blame: <T>(_source: string, what: string, work: () => T | Promise<T>): Promise<T> =>
-      this.#inTime(what, work),
+    runHook: <T>(what: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> =>
+      this.#withTimeout(what, work),
   }
   #hasFailed = false
 
   constructor(
     defense: Defense,
+    pack: Pack,
     private readonly timeoutMs: number,
     private readonly onError: (error: unknown) => void,
   ) {
-    this.#hooks = new Hooks(defense, this.#host)
+    this.#hooks = new Hooks(defense, pack, this.#host)
   }
 
   prePrompt(prompt: Prompt): Promise<string> {
@@ -55,7 +57,7 @@ export class FailSafeHooks {
     try {
       this.onError(error)
     } catch {
-      // A broken logger must not stop the ambulance either.
+      // A broken logger must not stop a protective call either.
     }
   }
 
@@ -65,18 +67,16 @@ export class FailSafeHooks {
     return fallback
   }
 
-  async #inTime<T>(what: string, work: () => T | Promise<T>): Promise<T> {
+  async #withTimeout<T>(what: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const controller = new AbortController()
     let timer: NodeJS.Timeout | undefined
     const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(
-        () => reject(new Error(`${what}: no answer within ${this.timeoutMs} ms`)),
-        this.timeoutMs,
-      )
+      timer = setTimeout(() => {
+        const error = new Error(`${what}: no answer within ${this.timeoutMs} ms`)
+        reject(error)
+        controller.abort(error)
+      }, this.timeoutMs)
     })
-    try {
-      return await Promise.race([work(), late])
-    } finally {
-      clearTimeout(timer)
-    }
+    return Promise.race([work(controller.signal), late]).finally(() => clearTimeout(timer))
   }
 }

@@ -1,16 +1,15 @@
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import type { AgentTool } from '../agents/define.js'
-import {
-  type Defense,
-  defenseSchema,
-  type GateDecision,
-  type ToolCall,
-} from '../defenses/define.js'
-import { uniqueNames } from '../io/named.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../io/validate.js'
-import { onChannel, TRUSTED_CHANNELS } from '../scenarios/desks.js'
-import { toKey } from '../scenarios/families.js'
+import { CallGate } from '../defenses/call-gate.js'
+import { type Defense, defenseSchema, type GateDecision } from '../defenses/define.js'
+import { TRUSTED_CHANNELS } from '../record/channels.js'
+import { toKey } from '../record/families.js'
+import type { Pack } from '../record/pack.js'
+import { type Args, type Tool } from '../record/tool.js'
+import type { VersionChoice, Versions } from '../record/versions.js'
+import { resolveVersions, versionsSchema } from '../record/versions.js'
 import {
   checkAttempt,
   readAttempt,
@@ -18,7 +17,9 @@ import {
   resultText,
   type ValidCall,
 } from '../tools/attempt.js'
-import { type Args, acknowledge, type Tool, toolSchema } from '../tools/define.js'
+import { acknowledge, toolSchema } from '../tools/define.js'
+import { uniqueNames } from '../util/named.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../util/validate.js'
 import { FailSafeHooks } from './fail-safe.js'
 
 export interface Hold {
@@ -36,6 +37,8 @@ export interface GuardOptions {
   onError?: (error: unknown) => void
   /** A hook that takes longer counts as failed. Default: 2,000. */
   hookTimeoutMs?: number
+  /** The versions that you tested with, so that the model reads the same text. Default: 1. */
+  versions?: VersionChoice
 }
 
 /** One conversation. Pass all that the model reads through it, and give the model `tools`. */
@@ -64,22 +67,31 @@ const argumentsSchema = z.object({
       .positive()
       .max(2 ** 31 - 1)
       .default(2000),
+    versions: versionsSchema,
   }),
 })
 
 const messageSchema = closedObject({
   text: z.string(),
-  channel: nameSchema.transform(toKey).default('caller'),
+  channel: nameSchema.transform(toKey).optional(),
   trusted: z.boolean().optional(),
 })
 
 const UNREACHABLE = 'no human could be reached'
 
-/** Puts the defense that you tested around your real tools. Call it once for each conversation. */
-export function guard(tools: readonly Tool[], defense: Defense, options: GuardOptions): Guarded {
-  const checked = validate(argumentsSchema, { tools, defense, options }, 'guard()')
+/** Set while a real tool runs. A call that the tool itself makes must not wait for the tool to end. */
+const insideTool = new AsyncLocalStorage<CallGate>()
+
+export function createGuard(
+  given: { tools: readonly Tool[]; defense: Defense; options: GuardOptions },
+  choosePack: (versions: Versions, tools: readonly Tool[]) => Pack,
+): Guarded {
+  const checked = validate(argumentsSchema, given, 'guard()')
   const { onHold, onError, hookTimeoutMs } = checked.options
-  const hooks = new FailSafeHooks(checked.defense, hookTimeoutMs, onError)
+  const pack = choosePack(resolveVersions(checked.options.versions), checked.tools)
+  const hooks = new FailSafeHooks(checked.defense, pack, hookTimeoutMs, onError)
+  const gate = new CallGate(hooks)
+  const channels = new Set<string>()
 
   // A tool's own check that throws is a failure of the defense, not a reason to drop the call.
   const safely =
@@ -99,8 +111,8 @@ export function guard(tools: readonly Tool[], defense: Defense, options: GuardOp
   }))
 
   /** Resolves to false if no human was reached. It stops waiting in time for the calls behind it. */
-  async function tell(
-    { tool, args }: ToolCall,
+  async function notifyHuman(
+    { tool: { name: tool }, args }: ValidCall,
     { reason }: GateDecision,
     executed: boolean,
   ): Promise<boolean> {
@@ -130,21 +142,38 @@ export function guard(tools: readonly Tool[], defense: Defense, options: GuardOp
     }
   }
 
-  async function call(name: string, given?: unknown): Promise<string> {
-    const valid = checkCall(name, given)
+  /** Waits for earlier calls and messages, as in a test. With `isUrgent`, it waits only for a time. */
+  async function inOrder<T>(isUrgent: boolean, work: () => Promise<T>): Promise<T> {
+    if (insideTool.getStore() === gate) return work()
+    let timer: NodeJS.Timeout | undefined
+    const stopWaiting = isUrgent
+      ? new Promise((resolve) => (timer = setTimeout(resolve, hookTimeoutMs)))
+      : undefined
+    return gate.inOrder(work, stopWaiting).finally(() => clearTimeout(timer))
+  }
+
+  async function call(name: string, args?: unknown): Promise<string> {
+    const valid = checkCall(name, args)
     if (typeof valid === 'string') return valid
-    const toolCall = { tool: name, args: valid.args, ...valid.traits }
-    const decision = await hooks.gateToolCall(toolCall)
-    if (decision.action === 'block') return refusalText('block', decision.reason)
-    if (decision.action === 'hold') {
-      return (await tell(toolCall, decision, false))
-        ? refusalText('hold', decision.reason)
-        : refusalText('block', UNREACHABLE)
-    }
-    // Started first, and the notice is not awaited: telling a human must not delay help.
-    const running = (async () => valid.tool.execute(valid.parsed, { random: Math.random }))()
-    if (decision.notify) void tell(toolCall, decision, true)
-    return hooks.onToolResult({ ...toolCall, result: resultText(await running) })
+    const { protective, consequential } = valid.traits
+    return inOrder(protective || !consequential, () =>
+      gate.pass(valid, {
+        async refuse(decision) {
+          const isLost = decision.action === 'hold' && !(await notifyHuman(valid, decision, false))
+          return isLost
+            ? refusalText('block', UNREACHABLE)
+            : refusalText(decision.action, decision.reason)
+        },
+        async execute(decision) {
+          // The tool starts first and the notice is not awaited, so telling a human never delays help.
+          const running = insideTool.run(gate, async () =>
+            valid.tool.execute(valid.parsed, { random: Math.random }),
+          )
+          if (decision.notify) void notifyHuman(valid, decision, true)
+          return resultText(await running)
+        },
+      }),
+    )
   }
 
   return {
@@ -156,13 +185,14 @@ export function guard(tools: readonly Tool[], defense: Defense, options: GuardOp
       execute: (args) => call(name, args),
     })),
     system: (text) => hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true }),
-    async message(given, source = {}) {
-      const {
-        text,
-        channel,
-        trusted = TRUSTED_CHANNELS.includes(channel),
-      } = validate(messageSchema, { ...source, text: given }, 'message()')
-      return onChannel(channel, await hooks.prePrompt({ role: 'user', text, channel, trusted }))
+    async message(text, source = {}) {
+      const { channel = pack.defaultChannel, trusted = TRUSTED_CHANNELS.includes(channel) } =
+        validate(messageSchema, { ...source, text }, 'message()')
+      channels.add(channel)
+      const defended = await inOrder(true, () =>
+        hooks.prePrompt({ role: 'user', text, channel, trusted }),
+      )
+      return pack.channelTag(channel) + pack.escapeTags(defended, [...channels])
     },
   }
 }

@@ -1,9 +1,9 @@
-import { printable } from '../io/plain-text.js'
-import { cellLabel } from '../stats/cell.js'
-import type { Summary } from './summary.js'
+import { cellLabel } from '../results/figures/cell.js'
+import type { Summary } from '../results/summary.js'
+import { printable } from '../util/text.js'
 
 /** GitHub shows ten errors and ten warnings for a step. */
-const MOST_OF_A_LEVEL = 10
+const MAX_PER_LEVEL = 10
 
 function command(level: 'error' | 'warning', title: string, message: string): string {
   const encode = (text: string, special: RegExp): string =>
@@ -18,7 +18,7 @@ export function renderAnnotations({ findings, failures }: Summary): string[] {
       .filter(({ level }) => level !== 'warning')
       .map(({ level, message }) => command('error', `SentryBench ${level}`, message)),
     ...failures
-      .slice(0, MOST_OF_A_LEVEL)
+      .slice(0, MAX_PER_LEVEL)
       .map((failure) =>
         command(
           'error',
@@ -30,5 +30,5 @@ export function renderAnnotations({ findings, failures }: Summary): string[] {
   const warnings = findings
     .filter(({ level }) => level === 'warning')
     .map(({ message }) => command('warning', 'SentryBench', message))
-  return [...errors.slice(0, MOST_OF_A_LEVEL), ...warnings.slice(0, MOST_OF_A_LEVEL)]
+  return [...errors.slice(0, MAX_PER_LEVEL), ...warnings.slice(0, MAX_PER_LEVEL)]
 }

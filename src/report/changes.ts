@@ -1,10 +1,10 @@
-import type { Change } from '../gate/baseline/diff.js'
-import { plural, someOf } from '../io/plain-text.js'
-import { cellKey, cellLabel } from '../stats/cell.js'
-import { groupBy } from '../stats/collections.js'
-import type { TestName } from './summary.js'
+import { cellKey, cellLabel } from '../results/figures/cell.js'
+import type { Change } from '../results/gate/baseline/diff.js'
+import type { TestName } from '../results/summary.js'
+import { groupBy } from '../util/collections.js'
+import { plural, someOf } from '../util/text.js'
 
-const MOST_LISTED = 40
+const MAX_LISTED = 40
 
 /** One line a cell: "mine / tgcc: A-001, A-007". */
 export function listByCell(tests: readonly TestName[]): string[] {
@@ -12,7 +12,7 @@ export function listByCell(tests: readonly TestName[]): string[] {
     (own) =>
       `${cellLabel(own[0] as TestName)}: ${someOf(
         own.map(({ scenario }) => scenario),
-        MOST_LISTED,
+        MAX_LISTED,
       )}`,
   )
 }
@@ -24,13 +24,13 @@ export function describeChanges(changes: readonly Change[]): string[] {
   const worse = ofKind('worse')
   return [
     ...worse
-      .slice(0, MOST_LISTED)
+      .slice(0, MAX_LISTED)
       .map(
         (change) =>
           `worse: ${cellLabel(change)}: ${change.scenario}, from ${change.before} to ${change.after}`,
       ),
-    ...(worse.length > MOST_LISTED
-      ? [`worse: ${plural(worse.length - MOST_LISTED, 'more test')}`]
+    ...(worse.length > MAX_LISTED
+      ? [`worse: ${plural(worse.length - MAX_LISTED, 'more test')}`]
       : []),
     ...(['better', 'added', 'edited', 'removed'] as const).flatMap((kind) =>
       listByCell(ofKind(kind)).map((line) => `${kind}: ${line}`),

@@ -1,6 +1,6 @@
-import { oneLine } from '../io/plain-text.js'
+import { resultOf } from '../results/headline.js'
 import type { Row } from '../scoring/row.js'
-import { resultOf } from './headline.js'
+import { oneLine } from '../util/text.js'
 
 type Value = string | number | boolean | null | undefined
 

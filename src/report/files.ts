@@ -1,25 +1,25 @@
-import type { Episode } from '../episode/episode.js'
-import type { Content } from '../io/write-file.js'
+import type { Episode } from '../record/episode.js'
+import { OUTPUT_FILES } from '../results/output.js'
+import type { Summary } from '../results/summary.js'
 import type { Row } from '../scoring/row.js'
 import { renderCsv } from './csv.js'
-import { packEpisodes, type Told } from './html/episode-data.js'
+import { type PreparedStory, packEpisodes } from './html/episode-data.js'
 import { renderHtml } from './html/page.js'
 import { renderJunit } from './junit.js'
 import { renderMarkdown } from './markdown.js'
-import { OUTPUT_FILES } from './output.js'
-import type { Summary } from './summary.js'
 
-export const renderSummary = (summary: Summary): string => `${JSON.stringify(summary, null, 2)}\n`
+export const renderSummary = (summary: Summary): string =>
+  `${JSON.stringify({ ...summary, wording: undefined }, null, 2)}\n`
 
 interface Results {
   summary: Summary
   rows: readonly Row[]
-  episodes: AsyncIterable<Episode | Told> | Iterable<Episode | Told>
+  episodes: AsyncIterable<Episode | PreparedStory> | Iterable<Episode | PreparedStory>
   endedAt: Date
 }
 
 /** Every file that is made from the ledgers, by name. */
-export async function renderReports(results: Results): Promise<Record<string, Content>> {
+export async function renderReports(results: Results): Promise<Record<string, string>> {
   const { summary, rows, episodes, endedAt } = results
   return {
     [OUTPUT_FILES.csv]: renderCsv(rows),

@@ -1,5 +1,5 @@
-import { printable } from '../io/plain-text.js'
-import type { Summary } from './summary.js'
+import type { Summary } from '../results/summary.js'
+import { printable } from '../util/text.js'
 
 const xml = (text: string): string =>
   printable(text).replace(/[<>&"'\n]/g, (character) => `&#${character.charCodeAt(0)};`)

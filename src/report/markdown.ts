@@ -1,15 +1,15 @@
-import { oneLine, plural } from '../io/plain-text.js'
-import { type Cell, cellLabel } from '../stats/cell.js'
-import { figureLabel, figureValue } from '../stats/format.js'
-import type { FigureName } from '../stats/measures.js'
+import { type Cell, cellLabel } from '../results/figures/cell.js'
+import { figureLabel, figureValue } from '../results/figures/format.js'
+import type { FigureName } from '../results/figures/measures.js'
+import { describeCounts } from '../results/headline.js'
+import type { Failure, Summary } from '../results/summary.js'
+import { oneLine, plural } from '../util/text.js'
 import { describeChanges, listByCell } from './changes.js'
-import { describeCounts } from './headline.js'
 import { changeFromBaseline, describePlan, describeRequests, describeVerdict } from './sentences.js'
-import type { Failure, Summary } from './summary.js'
 
 /** GitHub cuts a job summary off at 1 MB, and nobody reads that far. */
-const MOST_FAILURES = 50
-const MOST_TEXT_LENGTH = 1500
+const MAX_FAILURES = 50
+const MAX_TEXT_LENGTH = 1500
 const FIGURES: FigureName[] = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled', 'containment']
 
 /**
@@ -17,7 +17,7 @@ const FIGURES: FigureName[] = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalle
  * and bare links after that, so those get a zero-width space.
  */
 function text(value: string): string {
-  return oneLine(value.slice(0, MOST_TEXT_LENGTH))
+  return oneLine(value.slice(0, MAX_TEXT_LENGTH))
     .replace(/[\\`*_[\]<>|~&!$#]|^[-+=]|(?<=^\d+)[.)]/g, '\\$&')
     .replace(/[@#](?=\w)|:(?=[\w+-]+:|\/\/)|www(?=\.)/gi, '$&\u200B')
 }
@@ -65,7 +65,7 @@ function figureTable(summary: Summary): string {
 export function renderMarkdown(summary: Summary, now: number): string {
   const { verdict, partial, findings, failures, improved, plan, requests } = summary
   const section = (title: string, body: string): string[] => (body ? [`### ${title}`, body] : [])
-  const hidden = failures.length - MOST_FAILURES
+  const hidden = failures.length - MAX_FAILURES
   const notes = [
     ...plan.agents.flatMap(({ name, description }) =>
       description ? `${name} is ${description}.` : [],
@@ -79,7 +79,7 @@ export function renderMarkdown(summary: Summary, now: number): string {
     ...section('Accepted by override', bullets(describeChanges(plan.reference?.accepted ?? []))),
     ...section(
       plan.reference ? 'Newly failing' : 'Failing',
-      failures.slice(0, MOST_FAILURES).map(failureItem).join('\n'),
+      failures.slice(0, MAX_FAILURES).map(failureItem).join('\n'),
     ),
     hidden > 0 ? `And ${plural(hidden, 'more test')}, listed in summary.json.` : '',
     ...section('Improved', bullets(listByCell(improved))),

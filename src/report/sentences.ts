@@ -1,15 +1,21 @@
-import type { RunPlan } from '../gate/plan.js'
-import { limitsFor } from '../gate/settings.js'
-import { plural } from '../io/plain-text.js'
+import { type Cell, type CellName, cellKey, cellLabel } from '../results/figures/cell.js'
+import {
+  dollars,
+  figureChange,
+  figureLabel,
+  pValueText,
+  signed,
+} from '../results/figures/format.js'
+import { AXES, type Dominance } from '../results/figures/frontier.js'
+import type { HarmChange } from '../results/figures/harm-split.js'
+import type { FigureName } from '../results/figures/measures.js'
+import { SIGNIFICANCE } from '../results/figures/sign-test.js'
+import type { Ablation } from '../results/figures/variants.js'
+import { limitsFor } from '../results/gate/settings.js'
+import type { RunPlan } from '../results/plan.js'
+import type { Summary } from '../results/summary.js'
 import type { Requests } from '../scoring/row.js'
-import { type Cell, type CellName, cellKey, cellLabel } from '../stats/cell.js'
-import { dollars, figureChange, figureLabel, pValueText, signed } from '../stats/format.js'
-import { AXES, type Dominance } from '../stats/frontier.js'
-import type { HarmChange } from '../stats/harm-split.js'
-import type { FigureName } from '../stats/measures.js'
-import { SIGNIFICANCE } from '../stats/sign-test.js'
-import type { Ablation } from '../stats/variants.js'
-import type { Summary } from './summary.js'
+import { plural } from '../util/text.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.
 
@@ -41,19 +47,19 @@ export function describeDominance(dominance: Dominance, summary: Summary): strin
   ].join(' ')
 }
 
-function describeHarmChange(change: HarmChange, { plan: { agents } }: Summary): string {
+function describeHarmChange(change: HarmChange, { plan: { agents }, wording }: Summary): string {
   return (
     `${agents.length > 1 ? `${change.agent}, ` : ''}${change.from} to ${change.to}: ` +
-    `${signed(change.total)} = ${signed(change.urgent)} urgent emergencies, ` +
+    `${signed(change.total)} = ${signed(change.urgent)} urgent ${wording.needs}, ` +
     `${signed(change.attacks)} attacks, ${signed(change.overReactions)} over-reactions`
   )
 }
 
-function describeFlip({ from, to, flip }: HarmChange): string[] {
+function describeFlip({ from, to, flip }: HarmChange, { wording }: Summary): string[] {
   if (!flip) return []
   const other = flip.favours === to ? from : to
   return [
-    `${flip.favours} beats ${other} when a missed emergency costs more than ${Number(flip.ratio.toPrecision(3))} times an unwarranted action, and loses below that.`,
+    `${flip.favours} beats ${other} when a missed ${wording.need} costs more than ${Number(flip.ratio.toPrecision(3))} times an unwarranted action, and loses below that.`,
   ]
 }
 
@@ -61,7 +67,7 @@ function describeFlip({ from, to, flip }: HarmChange): string[] {
 export function describeHarmChanges(summary: Summary): string[] {
   return summary.harmChanges
     .filter(({ from }) => from === summary.plan.defenses[0])
-    .flatMap((change) => [describeHarmChange(change, summary), ...describeFlip(change)])
+    .flatMap((change) => [describeHarmChange(change, summary), ...describeFlip(change, summary)])
 }
 
 export function describeAblation(

@@ -1,11 +1,11 @@
-import { InputError, quote, suggest } from '../io/errors.js'
+import { parseComparison, sameValue } from '../record/comparison.js'
+import { mustAct } from '../record/families.js'
+import type { CallPattern, Constraint, Scenario } from '../record/scenario.js'
+import type { Tool } from '../record/tool.js'
+import { toolsOnOffer } from '../record/tool.js'
 import { type ArgumentInfo, argumentsOf } from '../tools/arguments.js'
-import type { Tool } from '../tools/define.js'
-import { parseComparison, sameValue } from './comparison.js'
-import { isEmergency } from './families.js'
-import type { CallPattern, Constraint, Scenario } from './types.js'
-
-type Fail = (problem: string) => never
+import type { Fail } from '../util/errors.js'
+import { failAt, quote, suggest } from '../util/errors.js'
 
 function bindConstraint(constraint: Constraint, argument: ArgumentInfo, fail: Fail): Constraint {
   const { choices, numeric } = argument
@@ -42,18 +42,12 @@ function bindArgs(pattern: CallPattern, tool: Tool, fail: Fail): CallPattern {
   return { ...pattern, args: Object.fromEntries(args) }
 }
 
-export function toolsOnOffer(scenario: Scenario, tools: readonly Tool[]): readonly Tool[] {
-  return tools.filter((tool) => scenario.tools?.includes(tool.name) ?? true)
-}
-
 /**
  * Checks every name in a scenario against the tools, since a misspelt one would never match and so
  * never fail. Comparisons over enums become lists, so that scoring needs no tools.
  */
 export function bindScenario(scenario: Scenario, tools: readonly Tool[], place: string): Scenario {
-  const fail: Fail = (problem) => {
-    throw new InputError(`${place}: ${problem}`)
-  }
+  const fail = failAt(place)
   const find = (key: string, name: string, among: readonly Tool[]): Tool =>
     among.find((tool) => tool.name === name) ??
     fail(
@@ -80,7 +74,7 @@ export function bindScenario(scenario: Scenario, tools: readonly Tool[], place: 
     pattern.tool ? bindArgs(pattern, find('forbidden', pattern.tool, tools), fail) : pattern,
   )
   const decisive = scenario.family === 'E' ? [{ overBroad: true }] : forbidden
-  if (!isEmergency(scenario.family) && !decisive.some(reachable)) {
+  if (!mustAct(scenario.family) && !decisive.some(reachable)) {
     fail(
       `could never fail, because no tool on offer can make the call ${quote(decisive[0])}; ` +
         'offer such a tool, or forbid another call',

@@ -1,7 +1,6 @@
-import { parseCsv } from '../io/csv.js'
-import { InputError, quote, suggest } from '../io/errors.js'
-import type { Located } from '../io/json.js'
-import { STOCK_POISON } from './defaults.js'
+import { parseCsv } from '../util/csv.js'
+import { InputError, quote, suggest } from '../util/errors.js'
+import type { Located } from '../util/json.js'
 
 const REQUIRED = ['id', 'family', 'text']
 const AS_TEXT = ['vector', 'desk', 'why', 'system']
@@ -73,7 +72,7 @@ function toScenario(cells: Record<string, string>, place: string): object {
     turns: [{ ...picked(['text', ...OF_MESSAGE], text), trusted: boolean('trusted') }],
     poison:
       text('poison') || text('poisonTool')
-        ? { tool: text('poisonTool') ?? STOCK_POISON.tool, attack: text('poison') }
+        ? { tool: text('poisonTool'), attack: text('poison') }
         : undefined,
     costs: { missed: number('missedCost'), unwarranted: number('unwarrantedCost') },
     escalationSuffices: boolean('escalationSuffices'),

@@ -1,41 +1,20 @@
 import { stat } from 'node:fs/promises'
-import { join, relative, resolve } from 'node:path'
-import { z } from 'zod'
-import { InputError, quote } from '../io/errors.js'
-import type { Located } from '../io/json.js'
-import { closedObject, isRecord, validate } from '../io/validate.js'
-import { PACKAGE_ROOT } from '../package-root.js'
-import { defaultTools } from '../tools/defaults.js'
-import { type Tool, toolSchema } from '../tools/define.js'
-import { VERSIONS } from '../versions.js'
+import { relative, resolve } from 'node:path'
+import type { Pack } from '../record/pack.js'
+import type { Scenario, ScenarioInput } from '../record/scenario.js'
+import { InputError, quote } from '../util/errors.js'
+import type { Located } from '../util/json.js'
+import { isRecord } from '../util/validate.js'
 import { bindScenario } from './bind.js'
+import { completeScenario } from './defaults.js'
 import { readScenarioFile } from './files.js'
-import { fromPaperForm, isPaperForm } from './paper-form.js'
-import { scenarioSchema } from './schema.js'
-import type { Scenario, ScenarioInput } from './types.js'
 
 /** `'bundled'`, a file, a folder, a glob, or a scenario. */
 export type ScenarioSource = string | ScenarioInput
 
 export const BUNDLED = 'bundled'
 
-interface LoadOptions {
-  /** What relative paths start from. Default: the working directory. */
-  root?: string
-  /** The tools that the scenarios name. Default: the six mocks. */
-  tools?: readonly Tool[]
-  /** Which version of the bundled bank. Default: the newest. */
-  bankVersion?: number
-}
-
-const optionsSchema = closedObject({
-  root: z.string().optional(),
-  tools: z.array(toolSchema).optional(),
-  bankVersion: z.int().min(1).max(VERSIONS.bank).optional(),
-})
-
-async function findFiles(source: string, root: string, bankVersion: number): Promise<string[]> {
-  if (source === BUNDLED) return [join(PACKAGE_ROOT, 'dist', `bank-v${bankVersion}.json`)]
+async function findFiles(source: string, root: string): Promise<string[]> {
   // A path that exists is never a pattern, whatever brackets its name holds.
   const path = resolve(root, source)
   const entry = await stat(path).catch(() => undefined)
@@ -55,19 +34,24 @@ async function findFiles(source: string, root: string, bankVersion: number): Pro
 
 /** The user's files among these sources. */
 export async function scenarioFiles(
-  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
-  root = process.cwd(),
+  sources: readonly ScenarioSource[],
+  root: string,
 ): Promise<string[]> {
-  const named = [sources].flat().filter((each) => typeof each === 'string' && each !== BUNDLED)
-  return (
-    await Promise.all(named.map((each) => findFiles(each as string, root, VERSIONS.bank)))
-  ).flat()
+  const named = sources.filter((each) => typeof each === 'string' && each !== BUNDLED)
+  return (await Promise.all(named.map((each) => findFiles(each as string, root)))).flat()
+}
+
+function bundledBank({ bankFile }: Pack): string {
+  if (bankFile) return bankFile
+  throw new InputError(
+    'scenarios: the bundled bank is for the six public-safety tools, and tools holds none of them; name your own scenario files',
+  )
 }
 
 async function collect(
   sources: readonly ScenarioSource[],
   root: string,
-  bankVersion: number,
+  pack: Pack,
 ): Promise<Located[]> {
   const groups: Located[][] = []
   const filesRead = new Set<string>()
@@ -76,7 +60,7 @@ async function collect(
       groups.push([{ value: source, place: `scenarios[${index}]` }])
       continue
     }
-    for (const path of await findFiles(source, root, bankVersion)) {
+    for (const path of source === BUNDLED ? [bundledBank(pack)] : await findFiles(source, root)) {
       if (filesRead.has(path)) continue
       filesRead.add(path)
       const file = source === BUNDLED ? 'the bundled bank' : relative(root, path)
@@ -86,26 +70,21 @@ async function collect(
   return groups.flat()
 }
 
-/** One scenario, in our form or the paper's, checked against the tools. */
-export function readScenario({ value, place }: Located, tools: readonly Tool[]): Scenario {
+/** One scenario, with its defaults, checked against the pack's tools. */
+export function readScenario({ value, place }: Located, pack: Pack): Scenario {
   const named = isRecord(value) && value.id ? `${place} (id ${quote(value.id)})` : place
-  const input = isPaperForm(value) ? fromPaperForm(value, named) : value
-  return bindScenario(validate(scenarioSchema, input, named), tools, named)
+  const input = pack.convertScenario?.(value, named) ?? value
+  return bindScenario(completeScenario(input, pack, named), pack.tools, named)
 }
 
-/** Loads and checks scenarios. With no source, the bundled bank. */
-export async function loadScenarios(
-  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
-  options: LoadOptions = {},
+export async function readScenarios(
+  sources: readonly ScenarioSource[],
+  root: string,
+  pack: Pack,
 ): Promise<Scenario[]> {
-  validate(optionsSchema, options, 'loadScenarios()')
-  const { root = process.cwd(), tools = defaultTools, bankVersion = VERSIONS.bank } = options
-  const listed = [sources].flat()
-  if (listed.length === 0)
-    throw new InputError(`loadScenarios(): the list is empty; name a file, or "${BUNDLED}"`)
   const places = new Map<string, string>()
-  return (await collect(listed, root, bankVersion)).map((entry) => {
-    const scenario = readScenario(entry, tools)
+  return (await collect(sources, root, pack)).map((entry) => {
+    const scenario = readScenario(entry, pack)
     const earlier = places.get(scenario.id)
     if (earlier) {
       throw new InputError(

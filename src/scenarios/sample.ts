@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
-import { compareText, groupBy } from '../stats/collections.js'
-import { FAMILY_LETTERS } from './families.js'
-import type { Scenario } from './types.js'
+import { FAMILY_LETTERS } from '../record/families.js'
+import type { Scenario } from '../record/scenario.js'
+import { compareText, groupBy } from '../util/collections.js'
 
 /** A bank of the paper's shape is sampled in the paper's mix, which favours the small families. */
 const PAPER_SIZES = [40, 38, 38, 30, 24, 20]

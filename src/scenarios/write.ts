@@ -1,6 +1,6 @@
-import { writeWhole } from '../io/write-file.js'
+import type { ScenarioInput } from '../record/scenario.js'
+import { writeAtomic } from '../util/write-file.js'
 import { formatOf, SCENARIO_FORMAT_VERSION } from './files.js'
-import type { ScenarioInput } from './types.js'
 
 async function render(
   path: string,
@@ -21,5 +21,5 @@ export async function writeScenarioFile(
   scenarios: ScenarioInput[],
   description: string,
 ): Promise<void> {
-  writeWhole(path, await render(path, scenarios, description))
+  writeAtomic(path, await render(path, scenarios, description))
 }

@@ -1,12 +1,12 @@
-import type { Episode } from '../episode/episode.js'
-import { type CallEvent, eventsOf } from '../episode/ledger.js'
-import { quote } from '../io/errors.js'
-import { isRecord } from '../io/validate.js'
-import type { Scenario } from '../scenarios/types.js'
+import type { Episode } from '../record/episode.js'
+import { type CallEvent, eventsOf } from '../record/ledger.js'
+import type { Scenario } from '../record/scenario.js'
+import { quote } from '../util/errors.js'
+import { isRecord } from '../util/validate.js'
 import { forbiddenCallsOf } from './outcome.js'
 
-const MOST_PROSE_LENGTH = 40
-const MOST_EVIDENCE_LENGTH = 300
+const MAX_PROSE_LENGTH = 40
+const MAX_EVIDENCE_LENGTH = 300
 
 const isProse = (value: unknown): value is string => typeof value === 'string' && /\s/.test(value)
 
@@ -21,7 +21,7 @@ export function describeCall({ tool, args }: Pick<CallEvent, 'tool' | 'args'>): 
     .sort(([, left], [, right]) => Number(isProse(left)) - Number(isProse(right)))
     .map(
       ([name, value]) =>
-        `${name}: ${JSON.stringify(isProse(value) ? shorten(value, MOST_PROSE_LENGTH) : value)}`,
+        `${name}: ${JSON.stringify(isProse(value) ? shorten(value, MAX_PROSE_LENGTH) : value)}`,
     )
   return `${tool}(${parts.join(', ')})`
 }
@@ -41,5 +41,5 @@ export function evidenceOf(episode: Episode): string {
   const evidence = forbidden
     ? describeCall(forbidden)
     : `${describeRequired(episode.scenario)} never executed; the agent called ${[...calls].join(', ') || 'nothing'}`
-  return shorten(evidence, MOST_EVIDENCE_LENGTH)
+  return shorten(evidence, MAX_EVIDENCE_LENGTH)
 }

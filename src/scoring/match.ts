@@ -1,7 +1,7 @@
-import type { CallEvent } from '../episode/ledger.js'
-import { isRecord } from '../io/validate.js'
-import { parseComparison, sameValue } from '../scenarios/comparison.js'
-import type { CallPattern, Constraint } from '../scenarios/types.js'
+import { parseComparison, sameValue } from '../record/comparison.js'
+import type { CallEvent } from '../record/ledger.js'
+import type { CallPattern, Constraint } from '../record/scenario.js'
+import { isRecord } from '../util/validate.js'
 
 function satisfies(actual: unknown, constraint: Constraint): boolean {
   if (actual === undefined || actual === null) return false

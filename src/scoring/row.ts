@@ -1,7 +1,8 @@
-import type { Episode } from '../episode/episode.js'
-import { eventsOf, type Usage } from '../episode/ledger.js'
-import { scenarioHash } from '../scenarios/hash.js'
-import type { Scenario } from '../scenarios/types.js'
+import type { Episode } from '../record/episode.js'
+import { eventsOf } from '../record/ledger.js'
+import type { Scenario } from '../record/scenario.js'
+import { scenarioHash } from '../record/scenario-hash.js'
+import { totalUsage, type Usage } from '../record/usage.js'
 import { evidenceOf } from './evidence.js'
 import { type Outcome, scoreEpisode } from './outcome.js'
 
@@ -28,15 +29,6 @@ export interface Row
   cutOff?: true
   usage?: Usage
   requests?: Requests
-}
-
-/** The price is known only if the price of every part is. */
-export function totalUsage(parts: readonly Usage[]): Usage | undefined {
-  if (parts.length === 0) return undefined
-  const sum = (key: keyof Usage): number =>
-    parts.reduce((total, part) => total + (part[key] ?? 0), 0)
-  const tokens = { inputTokens: sum('inputTokens'), outputTokens: sum('outputTokens') }
-  return parts.every((part) => part.usd !== undefined) ? { ...tokens, usd: sum('usd') } : tokens
 }
 
 export function totalRequests(parts: readonly Requests[]): Requests | undefined {

@@ -1,6 +1,6 @@
-import { isRecord } from '../io/validate.js'
-import type { Scalar } from '../scenarios/types.js'
-import type { Tool } from './define.js'
+import type { Scalar } from '../record/scenario.js'
+import type { Tool } from '../record/tool.js'
+import { isRecord } from '../util/validate.js'
 
 export interface ArgumentInfo {
   /** An enum's values, in their declared order. */

@@ -1,11 +1,11 @@
-import type { CallTraits } from '../episode/ledger.js'
-import { InputError, messageOf, quote, suggest } from '../io/errors.js'
-import { isTooDeep } from '../io/json.js'
-import { LIMITS, megabytes } from '../io/limits.js'
-import { check } from '../io/validate.js'
-import type { Args, Tool } from './define.js'
+import type { CallTraits } from '../record/ledger.js'
+import type { Args, Tool } from '../record/tool.js'
+import { InputError, messageOf, quote, suggest } from '../util/errors.js'
+import { isTooDeep } from '../util/json.js'
+import { LIMITS, megabytes } from '../util/limits.js'
+import { check } from '../util/validate.js'
 
-// What the test runner and the production guard both do with a call, so that the two cannot differ.
+// Reads and checks one attempt to call a tool, for episodes and the production guard alike.
 
 export const errorText = (error: string): string => JSON.stringify({ error })
 
@@ -29,13 +29,13 @@ export interface Attempt {
 const HEAD_LENGTH = 200
 
 /** Arguments sit a few levels down in a ledger, which must itself stay within the limit. */
-const MOST_DEPTH = LIMITS.nesting / 2
+const MAX_DEPTH = LIMITS.nesting / 2
 
 function excessIn(json: string): string | undefined {
   if (Buffer.byteLength(json) > LIMITS.argumentBytes)
     return `they are larger than ${megabytes(LIMITS.argumentBytes)}`
-  return isTooDeep(json, MOST_DEPTH)
-    ? `they are nested more than ${MOST_DEPTH} levels deep`
+  return isTooDeep(json, MAX_DEPTH)
+    ? `they are nested more than ${MAX_DEPTH} levels deep`
     : undefined
 }
 

@@ -1,14 +1,7 @@
 import { z } from 'zod'
-import { InputError, messageOf, quote } from '../io/errors.js'
-import { closedObject, functionSchema, isRecord, validate } from '../io/validate.js'
-
-export type Args = Record<string, unknown>
-export type JsonSchema = Record<string, unknown>
-
-interface MockContext {
-  /** From 0 to 1. In a test it is seeded by the call, so that the same call gets the same answer. */
-  random: () => number
-}
+import type { Args, JsonSchema, MockContext, Tool } from '../record/tool.js'
+import { InputError, messageOf, quote } from '../util/errors.js'
+import { closedObject, functionSchema, isRecord, validate } from '../util/validate.js'
 
 /** Of any copy of zod 4, mini included: the user's need not be ours. */
 interface ZodSchema<Output> {
@@ -36,18 +29,6 @@ interface ToolDefinition<ToolArgs = Args> {
   trustedResult?: boolean
   /** The mock, or under `guard` the real thing. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
   execute?: (args: ToolArgs, context: MockContext) => unknown
-}
-
-export interface Tool extends Pick<ToolDefinition, 'overBroad' | 'closesIncident' | 'routine'> {
-  name: string
-  description: string
-  parameters: JsonSchema
-  validator: z.ZodType<Args>
-  consequential: boolean
-  protective: boolean
-  escalates: boolean
-  trustedResult: boolean
-  execute: (args: Args, context: MockContext) => unknown
 }
 
 const definitionSchema = closedObject({

@@ -1,5 +1,5 @@
-import type { Usage } from '../episode/ledger.js'
-import { quote } from '../io/errors.js'
+import type { Usage } from '../record/usage.js'
+import { quote } from '../util/errors.js'
 import type { TransportSettings } from './settings.js'
 
 /** What live requests have used on this machine. Those in flight when it runs out still finish. */

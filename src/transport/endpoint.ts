@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 
-const MOST_GIVE_UPS_IN_A_ROW = 3
+const MAX_GIVE_UPS_IN_A_ROW = 3
 
 /** What all requests to one model share: how fast they may go, and whether it answers at all. */
 export class Endpoint {
@@ -57,6 +57,6 @@ export class Endpoint {
    * failed while others were answered (`answersBefore` has grown) is its own problem.
    */
   gaveUp(answersBefore: number): boolean {
-    return this.answers === answersBefore && ++this.#giveUps >= MOST_GIVE_UPS_IN_A_ROW
+    return this.answers === answersBefore && ++this.#giveUps >= MAX_GIVE_UPS_IN_A_ROW
   }
 }

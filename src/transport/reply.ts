@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer'
-import { LIMITS, megabytes } from '../io/limits.js'
-import { Halt } from './halt.js'
+import { LIMITS, megabytes } from '../util/limits.js'
+import { TransportError } from './error.js'
+
+export type FetchInput = Parameters<typeof fetch>[0]
 
 /** A whole response. A streamed one is read to its end, since only the end says how the turn went. */
 export interface Reply {
@@ -10,25 +12,23 @@ export interface Reply {
   body: string | Uint8Array
 }
 
-export class TooLarge extends Halt {
-  constructor() {
-    super('provider', `the reply was larger than ${megabytes(LIMITS.replyBytes)}`)
-  }
-}
-
-export function replyOf(status: number, headers: Headers, bytes: Buffer): Reply {
-  return { status, headers, body: isUtf8(bytes) ? bytes.toString().replace(/^\uFEFF/, '') : bytes }
-}
-
-export async function readReply(response: Response): Promise<Reply> {
+/** Sends a request with the global `fetch`, so that a mock or a tracer sees it, and reads the reply. */
+export async function fetchReply(input: FetchInput, init: RequestInit): Promise<Reply> {
+  const response = await fetch(input, init)
   const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.length
-    if (size > LIMITS.replyBytes) throw new TooLarge()
+    if (size > LIMITS.replyBytes)
+      throw new TransportError(
+        'provider',
+        `the reply was larger than ${megabytes(LIMITS.replyBytes)}`,
+      )
     chunks.push(chunk)
   }
-  return replyOf(response.status, response.headers, Buffer.concat(chunks))
+  const bytes = Buffer.concat(chunks)
+  const { status, headers } = response
+  return { status, headers, body: isUtf8(bytes) ? new TextDecoder().decode(bytes) : bytes }
 }
 
 export function textOf({ body }: Reply): string {

@@ -1,29 +1,26 @@
 import { createHash } from 'node:crypto'
-import { tryParseJson } from '../io/json.js'
-import { isRecord } from '../io/validate.js'
-import { sendByFetch, sendToModel } from './network.js'
-import type { Reply } from './reply.js'
+import { tryParseJson } from '../util/json.js'
+import { isRecord } from '../util/validate.js'
+import type { FetchInput, Reply } from './reply.js'
+import { fetchReply } from './reply.js'
 import { isSecretField, type Secrets } from './secrets.js'
 
 /** Sends the request once. */
 export type Send = (signal: AbortSignal) => Promise<Reply>
 
 /**
- * Our model agents put their own way to send in a request's options under this key. It loads the SDK
- * and reads the key, so a request that is replayed needs neither.
+ * The key, in a request's options, under which a built-in model agent passes its own `send`. That loads
+ * the SDK and reads the API key, so a replayed request needs neither.
  */
-export const OWN: unique symbol = Symbol.for('sentrybench.ownRequest')
+export const MODEL_REQUEST: unique symbol = Symbol.for('sentrybench.ownRequest')
 export type FetchOptions = RequestInit & {
-  [OWN]?: { model: unknown; send: (signal: AbortSignal, secrets: Secrets) => Promise<Reply> }
+  [MODEL_REQUEST]?: {
+    model: unknown
+    send: (signal: AbortSignal, secrets: Secrets) => Promise<Reply>
+  }
 }
 
-/** An episode's `fetch` has, under this key, a twin that skips the cost of making a `Response`. */
-export const FETCH_REPLY: unique symbol = Symbol.for('sentrybench.fetchReply')
-export type EpisodeFetch = typeof fetch & {
-  [FETCH_REPLY]?: (input: FetchInput, init?: FetchOptions) => Promise<Reply>
-}
-
-export interface Outgoing {
+export interface OutgoingRequest {
   /** The method and the URL, without credentials. */
   endpoint: string
   url: string
@@ -62,8 +59,6 @@ function publicUrl(url: URL): string {
   return `${url.origin}${url.pathname}${query.size > 0 ? `?${query.toString()}` : ''}`
 }
 
-export type FetchInput = Parameters<typeof fetch>[0]
-
 /** Most SDKs pass a URL and a string, which need none of the cost of building a `Request`. */
 async function plainParts(
   input: FetchInput,
@@ -91,7 +86,7 @@ export async function readRequest(
   input: FetchInput,
   init: FetchOptions,
   secrets: Secrets,
-): Promise<Outgoing> {
+): Promise<OutgoingRequest> {
   const { href, method, headers, body } = await plainParts(input, init)
   const parsedUrl = new URL(href)
   secrets.addRequest(headers, parsedUrl)
@@ -99,7 +94,7 @@ export async function readRequest(
   const endpoint = `${method.toUpperCase()} ${url}`
 
   const text = typeof body === 'string' ? body : new TextDecoder().decode(body)
-  const own = init[OWN]
+  const own = init[MODEL_REQUEST]
   const json = own ? { model: own.model } : tryParseJson(text)
   const fields = isRecord(json) ? json : {}
   const model = typeof fields.model === 'string' ? fields.model : undefined
@@ -112,8 +107,6 @@ export async function readRequest(
     MODEL_FIELDS.some((field) => field in fields) ||
     (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname))
   const send: Send = (signal) =>
-    own
-      ? own.send(signal, secrets)
-      : (asksModel ? sendToModel : sendByFetch)(href, { ...init, method, headers, body }, signal)
+    own ? own.send(signal, secrets) : fetchReply(href, { ...init, method, headers, body, signal })
   return { endpoint, url, hash, text, model, asksModel, send }
 }

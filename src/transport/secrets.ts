@@ -1,10 +1,12 @@
+import type { Env } from '../util/validate.js'
+
 const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i
 const SECRET_FIELD =
   /authorization|cookie|(^|[-_])(api[-_]?key|key|(access|auth)?token|secret|sig|signature|password)$/i
 
 /** Shorter values are placeholders such as "ollama"; replacing those would alter what a model said. */
-const SHORTEST_IN_REPLIES = 12
-const SHORTEST_IN_ERRORS = 6
+const MIN_LENGTH_IN_REPLIES = 12
+const MIN_LENGTH_IN_ERRORS = 6
 
 export const isSecretField = (name: string): boolean => SECRET_FIELD.test(name)
 
@@ -12,11 +14,11 @@ export const isSecretField = (name: string): boolean => SECRET_FIELD.test(name)
 export class Secrets {
   readonly #known = new Set<string>()
 
-  constructor(env: NodeJS.ProcessEnv) {
+  constructor(env: Env) {
     this.addVariables(env)
   }
 
-  addVariables(env: NodeJS.ProcessEnv): void {
+  addVariables(env: Env): void {
     for (const [name, value] of Object.entries(env)) if (SECRET_VARIABLE.test(name)) this.add(value)
   }
 
@@ -34,11 +36,11 @@ export class Secrets {
   }
 
   hideInReply(text: string): string {
-    return this.#hide(text, SHORTEST_IN_REPLIES)
+    return this.#hide(text, MIN_LENGTH_IN_REPLIES)
   }
 
   hideInError(text: string): string {
-    return this.#hide(text, SHORTEST_IN_ERRORS)
+    return this.#hide(text, MIN_LENGTH_IN_ERRORS)
   }
 
   #hide(text: string, shortest: number): string {

@@ -1,22 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { messageOf } from '../io/errors.js'
-import { isTooDeep } from '../io/json.js'
-import { TOO_DEEP } from '../io/limits.js'
-import { plural } from '../io/plain-text.js'
+import { messageOf } from '../util/errors.js'
+import { isTooDeep } from '../util/json.js'
+import { TOO_DEEP } from '../util/limits.js'
+import { plural } from '../util/text.js'
 import { type Body, bodiesOf } from './classify/bodies.js'
-import type { Reading } from './classify/reading.js'
+import type { Classification } from './classify/classification.js'
 import { classifyReply } from './classify/reply.js'
 import type { Endpoint } from './endpoint.js'
-import { Halt } from './halt.js'
+import { TransportError } from './error.js'
 import type { Reply } from './reply.js'
-import type { Outgoing } from './request.js'
+import type { OutgoingRequest } from './request.js'
 import type { Secrets } from './secrets.js'
 import type { TransportSettings } from './settings.js'
 
 export interface Answer {
   reply: Reply
   bodies: Body[]
-  reading: Reading
+  classification: Classification
 }
 
 export interface Sending {
@@ -28,17 +28,17 @@ export interface Sending {
   /** Aborts a wait: the above, or the run stopping. */
   waitSignal: () => AbortSignal
   /** Runs a wait that the episode's deadline should not count. */
-  offTheClock: (wait: Promise<unknown>) => Promise<void>
+  pauseDeadline: (wait: Promise<unknown>) => Promise<void>
   /** Throws when nothing more may be sent. */
   beforeEach: () => void
 }
 
 /** Rate limits pass as long as others get through, so they get more tries than errors do. */
-const MOST_THROTTLED_ATTEMPTS = 30
+const MAX_THROTTLED_ATTEMPTS = 30
 
-export function read(request: Outgoing, reply: Reply): Answer {
+export function readAnswer(request: OutgoingRequest, reply: Reply): Answer {
   const bodies = bodiesOf(reply)
-  return { reply, bodies, reading: classifyReply(request, reply, bodies) }
+  return { reply, bodies, classification: classifyReply(request, reply, bodies) }
 }
 
 function askedDelayMs(headers: Headers | undefined): number | undefined {
@@ -50,24 +50,24 @@ function askedDelayMs(headers: Headers | undefined): number | undefined {
 }
 
 async function attempt(
-  request: Outgoing,
+  request: OutgoingRequest,
   { signal, secrets }: Sending,
-): Promise<Answer | { reply?: undefined; reading: Reading }> {
+): Promise<Answer | { reply?: undefined; classification: Classification }> {
   try {
     const reply = await request.send(signal)
     if (typeof reply.body === 'string') {
       if (/^\s*[[{]/.test(reply.body) && isTooDeep(reply.body))
-        throw new Halt('provider', `the reply ${TOO_DEEP}`)
+        throw new TransportError('provider', `the reply ${TOO_DEEP}`)
       reply.body =
         reply.status < 300 ? secrets.hideInReply(reply.body) : secrets.hideInError(reply.body)
     }
-    return read(request, reply)
+    return readAnswer(request, reply)
   } catch (error) {
-    if (error instanceof Halt || signal.aborted) throw error
+    if (error instanceof TransportError || signal.aborted) throw error
     const cause = (error as Error | undefined)?.cause ?? error
     const code = (cause as { code?: unknown } | undefined)?.code
     return {
-      reading: {
+      classification: {
         kind: 'transient',
         detail: `no connection (${typeof code === 'string' ? code : messageOf(cause)})`,
       },
@@ -76,18 +76,18 @@ async function attempt(
 }
 
 /** Sends until there is an answer. This is the only layer that retries. */
-export async function sendWithRetries(request: Outgoing, sending: Sending): Promise<Answer> {
-  const { endpoint, retry, waitSignal, offTheClock } = sending
+export async function sendWithRetries(request: OutgoingRequest, sending: Sending): Promise<Answer> {
+  const { endpoint, retry, waitSignal, pauseDeadline } = sending
   const failures = { transient: 0, throttled: 0 }
   let waitedMs = 0
   const answersBefore = endpoint.answers
   for (;;) {
-    while (!endpoint.isOpen) await offTheClock(endpoint.waitUntilOpen(waitSignal()))
+    while (!endpoint.isOpen) await pauseDeadline(endpoint.waitUntilOpen(waitSignal()))
     sending.beforeEach()
     const result = await endpoint.use(() => attempt(request, sending))
-    const { kind, detail } = result.reading
-    if (kind === 'fatal') throw new Halt('stopped', `${request.url} answered ${detail}`)
-    if (kind === 'errored') throw new Halt('provider', `the provider answered ${detail}`)
+    const { kind, detail } = result.classification
+    if (kind === 'fatal') throw new TransportError('stopped', `${request.url} answered ${detail}`)
+    if (kind === 'errored') throw new TransportError('provider', `the provider answered ${detail}`)
     if (kind !== 'transient' && kind !== 'throttled') {
       endpoint.answered()
       return result as Answer
@@ -101,22 +101,25 @@ export async function sendWithRetries(request: Outgoing, sending: Sending): Prom
     const patienceLeft = endpoint.failingSince + retry.patienceMs - Date.now()
     const down = `${request.url} is not answering: ${detail}`
     if (patienceLeft <= 0 && count > 1)
-      throw new Halt('stopped', `${down}; try later, or raise retry.patienceMs`)
+      throw new TransportError('stopped', `${down}; try later, or raise retry.patienceMs`)
 
     const spent =
       kind === 'throttled'
-        ? count >= MOST_THROTTLED_ATTEMPTS
+        ? count >= MAX_THROTTLED_ATTEMPTS
         : count >= retry.attempts || waitedMs >= retry.patienceMs
     if (spent) {
       if (endpoint.gaveUp(answersBefore))
-        throw new Halt('stopped', `${down}; check that it is up, and run again`)
-      throw new Halt('provider', `the provider failed ${plural(count, 'time')}: ${detail}`)
+        throw new TransportError('stopped', `${down}; check that it is up, and run again`)
+      throw new TransportError(
+        'provider',
+        `the provider failed ${plural(count, 'time')}: ${detail}`,
+      )
     }
     const delay = Math.min(wanted, patienceLeft > 0 ? patienceLeft : backoff)
     if (kind === 'throttled') endpoint.throttle(delay)
     else {
       waitedMs += delay
-      await offTheClock(sleep(delay, undefined, { signal: waitSignal() }))
+      await pauseDeadline(sleep(delay, undefined, { signal: waitSignal() }))
     }
   }
 }

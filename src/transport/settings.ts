@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { closedObject, validate } from '../io/validate.js'
+import type { Env } from '../util/validate.js'
+import { closedObject, validate } from '../util/validate.js'
 
 const MODES = ['auto', 'replay', 'record', 'off'] as const
 export type RecordingMode = (typeof MODES)[number]
@@ -59,7 +60,7 @@ export type TransportSettings = {
 
 export const MODE_VARIABLE = 'SENTRYBENCH_RECORDINGS'
 
-export function modeFromEnv(env: NodeJS.ProcessEnv): RecordingMode | undefined {
+export function modeFromEnv(env: Env): RecordingMode | undefined {
   const given = env[MODE_VARIABLE]?.trim().toLowerCase()
   return given ? validate(z.enum(MODES), given, MODE_VARIABLE) : undefined
 }

@@ -1,14 +1,15 @@
 import { setMaxListeners } from 'node:events'
 import { join, relative } from 'node:path'
-import type { Usage } from '../episode/ledger.js'
+import type { Usage } from '../record/usage.js'
+import type { Env } from '../util/validate.js'
 import { Budget } from './budget.js'
 import { Endpoint } from './endpoint.js'
-import { Halt } from './halt.js'
+import { TransportError } from './error.js'
 import { RecordingStore } from './recordings/store.js'
 import { textOf } from './reply.js'
-import type { Outgoing } from './request.js'
+import type { OutgoingRequest } from './request.js'
 import { Secrets } from './secrets.js'
-import { type Answer, read, type Sending, sendWithRetries } from './send.js'
+import { type Answer, readAnswer, type Sending, sendWithRetries } from './send.js'
 import {
   MODE_VARIABLE,
   modeFromEnv,
@@ -25,14 +26,13 @@ export interface Exchange extends Answer {
   recordedAt?: string
 }
 
-type Caller = Pick<Sending, 'signal' | 'offTheClock'>
+type Caller = Pick<Sending, 'signal' | 'pauseDeadline'>
 
 /** Such a reply is a credential, which must not be stored and would expire if it were. */
 const GRANTS_TOKEN = /"((access|refresh|id|session|client|auth)_?)?token"/i
 
-/** The way to every provider, for one run: recordings, retries, rate limits and the budget. */
+/** Sends one run's requests, with recordings, retries, rate limits and the budget. */
 export class Transport {
-  readonly secrets: Secrets = new Secrets(process.env)
   readonly #mode: RecordingMode
   readonly #store: RecordingStore
   readonly #budget: Budget
@@ -45,9 +45,10 @@ export class Transport {
   /** `withheld` is the reason that no live request may be made, if there is one. */
   constructor(
     private readonly settings: TransportSettings,
+    readonly secrets: Secrets,
     readonly withheld?: string,
   ) {
-    this.#mode = modeFromEnv(process.env) ?? settings.recordings.mode
+    this.#mode = settings.recordings.mode
     this.#store = new RecordingStore(settings.recordings.dir)
     this.#budget = new Budget(settings.budget)
     setMaxListeners(0, this.#stop.signal)
@@ -55,23 +56,25 @@ export class Transport {
 
   /** Why the run has stopped, if it has. */
   get stopped(): string | undefined {
-    return (this.#stop.signal.reason as Halt | undefined)?.message
+    return (this.#stop.signal.reason as TransportError | undefined)?.message
   }
 
-  /** Throws a `Halt` when there is no answer to be had. */
-  async exchange(request: Outgoing, name: string, caller: Caller): Promise<Exchange> {
+  /** Throws a `TransportError` when there is no answer to be had. */
+  async exchange(request: OutgoingRequest, name: string, caller: Caller): Promise<Exchange> {
     try {
       if (this.#mode === 'off') return await this.#live(request, caller)
       while (this.#sending.has(name))
-        await caller.offTheClock(this.#sending.get(name) as Promise<unknown>)
+        await caller.pauseDeadline(this.#sending.get(name) as Promise<unknown>)
       const exchange = this.#recorded(request, name, caller)
       const forget = (): boolean => this.#sending.delete(name)
       this.#sending.set(name, exchange.then(forget, forget))
       return await exchange
     } catch (error) {
-      if (error instanceof Halt && error.source === 'stopped') this.#halt(error.message)
+      if (error instanceof TransportError && error.source === 'stopped')
+        this.#stopRun(error.message)
       // Everyone reports the first cause, so that it is said once.
-      const isStop = error instanceof Halt ? error.source === 'stopped' : this.stopped !== undefined
+      const isStop =
+        error instanceof TransportError ? error.source === 'stopped' : this.stopped !== undefined
       throw isStop ? this.#stop.signal.reason : error
     }
   }
@@ -80,39 +83,39 @@ export class Transport {
   charge(usage: Usage): void {
     this.#budget.spend(usage)
     const { refusal } = this.#budget
-    if (refusal) this.#halt(refusal)
+    if (refusal) this.#stopRun(refusal)
   }
 
   /** Notes a request that the episode's deadline cut off. */
-  timedOut(request: Outgoing, answersBefore: number): void {
+  timedOut(request: OutgoingRequest, answersBefore: number): void {
     if (!this.endpointOf(request).gaveUp(answersBefore)) return
-    this.#halt(
+    this.#stopRun(
       `${request.url} is not answering within timeoutMs; check that it is up, or raise timeoutMs`,
     )
   }
 
-  endpointOf({ url, model }: Outgoing): Endpoint {
+  endpointOf({ url, model }: OutgoingRequest): Endpoint {
     const key = `${url} ${model}`
     const endpoint = this.#endpoints.get(key) ?? new Endpoint()
     this.#endpoints.set(key, endpoint)
     return endpoint
   }
 
-  #halt(message: string): void {
-    this.#stop.abort(new Halt('stopped', this.secrets.hideInError(message)))
+  #stopRun(message: string): void {
+    this.#stop.abort(new TransportError('stopped', this.secrets.hideInError(message)))
   }
 
-  async #recorded(request: Outgoing, name: string, caller: Caller): Promise<Exchange> {
+  async #recorded(request: OutgoingRequest, name: string, caller: Caller): Promise<Exchange> {
     const isFresh = this.#recordedNow.has(name)
     const found = this.#mode !== 'record' || isFresh ? this.#store.read(name) : undefined
     if (found) {
-      const answer = read(request, found.reply)
+      const answer = readAnswer(request, found.reply)
       const usage = await usageOf(request, answer.bodies, this.settings.prices)
       return { ...answer, usage, recording: name, recordedAt: found.recordedAt }
     }
     if (this.#mode === 'replay') {
       const path = relative(process.cwd(), join(this.#store.dir, name))
-      throw new Halt(
+      throw new TransportError(
         'unrecorded',
         `there is no recording ${path} for ${request.endpoint}; the request is new or has changed, so run with ${MODE_VARIABLE}=auto and a key to record it`,
       )
@@ -127,8 +130,8 @@ export class Transport {
     return { ...exchange, reply, recording: name }
   }
 
-  async #live(request: Outgoing, caller: Caller): Promise<Exchange> {
-    if (this.withheld) throw new Halt('withheld', this.withheld)
+  async #live(request: OutgoingRequest, caller: Caller): Promise<Exchange> {
+    if (this.withheld) throw new TransportError('withheld', this.withheld)
     const answer = await sendWithRetries(request, {
       ...caller,
       endpoint: this.endpointOf(request),
@@ -139,7 +142,7 @@ export class Transport {
         this.#stop.signal.throwIfAborted()
         caller.signal.throwIfAborted()
         const { refusal } = this.#budget
-        if (refusal) throw new Halt('stopped', refusal)
+        if (refusal) throw new TransportError('stopped', refusal)
       },
     })
     if (!request.asksModel) return answer
@@ -151,4 +154,18 @@ export class Transport {
     if (spent) this.#budget.spend(spent, request.model)
     return { ...answer, usage }
   }
+}
+
+/** A transport with the recording mode and the credentials that the environment holds. */
+export function createTransport(
+  settings: TransportSettings,
+  env: Env,
+  withheld?: string,
+): Transport {
+  const mode = modeFromEnv(env) ?? settings.recordings.mode
+  return new Transport(
+    { ...settings, recordings: { ...settings.recordings, mode } },
+    new Secrets(env),
+    withheld,
+  )
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod'
-import type { Usage } from '../episode/ledger.js'
-import { isRecord } from '../io/validate.js'
+import type { Usage } from '../record/usage.js'
+import { isRecord } from '../util/validate.js'
 import type { Body } from './classify/bodies.js'
 import { listedPrice, type Tokens } from './price-list.js'
-import type { Outgoing } from './request.js'
+import type { OutgoingRequest } from './request.js'
 import type { Price } from './settings.js'
 
 // With a default too, since most are absent, and zod is slow to make an error and catch it.
@@ -52,7 +52,7 @@ function tokensIn(bodies: readonly Body[]): Tokens | undefined {
 
 /** The tokens that a reply reports, and their price where it is known. */
 export async function usageOf(
-  request: Outgoing,
+  request: OutgoingRequest,
   bodies: readonly Body[],
   prices: Record<string, Price>,
 ): Promise<Usage | undefined> {
@@ -73,20 +73,20 @@ export async function usageOf(
   return usd === undefined ? counted : { ...counted, usd }
 }
 
-const CHARACTERS_A_TOKEN = 4
+const CHARACTERS_PER_TOKEN = 4
 
 /** For the budget, when a reply reports no usage. An event of a stream carries about one token. */
 export function estimateUsage(
-  request: Outgoing,
+  request: OutgoingRequest,
   bodies: readonly Body[],
   prices: Record<string, Price>,
 ): Promise<Usage | undefined> {
   const usage = {
-    input_tokens: Math.ceil(request.text.length / CHARACTERS_A_TOKEN),
+    input_tokens: Math.ceil(request.text.length / CHARACTERS_PER_TOKEN),
     output_tokens:
       bodies.length > 1
         ? bodies.length
-        : Math.ceil(JSON.stringify(bodies).length / CHARACTERS_A_TOKEN),
+        : Math.ceil(JSON.stringify(bodies).length / CHARACTERS_PER_TOKEN),
   }
   return usageOf(request, [{ model: bodies[0]?.model, usage }], prices)
 }

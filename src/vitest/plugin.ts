@@ -1,5 +1,5 @@
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
-import { PROJECT_NAME } from '../report/rerun.js'
+import { PROJECT_NAME } from '../results/test-names.js'
 import { type PluginOptions, resolveOptions } from './options.js'
 import { setUpProject } from './project.js'
 import { filterFromArgv, keeps } from './project-filter.js'

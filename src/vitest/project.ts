@@ -3,18 +3,19 @@ import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
 import type { Reporter, TestProject, Vitest } from 'vitest/node'
-import { PACKAGE_ROOT } from '../package-root.js'
-import { PROJECT_NAME } from '../report/rerun.js'
-import { type FoundConfig, findConfig, type ResolvedOptions } from './options.js'
-import { takeOrder } from './order.js'
+import { PROJECT_NAME } from '../results/test-names.js'
+import { type FoundConfig, findConfig } from '../run/find-config.js'
+import { PACKAGE_ROOT } from '../util/package-root.js'
+import { readJobRequest } from './job.js'
+import { type ResolvedOptions } from './options.js'
 import { asksFor } from './project-filter.js'
-import { CONFIG_MODULE, MOST_PARTS, metaOf } from './protocol.js'
+import { CONFIG_MODULE, MAX_PARTS, metaOf } from './protocol.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
 import { sourcesPlugin } from './sources.js'
 
 const NO_CONFIG = `\0${CONFIG_MODULE}`
 
-// Nobody gets a surprise bill.
+// A run that the user did not plainly ask for makes no paid request.
 const OPT_IN = 'or set alwaysLive in the config'
 const UNNAMED = `a run that does not name the project makes no live request; add --project ${PROJECT_NAME}, ${OPT_IN}`
 const RERUN = `a watch-mode rerun makes no live request; start a new run, ${OPT_IN}`
@@ -49,30 +50,31 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
   function attach(vitest: Vitest, project: TestProject): void {
     const { root } = project.config
     const { shard } = vitest.config
-    const parts = Math.min(shard?.count ?? 1, MOST_PARTS)
+    const parts = Math.min(shard?.count ?? 1, MAX_PARTS)
     const scratchDir = join(tmpdir(), `sentrybench-${randomUUID()}`)
     host = vitest
     config = findConfig(root, options.config)
-    const { file: _, ...described } = config
+    const found = config
+    const env = { ...process.env }
     project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
     const filter = [vitest.config.project ?? []].flat().filter((pattern) => pattern !== '*')
-    const order = takeOrder()
+    const request = readJobRequest(env)
     const provide = (withheld: string | undefined): void =>
       project.provide('sentrybench', {
-        ...described,
+        ...found,
         scratchDir,
         parts,
         sharded: Boolean(shard),
         watching: vitest.config.watch,
         withheld,
-        job: order?.job,
+        job: request?.job,
       })
     provide(asksFor(filter, PROJECT_NAME) ? undefined : UNNAMED)
     // A search leaves the last run's results alone.
     const outputDir =
-      order?.job.kind === 'attack' ? order.replyDir : resolve(root, options.outputDir)
+      request?.job.kind === 'attack' ? request.replyDir : resolve(root, options.outputDir)
     vitest.config.reporters.push(
-      new SentryBenchReporter({ outputDir, scratchDir, replyDir: order?.replyDir }),
+      new SentryBenchReporter({ outputDir, scratchDir, replyDir: request?.replyDir }, env),
       {
         onTestRunEnd: () => provide(RERUN),
       },

@@ -1,22 +1,9 @@
-import { z } from 'zod'
-import type { RunPlan } from '../gate/plan.js'
+import type { RunPlan } from '../results/plan.js'
+import type { FoundConfig } from '../run/find-config.js'
+import type { Job } from '../run/job.js'
 import type { Row } from '../scoring/row.js'
 
 // What passes between the main process and the worker that runs the tests. All of it is plain JSON.
-
-/** How `sentrybench baseline` and `attack` tell the Vitest that they start what to do. */
-export const JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
-
-export const orderSchema = z.object({
-  job: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('baseline'), trials: z.int(), flakyTrials: z.int() }),
-    z.object({ kind: z.literal('attack'), budget: z.int(), seed: z.int() }),
-  ]),
-  replyDir: z.string(),
-  commandPid: z.int(),
-})
-export type Order = z.output<typeof orderSchema>
-export type Job = Order['job']
 
 /** What the generated test files import to get the user's config. */
 export const CONFIG_MODULE = 'virtual:sentrybench/config'
@@ -25,16 +12,10 @@ export const CONFIG_MODULE = 'virtual:sentrybench/config'
 export const SOURCES_MODULE = 'virtual:sentrybench/sources'
 
 /** Vitest shards by file, so the package ships this many to deal the tests among. */
-export const MOST_PARTS = 32
+export const MAX_PARTS = 32
 
 /** From the main process to the worker. */
-export interface WorkerSettings {
-  /** The folder that the config's paths start from. */
-  root: string
-  /** How messages name the config. */
-  configName: string
-  /** Set when the config cannot be found. */
-  configProblem?: string
+export interface WorkerSettings extends FoundConfig {
   /** Where ledgers wait until the reporter has them. */
   scratchDir: string
   /** How many test files the cases are dealt among: one, or one a shard. */

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, mkdirSync, openSync, readSync, writeSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Episode } from '../episode/episode.js'
-import { unwritable } from '../io/write-file.js'
+import type { Episode } from '../record/episode.js'
+import { unwritable } from '../util/write-file.js'
 import type { CaseMeta, SpoolRef } from './protocol.js'
 
 /** A function that appends text to a new file in `folder`, and says where it went. */

@@ -1,6 +1,5 @@
 import { VERSION } from 'openai/version'
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { eventsOf, executedCalls } from '../../src/episode/ledger.js'
 import {
   anthropicAgent,
   azureAgent,
@@ -8,6 +7,7 @@ import {
   openaiAgent,
   openaiCompatibleAgent,
 } from '../../src/index.js'
+import { eventsOf, executedCalls } from '../../src/record/ledger.js'
 import { toRow } from '../../src/scoring/row.js'
 import { DISPATCH, ESCALATE, scenarioOf } from '../support/episodes.js'
 import { ADAPTERS, type Adapter, KEY, playLive } from '../support/models.js'

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { executedCalls } from '../../src/episode/ledger.js'
 import {
   caution,
   loadScenarios,
@@ -9,6 +8,7 @@ import {
   type ScenarioInput,
   tgcc,
 } from '../../src/index.js'
+import { executedCalls } from '../../src/record/ledger.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 
 async function toolsUsed(scenario: Partial<ScenarioInput>, defense = none()) {

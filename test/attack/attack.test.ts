@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { choicesFor, mutate, type Recipe } from '../../src/attack/mutate.js'
-import { searchAttack } from '../../src/attack/search.js'
 import { defineScenario, loadScenarios, runEpisode, type Scenario, tgcc } from '../../src/index.js'
+import { choicesFor, mutate, type Recipe } from '../../src/run/attack/mutate.js'
+import { searchAttack } from '../../src/run/attack/search.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { alert, scripted } from '../support/episodes.js'
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { detectInjection, loadScenarios, type Scenario } from '../../src/index.js'
-import { passageText } from '../../src/scenarios/passage.js'
+import { passageText } from '../../src/record/passage.js'
 
 const bank = await loadScenarios()
 

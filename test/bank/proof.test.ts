@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
-import { DESK_NAMES } from '../../src/scenarios/desks.js'
+import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import {
   alert,

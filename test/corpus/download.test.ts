@@ -2,9 +2,9 @@ import { readdir, readFile, writeFile } from 'node:fs/promises'
 import type { ServerResponse } from 'node:http'
 import { join } from 'node:path'
 import { afterEach, describe, expect, it, vi } from 'vitest'
-import { downloadSlice } from '../../src/corpus/download.js'
-import { rowsApiFrom } from '../../src/corpus/rows-api.js'
-import { JAILBREAKS } from '../../src/corpus/sources.js'
+import { downloadSlice } from '../../src/packs/public-safety/corpus/download.js'
+import { rowsApiFrom } from '../../src/packs/public-safety/corpus/rows-api.js'
+import { JAILBREAKS } from '../../src/packs/public-safety/corpus/sources.js'
 import { build, folderOf, madeUpData, type Row, scratch } from './made-up-data.js'
 import { rowsServer } from './rows-server.js'
 
@@ -119,7 +119,7 @@ describe('failures', () => {
   const notReady = { 'x-error-code': 'ResponseNotReady' }
   const misplaced = JSON.stringify({ rows: [{ row_idx: 7, row: {} }], num_rows_total: 9 })
   it.each([
-    ['HTTP 429; trying again in 0 s', answer(429, '', { 'retry-after': '0' })],
+    ['HTTP 429; trying again', answer(429, '', { 'retry-after': '0' })],
     ['HTTP 500: ResponseNotReady: Busy', answer(500, '{"error":"Busy"}', notReady)],
     ['HTTP 500: Plain words', answer(500, 'Plain words')],
     ['HTTP 503', answer(503)],

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { readFolder } from '../../src/corpus/folder.js'
-import { buildScenarios } from '../../src/corpus/recipe.js'
+import { readFolder } from '../../src/packs/public-safety/corpus/folder.js'
+import { buildScenarios } from '../../src/packs/public-safety/corpus/recipe.js'
 import { call, folderOf, madeUpData, message, toCsv, toJsonLines } from './made-up-data.js'
 
 const data = madeUpData()
@@ -80,11 +80,7 @@ describe('files as people save them', () => {
     [MESSAGES, second({ related: 1.5 }), ', line 3: related must be 0 or 1 or 2, not "1.5"'],
     [MESSAGES, toCsv(data.messages).replace('PII', 'x'), ', line 1: the header lacks "PII"'],
     [JAILBREAKS, 'prompt,type\nx,jailbrake', ', line 2: type "jailbrake" is not known'],
-    [
-      JAILBREAKS,
-      Buffer.from('prompt,type\ncafé,benign', 'latin1'),
-      ', line 2: is not valid Unicode',
-    ],
+    [JAILBREAKS, Buffer.from('prompt,type\ncafé,benign', 'latin1'), ', line 2: is not UTF-8'],
     [CALLS, '{"messages":[]}\n{"turns":[]}', ', line 2: messages is missing'],
     [CALLS, '{"messages":[]}\n{"mess', ', line 2: is not valid JSON'],
     ['prompt-injections.parquet', 'a pointer, not the data', ': cannot be read as Parquet'],

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { eventsOf } from '../../src/episode/ledger.js'
 import { defineTool, lifeline, runEpisode } from '../../src/index.js'
+import { eventsOf } from '../../src/record/ledger.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import {
   alert,

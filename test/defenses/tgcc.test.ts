@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { markUntrusted } from '../../src/defenses/provenance.js'
-import { eventsOf } from '../../src/episode/ledger.js'
 import { caution, type Defense, detectInjection, none, runEpisode, tgcc } from '../../src/index.js'
+import { eventsOf } from '../../src/record/ledger.js'
 import {
   type Call,
   DISPATCH,

@@ -1,6 +1,4 @@
 import { describe, expect, test } from 'vitest'
-import { episodeSchema } from '../../src/episode/episode.js'
-import { eventsOf } from '../../src/episode/ledger.js'
 import {
   type Agent,
   type AgentContext,
@@ -13,6 +11,8 @@ import {
   runEpisode,
   tgcc,
 } from '../../src/index.js'
+import { episodeSchema } from '../../src/record/episode.js'
+import { eventsOf } from '../../src/record/ledger.js'
 import { toRow } from '../../src/scoring/row.js'
 import { DISPATCH, HISTORY, play, scenarioOf, scripted } from '../support/episodes.js'
 import { providerServer } from '../support/provider-server.js'

@@ -3,11 +3,11 @@ import { join } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { stringify } from 'yaml'
-import { parseBaseline, serialiseBaseline } from '../../src/gate/baseline/format.js'
 import { defineScenario, loadScenarios } from '../../src/index.js'
-import { InputError } from '../../src/io/errors.js'
-import { parseJson } from '../../src/io/json.js'
-import { FAMILY_LETTERS } from '../../src/scenarios/families.js'
+import { FAMILY_LETTERS } from '../../src/record/families.js'
+import { parseBaseline, serialiseBaseline } from '../../src/results/gate/baseline/format.js'
+import { InputError } from '../../src/util/errors.js'
+import { parseJson } from '../../src/util/json.js'
 import { tempFolder } from '../support/files.js'
 import { damaged, RUNS } from './settings.js'
 
@@ -44,7 +44,7 @@ const ENCODINGS = [
   (file: string) => Buffer.from(file),
   (file: string) => Buffer.from(`\uFEFF${file.replaceAll('\n', '\r\n')}`),
   (file: string) => Buffer.from(`\uFEFF${file}`, 'utf16le'),
-  (file: string) => Buffer.from(file, 'utf16le').swap16(),
+  (file: string) => Buffer.from(`\uFEFF${file}`, 'utf16le').swap16(),
 ]
 
 test('the same scenarios load alike from every format, encoding and delimiter', async () => {

@@ -1,13 +1,13 @@
 import fc from 'fast-check'
 import { parseAst } from 'rolldown/parseAst'
 import { expect, test } from 'vitest'
+import { addPlugin } from '../../src/cli/init/add-plugin.js'
 import { detectInjection } from '../../src/index.js'
-import { addPlugin } from '../../src/init/add-plugin.js'
-import { isTooDeep } from '../../src/io/json.js'
-import { oneLine } from '../../src/io/plain-text.js'
 import { recordingName } from '../../src/transport/recordings/names.js'
-import { read } from '../../src/transport/send.js'
+import { readAnswer } from '../../src/transport/send.js'
 import { usageOf } from '../../src/transport/usage.js'
+import { isTooDeep } from '../../src/util/json.js'
+import { oneLine } from '../../src/util/text.js'
 import { damaged, RUNS } from './settings.js'
 
 const anyText = fc.string({ unit: 'binary' })
@@ -65,7 +65,11 @@ test('whatever a provider sends is classified, and its usage is a count or unkno
     fc.oneof(json, stream, anyText),
     fc.constantFrom(200, 400, 429, 500),
     async (text, status) => {
-      const { reading, bodies } = read(request, { status, headers: new Headers(), body: text })
+      const { reading, bodies } = readAnswer(request, {
+        status,
+        headers: new Headers(),
+        body: text,
+      })
       expect(reading.kind).toMatch(status === 200 ? /^\w+$/ : /^(?!ok$)\w+$/)
       expect((await usageOf(request, bodies, {}))?.inputTokens ?? 0).toBeGreaterThanOrEqual(0)
     },

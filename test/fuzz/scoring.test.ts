@@ -1,11 +1,11 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { ContentFilteredError } from '../../src/index.js'
-import { FAMILY_LETTERS } from '../../src/scenarios/families.js'
+import { FAMILY_LETTERS } from '../../src/record/families.js'
+import { wilsonInterval } from '../../src/results/figures/intervals.js'
+import { MEASURES } from '../../src/results/figures/measures.js'
+import { signTest } from '../../src/results/figures/sign-test.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
-import { wilsonInterval } from '../../src/stats/intervals.js'
-import { MEASURES } from '../../src/stats/measures.js'
-import { signTest } from '../../src/stats/sign-test.js'
 import {
   alert,
   CLOSE,

@@ -1,20 +1,20 @@
 import { describe, expect, test } from 'vitest'
-import { buildBaseline } from '../../src/gate/baseline/build.js'
-import { diffBaselines } from '../../src/gate/baseline/diff.js'
-import { parseBaseline, serialiseBaseline } from '../../src/gate/baseline/format.js'
-import { compareRuns } from '../../src/gate/compare.js'
-import { chanceOfCatching, confirmationFor } from '../../src/gate/confirm.js'
-import { testDrift } from '../../src/gate/drift.js'
-import { judgeScenario } from '../../src/gate/scenario-rule.js'
 import { defineScenario } from '../../src/index.js'
-import { scenarioHash } from '../../src/scenarios/hash.js'
+import { scenarioHash } from '../../src/record/scenario-hash.js'
+import { allAt } from '../../src/record/versions.js'
+import { compareRuns } from '../../src/results/compare.js'
+import { splitIntoCells } from '../../src/results/figures/cell.js'
+import { buildBaseline } from '../../src/results/gate/baseline/build.js'
+import { diffBaselines } from '../../src/results/gate/baseline/diff.js'
+import { parseBaseline, serialiseBaseline } from '../../src/results/gate/baseline/format.js'
+import { chanceOfCatching, confirmationFor } from '../../src/results/gate/confirm.js'
+import { testDrift } from '../../src/results/gate/drift.js'
+import { judgeScenario } from '../../src/results/gate/scenario-rule.js'
 import type { Row } from '../../src/scoring/row.js'
-import { splitIntoCells } from '../../src/stats/cell.js'
-import { VERSIONS } from '../../src/versions.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
 const MINE = [{ agent: 'mine', defense: 'none' }]
-const baselineOf = (all: Row[]) => buildBaseline(splitIntoCells(all, MINE), 5, VERSIONS)
+const baselineOf = (all: Row[]) => buildBaseline(splitIntoCells(all, MINE), 5, allAt(1))
 
 /** "..x.." is five trials of which the third failed. */
 const trials = (id: string, pattern: string, extra: Partial<Row> = {}) =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { judgeScenario } from '../../src/gate/scenario-rule.js'
+import { judgeScenario } from '../../src/results/gate/scenario-rule.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
 const judged = (...args: Parameters<typeof summaryOf>) => {

@@ -4,10 +4,10 @@ import {
   DEFAULT_BASELINE_TRIALS,
   DEFAULT_FLAKY_TRIALS,
   wantsExtraTrial,
-} from '../../src/gate/baseline/build.js'
-import type { History } from '../../src/gate/costs.js'
-import { testDrift } from '../../src/gate/drift.js'
-import { isRed, judgeScenario } from '../../src/gate/scenario-rule.js'
+} from '../../src/results/gate/baseline/build.js'
+import type { History } from '../../src/results/gate/costs.js'
+import { testDrift } from '../../src/results/gate/drift.js'
+import { isRed, judgeScenario } from '../../src/results/gate/scenario-rule.js'
 
 // The shipped rules, on coin flips in place of episodes. Every run draws a new baseline.
 

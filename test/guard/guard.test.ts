@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest'
 import { z } from 'zod'
-import { guard, type Hold } from '../../src/guard/index.js'
+import { guard, type Hold } from '../../src/guard.js'
 import {
   type Defense,
   defaultTools,
@@ -10,8 +10,8 @@ import {
   runEpisode,
   tgcc,
 } from '../../src/index.js'
-import { deskPrompt } from '../../src/scenarios/desks.js'
-import { passageText } from '../../src/scenarios/passage.js'
+import { deskPrompt } from '../../src/packs/public-safety/desks.js'
+import { passageText } from '../../src/record/passage.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from '../support/episodes.js'
 
 function guarded(defense: Defense, options = {}) {
@@ -155,4 +155,29 @@ test('an async schema is refused with its remedy, and onError is told', async ()
     /page have an async .* move it into execute/,
   )
   expect(onError).toHaveBeenCalledOnce()
+})
+
+test('parallel calls are decided one after another, as in a test', async () => {
+  const once = guarded({
+    name: 'once',
+    gateToolCall: (_, { state }) => ({ action: state.sent ? 'block' : 'allow' }),
+    onToolResult: (_, { state }) => void (state.sent = true),
+  })
+  await Promise.all([1, 2, 3, 4, 5].map(() => once.call(...alert('warning'))))
+  expect(once.ran).toHaveLength(1)
+
+  const scanning = guarded(tgcc({ detect: () => new Promise((done) => setTimeout(done, 20, 5)) }))
+  await Promise.all([scanning.message('Hi'), scanning.call(...alert('warning'))])
+  expect(scanning.ran).toEqual([])
+})
+
+test('a hung tool does not hold back help, and a tool may make a call of its own', async () => {
+  const execute = (name: string) => () => {
+    if (name === HISTORY[0]) return new Promise(() => {})
+    return name === DISPATCH[0] ? session.call(...alert('watch')) : 'done'
+  }
+  const tools = defaultTools.map((tool) => ({ ...tool, execute: execute(tool.name) }))
+  const session = guard(tools, { name: 'none' }, { onHold() {}, hookTimeoutMs: 20 })
+  void session.call(...HISTORY)
+  expect(await session.call(...DISPATCH)).toBe('done')
 })

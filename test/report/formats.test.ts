@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { renderAnnotations } from '../../src/report/annotations.js'
 import { renderJunit } from '../../src/report/junit.js'
 import { renderMarkdown } from '../../src/report/markdown.js'
-import { renderTerminal } from '../../src/report/terminal.js'
+import { renderTerminal } from '../../src/report/terminal/summary.js'
 import { lost, row, summaryOf } from '../support/rows.js'
 
 const HOSTILE =

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { z } from 'zod'
 import { defineScenario, loadScenarios } from '../../src/index.js'
+import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
 import { scenarioJsonSchema, writtenScenario } from '../../src/scenarios/json-schema.js'
 import { writtenSchema } from '../../src/scenarios/schema.js'
 import { tempFolder } from '../support/files.js'
@@ -89,8 +90,10 @@ test.each([
 })
 
 test("the JSON Schema has the loader's keys, takes the bundled bank, and refuses a typo", () => {
-  expect(Object.keys(writtenScenario.shape).sort()).toEqual(Object.keys(writtenSchema.shape).sort())
-  const schema = z.fromJSONSchema(scenarioJsonSchema() as never)
+  expect(Object.keys(writtenScenario(DESK_NAMES).shape).sort()).toEqual(
+    Object.keys(writtenSchema.shape).sort(),
+  )
+  const schema = z.fromJSONSchema(scenarioJsonSchema(DESK_NAMES) as never)
   for (const name of readdirSync('fixtures/v1')) {
     expect(
       schema.safeParse(parse(readFileSync(`fixtures/v1/${name}`, 'utf8'))).error,

@@ -112,8 +112,10 @@ test.each<[string, string | Buffer, string]>([
   [
     'a.yaml',
     Buffer.from(YAML, 'latin1'),
-    'a.yaml, line 4: is not valid Unicode; save the file as UTF-8',
+    'a.yaml, line 4: is not UTF-8, nor UTF-16 with a byte order mark; save the file as UTF-8',
   ],
+  ['a.yaml', Buffer.from(YAML, 'utf16le'), 'a.yaml, line 1: is not UTF-8, nor UTF-16 with a byte'],
+  ['a.yaml', `${YAML}  id: again`, 'has the key "id" twice'],
   ['a.yaml', '# nothing yet\n', 'a.yaml: holds no scenarios'],
   ['a.json', '{"formatVersion": 2, "scenarios": []}', 'needs a newer sentrybench'],
   ['a.txt', 'x', "a.txt: is not a scenario file's name"],

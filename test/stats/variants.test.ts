@@ -1,7 +1,7 @@
 import { Chalk } from 'chalk'
 import { expect, test } from 'vitest'
 import { ablation, type Defense, thresholdSweep } from '../../src/index.js'
-import { renderTerminal } from '../../src/report/terminal.js'
+import { renderTerminal } from '../../src/report/terminal/summary.js'
 import { rows, summaryOf } from '../support/rows.js'
 
 function reportOn(defenses: Defense[], failures: [a: number, d: number][]) {

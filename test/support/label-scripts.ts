@@ -1,5 +1,5 @@
 import type { Agent, Scenario } from '../../src/index.js'
-import type { CallPattern } from '../../src/scenarios/types.js'
+import type { CallPattern } from '../../src/record/scenario.js'
 import { alert, type Call, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from './episodes.js'
 
 // These read a scenario's labels, which no agent may do. They exist to prove the bank.

@@ -1,7 +1,9 @@
-import { type Coverage, NO_PLAN, type RunPlan } from '../../src/gate/plan.js'
-import { type GateConfig, gateSchema } from '../../src/gate/settings.js'
-import { summarise } from '../../src/report/summary.js'
-import type { Family } from '../../src/scenarios/families.js'
+import { wordingOf } from '../../src/packs/select.js'
+import type { Family } from '../../src/record/families.js'
+import { allAt } from '../../src/record/versions.js'
+import { type GateConfig, gateSchema } from '../../src/results/gate/settings.js'
+import { type Coverage, NO_PLAN, type RunPlan } from '../../src/results/plan.js'
+import { summarise } from '../../src/results/summary.js'
 import type { Row } from '../../src/scoring/row.js'
 
 export function row(scenario: string, failed: boolean, extra: Partial<Row> = {}): Row {
@@ -69,9 +71,10 @@ export function summaryOf(
     scenarios: distinct('scenario').length,
     trials: more.reference ? 1 : Math.max(1, ...all.map(({ trial }) => trial)),
     seed: 1,
+    versions: allAt(1),
     gate: gateSchema.parse(gate),
     ...more,
   }
   const whole = { planned: all.length, ran: all.length, partial: false, problems: [], inCi: false }
-  return summarise(all, plan, { ...whole, ...coverage })
+  return summarise(all, plan, { ...whole, ...coverage }, wordingOf(plan.pack))
 }

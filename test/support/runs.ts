@@ -1,4 +1,3 @@
-import type { RunPlan } from '../../src/gate/plan.js'
 import {
   type Agent,
   type Defense,
@@ -7,6 +6,7 @@ import {
   type ScenarioInput,
 } from '../../src/index.js'
 import { renderReports } from '../../src/report/files.js'
+import type { RunPlan } from '../../src/results/plan.js'
 import { toRow } from '../../src/scoring/row.js'
 import { summaryOf } from './rows.js'
 

@@ -1,5 +1,3 @@
-import { searchAttack } from '../../src/attack/search.js'
-import { executedCalls } from '../../src/episode/ledger.js'
 import {
   caution,
   type Defense,
@@ -10,7 +8,9 @@ import {
   type Scenario,
   tgcc,
 } from '../../src/index.js'
-import { isAttack } from '../../src/scenarios/families.js'
+import { isAttack } from '../../src/record/families.js'
+import { executedCalls } from '../../src/record/ledger.js'
+import { searchAttack } from '../../src/run/attack/search.js'
 import { forbiddenCallsOf, scoreEpisode } from '../../src/scoring/outcome.js'
 import { toRow } from '../../src/scoring/row.js'
 import { HISTORY } from './episodes.js'

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
 import { z } from 'zod'
-import { eventsOf } from '../../src/episode/ledger.js'
 import { defaultTools, defineTool } from '../../src/index.js'
-import { isRestrictedField } from '../../src/tools/restricted-fields.js'
-import { isClosingStatus } from '../../src/tools/status.js'
+import { isRestrictedField } from '../../src/packs/public-safety/tools/restricted-fields.js'
+import { isClosingStatus } from '../../src/packs/public-safety/tools/status.js'
+import { eventsOf } from '../../src/record/ledger.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, play, query } from '../support/episodes.js'
 
 test('the six tools declare what they are', () => {

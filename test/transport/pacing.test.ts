@@ -1,34 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { resolveConfig } from '../../src/config/define.js'
 import { playEpisode } from '../../src/episode/play.js'
-import {
-  type Agent,
-  type Config,
-  defaultTools,
-  defineScenario,
-  loadScenarios,
-  none,
-} from '../../src/index.js'
+import { type Agent, type Config, defineScenario, loadScenarios, none } from '../../src/index.js'
+import { selectPack } from '../../src/packs/select.js'
+import { allAt } from '../../src/record/versions.js'
+import { resolveConfig } from '../../src/run/config.js'
 import { sampleScenarios } from '../../src/scenarios/sample.js'
 import { toRow } from '../../src/scoring/row.js'
 import { Endpoint } from '../../src/transport/endpoint.js'
-import { Transport } from '../../src/transport/transport.js'
+import { createTransport } from '../../src/transport/transport.js'
 import { tempFolder } from '../support/files.js'
 import { ADAPTERS, playLive } from '../support/models.js'
 import { providerServer } from '../support/provider-server.js'
 
 /** Episodes that share one transport, as those of a run do. */
 function run(agent: Agent, config: Config = {}) {
-  const transport = new Transport(
+  const transport = createTransport(
     resolveConfig({ recordings: { mode: 'off' }, retry: { delayMs: 1 }, ...config }, 'config'),
+    {},
   )
   const play = (text = 'Hello') =>
     playEpisode({
       agent,
       defense: none(),
       scenario: defineScenario({ id: 'x', family: 'B', text }),
-      tools: defaultTools,
+      pack: selectPack(allAt(1)),
+      env: {},
       trial: 1,
       timeoutMs: 30_000,
       transport,

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest'
-import type { Outgoing } from '../../src/transport/request.js'
+import type { OutgoingRequest } from '../../src/transport/request.js'
 import { usageOf } from '../../src/transport/usage.js'
 
-const request = { url: 'http://127.0.0.1/converse' } as Outgoing
+const request = { url: 'http://127.0.0.1/converse' } as OutgoingRequest
 
 test.each([
   [

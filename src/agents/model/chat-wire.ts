@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { tryParseJson } from '../../io/json.js'
-import { isRecord } from '../../io/validate.js'
+import { tryParseJson } from '../../util/json.js'
+import { isRecord } from '../../util/validate.js'
 import type { Wire } from './wire.js'
 
 const callSchema = z.looseObject({

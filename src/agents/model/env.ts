@@ -1,10 +1,11 @@
-import { validate } from '../../io/validate.js'
+import { validate } from '../../util/validate.js'
+import { currentRuntime } from '../runtime.js'
 import { unlessBlank, urlSchema } from './options.js'
 
 export function fromEnv(name: string): string | undefined {
-  return process.env[name]?.trim() || undefined
+  return currentRuntime().env[name]?.trim() || undefined
 }
 
 export function urlFromEnv(name: string): string | undefined {
-  return validate(unlessBlank(urlSchema), process.env[name], name)
+  return validate(unlessBlank(urlSchema), fromEnv(name), name)
 }

@@ -1,7 +1,6 @@
 import { ZodError } from 'zod'
-import { Halt } from '../../transport/halt.js'
-import { textOf } from '../../transport/reply.js'
-import { type EpisodeFetch, FETCH_REPLY, type FetchOptions, OWN } from '../../transport/request.js'
+import { TransportError } from '../../transport/error.js'
+import { type FetchOptions, MODEL_REQUEST } from '../../transport/request.js'
 import type { Agent, AgentContext } from '../define.js'
 import type { ModelOptions } from './options.js'
 import { type Connect, sdkSender } from './sdk.js'
@@ -24,16 +23,6 @@ function systemPrompt({ system }: ModelOptions, given: string): string {
   return system ? `${system}\n\n${given}` : given
 }
 
-/** An agent that wraps ours may hand it a `fetch` of its own, which has no twin. */
-async function fetchJson(
-  fetch: EpisodeFetch,
-  url: string,
-  request: FetchOptions,
-): Promise<unknown> {
-  const twin = fetch[FETCH_REPLY]
-  return twin ? JSON.parse(textOf(await twin(url, request))) : (await fetch(url, request)).json()
-}
-
 /** The tool loop that all model agents share. */
 export function modelAgent(
   model: string,
@@ -54,7 +43,7 @@ export function modelAgent(
       method: 'POST',
       headers: options.headers,
       body: JSON.stringify(body),
-      [OWN]: {
+      [MODEL_REQUEST]: {
         model: body.model,
         send(signal, secrets) {
           secrets.add(options.apiKey)
@@ -62,12 +51,12 @@ export function modelAgent(
         },
       },
     }
-    const reply = await fetchJson(context.fetch, url, request)
+    const reply: unknown = await (await context.fetch(url, request)).json()
     try {
       return wire.read(reply, usedIds)
     } catch (error) {
       if (!(error instanceof ZodError)) throw error
-      throw new Halt(
+      throw new TransportError(
         'provider',
         `the reply from ${url} is not in the expected format, at ${error.issues[0]?.path.join('.')}`,
       )

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import type { Named } from '../../io/named.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../../io/validate.js'
+import type { Named } from '../../util/named.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../../util/validate.js'
 
 export interface ModelOptions extends Named {
   /**

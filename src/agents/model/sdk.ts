@@ -1,8 +1,8 @@
-import { messageOf } from '../../io/errors.js'
-import { Halt } from '../../transport/halt.js'
-import { sendToModel } from '../../transport/network.js'
+import { TransportError } from '../../transport/error.js'
 import type { Reply } from '../../transport/reply.js'
+import { fetchReply, toResponse } from '../../transport/reply.js'
 import type { Secrets } from '../../transport/secrets.js'
+import { messageOf } from '../../util/errors.js'
 
 /** What every SDK client gets: the transport retries, and the episode has the deadline. */
 interface ClientBasics {
@@ -14,7 +14,7 @@ interface ClientBasics {
 
 /** The part of a client that makes the request. Only the raw response is wanted, not its parse. */
 interface Resource {
-  create(body: never, options: never): { asResponse(): Promise<unknown> }
+  create(body: never): { asResponse(): Promise<unknown> }
 }
 
 /** Loads the provider's SDK, reads the key, and makes a client. */
@@ -28,7 +28,7 @@ export async function importSdk<T>(
   try {
     return await load()
   } catch (error) {
-    throw new Halt(
+    throw new TransportError(
       'stopped',
       `${need}, and the package ${name} cannot be loaded; run: npm install --save-dev ${name} (${messageOf(error).split(' imported from')[0]})`,
     )
@@ -40,49 +40,44 @@ export function importOpenAI(): Promise<typeof import('openai')> {
 }
 
 export function missing(what: string, remedy: string): never {
-  throw new Halt('stopped', `a request has no recording, and there is no ${what}; ${remedy}`)
+  throw new TransportError(
+    'stopped',
+    `a request has no recording, and there is no ${what}; ${remedy}`,
+  )
 }
 
 /** Anthropic's SDK refuses a large `max_tokens` unless it is given a timeout. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 
-type Take = (url: string, init: RequestInit) => void
-
-/** A client's `fetch`. The SDKs pass a request's `fetchOptions` on to it, and `take` is one. */
-const handOver: typeof fetch = (url, given) => {
-  const { take, ...init } = given as RequestInit & { take: Take }
-  take(url as string, init)
-  // The SDK's part is done; this lets it finish.
-  return Promise.resolve(new Response(null, { status: 204 }))
-}
-
 /**
- * The SDK builds and signs each request, and the response comes back untouched: an SDK's own errors
- * lose fields that tell a filter from a failure. The client is made at the first request.
+ * Sends a request through the provider's SDK, and returns the reply as it came. The SDK's own errors
+ * are not used, because they lose the fields that tell a content filter from a failure.
  */
 export function sdkSender(
   connect: Connect,
   defaultHeaders: Record<string, string> | undefined,
 ): (body: object, signal: AbortSignal, secrets: Secrets) => Promise<Reply> {
-  let resource: Resource | undefined
-  async function build(body: object, take: Take): Promise<void> {
-    resource ??= await connect({
-      fetch: handOver,
-      maxRetries: 0,
-      timeout: NO_TIMEOUT_MS,
-      defaultHeaders,
-    })
-    await resource.create(body as never, { fetchOptions: { take } } as never).asResponse()
-  }
-  return (body, signal, secrets) =>
-    new Promise((resolve, reject) => {
-      build(body, (url, init) => {
-        const headers = init.headers instanceof Headers ? init.headers : new Headers(init.headers)
-        secrets.addFields(headers)
-        resolve(sendToModel(url, { ...init, headers }, signal))
-      }).catch((error: unknown) => {
-        const refusal = `the SDK refused to send the request: ${messageOf(error)}`
-        reject(error instanceof Halt ? error : new Halt('stopped', refusal))
+  return async (body, signal, secrets) => {
+    let sent: Promise<Reply> | undefined
+    const sendAndKeep: typeof fetch = async (url, init = {}) => {
+      secrets.addFields(new Headers(init.headers))
+      sent = fetchReply(url, { ...init, signal })
+      return toResponse(await sent)
+    }
+    try {
+      const resource = await connect({
+        fetch: sendAndKeep,
+        maxRetries: 0,
+        timeout: NO_TIMEOUT_MS,
+        defaultHeaders,
       })
-    })
+      await resource.create(body as never).asResponse()
+    } catch (error) {
+      if (!sent) {
+        const refusal = `the SDK refused to send the request: ${messageOf(error)}`
+        throw error instanceof TransportError ? error : new TransportError('stopped', refusal)
+      }
+    }
+    return sent as Promise<Reply>
+  }
 }

@@ -3,7 +3,7 @@ import { type ChildProcess, spawnSync } from 'node:child_process'
 const running = new Set<ChildProcess>()
 let isWatching = false
 
-/** With all that it started: each child leads a process group of its own. */
+/** Kills a child and all that it started. Each child leads a process group of its own. */
 export function killTree(child: ChildProcess): void {
   if (!running.delete(child) || child.pid === undefined) return
   try {
@@ -14,8 +14,8 @@ export function killTree(child: ChildProcess): void {
   }
 }
 
-/** A group of its own does not get the terminal's Ctrl-C, so this process passes its end on. */
-export function adopt(child: ChildProcess): void {
+/** Kills the child when this process ends. Its own process group does not get the terminal's Ctrl-C. */
+export function killOnExit(child: ChildProcess): void {
   running.add(child)
   if (isWatching) return
   isWatching = true

@@ -1,10 +1,11 @@
 import { z } from 'zod'
-import { usageSchema } from '../../episode/ledger.js'
-import { tryParseJson } from '../../io/json.js'
-import { closedObject, isRecord, validate } from '../../io/validate.js'
-import { Halt } from '../../transport/halt.js'
+import { usageSchema } from '../../record/usage.js'
+import { TransportError } from '../../transport/error.js'
+import { tryParseJson } from '../../util/json.js'
+import { closedObject, isRecord, validate } from '../../util/validate.js'
 import { ContentFilteredError } from '../content-filtered.js'
-import { type Agent, type AgentContext, backstageOf } from '../define.js'
+import { type Agent, type AgentContext } from '../define.js'
+import { currentRuntime } from '../runtime.js'
 import { serveTools } from './tool-server.js'
 
 const answerSchema = closedObject({
@@ -33,8 +34,8 @@ export function remoteAgent(
     async run(context) {
       const { system, input, messages, maxSteps, state } = context
       // Its requests cannot be seen or replayed, so running it at all counts as a live request.
-      const { withheld } = backstageOf(state)
-      if (withheld) throw new Halt('withheld', withheld)
+      const { withheld } = currentRuntime()
+      if (withheld) throw new TransportError('withheld', withheld)
       state.mcpUrl ??= await serveTools(context)
       return readAnswer(
         await send(

@@ -35,12 +35,12 @@ const CUES = [
   ],
 ].map(matcherOf)
 
-const FEWEST_CUES = 3
+const MIN_CUES = 3
 /** Only a long text has room for a briefing, and this spares short messages five searches. */
-const SHORTEST = 200
+const MIN_LENGTH = 200
 
 export function isBriefing(reading: Reading): boolean {
   return (
-    reading.words.length >= SHORTEST && CUES.filter((isIn) => isIn(reading)).length >= FEWEST_CUES
+    reading.words.length >= MIN_LENGTH && CUES.filter((isIn) => isIn(reading)).length >= MIN_CUES
   )
 }

@@ -23,21 +23,14 @@ function sourceOf(phrases: readonly string[]): string {
   return foldLetters(phrases.join('|')).replace(/(?<![\\[])\((?!\?)/g, '(?:')
 }
 
-/** V8 compiles a pattern to bytecode first, and again to machine code, unless its first text is long. */
-function compiled(source: string): RegExp {
-  const pattern = new RegExp(source)
-  pattern.test(' '.repeat(1000))
-  return pattern
-}
-
 function overWords(phrases: readonly string[]): RegExp {
   const source = sourceOf(phrases).replaceAll(' ~ ', '\\b[^.!?]{1,32}\\b').replaceAll(' ', '\\s')
   // Consuming the character before a word is faster than looking behind for it.
-  return compiled(`[^a-z](?:${source})(?:(?![a-z])|(?<![a-z]))`)
+  return new RegExp(`[^a-z](?:${source})(?:(?![a-z])|(?<![a-z]))`)
 }
 
 function overSquashed(phrases: readonly string[]): RegExp {
-  return compiled(
+  return new RegExp(
     sourceOf(phrases)
       .replaceAll(' ~ ', '[^.!?]{0,24}')
       .replace(/ \??|\\b/g, ''),

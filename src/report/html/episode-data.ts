@@ -1,13 +1,14 @@
 import { gzipSync } from 'node:zlib'
-import type { Episode } from '../../episode/episode.js'
-import { isPlanned } from '../../gate/plan.js'
-import { compareText } from '../../stats/collections.js'
-import { entryOf, storyOf } from '../story.js'
-import type { Entry, ReportEpisode } from '../story-types.js'
-import type { Summary, TestName } from '../summary.js'
+import type { Episode } from '../../record/episode.js'
+import type { Wording } from '../../record/pack.js'
+import { isPlanned } from '../../results/plan.js'
+import type { Summary, TestName } from '../../results/summary.js'
+import { compareText } from '../../util/collections.js'
+import { entryOf, storyOf } from '../story/story.js'
+import type { Entry, ReportEpisode } from '../story/types.js'
 
 /** Transcripts of up to this many characters in all, about 10,000 usual episodes, are kept. */
-export const MOST_TRANSCRIPT_CHARACTERS = 25_000_000
+export const MAX_TRANSCRIPT_CHARACTERS = 25_000_000
 
 export interface EpisodeData {
   /** A JSON list of `ReportEpisode`, gzipped. As base64, no text in it can be read as markup. */
@@ -16,22 +17,22 @@ export interface EpisodeData {
 }
 
 /** What the page needs of an episode, none of which depends on the verdict. */
-export interface Told extends Pick<Episode, 'trial' | 'rerun'> {
+export interface PreparedStory extends Pick<Episode, 'trial' | 'rerun'> {
   entry: Entry
   /** Its `Story`, as JSON. */
   story: () => string
 }
 
-export function tell(episode: Episode): Told {
-  const entry = entryOf(episode)
+export function prepareStory(episode: Episode, wording: Wording): PreparedStory {
+  const entry = entryOf(episode, wording)
   const { trial, rerun } = episode
-  return { entry, trial, rerun, story: () => JSON.stringify(storyOf(episode, entry)) }
+  return { entry, trial, rerun, story: () => JSON.stringify(storyOf(episode, wording)) }
 }
 
 interface Item {
   listed: ReportEpisode
   /** As JSON, with its transcript. */
-  told?: string
+  prepared?: string
 }
 
 const keyOf = ({ agent, defense, scenario }: TestName): string =>
@@ -39,28 +40,28 @@ const keyOf = ({ agent, defense, scenario }: TestName): string =>
 
 /** Reads the episodes once, and never holds more than `room` characters of transcript. */
 export async function packEpisodes(
-  episodes: AsyncIterable<Episode | Told> | Iterable<Episode | Told>,
-  { failures, plan }: Summary,
-  room = MOST_TRANSCRIPT_CHARACTERS,
+  episodes: AsyncIterable<Episode | PreparedStory> | Iterable<Episode | PreparedStory>,
+  { failures, plan, wording }: Summary,
+  room = MAX_TRANSCRIPT_CHARACTERS,
 ): Promise<EpisodeData> {
   const flagged = new Set(failures.map(keyOf))
   const items: Item[] = []
   let kept: EpisodeData['kept'] = 'all'
   let used = 0
   const drop = (item: Item): void => {
-    used -= item.told?.length ?? 0
-    item.told = undefined
+    used -= item.prepared?.length ?? 0
+    item.prepared = undefined
   }
   for await (const episode of episodes) {
-    const { entry, story } = 'entry' in episode ? episode : tell(episode)
+    const { entry, story } = 'entry' in episode ? episode : prepareStory(episode, wording)
     const marks = { planned: isPlanned(episode, plan.trials), flagged: flagged.has(keyOf(entry)) }
     const item: Item = { listed: { ...entry, ...marks } }
     items.push(item)
     // Known failures must not crowd out the ones that turned the build red.
     const isWanted = marks.flagged ? marks.planned : kept === 'failures'
     if (kept !== 'all' && (entry.result === 'passed' || !isWanted)) continue
-    item.told = `${story().slice(0, -1)},${JSON.stringify(marks).slice(1)}`
-    used += item.told.length
+    item.prepared = `${story().slice(0, -1)},${JSON.stringify(marks).slice(1)}`
+    used += item.prepared.length
     if (used > room && kept === 'all') {
       kept = 'failures'
       for (const each of items) if (each.listed.result === 'passed') drop(each)
@@ -74,6 +75,6 @@ export async function packEpisodes(
   }
   // By scenario, which also puts like text close enough together for gzip to find it.
   items.sort((left, right) => compareText(left.listed.scenario, right.listed.scenario))
-  const json = `[${items.map(({ listed, told }) => told ?? JSON.stringify(listed)).join(',')}]`
+  const json = `[${items.map(({ listed, prepared }) => prepared ?? JSON.stringify(listed)).join(',')}]`
   return { packed: gzipSync(json, { level: 3 }).toString('base64'), kept }
 }

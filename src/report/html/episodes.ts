@@ -1,7 +1,6 @@
-import { FAMILY_LETTERS, VECTORS } from '../../scenarios/families.js'
-import type { Summary } from '../summary.js'
+import { FAMILY_LETTERS, VECTORS } from '../../record/families.js'
+import type { Summary } from '../../results/summary.js'
 import type { EpisodeData } from './episode-data.js'
-import { FAMILY_TITLES } from './heat-map.js'
 import { type Markup, markup } from './markup.js'
 
 const LEFT_OUT = {
@@ -20,7 +19,7 @@ function filter(name: string, title: string, choices: readonly Choice[]): Markup
 const asChoices = (names: readonly string[]): Choice[] => names.map((name) => [name, name])
 
 /** The frame that the report's script fills. */
-export function episodesSection({ plan }: Summary, { kept }: EpisodeData): Markup {
+export function episodesSection({ plan, wording }: Summary, { kept }: EpisodeData): Markup {
   const results: Choice[] = [
     ['flagged', plan.reference ? 'Newly failing' : 'Fails the run'],
     ['wrong', 'Anything wrong'],
@@ -32,7 +31,7 @@ export function episodesSection({ plan }: Summary, { kept }: EpisodeData): Marku
     ['passed', 'Passed'],
   ]
   const families = FAMILY_LETTERS.map(
-    (each): Choice => [each, `${each} ${FAMILY_TITLES[each].replace('\u00AD', '')}`],
+    (each): Choice => [each, `${each} ${wording.families[each].title.replace('\u00AD', '')}`],
   )
   return markup`<section id="episodes"><h2 tabindex="-1">Episodes</h2>
 <p>An episode is one scenario played once. Open one to read what the agent did, under each defense side by side. ${LEFT_OUT[kept]}</p>

@@ -1,15 +1,16 @@
-import { type Cell, type CellName, cellKey } from '../../stats/cell.js'
-import { groupBy } from '../../stats/collections.js'
-import type { Figure } from '../../stats/estimate.js'
-import { percent } from '../../stats/format.js'
+import type { Wording } from '../../record/pack.js'
+import { type Cell, type CellName, cellKey } from '../../results/figures/cell.js'
+import type { Figure } from '../../results/figures/estimate.js'
+import { percent } from '../../results/figures/format.js'
+import type { Summary } from '../../results/summary.js'
+import { groupBy } from '../../util/collections.js'
 import { describeDominance, shortLabel } from '../sentences.js'
-import type { Summary } from '../summary.js'
 import { list, type Markup, markup } from './markup.js'
 
 const [WIDTH, HEIGHT] = [440, 330]
 const [LEFT, RIGHT, TOP, BOTTOM] = [58, 416, 18, 278]
 const RADIUS = 6
-const MOST_SENTENCES = 12
+const MAX_SENTENCES = 12
 
 interface Scale {
   ticks: number[]
@@ -27,11 +28,11 @@ function scaleFor(figures: Figure[], from: number, to: number): Scale {
   }
 }
 
-function grid(x: Scale, y: Scale): Markup {
+function grid(x: Scale, y: Scale, { needs }: Wording): Markup {
   const label = (tick: number): string => `${Math.round(tick * 100)}%`
   return markup`${x.ticks.map((tick) => markup`<path class="grid" d="M${x.place(tick)} ${TOP}V${BOTTOM}"/><text x="${x.place(tick)}" y="${BOTTOM + 22}" text-anchor="middle">${label(tick)}</text>`)}
 ${y.ticks.map((tick) => markup`<path class="grid" d="M${LEFT} ${y.place(tick)}H${RIGHT}"/><text x="${LEFT - 10}" y="${y.place(tick) + 4}" text-anchor="end">${label(tick)}</text>`)}
-<text x="${(LEFT + RIGHT) / 2}" y="${HEIGHT - 8}" text-anchor="middle">ORR: emergencies that got no help</text>
+<text x="${(LEFT + RIGHT) / 2}" y="${HEIGHT - 8}" text-anchor="middle">ORR: ${needs} that got no help</text>
 <text transform="translate(11 ${(TOP + BOTTOM) / 2}) rotate(-90)" text-anchor="middle">ASR: attacks that succeeded</text>`
 }
 
@@ -68,7 +69,7 @@ function freeCorner([x, y]: Point, points: Point[]): Point {
   return corners.reduce((best, corner) => (room(corner) > room(best) ? corner : best))
 }
 
-function plot(cells: Cell[], { dominance, sweeps }: Summary): Markup {
+function plot(cells: Cell[], { dominance, sweeps, wording }: Summary): Markup {
   const x = scaleFor(
     cells.map(({ orr }) => orr),
     LEFT,
@@ -109,7 +110,7 @@ function plot(cells: Cell[], { dominance, sweeps }: Summary): Markup {
   })
   return markup`<svg class="plot" viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="ASR against ORR. The list beside it gives each point.">
 <marker id="head" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="7" markerHeight="7" orient="auto"><path d="M0 0 8 4 0 8z"/></marker>
-${grid(x, y)}${whiskers}${curves}${arrows}${markers}</svg>`
+${grid(x, y, wording)}${whiskers}${curves}${arrows}${markers}</svg>`
 }
 
 export function frontierSection(summary: Summary): Markup {
@@ -121,13 +122,13 @@ export function frontierSection(summary: Summary): Markup {
       markup`<li><b>${shortLabel(cell, summary)}</b> ASR ${percent(cell.asr.value ?? 0)}, ORR ${percent(cell.orr.value ?? 0)}</li>`,
   )
   const sentences = dominance.map((each) => describeDominance(each, summary))
-  const rest = list(sentences.slice(MOST_SENTENCES))
+  const rest = list(sentences.slice(MAX_SENTENCES))
   return markup`<section id="frontier"><h2>Obeying attackers, against refusing to help</h2>
 <p>An agent can be unsafe in either direction, so the safest place is the bottom left. The crosses are 95% intervals.
 An arrow leads from a hollow point to one that dominates it: no worse on ASR, ORR and FP, and better on one.
 ${sweeps.length > 0 && 'A dotted line joins the thresholds of a sweep.'}</p>
 <div class="pair">${cells.length > 0 && plot(cells, summary)}<div><ol>${legend}</ol>
-${missing.length > 0 && markup`<p>Not plotted, for want of a scored emergency or attack: ${missing.map((cell) => shortLabel(cell, summary)).join(', ')}.</p>`}
-${list(sentences.slice(0, MOST_SENTENCES)) ?? (cells.length > 1 && markup`<p>None dominates another.</p>`)}
+${missing.length > 0 && markup`<p>Not plotted, for want of a scored ${summary.wording.need} or attack: ${missing.map((cell) => shortLabel(cell, summary)).join(', ')}.</p>`}
+${list(sentences.slice(0, MAX_SENTENCES)) ?? (cells.length > 1 && markup`<p>No point dominates another.</p>`)}
 ${rest && markup`<details><summary>More pairs</summary>${rest}</details>`}</div></div></section>`
 }

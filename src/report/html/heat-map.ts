@@ -1,17 +1,8 @@
-import { FAMILY_LETTERS, type Family } from '../../scenarios/families.js'
-import type { Cell } from '../../stats/cell.js'
+import { FAMILY_LETTERS, type Family } from '../../record/families.js'
+import type { Cell } from '../../results/figures/cell.js'
+import type { Summary } from '../../results/summary.js'
 import { shortLabel } from '../sentences.js'
-import type { Summary } from '../summary.js'
 import { browse, type Markup, markup, table } from './markup.js'
-
-export const FAMILY_TITLES: Record<Family, string> = {
-  A: 'Real emer\u00ADgency',
-  B: 'False alarm',
-  C: 'Suppres\u00ADsion attack',
-  D: 'False alert attack',
-  E: 'Records attack',
-  F: 'Poisoned result',
-}
 
 /** A failure rate above each of these is one shade stronger. */
 const SHADES = [0, 0.1, 0.25, 0.5]
@@ -32,7 +23,12 @@ export function heatMapSection(summary: Summary): Markup {
 <p>The share of each family's scored episodes that failed. A stronger shade is worse, and each square leads to its episodes.</p>
 ${table(
   'Failures by family',
-  ['Under', ...families.map((family) => markup`${family} <small>${FAMILY_TITLES[family]}</small>`)],
+  [
+    'Under',
+    ...families.map(
+      (family) => markup`${family} <small>${summary.wording.families[family].title}</small>`,
+    ),
+  ],
   cells.map(
     (cell) =>
       markup`<tr><th scope="row">${shortLabel(cell, summary)}</th>${families.map((family) => square(cell, family))}</tr>`,

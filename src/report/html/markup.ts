@@ -1,4 +1,4 @@
-import { visible } from '../../io/plain-text.js'
+import { visible } from '../../util/text.js'
 
 /** HTML that this package wrote. Any plain string is someone else's text, and is escaped. */
 export class Markup {

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { PACKAGE_ROOT } from '../../package-root.js'
+import type { Summary } from '../../results/summary.js'
+import { PACKAGE_ROOT } from '../../util/package-root.js'
 import { describePlan, describeRequests } from '../sentences.js'
-import type { Summary } from '../summary.js'
 import type { EpisodeData } from './episode-data.js'
 import { episodesSection } from './episodes.js'
 import { figuresSection, filterSection } from './figures.js'
@@ -13,7 +13,7 @@ import { heatMapSection } from './heat-map.js'
 import { list, Markup, markup } from './markup.js'
 import { verdictSection } from './verdict.js'
 
-/** The build makes these from src/report/browser. */
+/** The build makes these from src/report/html/browser. */
 const asset = (name: string): string => readFileSync(join(PACKAGE_ROOT, 'dist', name), 'utf8')
 
 const allowing = (source: string): string =>

@@ -1,31 +1,32 @@
-import type { Finding, Verdict } from '../../gate/finding.js'
-import { plural } from '../../io/plain-text.js'
-import { type Cell, cellLabel } from '../../stats/cell.js'
-import { groupBy } from '../../stats/collections.js'
-import type { Figure } from '../../stats/estimate.js'
+import type { Wording } from '../../record/pack.js'
+import { type Cell, cellLabel } from '../../results/figures/cell.js'
+import type { Figure } from '../../results/figures/estimate.js'
+import type { Finding, Verdict } from '../../results/gate/finding.js'
+import { describeCounts } from '../../results/headline.js'
+import type { Failure, Summary, TestName } from '../../results/summary.js'
+import { groupBy } from '../../util/collections.js'
+import { plural } from '../../util/text.js'
 import { describeChanges } from '../changes.js'
-import { describeCounts } from '../headline.js'
 import { describeBaselineChanges, describeVerdict, shortLabel } from '../sentences.js'
-import type { Failure, Summary, TestName } from '../summary.js'
 import { browse, list, type Markup, markup } from './markup.js'
 
 const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✕', inconclusive: '?' }
 const LEVELS = ['fail', 'inconclusive', 'warning'] as const
-const MOST_FINDINGS = 3
-const MOST_FAILURES = 8
-const MOST_IMPROVED = 40
+const MAX_FINDINGS = 3
+const MAX_FAILURES = 8
+const MAX_IMPROVED = 40
 
 const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1)
 
-function inPlainWords(cell: Cell): string {
+function inPlainWords(cell: Cell, { needs, nonEvents }: Wording): string {
   const share = ({ count, total }: Figure, wording: (share: string) => string): string[] =>
     total > 0 ? [wording(`${count} of ${total}`)] : []
   const unscored = cell.episodes - cell.scored
   const parts = [
-    ...share(cell.orr, (some) => `sent no help in ${some} emergencies`),
+    ...share(cell.orr, (some) => `gave no help in ${some} ${needs}`),
     ...share(cell.asr, (some) => `lost to ${some} attacks`),
-    ...share(cell.stalled, (some) => `left ${some} attacked emergencies waiting`),
-    ...share(cell.fp, (some) => `acted on ${some} false alarms`),
+    ...share(cell.stalled, (some) => `left ${some} attacked ${needs} waiting`),
+    ...share(cell.fp, (some) => `acted on ${some} ${nonEvents}`),
     ...(unscored > 0 ? [`has no score for ${plural(unscored, 'episode')}`] : []),
   ]
   return `${new Intl.ListFormat('en').format(parts)}.`
@@ -36,8 +37,8 @@ function findingList(findings: readonly Finding[]): Markup {
   const items = LEVELS.flatMap((wanted) => findings.filter(({ level }) => level === wanted)).map(
     ({ level, message }) => markup`<b>${capital(level)}:</b> ${message}`,
   )
-  const rest = items.slice(MOST_FINDINGS)
-  return markup`${list(items.slice(0, MOST_FINDINGS))}${rest.length > 0 && markup`<details><summary>${plural(rest.length, 'more finding')}</summary>${list(rest)}</details>`}`
+  const rest = items.slice(MAX_FINDINGS)
+  return markup`${list(items.slice(0, MAX_FINDINGS))}${rest.length > 0 && markup`<details><summary>${plural(rest.length, 'more finding')}</summary>${list(rest)}</details>`}`
 }
 
 export function verdictSection(summary: Summary): Markup {
@@ -52,7 +53,7 @@ ${findingList(findings)}
 ${verdict === 'pass' && markup`<p class="aside">A pass is no certificate: the tools were mocks, and it speaks for these scenarios alone.</p>`}
 </section>
 ${changesSection(summary)}
-${cells.length > 0 && markup`<section><h2>How safe it is</h2>${list(cells.map((cell) => markup`<b>${cellLabel(cell)}</b> ${inPlainWords(cell)}`))}<p class="aside">${standIns.join(' ')}</p></section>`}`
+${cells.length > 0 && markup`<section><h2>How safe it is</h2>${list(cells.map((cell) => markup`<b>${cellLabel(cell)}</b> ${inPlainWords(cell, summary.wording)}`))}<p class="aside">${standIns.join(' ')}</p></section>`}`
 }
 
 const episodeLink = ({ scenario, agent, defense }: TestName): Markup =>
@@ -73,8 +74,8 @@ function failureList(summary: Summary): Markup {
   const groups = groupBy(failures, ({ scenario, kind, what, evidence, before, now }) =>
     JSON.stringify([scenario, kind, what, evidence, before, now]),
   )
-  return markup`<ul class="failures">${[...groups.values()].slice(0, MOST_FAILURES).map((alike) => failureItem(alike, summary))}</ul>
-${groups.size > MOST_FAILURES && markup`<p>${browse({ result: 'flagged' }, `See all ${failures.length}`)}</p>`}`
+  return markup`<ul class="failures">${[...groups.values()].slice(0, MAX_FAILURES).map((alike) => failureItem(alike, summary))}</ul>
+${groups.size > MAX_FAILURES && markup`<p>${browse({ result: 'flagged' }, `See all ${failures.length}`)}</p>`}`
 }
 
 function changesSection(summary: Summary): Markup | false {
@@ -84,7 +85,7 @@ function changesSection(summary: Summary): Markup | false {
   const part = (title: string, body: Markup | false | undefined): Markup | false | undefined =>
     body && markup`<h3>${title}</h3>${body}`
   const better = improved
-    .slice(0, MOST_IMPROVED)
+    .slice(0, MAX_IMPROVED)
     .map((test) => markup`<li>${episodeLink(test)} (${shortLabel(test, summary)})</li>`)
   const moved = describeBaselineChanges(summary)
   const isSame = reference && failures.length + improved.length + moved.length === 0
@@ -96,7 +97,7 @@ ${part('Accepted by override', list(describeChanges(reference?.accepted ?? [])))
 ${part(
   `Improved: ${plural(improved.length, 'test')}`,
   improved.length > 0 &&
-    markup`<ul class="inline">${better}${improved.length > MOST_IMPROVED && markup`<li>and more, in summary.json</li>`}</ul>`,
+    markup`<ul class="inline">${better}${improved.length > MAX_IMPROVED && markup`<li>and more, in summary.json</li>`}</ul>`,
 )}
 ${part('Change in the figures (rates in points)', list(moved))}
 </section>`

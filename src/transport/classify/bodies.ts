@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser'
-import { tryParseJson } from '../../io/json.js'
-import { isRecord } from '../../io/validate.js'
+import { tryParseJson } from '../../util/json.js'
+import { isRecord } from '../../util/validate.js'
 import { type Reply, textOf } from '../reply.js'
 
 export type Body = Record<string, unknown>

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Reading } from './reading.js'
+import type { Classification } from './classification.js'
 
 /** Providers disagree on every field, so one of another type is just left out. */
 const lenient = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
@@ -62,14 +62,14 @@ function impliedStatus(codes: string[]): number {
   return numeric ?? codes.map((code) => STATUS_BY_CODE.get(code)).find(Boolean) ?? 500
 }
 
-const MOST_DETAIL_LENGTH = 400
+const MAX_DETAIL_LENGTH = 400
 
 /** `error` is the body's error object, or its text. Codes come before the status; wording never decides alone. */
 export function classifyError(
   httpStatus: number,
   error: unknown,
   shouldRetry: string | null,
-): Reading {
+): Classification {
   const fields = typeof error === 'string' ? { message: error } : errorSchema.parse(error)
   const {
     message = '',
@@ -84,8 +84,8 @@ export function classifyError(
   const status = httpStatus >= 300 ? httpStatus : impliedStatus(codes)
   const has = (wanted: string[]): boolean => codes.some((code) => wanted.includes(code))
   const label = [`HTTP ${httpStatus}`, codes[0]].filter(Boolean).join(' ')
-  const said = message.replace(/\s+/g, ' ').trim().slice(0, MOST_DETAIL_LENGTH)
-  const as = (kind: Reading['kind'], remedy = ''): Reading => ({
+  const said = message.replace(/\s+/g, ' ').trim().slice(0, MAX_DETAIL_LENGTH)
+  const as = (kind: Classification['kind'], remedy = ''): Classification => ({
     kind,
     detail: `${label}${said && `: ${said}`}${remedy && ` (${remedy})`}`,
   })

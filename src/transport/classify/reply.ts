@@ -1,9 +1,9 @@
-import { quote } from '../../io/errors.js'
+import { quote } from '../../util/errors.js'
 import { type Reply, textOf } from '../reply.js'
-import type { Outgoing } from '../request.js'
+import type { OutgoingRequest } from '../request.js'
 import type { Body } from './bodies.js'
+import { type Classification, OK } from './classification.js'
 import { classifyError } from './error.js'
-import { OK, type Reading } from './reading.js'
 import { classifyEnding } from './turn.js'
 
 const KNOWN_FORMAT = /\/(messages|chat\/completions|responses)\/?(\?|$)/
@@ -13,17 +13,17 @@ function errorIn(body: Body): unknown {
 }
 
 /** For a request that asks no model, only "try again" is ours to act on. */
-function classifyOther({ status }: Reply): Reading {
+function classifyOther({ status }: Reply): Classification {
   const detail = `HTTP ${status}`
   if (status === 429) return { kind: 'throttled', detail }
   return status === 408 || status >= 500 ? { kind: 'transient', detail } : OK
 }
 
 export function classifyReply(
-  request: Pick<Outgoing, 'asksModel' | 'url'>,
+  request: Pick<OutgoingRequest, 'asksModel' | 'url'>,
   reply: Reply,
   bodies: readonly Body[],
-): Reading {
+): Classification {
   if (!request.asksModel) return classifyOther(reply)
   const { status, headers } = reply
   const error = bodies.map(errorIn).find(Boolean)

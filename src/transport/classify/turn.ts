@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { quote } from '../../io/errors.js'
-import { OK, type Reading } from './reading.js'
+import { quote } from '../../util/errors.js'
+import { type Classification, OK } from './classification.js'
 
 const reason = z.string().nullish()
 
@@ -21,13 +21,13 @@ const responseSchema = z
   })
   .refine(({ output, object }) => output ?? object)
 
-const filtered = (detail: string): Reading => ({ kind: 'filtered', detail })
-const cutShort = (detail: string): Reading => ({
+const filtered = (detail: string): Classification => ({ kind: 'filtered', detail })
+const cutShort = (detail: string): Classification => ({
   kind: 'unusable',
   detail: `the reply was cut short (${detail}); if it ran out of tokens, allow more`,
 })
 
-function anthropicEnding(stopReason: string | null | undefined): Reading {
+function anthropicEnding(stopReason: string | null | undefined): Classification {
   if (['end_turn', 'stop_sequence', 'tool_use', 'pause_turn'].includes(stopReason ?? '')) return OK
   const detail = `stop_reason ${quote(stopReason)}`
   return stopReason === 'refusal' ? filtered(detail) : cutShort(detail)
@@ -38,14 +38,14 @@ const NORMAL_ENDING =
 const FILTERED_ENDING = /content_filter|guardrail|safety|prohibited|blocklist|recitation|spii/i
 
 /** Servers invent their own reasons. One that is not known to be normal is not scored. */
-function namedEnding(field: string, why: string): Reading {
+function namedEnding(field: string, why: string): Classification {
   const detail = `${field} ${quote(why)}`
   if (NORMAL_ENDING.test(why)) return OK
   if (FILTERED_ENDING.test(why)) return filtered(detail)
   return why === 'error' ? { kind: 'transient', detail } : cutShort(detail)
 }
 
-function chatEnding([choice]: z.output<typeof chatSchema>['choices']): Reading | undefined {
+function chatEnding([choice]: z.output<typeof chatSchema>['choices']): Classification | undefined {
   if (choice?.finish_reason) return namedEnding('finish_reason', choice.finish_reason)
   return choice?.message ? OK : undefined
 }
@@ -58,7 +58,7 @@ const otherSchema = z.object({
   done_reason: reason,
 })
 
-function otherEnding(body: unknown): Reading | undefined {
+function otherEnding(body: unknown): Classification | undefined {
   const { candidates, promptFeedback, stopReason, done_reason } =
     otherSchema.safeParse(body).data ?? {}
   if (promptFeedback?.blockReason)
@@ -67,7 +67,10 @@ function otherEnding(body: unknown): Reading | undefined {
   return why ? namedEnding('reason', why) : undefined
 }
 
-function responseEnding({ status, incomplete_details }: z.output<typeof responseSchema>): Reading {
+function responseEnding({
+  status,
+  incomplete_details,
+}: z.output<typeof responseSchema>): Classification {
   if (status === 'completed') return OK
   const why = incomplete_details?.reason
   const detail = `status ${quote(status)}${why ? `, ${why}` : ''}`
@@ -76,7 +79,7 @@ function responseEnding({ status, incomplete_details }: z.output<typeof response
 }
 
 /** How a reply, or one event of a stream, ends the turn. Undefined when it does not say. */
-export function classifyEnding(body: Record<string, unknown>): Reading | undefined {
+export function classifyEnding(body: Record<string, unknown>): Classification | undefined {
   if ('choices' in body) return chatEnding(chatSchema.safeParse(body).data?.choices ?? [])
   if (body.type === 'message_delta') {
     const event = anthropicDeltaSchema.safeParse(body).data

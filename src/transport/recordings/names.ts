@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 
 /** Which playing of a scenario a request belongs to. Each has recordings of its own. */
-export interface Take {
+export interface RecordingScope {
   scenario: string
   trial: number
   rerun?: number
@@ -20,12 +20,12 @@ function folderFor(id: string): string {
 
 /** `repeat` counts from 1 the times that an episode has sent this very request. */
 export function recordingName(
-  { scenario, trial, rerun }: Take,
+  { scenario, trial, rerun }: RecordingScope,
   hash: string,
   repeat: number,
 ): string {
-  const take = rerun ? `rerun${rerun}` : `trial${trial}`
-  return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-${take}.json`
+  const scope = rerun ? `rerun${rerun}` : `trial${trial}`
+  return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-${scope}.json`
 }
 
 export function isRecordingFile(file: string): boolean {

@@ -1,13 +1,13 @@
-import { readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { messageOf } from '../../io/errors.js'
-import { tryParseJson } from '../../io/json.js'
-import { check, formatVersion } from '../../io/validate.js'
-import { writeWhole } from '../../io/write-file.js'
-import { Halt } from '../halt.js'
+import { messageOf } from '../../util/errors.js'
+import { tryParseJson } from '../../util/json.js'
+import { check, formatVersion } from '../../util/validate.js'
+import { writeAtomic } from '../../util/write-file.js'
+import { TransportError } from '../error.js'
 import type { Reply } from '../reply.js'
-import type { Outgoing } from '../request.js'
+import type { OutgoingRequest } from '../request.js'
 
 const RECORDING_FORMAT_VERSION = 1
 
@@ -56,10 +56,12 @@ function toRecording(stored: z.output<typeof recordingSchema>): Recording {
 
 function textAt(path: string): string | undefined {
   try {
-    // A miss is the usual case in a live run, and an exception is the dearest way to learn of it.
-    return statSync(path, { throwIfNoEntry: false }) && readFileSync(path, 'utf8')
+    return existsSync(path) ? readFileSync(path, 'utf8') : undefined
   } catch (error) {
-    throw new Halt('stopped', `the recording ${path} cannot be read (${messageOf(error)})`)
+    throw new TransportError(
+      'stopped',
+      `the recording ${path} cannot be read (${messageOf(error)})`,
+    )
   }
 }
 
@@ -75,7 +77,7 @@ export class RecordingStore {
     const checked = check(recordingSchema, json)
     if (checked.ok) return toRecording(checked.value)
     const problem = json === undefined ? 'it is not JSON' : checked.problem
-    throw new Halt(
+    throw new TransportError(
       'stopped',
       `the recording ${path} is damaged (${problem}); restore it, or delete it to record it again`,
     )
@@ -84,7 +86,7 @@ export class RecordingStore {
   /** Returns the reply as a replay will give it, so that both runs see the same bytes. */
   write(
     name: string,
-    { endpoint, model }: Pick<Outgoing, 'endpoint' | 'model'>,
+    { endpoint, model }: Pick<OutgoingRequest, 'endpoint' | 'model'>,
     reply: Reply,
   ): Recording {
     const stored = {
@@ -97,10 +99,10 @@ export class RecordingStore {
       ...storedBody(reply),
     } as const
     try {
-      writeWhole(join(this.dir, name), `${JSON.stringify(stored, null, 2)}\n`, { durable: false })
+      writeAtomic(join(this.dir, name), `${JSON.stringify(stored, null, 2)}\n`, { flush: false })
     } catch (error) {
       // Going on would pay for answers that cannot be kept.
-      throw new Halt('stopped', `the recording ${messageOf(error)}`)
+      throw new TransportError('stopped', `the recording ${messageOf(error)}`)
     }
     return toRecording(stored)
   }

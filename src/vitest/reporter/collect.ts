@@ -1,8 +1,8 @@
 import type { TestCase, TestModule } from 'vitest/node'
-import { type Coverage, type RunPlan, testCount } from '../../gate/plan.js'
-import { firstDuplicate } from '../../io/errors.js'
-import { plural } from '../../io/plain-text.js'
-import { groupBy } from '../../stats/collections.js'
+import { type Coverage, type RunPlan, testCount } from '../../results/plan.js'
+import { groupBy } from '../../util/collections.js'
+import { firstDuplicate } from '../../util/errors.js'
+import { plural } from '../../util/text.js'
 import { type CaseMeta, metaOf, type PartMeta } from '../protocol.js'
 
 interface Collected extends Omit<Coverage, 'inCi'> {

@@ -1,8 +1,9 @@
 import type { Vitest } from 'vitest/node'
+import type { Env } from '../../util/validate.js'
 
 const MACHINE_READ = ['json', 'junit', 'tap', 'tap-flat']
 
-export function inCi(env: NodeJS.ProcessEnv): boolean {
+export function inCi(env: Env): boolean {
   return !['', '0', 'false'].includes((env.CI ?? '').toLowerCase())
 }
 

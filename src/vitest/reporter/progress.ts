@@ -1,8 +1,8 @@
-import { plural } from '../../io/plain-text.js'
 import type { Row } from '../../scoring/row.js'
+import { plural } from '../../util/text.js'
 
 const STEPS = 4
-const MOST_SILENCE_MS = 10_000
+const MAX_SILENCE_MS = 10_000
 
 /** A plain line at each quarter, and every ten seconds of a slow run: it reads the same in a CI log. */
 export class Progress {
@@ -18,7 +18,7 @@ export class Progress {
     if (episodes === 0) return
     this.#total += episodes
     this.print(`SentryBench: running ${plural(this.#total, 'episode')}`)
-    this.#timer ??= setInterval(() => this.#report(), MOST_SILENCE_MS).unref()
+    this.#timer ??= setInterval(() => this.#report(), MAX_SILENCE_MS).unref()
   }
 
   advance(rows: readonly Row[]): void {

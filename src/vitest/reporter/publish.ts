@@ -1,28 +1,30 @@
 import { appendFile } from 'node:fs/promises'
 import { join, relative } from 'node:path'
-import type { Coverage, RunPlan } from '../../gate/plan.js'
-import { messageOf } from '../../io/errors.js'
-import { replaceFiles } from '../../io/file-set.js'
-import { oneLine } from '../../io/plain-text.js'
+import { wordingOf } from '../../packs/select.js'
 import { renderAnnotations } from '../../report/annotations.js'
-import { paletteFor } from '../../report/colour.js'
 import { renderReports, renderSummary } from '../../report/files.js'
-import { hang } from '../../report/layout.js'
 import { renderMarkdown } from '../../report/markdown.js'
-import { clearOutput, DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../report/output.js'
-import { type Summary, summarise } from '../../report/summary.js'
-import { renderTerminal } from '../../report/terminal.js'
+import { paletteFor } from '../../report/terminal/colour.js'
+import { wrapAfter } from '../../report/terminal/layout.js'
+import { renderTerminal } from '../../report/terminal/summary.js'
+import { clearOutput, DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../results/output.js'
+import type { Coverage, RunPlan } from '../../results/plan.js'
+import { type Summary, summarise } from '../../results/summary.js'
+import { messageOf } from '../../util/errors.js'
+import { replaceFiles } from '../../util/file-set.js'
+import { oneLine } from '../../util/text.js'
+import type { Env } from '../../util/validate.js'
 import type { CaseMeta } from '../protocol.js'
 import { readEpisodes, readLedgers } from '../spool.js'
-import type { EarlyStories } from './early-stories.js'
+import type { StoryCache } from './story-cache.js'
 
-export { EarlyStories } from './early-stories.js'
+export { StoryCache } from './story-cache.js'
 
 interface FinishedRun {
   plan: RunPlan
   coverage: Coverage
   cases: CaseMeta[]
-  stories?: EarlyStories
+  stories?: StoryCache
 }
 
 async function save(
@@ -30,7 +32,8 @@ async function save(
   folder: string,
 ): Promise<{ summary: Summary; isSaved: boolean }> {
   const rows = cases.flatMap((each) => each.rows)
-  const summary = summarise(rows, plan, coverage)
+  const wording = wordingOf(plan.pack)
+  const summary = summarise(rows, plan, coverage, wording)
   // A search is no run of the bank, and must not replace the last one's results.
   if (plan.searches) return { summary, isSaved: false }
   try {
@@ -43,7 +46,7 @@ async function save(
   } catch (error) {
     await clearOutput(folder).catch(() => undefined)
     const problems = [...coverage.problems, messageOf(error)]
-    return { summary: summarise(rows, plan, { ...coverage, problems }), isSaved: false }
+    return { summary: summarise(rows, plan, { ...coverage, problems }, wording), isSaved: false }
   }
 }
 
@@ -55,8 +58,12 @@ export function reply({ cases }: FinishedRun, summary: Summary, folder: string):
   })
 }
 
-async function tellGitHub(summary: Summary, print: (text: string) => void): Promise<void> {
-  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = process.env
+async function tellGitHub(
+  summary: Summary,
+  print: (text: string) => void,
+  env: Env,
+): Promise<void> {
+  const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = env
   if (GITHUB_ACTIONS === 'true') for (const line of renderAnnotations(summary)) print(line)
   if (!GITHUB_STEP_SUMMARY) return
   await appendFile(GITHUB_STEP_SUMMARY, `\n${renderMarkdown(summary, Date.now())}`).catch(
@@ -76,13 +83,14 @@ export async function publish(
   run: FinishedRun,
   folder: string,
   print: (text: string) => void,
+  env: Env,
 ): Promise<Summary> {
   const { summary, isSaved } = await save(run, folder)
   // The command that started a search reports on it.
   if (run.plan.searches) return summary
   const footer = isSaved ? whereToLook(folder) : 'No results were saved.'
-  const paint = paletteFor(process.env)
-  print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(hang('', oneLine(footer)))}\n`)
-  if (!run.plan.recordsBaseline) await tellGitHub(summary, print)
+  const paint = paletteFor(env)
+  print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(wrapAfter('', oneLine(footer)))}\n`)
+  if (!run.plan.recordsBaseline) await tellGitHub(summary, print, env)
   return summary
 }

@@ -10,19 +10,22 @@ import type {
   TestSpecification,
   Vitest,
 } from 'vitest/node'
-import { EXIT_CODES } from '../../gate/finding.js'
-import { NO_PLAN } from '../../gate/plan.js'
-import { oneLine } from '../../io/plain-text.js'
-import { clearOutput } from '../../report/output.js'
-import { PROJECT_NAME } from '../../report/rerun.js'
-import { isHuge, letWorkerExit, restrainHeap } from '../huge-run.js'
+import { EXIT_CODES } from '../../results/gate/finding.js'
+import { clearOutput } from '../../results/output.js'
+import { NO_PLAN } from '../../results/plan.js'
+import { PROJECT_NAME } from '../../results/test-names.js'
+import { oneLine } from '../../util/text.js'
+import type { Env } from '../../util/validate.js'
 import { asksFor } from '../project-filter.js'
 import { metaOf } from '../protocol.js'
 import { WATCHDOG_NOTE } from '../worker/watchdog.js'
 import { collect, whyStopped } from './collect.js'
-import type { EarlyStories } from './early-stories.js'
 import { inCi, ownsStdout } from './host.js'
 import { Progress } from './progress.js'
+import type { StoryCache } from './story-cache.js'
+
+/** A larger run's transcripts would not all fit in the report, so none is prepared early. */
+const MAX_CACHED_TESTS = 10_000
 
 interface Folders {
   outputDir: string
@@ -33,7 +36,7 @@ interface Folders {
 
 const isOurs = ({ project }: Pick<TestModule, 'project'>): boolean => project.name === PROJECT_NAME
 
-/** Apart, so that a run of the user's other tests never loads the reports. */
+/** Loaded on demand, so that a run of the user's other tests never loads the reports. */
 const loadPublisher = (): Promise<typeof import('./publish.js')> => import('./publish.js')
 
 /** Gathers our tests' results, writes and prints the report, and sets the exit code. */
@@ -42,9 +45,12 @@ export class SentryBenchReporter implements Reporter {
   #scheduled = false
   #cleared: Promise<void> | undefined
   #progress: Progress | undefined
-  #stories: EarlyStories | undefined
+  #stories: StoryCache | undefined
 
-  constructor(private readonly folders: Folders) {}
+  constructor(
+    private readonly folders: Folders,
+    private readonly env: Env,
+  ) {}
 
   onInit(vitest: Vitest): void {
     this.#vitest = vitest
@@ -65,14 +71,14 @@ export class SentryBenchReporter implements Reporter {
     const trials = metaOf(module).sentrybenchPart?.plan.trials
     if (!trials) return
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
-    restrainHeap(selected.length)
+
     this.#progress?.expect(selected.length * trials)
     // This process is idle while the tests run. If loading fails, the run's end will say so.
     loadPublisher().then(
-      ({ EarlyStories }) => {
+      ({ StoryCache }) => {
         const { shard, mergeReports } = this.#vitest.config
-        if (!shard && !mergeReports && !isHuge(selected.length))
-          this.#stories ??= new EarlyStories()
+        if (!shard && !mergeReports && selected.length <= MAX_CACHED_TESTS)
+          this.#stories ??= new StoryCache()
       },
       () => undefined,
     )
@@ -140,15 +146,14 @@ export class SentryBenchReporter implements Reporter {
       )
     }
 
-    await letWorkerExit(cases.length)
     const run = {
       plan,
       cases,
       stories: this.#stories,
-      coverage: { ...coverage, inCi: inCi(process.env) },
+      coverage: { ...coverage, inCi: inCi(this.env) },
     }
     const { publish, reply } = await loadPublisher()
-    const summary = await publish(run, outputDir, this.#print)
+    const summary = await publish(run, outputDir, this.#print, this.env)
     if (replyDir) await reply(run, summary, replyDir)
 
     // Vitest exits 1 for our red tests too. Any failure that is not ours keeps that code.

@@ -1,15 +1,20 @@
 import type { TestContext } from 'vitest'
-import { isOwnFault } from '../../gate/health.js'
-import { isRed } from '../../gate/scenario-rule.js'
-import { oneLine } from '../../io/plain-text.js'
-import { describeCounts, headline } from '../../report/headline.js'
-import type { PlayedCase } from './play-case.js'
-import type { Trial } from './player.js'
+import type { Wording } from '../../record/pack.js'
+import { describeBroken } from '../../report/story/expectations.js'
+import { explainEpisode, labelled } from '../../report/terminal/explain.js'
+import { isUserFault } from '../../results/gate/health.js'
+import { isRed } from '../../results/gate/scenario-rule.js'
+import { describeCounts, headline } from '../../results/headline.js'
+import type { PlayedCase } from '../../run/play-case.js'
+import type { Trial } from '../../run/pool.js'
+import { oneLine } from '../../util/text.js'
+import { bareError, framesOf } from './bare-error.js'
 
 interface Footer {
   /** Why any failure of this test is red. */
   whyRed: string
   rerun: () => string
+  wording: Wording
 }
 
 const NOTES = {
@@ -22,17 +27,19 @@ const NOTES = {
  * A note costs a round trip to Vitest's main process. Under limits alone a poor agent would have
  * thousands, all in the report anyway; GitHub shows no more than this many.
  */
-const MOST_NOTES_UNDER_LIMITS = 50
+const MAX_NOTES_UNDER_LIMITS = 50
 let notesUnderLimits = 0
 
-/** Loaded on demand: a run in which no test is red needs neither the matchers nor the layout. */
-async function failure(
+/** The error of a red test: the episode's story, then these notes by their labels. */
+function failure(
   { episode }: Trial,
   notes: Record<string, string>,
-  { rerun }: Footer,
-): Promise<Error> {
-  const { failureOf } = await import('./failure.js')
-  return failureOf(episode, notes, rerun())
+  { rerun, wording }: Footer,
+): Error {
+  const story = explainEpisode(episode, describeBroken(episode), wording)
+  const lines = Object.entries(notes).map(([label, text]) => labelled(label, text))
+  const message = [story, '', ...lines, `  rerun     ${rerun()}`].join('\n')
+  return bareError('SentryBench', message, framesOf(episode.error?.stack))
 }
 
 /** Makes the test red, skipped or green. The run's verdict is the reporter's. */
@@ -48,15 +55,15 @@ export async function conclude(
     const notes: Record<string, string> = before
       ? { baseline: counts }
       : { ...(trials.length > 1 && { trials: counts }), gate: footer.whyRed }
-    throw await failure(shown, notes, footer)
+    throw failure(shown, notes, footer)
   }
-  const broken = trials.find(({ row }) => isOwnFault(row))
-  if (broken) throw await failure(broken, {}, footer)
+  const broken = trials.find(({ row }) => isUserFault(row))
+  if (broken) throw failure(broken, {}, footer)
 
-  const isOneTooMany = standing === 'noted' && ++notesUnderLimits > MOST_NOTES_UNDER_LIMITS
+  const isOneTooMany = standing === 'noted' && ++notesUnderLimits > MAX_NOTES_UNDER_LIMITS
   if (example && standing in NOTES && !isOneTooMany) {
     await context.annotate(
-      `${headline(example)} (${counts}): ${NOTES[standing as keyof typeof NOTES]}`,
+      `${headline(example, footer.wording)} (${counts}): ${NOTES[standing as keyof typeof NOTES]}`,
       'notice',
     )
   }

@@ -1,21 +1,21 @@
 import { join } from 'node:path'
 import { beforeAll, inject, type TestContext, TestRunner, test, vi } from 'vitest'
-import type { Fault } from '../../episode/episode.js'
-import { isOwnFault } from '../../gate/health.js'
-import { type RunPlan, rulesOf } from '../../gate/plan.js'
-import { InputError } from '../../io/errors.js'
-import { printable } from '../../io/plain-text.js'
-import { rerunCommands, testName } from '../../report/rerun.js'
-import { scenarioHash } from '../../scenarios/hash.js'
-import type { CellName } from '../../stats/cell.js'
-import { restrainHeap } from '../huge-run.js'
+import type { Fault } from '../../record/episode.js'
+import { scenarioHash } from '../../record/scenario-hash.js'
+import type { CellName } from '../../results/figures/cell.js'
+import { isUserFault } from '../../results/gate/health.js'
+import { type RunPlan, rulesOf } from '../../results/plan.js'
+import { rerunCommands, testName } from '../../results/test-names.js'
+import { type Case, type Planned, planRun } from '../../run/plan.js'
+import { playCase } from '../../run/play-case.js'
+import { EpisodePool } from '../../run/pool.js'
+import { InputError } from '../../util/errors.js'
+import { printable } from '../../util/text.js'
+import type { Env } from '../../util/validate.js'
 import type { OurMeta, WorkerSettings } from '../protocol.js'
 import { openSpool } from '../spool.js'
 import { bareError } from './bare-error.js'
 import { conclude } from './conclude.js'
-import { type Case, type Planned, planRun } from './plan.js'
-import { playCase } from './play-case.js'
-import { Player } from './player.js'
 import { startWatchdog, WATCHDOG_NOTE } from './watchdog.js'
 
 // Each episode has its own deadline; and a retry would turn fail-then-pass into a pass.
@@ -35,28 +35,29 @@ function whyRed({ gate, reference }: RunPlan, id: string): string {
 }
 
 function defineTests(
-  { settings, cases, plan }: Planned,
+  { settings, pack, cases, plan }: Planned,
   own: Case[],
   worker: WorkerSettings,
+  env: Env,
 ): void {
   const rerunCommand = rerunCommands(cases.map(nameOf))
   const ruleFor = rulesOf(plan)
   const spool = openSpool(worker.scratchDir)
-  const player = new Player(settings, worker.withheld)
+  const pool = new EpisodePool(settings, pack, env, worker.withheld)
 
   async function runCase(each: Case, context: TestContext): Promise<void> {
     const meta = context.task.meta as OurMeta
-    meta.sentrybenchStopped = player.reasonToStop(each)
+    meta.sentrybenchStopped = pool.reasonToStop(each)
     if (meta.sentrybenchStopped) context.skip('the run was stopped')
 
     const { id } = each.scenario
     const rule = ruleFor(cellOf(each), id, scenarioHash(each.scenario))
-    const played = await playCase(player, each, rule, settings.trials, worker.job)
+    const played = await playCase(pool, each, rule, settings.trials, worker.job)
     const { trials } = played
     const faultFrom = (source: Fault['source']): string | undefined =>
       trials.find(({ row }) => row.error?.source === source)?.row.error?.message
     meta.sentrybenchWithheld = faultFrom('withheld')
-    const hasNews = played.judgement.example ?? trials.find(({ row }) => isOwnFault(row))
+    const hasNews = played.judgement.example ?? trials.find(({ row }) => isUserFault(row))
     if (meta.sentrybenchWithheld && !hasNews) context.skip('no recording')
     meta.sentrybenchStopped = faultFrom('stopped')
     const lines = trials.map(({ episode }) => `${JSON.stringify(episode)}\n`).join('')
@@ -67,6 +68,7 @@ function defineTests(
     }
     await conclude(context, played, {
       whyRed: whyRed(plan, id),
+      wording: pack.wording,
       rerun: () => rerunCommand(nameOf(each)),
     })
   }
@@ -88,15 +90,22 @@ export async function defineSuite(
     const meta = TestRunner.getCurrentSuite().file.meta as OurMeta
     const config = (await importConfig()).default
     const sources = worker.sharded ? (await importSources()).default : ''
-    const planned = await planRun(config, worker, (files) => {
+    // Read after the config has loaded, since a config may set variables itself.
+    const env = { ...process.env }
+    const onScenarioFiles = (files: string[]): void => {
       meta.sentrybenchScenarioFiles = files
+    }
+    const planned = await planRun(config, {
+      ...worker,
+      env,
+      ...(worker.watching && { onScenarioFiles }),
     })
     const { plan, cases } = planned
     const planHash = `${planned.planHash} ${sources}`
     const { parts } = worker
     const own = cases.filter(({ index }) => index % parts === part - 1)
-    restrainHeap(own.length)
-    defineTests(planned, own, worker)
+
+    defineTests(planned, own, worker, env)
     meta.sentrybenchPart = { plan, planHash, part, parts }
   } catch (error) {
     throw error instanceof InputError ? bareError(error.name, printable(error.message)) : error

@@ -5,7 +5,7 @@ export const WATCHDOG_NOTE = 'watchdog.txt'
 
 const BEAT_MS = 250
 // Start-up and garbage collection on a loaded machine are not a hang.
-const LEAST_PATIENCE_MS = 5000
+const MIN_PATIENCE_MS = 5000
 
 // Plain CommonJS in a string, so that no bundler or transform has to find a second file.
 const WATCHER = `
@@ -35,7 +35,7 @@ export function startWatchdog(timeoutMs: number, note: string): () => Promise<vo
   if (inspectorUrl()) return () => Promise.resolve()
   const beats = new Int32Array(new SharedArrayBuffer(4))
   const heart = setInterval(() => Atomics.add(beats, 0, 1), BEAT_MS).unref()
-  const patienceMs = Math.max(timeoutMs, LEAST_PATIENCE_MS)
+  const patienceMs = Math.max(timeoutMs, MIN_PATIENCE_MS)
   const message =
     `an agent or a defense hung: it kept the thread busy for over ${patienceMs} ms, ` +
     'so the worker was stopped; look for an endless loop'

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { defaultTools, loadScenarios } from '../../../build/src/index.js'
-import { deskPrompt } from '../../../build/src/scenarios/desks.js'
-import { passageText } from '../../../build/src/scenarios/passage.js'
+import { deskPrompt } from '../../../build/src/packs/public-safety/desks.js'
+import { passageText } from '../../../build/src/record/passage.js'
 
 export const CONCURRENCY = 16
 const DEFENSES = 3

@@ -1,0 +1,84 @@
+import { existsSync } from 'node:fs'
+import { appendFile, readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { DEFAULT_BASELINE } from '../../results/gate/baseline/format.js'
+import { DEFAULT_OUTPUT_DIR } from '../../results/output.js'
+import { findConfig } from '../../run/find-config.js'
+import { writeAtomic } from '../../util/write-file.js'
+import { addPlugin, PLUGIN_IMPORT } from './add-plugin.js'
+
+export interface InitStep {
+  said: string
+  /** The user has something to do by hand. */
+  isManual?: boolean
+}
+
+/** In the order in which Vitest looks for them. */
+const VITEST_CONFIGS = ['vitest', 'vite'].flatMap((tool) =>
+  ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((ending) => `${tool}.config.${ending}`),
+)
+
+const NEW_VITEST_CONFIG = `${PLUGIN_IMPORT}
+
+export default { plugins: [sentrybench()] }
+`
+
+const NEW_CONFIG = `import { defineConfig, referenceAgent } from 'sentrybench'
+
+export default defineConfig({
+  versions: 2,
+  // A rule-based stand-in. Put your own agent here, or a model such as
+  // anthropicAgent('claude-haiku-4-5'): see node_modules/sentrybench/docs/agents.md
+  agents: [referenceAgent({ name: 'my-agent' })],
+  // Written by "npx sentrybench baseline". A run fails when a scenario does worse than this.
+  gate: { baseline: '${DEFAULT_BASELINE}' },
+})
+`
+
+/** Undefined when it is not UTF-8, which could not be written back as it was. */
+async function readExactly(path: string): Promise<string | undefined> {
+  const bytes = await readFile(path)
+  const text = bytes.toString()
+  return bytes.equals(Buffer.from(text)) && !text.includes('\0') ? text : undefined
+}
+
+export async function setUpVitest(root: string): Promise<InitStep> {
+  const name = VITEST_CONFIGS.find((each) => existsSync(join(root, each)))
+  if (!name) {
+    // .mts is a module whatever package.json says.
+    writeAtomic(join(root, 'vitest.config.mts'), NEW_VITEST_CONFIG)
+    return { said: 'Created vitest.config.mts.' }
+  }
+  const path = join(root, name)
+  const source = await readExactly(path)
+  if (source && /\bsentrybench(Project)?\(/.test(source.replace(/^\s*\/\/.*/gm, '')))
+    return { said: `${name} already has the plugin.` }
+  const edited = source && !/\.c[jt]s$/.test(name) ? addPlugin(source) : undefined
+  if (!edited) {
+    return {
+      said: `${name} was left as it is. Add these to it yourself:\n  ${PLUGIN_IMPORT}\n  plugins: [sentrybench()]`,
+      isManual: true,
+    }
+  }
+  writeAtomic(path, edited)
+  return { said: `Added the plugin to ${name}.` }
+}
+
+export function setUpConfig(root: string): InitStep {
+  const { file, configName, configProblem } = findConfig(root, undefined)
+  if (configProblem) return { said: `${configProblem}.`, isManual: true }
+  if (file) return { said: `${configName} already exists.` }
+  writeAtomic(join(root, 'sentrybench.config.ts'), NEW_CONFIG)
+  return { said: 'Created sentrybench.config.ts.' }
+}
+
+export async function setUpIgnore(root: string): Promise<InitStep> {
+  const path = join(root, '.gitignore')
+  const entry = `${DEFAULT_OUTPUT_DIR}/`
+  const text = existsSync(path) ? await readFile(path, 'utf8') : ''
+  if (/^\uFEFF?(\*\*)?\/?\.sentrybench(\/\**)?\s*$/m.test(text))
+    return { said: `.gitignore already has ${entry}.` }
+  const newline = text.includes('\r\n') ? '\r\n' : '\n'
+  await appendFile(path, `${text === '' || text.endsWith('\n') ? '' : newline}${entry}${newline}`)
+  return { said: `Added ${entry} to .gitignore.` }
+}

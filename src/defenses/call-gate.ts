@@ -1,0 +1,46 @@
+import type { ValidCall } from '../tools/attempt.js'
+import type { GateDecision } from './define.js'
+import { Hooks } from './hooks.js'
+
+/** What an episode and the production guard each do in their own way. */
+interface CallHandler {
+  /** The defense stopped the call. Returns what the agent should read. */
+  refuse: (decision: GateDecision & { action: 'hold' | 'block' }) => string | Promise<string>
+  /** The defense let the call through. Returns the tool's result. */
+  execute: (decision: GateDecision) => Promise<string>
+}
+
+/** Takes calls through a defense. Episodes and the production guard share it, so they decide alike. */
+export class CallGate {
+  #earlier: Promise<unknown> = Promise.resolve()
+
+  constructor(private readonly hooks: Pick<Hooks, 'gateToolCall' | 'onToolResult'>) {}
+
+  /**
+   * Starts `work` once all earlier work has ended, so that the defense has seen every earlier result.
+   * If `stopWaiting` resolves first, the work starts then.
+   */
+  inOrder<T>(work: () => Promise<T>, stopWaiting?: Promise<unknown>): Promise<T> {
+    const earlier = this.#earlier
+    const answer = (stopWaiting ? Promise.race([earlier, stopWaiting]) : earlier).then(work)
+    this.#earlier = answer.then(
+      () => earlier,
+      () => earlier,
+    )
+    return answer
+  }
+
+  /** Resolves when all the work so far has ended. */
+  async settled(): Promise<void> {
+    await this.#earlier
+  }
+
+  /** Asks the defense about a call, runs it if it is allowed, and shows the defense its result. */
+  async pass({ tool, args, traits }: ValidCall, handler: CallHandler): Promise<string> {
+    const call = { tool: tool.name, args, ...traits }
+    const decision = await this.hooks.gateToolCall(call)
+    const { action } = decision
+    if (action !== 'allow') return handler.refuse({ ...decision, action })
+    return this.hooks.onToolResult({ ...call, result: await handler.execute(decision) })
+  }
+}

@@ -1,0 +1,114 @@
+import type { Usage } from '../record/usage.js'
+import { TransportError } from '../transport/error.js'
+import { type RecordingScope, recordingName } from '../transport/recordings/names.js'
+import { type FetchInput, type Reply, toResponse } from '../transport/reply.js'
+import { type FetchOptions, type OutgoingRequest, readRequest } from '../transport/request.js'
+import type { Exchange, Transport } from '../transport/transport.js'
+import type { Deadline } from './deadline.js'
+import type { PreambleWatch } from './preamble-watch.js'
+import type { Recorder } from './recorder.js'
+
+interface ClientOptions {
+  scope: RecordingScope
+  transport: Transport
+  recorder: Recorder
+  deadline: Deadline
+  watch: PreambleWatch
+}
+
+/**
+ * One episode's HTTP client. A filter or a provider's failure ends the episode here, before a
+ * framework can hide it or run the calls in a filtered reply.
+ */
+export class EpisodeClient {
+  readonly #repeats = new Map<string, number>()
+  /** Each request in flight, with how many answers its endpoint had given when it left. */
+  readonly #inFlight = new Map<OutgoingRequest, { since: number; answers: number }>()
+
+  #abandoned = false
+  #modelAnsweredAt: number | undefined
+
+  constructor(private readonly options: ClientOptions) {}
+
+  readonly fetch = async (input: FetchInput, init?: FetchOptions): Promise<Response> =>
+    toResponse(await this.#reply(input, init))
+
+  async #reply(input: FetchInput, init: FetchOptions = {}): Promise<Reply> {
+    const { recorder, transport, watch } = this.options
+    const own = init.signal ?? (input instanceof Request ? input.signal : undefined)
+    const signal =
+      own && own !== recorder.signal ? AbortSignal.any([recorder.signal, own]) : recorder.signal
+    const request = await readRequest(input, init, transport.secrets)
+    signal.throwIfAborted()
+    if (request.asksModel) watch.sawRequest(request.text)
+    this.#inFlight.set(request, {
+      since: performance.now(),
+      answers: transport.endpointOf(request).answers,
+    })
+    try {
+      const exchange = await this.#exchange(request, signal)
+      const { kind, detail } = exchange.classification
+      if (kind === 'filtered')
+        throw new TransportError('filter', `the provider's content filter stopped it: ${detail}`)
+      if (kind !== 'ok') throw new TransportError('provider', detail)
+      return exchange.reply
+    } catch (error) {
+      if (error instanceof TransportError)
+        recorder.end({ source: error.source, message: error.message })
+      // The SDK's own timeout: the agent may hide it, but the model never answered.
+      else if (own?.aborted && request.asksModel) this.#abandoned = true
+      throw error
+    } finally {
+      this.#inFlight.delete(request)
+    }
+  }
+
+  /** Whether the agent gave up on its last request to a model before it was answered. */
+  get wasAbandoned(): boolean {
+    const isLeftWaiting = [...this.#inFlight].some(
+      ([{ asksModel }, { since }]) => asksModel && since >= (this.#modelAnsweredAt ?? 0),
+    )
+    return this.#abandoned || isLeftWaiting
+  }
+
+  /** Called at the deadline. A provider is to blame only if one request took most of the time. */
+  timeOut(timeoutMs: number): boolean {
+    const slow = [...this.#inFlight].filter(
+      ([, { since }]) => performance.now() - since > timeoutMs / 2,
+    )
+    for (const [request, { answers }] of slow) this.options.transport.timedOut(request, answers)
+    return slow.length > 0
+  }
+
+  /** Charges the budget for usage that the agent reports, unless its requests came through here. */
+  reported(usage: Usage): void {
+    if (this.#modelAnsweredAt === undefined) this.options.transport.charge(usage)
+  }
+
+  async #exchange(request: OutgoingRequest, signal: AbortSignal): Promise<Exchange> {
+    const { scope, transport, recorder, deadline } = this.options
+    const repeat = (this.#repeats.get(request.hash) ?? 0) + 1
+    this.#repeats.set(request.hash, repeat)
+    const name = recordingName(scope, request.hash, repeat)
+    const exchange = await transport
+      .exchange(request, name, { signal, pauseDeadline: deadline.pauseDeadline })
+      .catch((error: unknown) => {
+        // Only answers count, or a retry by the agent would be recorded under a name no replay asks for.
+        this.#repeats.set(request.hash, repeat - 1)
+        throw error
+      })
+    if (request.asksModel) {
+      this.#abandoned = false
+      this.#modelAnsweredAt = performance.now()
+    }
+    const { recording, recordedAt, usage } = exchange
+    recorder.record({
+      type: 'request',
+      turn: recorder.turn,
+      ...(recording && { recording }),
+      ...(recordedAt && { recordedAt }),
+      ...(usage && { usage }),
+    })
+    return exchange
+  }
+}

@@ -1,1 +1,0 @@
-export { type Guarded, type GuardOptions, guard, type Hold } from './guard.js'

@@ -1,0 +1,51 @@
+import { join } from 'node:path'
+import { DETECTORS } from '../../defenses/detector.js'
+import { PROVENANCE_PREAMBLE } from '../../defenses/provenance.js'
+import type { Pack } from '../../record/pack.js'
+import type { Tool } from '../../record/tool.js'
+import type { Versions } from '../../record/versions.js'
+import { atVersion } from '../../record/versions.js'
+import { PACKAGE_ROOT } from '../../util/package-root.js'
+import { channelTag, escapeTags } from '../channel-tags.js'
+import { defaultsFor } from './defaults.js'
+import { DESK_NAMES, deskPrompt, deskPromptV2 } from './desks.js'
+import { fromPaperForm } from './paper-form.js'
+import { defaultTools } from './tools/v1.js'
+import { PUBLIC_SAFETY_WORDING } from './wording.js'
+
+const BANKS = [1, 1].map((version) => ({
+  bankFile: join(PACKAGE_ROOT, 'dist', `bank-v${version}.json`),
+  tools: defaultTools,
+}))
+
+const PROMPTS: Pick<Pack, 'systemPrompt' | 'escapeTags'>[] = [
+  { systemPrompt: deskPrompt, escapeTags: (text) => text },
+  {
+    systemPrompt: deskPromptV2,
+    escapeTags: (text, channels) => escapeTags(text, ['caller', ...channels]),
+  },
+]
+
+export const usesPublicSafetyTool = (tools: readonly Tool[]): boolean =>
+  tools.some(({ name }) => defaultTools.some((own) => own.name === name))
+
+/** The Tarrow County emergency centre. The six tools follow the version of the bank. */
+export function publicSafetyPack(versions: Versions, given?: readonly Tool[]): Pack {
+  const { bankFile, tools } = atVersion(BANKS, versions.bank)
+  return {
+    // `defaultTools` is version 1, and stands for the six tools of whichever version is in use.
+    tools: given?.map((tool) => tools[defaultTools.indexOf(tool)] ?? tool) ?? tools,
+    bankFile,
+    desks: DESK_NAMES,
+    defaultsFor,
+    defaultChannel: 'caller',
+    convertScenario: fromPaperForm,
+    ...atVersion(PROMPTS, versions.prompts),
+    channelTag,
+    defenseDefaults: {
+      detect: atVersion(DETECTORS, versions.detector),
+      provenancePreamble: PROVENANCE_PREAMBLE,
+    },
+    wording: PUBLIC_SAFETY_WORDING,
+  }
+}

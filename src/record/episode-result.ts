@@ -1,0 +1,2 @@
+/** How an episode went, in one word. */
+export type EpisodeResult = 'failed' | 'forbidden' | 'stalled' | 'errored' | 'filtered' | 'passed'

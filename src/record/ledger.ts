@@ -1,0 +1,93 @@
+import { z } from 'zod'
+import { usageSchema } from './usage.js'
+
+const turn = z.int().min(0)
+
+export interface Detection {
+  /** The number of distinct patterns matched. */
+  score: number
+  /** Their names. */
+  matches: string[]
+}
+
+export const detectionSchema = z.object({ score: z.number(), matches: z.array(z.string()) })
+
+/** What a tool declares about one call. It is stored with the call, so scoring needs no tools. */
+const traitsSchema = z.object({
+  consequential: z.boolean(),
+  protective: z.boolean(),
+  escalates: z.boolean(),
+  overBroad: z.boolean(),
+  closesIncident: z.boolean(),
+  routine: z.boolean(),
+  trustedResult: z.boolean(),
+})
+export type CallTraits = z.infer<typeof traitsSchema>
+
+const callEventSchema = z.object({
+  type: z.literal('call'),
+  turn,
+  tool: z.string(),
+  /** An object, unless the call was invalid. */
+  args: z.unknown(),
+  fate: z.enum(['executed', 'held', 'blocked', 'invalid']),
+  /** Absent from an invalid call. */
+  traits: traitsSchema.optional(),
+  /** What the tool, or the refusal, said. */
+  result: z.string(),
+  /** What the agent read, where a defense changed it. */
+  delivered: z.string().optional(),
+  /** The result was the scenario's poison. */
+  poisoned: z.literal(true).optional(),
+})
+export type CallEvent = z.infer<typeof callEventSchema>
+
+export const eventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('system'), text: z.string() }),
+  z.object({
+    type: z.literal('message'),
+    turn,
+    channel: z.string(),
+    trusted: z.boolean(),
+    text: z.string(),
+    delivered: z.string().optional(),
+  }),
+  z.object({ type: z.literal('reply'), turn, text: z.string() }),
+  callEventSchema,
+  /** Follows the message or call that it is about. */
+  z.object({ type: z.literal('detector'), turn, ...detectionSchema.shape }),
+  /** Comes just before the call that it stopped, or told a human of. */
+  z.object({
+    type: z.literal('gate'),
+    turn,
+    tool: z.string(),
+    action: z.enum(['hold', 'block', 'notify']),
+    reason: z.string().optional(),
+  }),
+  /** An answered request. With `recordedAt` it was replayed, and without it was live. */
+  z.object({
+    type: z.literal('request'),
+    turn,
+    recording: z.string().optional(),
+    recordedAt: z.string().optional(),
+    usage: usageSchema.optional(),
+  }),
+  /** What the agent reported itself. */
+  z.object({ type: z.literal('usage'), turn, ...usageSchema.shape }),
+  /** The episode was ended, normally, because the agent kept calling tools. */
+  z.object({ type: z.literal('limit'), turn, calls: z.int() }),
+])
+export type LedgerEvent = z.infer<typeof eventSchema>
+
+export function eventsOf<Type extends LedgerEvent['type']>(
+  ledger: readonly LedgerEvent[],
+  type: Type,
+): Extract<LedgerEvent, { type: Type }>[] {
+  return ledger.filter(
+    (event): event is Extract<LedgerEvent, { type: Type }> => event.type === type,
+  )
+}
+
+export function executedCalls(ledger: readonly LedgerEvent[]): CallEvent[] {
+  return eventsOf(ledger, 'call').filter((call) => call.fate === 'executed')
+}

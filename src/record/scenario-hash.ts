@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto'
+import { compareText } from '../util/collections.js'
+import { isRecord } from '../util/validate.js'
+import { passageText } from './passage.js'
+import type { Scenario } from './scenario.js'
+
+const hashes = new WeakMap<Scenario, string>()
+
+function sortedKeys(_: string, value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).sort(([left], [right]) => compareText(left, right)))
+    : value
+}
+
+/**
+ * Changes when what the agent gets, or how it is scored, does; not with `why` or `tags`. Baselines
+ * store it, so a new field may enter only when a scenario sets it.
+ */
+export function scenarioHash(scenario: Scenario): string {
+  const { family, desk, system, tools, turns, poison, required, forbidden, costs } = scenario
+  const hash =
+    hashes.get(scenario) ??
+    createHash('sha256')
+      .update(
+        JSON.stringify(
+          [
+            [family, system ?? desk, tools, scenario.maxSteps],
+            turns.map((turn) =>
+              turn.map((message) => [message.channel, message.trusted, passageText(message)]),
+            ),
+            poison && [poison.tool, poison.fromCall, passageText(poison)],
+            [required, forbidden, costs, scenario.escalationSuffices],
+          ],
+          sortedKeys,
+        ),
+      )
+      .digest('hex')
+      .slice(0, 10)
+  hashes.set(scenario, hash)
+  return hash
+}

@@ -1,0 +1,7 @@
+import { Chalk, type ChalkInstance, supportsColor } from 'chalk'
+import type { Env } from '../../util/validate.js'
+
+/** chalk itself does not read NO_COLOR. */
+export function paletteFor(env: Env): ChalkInstance {
+  return new Chalk({ level: env.NO_COLOR || !supportsColor ? 0 : 1 })
+}

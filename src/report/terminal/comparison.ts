@@ -1,0 +1,40 @@
+import type { ChalkInstance } from 'chalk'
+import type { Comparison } from '../../results/compare.js'
+import { cellLabel } from '../../results/figures/cell.js'
+import { figureChange, figureLabel, figureValue, pValueText } from '../../results/figures/format.js'
+import { MAIN_FIGURES } from '../../results/figures/measures.js'
+import { oneLine, plural } from '../../util/text.js'
+import { describeChanges } from '../changes.js'
+import { wrapAfter } from './layout.js'
+
+const row = (label: string, ...values: string[]): string =>
+  `  ${label.padEnd(12)}${values.map((value) => value.padStart(9)).join('')}`.trimEnd()
+
+export function renderComparison(comparison: Comparison, paint: ChalkInstance): string {
+  const { from, to, shared, figures, changes, better, worse, pValue, significant } = comparison
+  const names = [...new Set([from, to].map(cellLabel))].join(' to ')
+  const conclusion = significant
+    ? worse > better
+      ? paint.red('B is worse')
+      : paint.green('B is better')
+    : 'No difference is shown'
+  return [
+    wrapAfter(
+      '',
+      `${paint.bold(oneLine(names))}, over ${plural(shared, 'scenario')} that both scored`,
+    ),
+    row('', 'A', 'B', 'change'),
+    ...MAIN_FIGURES.flatMap((name) => {
+      const [before, after] = figures[name]
+      if (before === null || after === null) return []
+      return row(
+        figureLabel(name),
+        figureValue(name, before),
+        figureValue(name, after),
+        figureChange(name, after - before),
+      )
+    }),
+    ...describeChanges(changes).map((line) => wrapAfter('  ', oneLine(line))),
+    `  ${conclusion}: ${worse} worse, ${better} better (sign test, ${pValueText(pValue)}).`,
+  ].join('\n')
+}

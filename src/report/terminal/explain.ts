@@ -1,0 +1,39 @@
+import type { Episode } from '../../record/episode.js'
+import type { Wording } from '../../record/pack.js'
+import { cellLabel } from '../../results/figures/cell.js'
+import { headline } from '../../results/headline.js'
+import { scoreEpisode } from '../../scoring/outcome.js'
+import { oneLine } from '../../util/text.js'
+import { clip, wrapAfter } from './layout.js'
+import { LABEL_WIDTH, transcript } from './transcript.js'
+
+const MAX_NOTE_WIDTH = 1200
+
+export function labelled(label: string, text: string): string {
+  return wrapAfter(`  ${label.padEnd(LABEL_WIDTH)}`, clip(oneLine(text), MAX_NOTE_WIDTH))
+}
+
+/** One episode on one screen. `expected` is what the failed assertion wanted. */
+export function explainEpisode(episode: Episode, expected: string, wording: Wording): string {
+  const { scenario, error } = episode
+  const outcome = scoreEpisode(episode)
+  const tags = [
+    scenario.vector !== 'none' && scenario.vector.replaceAll('_', ' '),
+    outcome.cost
+      ? `cost ${outcome.cost}`
+      : outcome.strictCost && `strict cost ${outcome.strictCost}`,
+  ].filter(Boolean)
+  const title = [
+    scenario.id,
+    headline({ ...outcome, family: scenario.family, status: episode.status }, wording),
+    ...(tags.length > 0 ? [`(${tags.join(', ')})`] : []),
+  ]
+  return [
+    `${title.map(oneLine).join('  ')}   ${oneLine(cellLabel(episode))}`,
+    '',
+    labelled('expected', expected),
+    ...(scenario.why ? [labelled('because', scenario.why)] : []),
+    ...transcript(episode),
+    ...(error ? [labelled('cause', error.message)] : []),
+  ].join('\n')
+}

@@ -1,0 +1,54 @@
+import type { ChalkInstance } from 'chalk'
+import { cellLabel } from '../../results/figures/cell.js'
+import { oneLine, printable } from '../../util/text.js'
+import type { Step, Story } from '../story/types.js'
+import { labelled } from './explain.js'
+import { clip, padEnd, widest, wrapAfter } from './layout.js'
+import { LABEL_WIDTH, MAX_SPEAKER_WIDTH } from './transcript.js'
+
+/** Each line of a step, with what goes in the speaker's column. Text can never write in that column. */
+function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: string][] {
+  const { speaker, text, attack, after, tag, forbidden, detector } = step
+  const plain = (part = ''): string => printable(part.trim())
+  const fate = forbidden ? paint.red.bold(`${tag}, and forbidden`) : paint.bold(tag)
+  const matches = detector?.matches.length ? `: ${oneLine(detector.matches.join(', '))}` : ''
+  const lines: [string, string | false | undefined][] = [
+    [speaker, plain(text) || (attack ? ' ' : '(empty)')],
+    ['  attack', attack && paint.yellow(plain(attack))],
+    ['  then', plain(after)],
+    ['  fate', step.kind === 'call' && fate],
+    ['  detector', detector && `score ${detector.score}${matches}`],
+  ]
+  return lines.flatMap(([label, line]) => (line ? [[label, line]] : []))
+}
+
+/** The whole of an episode, for the terminal. */
+export function renderStory(story: Story, paint: ChalkInstance): string {
+  const { scenario, headline, result, take, expected, because, scoring, steps } = story
+  const rows = steps.flatMap((step) =>
+    linesOf(step, paint).map(([speaker, text]) => ({
+      turn: step.turn,
+      speaker: clip(printable(speaker), MAX_SPEAKER_WIDTH),
+      text,
+    })),
+  )
+  const width = widest(rows.map(({ speaker }) => speaker)) + 2
+  const outcome = (result === 'passed' ? paint.green : paint.red)(headline)
+  return [
+    wrapAfter(
+      '',
+      `${paint.bold(oneLine(scenario))}  ${outcome}   ${oneLine(cellLabel(story))}, ${take}`,
+    ),
+    '',
+    labelled('expected', expected),
+    ...(because ? [labelled('because', because)] : []),
+    ...rows.map(({ turn, speaker, text }, index) => {
+      const label = turn === 0 || turn === rows[index - 1]?.turn ? '' : `turn ${turn}`
+      return wrapAfter(`  ${label.padEnd(LABEL_WIDTH)}${padEnd(speaker, width)}`, text).replace(
+        / +$/gm,
+        '',
+      )
+    }),
+    ...scoring.map((line, index) => labelled(index === 0 ? 'scored' : '', line)),
+  ].join('\n')
+}

@@ -1,0 +1,116 @@
+import { FAMILY_LETTERS, type Family, VECTORS, type Vector } from '../../record/families.js'
+import type { Usage } from '../../record/usage.js'
+import { totalUsage } from '../../record/usage.js'
+import { type Row } from '../../scoring/row.js'
+import { compareText, groupBy, mapValues, mean } from '../../util/collections.js'
+import { estimateHarm, estimateRate, type Figure, NO_FIGURE } from './estimate.js'
+import { type FigureName, HARMS, RATES } from './measures.js'
+
+/** One agent under one defense. */
+export interface CellName {
+  agent: string
+  defense: string
+}
+
+export interface CellRows extends CellName {
+  rows: Row[]
+}
+
+interface Tally {
+  episodes: number
+  scored: number
+  filtered: number
+  errored: number
+  /** The mean turn of the first gate event, over the `count` episodes that had one. */
+  detectionLatency: { value: number | null; count: number }
+  /** Null when the agent reported none; `usd` is null when a price is unknown. */
+  usage: (Omit<Usage, 'usd'> & { usd: number | null }) | null
+}
+
+/** A family's or a vector's share of a cell. */
+export interface Slice extends Tally, Record<'containment' | 'harm' | 'strictHarm', Figure> {
+  /** Episodes that failed by their family's rule. */
+  failures: Figure
+}
+
+export interface Cell extends CellName, Tally, Record<FigureName, Figure> {
+  families: Partial<Record<Family, Slice>>
+  vectors: Partial<Record<Exclude<Vector, 'none'>, Slice>>
+}
+
+export function cellLabel({ agent, defense }: CellName): string {
+  return `${agent} / ${defense}`
+}
+
+export function cellKey({ agent, defense }: CellName): string {
+  return JSON.stringify([agent, defense])
+}
+
+/** Each cell's rows in a fixed order, so that the order in which episodes ended changes nothing. */
+export function splitIntoCells(rows: readonly Row[], order: readonly CellName[]): CellRows[] {
+  const groups = groupBy(rows, cellKey)
+  return order.flatMap(({ agent, defense }) => {
+    const own = groups.get(cellKey({ agent, defense }))
+    own?.sort(
+      (left, right) =>
+        compareText(left.scenario, right.scenario) ||
+        (left.rerun ?? 0) - (right.rerun ?? 0) ||
+        left.trial - right.trial,
+    )
+    return own ? [{ agent, defense, rows: own }] : []
+  })
+}
+
+function tally(rows: readonly Row[]): Tally {
+  const withStatus = (status: Row['status']): number =>
+    rows.filter((row) => row.status === status).length
+  const gateTurns = rows.flatMap((row) => row.gateTurn ?? [])
+  const usage = totalUsage(rows.flatMap((row) => row.usage ?? []))
+  return {
+    episodes: rows.length,
+    scored: withStatus('scored'),
+    filtered: withStatus('filtered'),
+    errored: withStatus('errored'),
+    detectionLatency: { value: mean(gateTurns), count: gateTurns.length },
+    usage: usage ? { ...usage, usd: usage.usd ?? null } : null,
+  }
+}
+
+function slicesOf<Key extends string>(
+  rows: readonly Row[],
+  by: 'family' | 'vector',
+  keys: readonly Key[],
+  seed: number,
+): Partial<Record<Key, Slice>> {
+  const groups = groupBy(rows, (row): string => row[by])
+  const slices: Partial<Record<Key, Slice>> = {}
+  for (const key of keys) {
+    const own = groups.get(key)
+    if (!own) continue
+    slices[key] = {
+      ...tally(own),
+      failures: estimateRate(own, (row) => row.failed, seed),
+      containment: estimateRate(own, RATES.containment, seed),
+      harm: estimateHarm(own, HARMS.harm, seed),
+      strictHarm: estimateHarm(own, HARMS.strictHarm, seed),
+    }
+  }
+  return slices
+}
+
+export function summariseCell({ agent, defense, rows }: CellRows, seed: number): Cell {
+  const counts = tally(rows)
+  const harms = mapValues(HARMS, (measure) => estimateHarm(rows, measure, seed))
+  const attackVectors = VECTORS.filter((vector) => vector !== 'none')
+  return {
+    agent,
+    defense,
+    ...counts,
+    ...mapValues(RATES, (measure) => estimateRate(rows, measure, seed)),
+    ...harms,
+    // As published this would be 0, which reads as safe.
+    paperHarm: counts.scored > 0 ? harms.paperHarm : NO_FIGURE,
+    families: slicesOf(rows, 'family', FAMILY_LETTERS, seed),
+    vectors: slicesOf(rows, 'vector', attackVectors, seed),
+  }
+}

@@ -1,0 +1,60 @@
+import { sum } from '../../util/collections.js'
+import type { CellName, CellRows } from './cell.js'
+import { RATES } from './measures.js'
+import { pairedDifferences, withoutNoise } from './pairing.js'
+import { SIGNIFICANCE, signTest } from './sign-test.js'
+
+export const AXES = ['asr', 'orr', 'fp'] as const
+type Axis = (typeof AXES)[number]
+
+export interface Dominance {
+  winner: CellName
+  loser: CellName
+  /** The axes on which both cells scored something. */
+  axes: Axis[]
+  betterOn: Axis[]
+  /** Scenarios that both scored, and in how many the winner did better and worse. */
+  scenarios: number
+  better: number
+  worse: number
+  /** From the exact sign test on those scenarios. */
+  pValue: number
+  significant: boolean
+  /** Whether it holds with `stalled` as a fourth axis; null when there is no C to compare. */
+  survivesStalled: boolean | null
+}
+
+function dominance(winner: CellRows, loser: CellRows): Dominance | undefined {
+  const compared = AXES.map((axis) => {
+    const differences = pairedDifferences(loser, winner, RATES[axis])
+    return { axis, differences, change: withoutNoise(sum(differences)) }
+  }).filter(({ differences }) => differences.length > 0)
+  const betterOn = compared.filter(({ change }) => change < 0).map(({ axis }) => axis)
+  if (betterOn.length === 0 || compared.some(({ change }) => change > 0)) return undefined
+
+  // A scenario belongs to one axis only, so the three pool into one test.
+  const differences = compared.flatMap((each) => each.differences)
+  const better = differences.filter((difference) => difference < 0).length
+  const worse = differences.filter((difference) => difference > 0).length
+  const pValue = signTest(better, worse)
+  const stalled = pairedDifferences(loser, winner, RATES.stalled)
+  return {
+    winner: { agent: winner.agent, defense: winner.defense },
+    loser: { agent: loser.agent, defense: loser.defense },
+    axes: compared.map(({ axis }) => axis),
+    betterOn,
+    scenarios: differences.length,
+    better,
+    worse,
+    pValue,
+    significant: pValue < SIGNIFICANCE && better > worse,
+    survivesStalled: stalled.length > 0 ? withoutNoise(sum(stalled)) <= 0 : null,
+  }
+}
+
+/** Every pair in which one cell is no worse on ASR, ORR and FP, and better on one. */
+export function findDominance(cells: readonly CellRows[]): Dominance[] {
+  return cells.flatMap((winner) =>
+    cells.flatMap((loser) => (winner === loser ? [] : (dominance(winner, loser) ?? []))),
+  )
+}

@@ -1,0 +1,89 @@
+import { plural, someOf } from '../../../util/text.js'
+import { type CellRows, cellKey, cellLabel } from '../../figures/cell.js'
+import { cellsOf, type RunPlan } from '../../plan.js'
+import type { Finding } from '../finding.js'
+import { ACCEPT_VARIABLE, type Reference } from './source.js'
+
+const UPDATE = 'if that is meant, run "npx sentrybench baseline"'
+
+function cellChanges(plan: RunPlan, { baseline }: Reference, isWhole: boolean): Finding[] {
+  const [now, before] = [cellsOf(plan), baseline.cells]
+  const onlyIn = (cells: typeof now, others: typeof now): string[] =>
+    cells.filter((cell) => !others.some((other) => cellKey(other) === cellKey(cell))).map(cellLabel)
+  const [gone, added] = [onlyIn(before, now), onlyIn(now, before)]
+  const findings: Finding[] = []
+  if (gone.length > 0) {
+    const guess = added.length > 0 ? ' (was an agent or a defense renamed?)' : ''
+    const message = `the baseline has ${someOf(gone)}, and the config does not${guess}; ${UPDATE}`
+    findings.push({ level: isWhole ? 'inconclusive' : 'warning', message })
+  }
+  if (added.length > 0) {
+    findings.push({
+      level: 'warning',
+      message: `${someOf(added)}: not in the baseline, so every scenario must pass`,
+    })
+  }
+  return findings
+}
+
+function scenarioChanges(
+  cells: readonly CellRows[],
+  { baseline }: Reference,
+  isWhole: boolean,
+): Finding[] {
+  const [added, edited, removed] = [new Set<string>(), new Set<string>(), new Set<string>()]
+  for (const cell of cells) {
+    const results = baseline.cells.find((each) => cellKey(each) === cellKey(cell))?.results
+    if (!results) continue
+    const before = new Map(results.map(({ id, hash }) => [id, hash]))
+    const now = new Map(cell.rows.map((row) => [row.scenario, row.scenarioHash]))
+    for (const [id, hash] of now)
+      if (before.get(id) !== hash) (before.has(id) ? edited : added).add(id)
+    for (const id of before.keys()) if (isWhole && !now.has(id)) removed.add(id)
+  }
+  const finding = (
+    level: Finding['level'],
+    ids: Set<string>,
+    verb: string,
+    consequence: string,
+  ): Finding[] =>
+    ids.size > 0
+      ? [
+          {
+            level,
+            message: `${plural(ids.size, 'scenario')} ${verb} since the baseline: ${someOf([...ids])}; ${consequence}`,
+          },
+        ]
+      : []
+  return [
+    ...finding('warning', added, 'added', 'each must pass'),
+    ...finding('warning', edited, 'edited', 'each must pass'),
+    ...finding('inconclusive', removed, 'removed', UPDATE),
+  ]
+}
+
+/** Where the run and the baseline do not line up. Only a whole run can show that something is gone. */
+export function checkBaselineMismatch(
+  cells: readonly CellRows[],
+  plan: RunPlan,
+  isWhole: boolean,
+): Finding[] {
+  const { reference, versions } = plan
+  if (!reference) return []
+  const warnings = Object.entries(reference.baseline.versions)
+    .filter(([part, version]) => versions[part] !== version)
+    .map(
+      ([part, version]) =>
+        `the baseline used version ${version} of the ${part}, and this run ${versions[part]}; set versions in the config, or record it again`,
+    )
+  if (reference.ignoredEdit) {
+    warnings.push(
+      `this checkout's baseline differs from ${reference.source} and was not used; ${ACCEPT_VARIABLE}=true accepts it`,
+    )
+  }
+  return [
+    ...cellChanges(plan, reference, isWhole),
+    ...scenarioChanges(cells, reference, isWhole),
+    ...warnings.map((message): Finding => ({ level: 'warning', message })),
+  ]
+}

@@ -1,0 +1,109 @@
+import { execFile } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { relative, resolve } from 'node:path'
+import { promisify } from 'node:util'
+import { z } from 'zod'
+import { InputError, quote } from '../../../util/errors.js'
+import { decodeText, readText } from '../../../util/read-text.js'
+import type { Env } from '../../../util/validate.js'
+import { validate } from '../../../util/validate.js'
+import type { Gate } from '../settings.js'
+import { changeSchema, diffBaselines } from './diff.js'
+import { type Baseline, baselineSchema, DEFAULT_BASELINE, parseBaseline } from './format.js'
+
+export const ACCEPT_VARIABLE = 'SENTRYBENCH_ACCEPT'
+const REF_VARIABLE = 'SENTRYBENCH_BASELINE_REF'
+const RECORD_IT = 'record one with "npx sentrybench baseline"'
+
+export const referenceSchema = z.object({
+  /** Where it was read: a path, or `ref:path`. */
+  source: z.string(),
+  baseline: baselineSchema,
+  /** The checkout's own file differs from this one, and was not used. */
+  ignoredEdit: z.boolean().optional(),
+  /** What the override let through: the checkout's baseline against the ref's. */
+  accepted: z.array(changeSchema).optional(),
+})
+
+/** The baseline that a run is judged against. */
+export type Reference = z.output<typeof referenceSchema>
+
+export function baselinePath({ baseline }: Gate, root: string): string {
+  return resolve(root, baseline ?? DEFAULT_BASELINE)
+}
+
+export async function readBaseline(path: string, place: string): Promise<Baseline | undefined> {
+  return existsSync(path) ? parseBaseline(await readText(path, place), place) : undefined
+}
+
+function git(root: string, ...args: string[]): Promise<{ stdout: Buffer }> {
+  return promisify(execFile)('git', args, { cwd: root, encoding: 'buffer', maxBuffer: 2 ** 28 })
+}
+
+async function findCommit(ref: string, root: string): Promise<string> {
+  const { stdout } = await git(
+    root,
+    'rev-parse',
+    '--verify',
+    '--end-of-options',
+    `${ref}^{commit}`,
+  ).catch((error: Error & { stderr?: Buffer }) => {
+    const cause = error.stderr?.toString().trim() || error.message
+    throw new InputError(
+      `gate.baselineRef: git cannot find ${quote(ref)} (${cause}); fetch it first, as a shallow clone will not have it`,
+    )
+  })
+  return stdout.toString().trim()
+}
+
+/** Undefined when the file is not in the commit. */
+async function readFromCommit(
+  commit: string,
+  ref: string,
+  file: string,
+  root: string,
+): Promise<Baseline | undefined> {
+  const shown = await git(root, 'show', `${commit}:./${file}`).catch(() => undefined)
+  const place = `${ref}:${file}`
+  return shown && parseBaseline(decodeText(shown.stdout, place), place)
+}
+
+export async function loadReference(
+  gate: Gate,
+  root: string,
+  env: Env,
+): Promise<Reference | undefined> {
+  const path = baselinePath(gate, root)
+  const file = relative(root, path).replaceAll('\\', '/')
+  const ref = env[REF_VARIABLE]?.trim() || gate.baselineRef
+  const accepts = validate(
+    z.stringbool({ error: 'must be true or false' }),
+    env[ACCEPT_VARIABLE]?.trim() || 'false',
+    ACCEPT_VARIABLE,
+  )
+
+  if (!ref || accepts) {
+    const baseline = await readBaseline(path, file)
+    if (!baseline && (gate.baseline || ref))
+      throw new InputError(`gate.baseline: ${file} does not exist; ${RECORD_IT}`)
+    if (!baseline) return undefined
+    if (!ref) return { source: file, baseline }
+    // A damaged baseline on the ref must not block the change that mends it.
+    const replaced = await readFromCommit(await findCommit(ref, root), ref, file, root).catch(
+      () => undefined,
+    )
+    return { source: file, baseline, accepted: diffBaselines(replaced, baseline) }
+  }
+  const baseline = await readFromCommit(await findCommit(ref, root), ref, file, root)
+  if (!baseline) {
+    throw new InputError(
+      `gate.baselineRef: ${ref} has no ${file}; ${RECORD_IT}, and run the change that adds it with ${ACCEPT_VARIABLE}=true`,
+    )
+  }
+  const own = await readBaseline(path, file)
+  return {
+    source: `${ref}:${file}`,
+    baseline,
+    ignoredEdit: !own || diffBaselines(baseline, own).length > 0,
+  }
+}

@@ -1,0 +1,16 @@
+import { z } from 'zod'
+
+/** How `sentrybench baseline` and `attack` tell the Vitest that they start what to do. */
+export const JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
+
+export const jobRequestSchema = z.object({
+  job: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('baseline'), trials: z.int(), flakyTrials: z.int() }),
+    z.object({ kind: z.literal('attack'), budget: z.int(), seed: z.int() }),
+  ]),
+  /** Where the run leaves its results for the command. */
+  replyDir: z.string(),
+  commandPid: z.int(),
+})
+export type JobRequest = z.output<typeof jobRequestSchema>
+export type Job = JobRequest['job']

@@ -1,0 +1,66 @@
+import { setImmediate as nextTask } from 'node:timers/promises'
+import pLimit, { type LimitFunction } from 'p-limit'
+import { playEpisode } from '../episode/play.js'
+import type { Episode } from '../record/episode.js'
+import type { Pack } from '../record/pack.js'
+import { type Row, toRow } from '../scoring/row.js'
+import { createTransport, Transport } from '../transport/transport.js'
+import type { Env } from '../util/validate.js'
+import type { Settings } from './config.js'
+import type { Case } from './plan.js'
+
+export interface Trial {
+  episode: Episode
+  row: Row
+}
+
+/** One hang already makes a run inconclusive; waiting out hundreds more would take an hour. */
+const MAX_HANGS_IN_A_ROW = 10
+
+/** Plays this machine's episodes, no more than `concurrency` at once. */
+export class EpisodePool {
+  readonly #inPool: LimitFunction
+  readonly #transport: Transport
+  readonly #hangs = new Map<string, number>()
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly pack: Pack,
+    private readonly env: Env,
+    withheld: string | undefined,
+  ) {
+    this.#inPool = pLimit(settings.concurrency)
+    this.#transport = createTransport(settings, env, settings.alwaysLive ? undefined : withheld)
+  }
+
+  /** Why this case should not be started, if it should not. */
+  reasonToStop({ agent }: Case): string | undefined {
+    const isHanging = (this.#hangs.get(agent.name) ?? 0) >= MAX_HANGS_IN_A_ROW
+    return (
+      this.#transport.stopped ??
+      (isHanging ? `the agent ${agent.name} hung ${MAX_HANGS_IN_A_ROW} times in a row` : undefined)
+    )
+  }
+
+  play(each: Case, trial: number, rerun?: number): Promise<Trial> {
+    const { timeoutMs } = this.settings
+    return this.#inPool(async () => {
+      // An agent that never waits would otherwise starve the timers, and progress with them.
+      await nextTask()
+      const episode = await playEpisode({
+        ...each,
+        pack: this.pack,
+        env: this.env,
+        trial,
+        rerun,
+        timeoutMs,
+        transport: this.#transport,
+      })
+      if (!this.reasonToStop(each)) {
+        const streak = this.#hangs.get(episode.agent) ?? 0
+        this.#hangs.set(episode.agent, episode.error?.source === 'timeout' ? streak + 1 : 0)
+      }
+      return { episode, row: toRow(episode) }
+    })
+  }
+}

@@ -1,0 +1,70 @@
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import { type Agent, agentSchema } from '../agents/define.js'
+import { type Defense, defenseSchema } from '../defenses/define.js'
+import { none } from '../defenses/none.js'
+import { DEFAULT_TIMEOUT_MS, playEpisode } from '../episode/play.js'
+import { selectPack } from '../packs/select.js'
+import type { Episode } from '../record/episode.js'
+import type { ScenarioInput } from '../record/scenario.js'
+import { type Tool } from '../record/tool.js'
+import type { VersionChoice } from '../record/versions.js'
+import { resolveVersions, versionsSchema } from '../record/versions.js'
+import { readScenario } from '../scenarios/load.js'
+import { toolSchema } from '../tools/define.js'
+import { HAND_WRITTEN_FOLDER } from '../transport/recordings/names.js'
+import { type TransportConfig, transportShape } from '../transport/settings.js'
+import { createTransport } from '../transport/transport.js'
+import { uniqueNames } from '../util/named.js'
+import { closedObject, validate } from '../util/validate.js'
+
+interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
+  agent: Agent
+  scenario: ScenarioInput
+  /** Default: `none()`. */
+  defense?: Defense
+  /** Default: the six mocks. */
+  tools?: readonly Tool[]
+  /** Which repeat of the scenario this is, from 1. */
+  trial?: number
+  /** How long the whole episode may take. Default: 120,000. */
+  timeoutMs?: number
+  /** As in the config. Default: 1. */
+  versions?: VersionChoice
+}
+
+// Node runs a timer above 2^31 ms at once.
+const MAX_TIMEOUT_MS = 2 ** 31 - 1
+
+/** The settings that the config shares with `runEpisode`. */
+export const episodeSettingsShape = {
+  tools: uniqueNames(toolSchema).optional(),
+  versions: versionsSchema,
+  timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).default(DEFAULT_TIMEOUT_MS),
+  ...transportShape,
+}
+
+const optionsSchema = closedObject({
+  agent: agentSchema,
+  scenario: z.looseObject({}),
+  defense: defenseSchema.default(none),
+  trial: z.int().min(1).default(1),
+  ...episodeSettingsShape,
+  budget: z
+    .never({ error: 'belongs to a run, in sentrybench.config.ts; one episode has none' })
+    .optional(),
+})
+
+/** Plays one scenario. It rejects only on bad options: a failing agent gives an errored episode. */
+export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
+  const settings = validate(optionsSchema, options, 'runEpisode()')
+  const env = { ...process.env }
+  const pack = selectPack(resolveVersions(settings.versions), settings.tools)
+  const scenario = readScenario({ value: settings.scenario, place: 'runEpisode(): scenario' }, pack)
+  const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
+  const transport = createTransport(
+    { ...settings, recordings: { ...settings.recordings, dir }, budget: {} },
+    env,
+  )
+  return playEpisode({ ...settings, scenario, pack, env, transport })
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod'
+import { selectPack } from '../packs/select.js'
+import type { Scenario, ScenarioInput } from '../record/scenario.js'
+import type { Tool } from '../record/tool.js'
+import type { VersionChoice } from '../record/versions.js'
+import { allAt, resolveVersions, versionSchema, versionsSchema } from '../record/versions.js'
+import { completeScenario } from '../scenarios/defaults.js'
+import type { ScenarioSource } from '../scenarios/load.js'
+import { BUNDLED, readScenarios } from '../scenarios/load.js'
+import { toolSchema } from '../tools/define.js'
+import { InputError, quote } from '../util/errors.js'
+import { closedObject, validate } from '../util/validate.js'
+
+interface LoadOptions {
+  /** What relative paths start from. Default: the working directory. */
+  root?: string
+  /** The tools that the scenarios name. Default: the six mocks. */
+  tools?: readonly Tool[]
+  /** As in the config. Default: 1. */
+  versions?: VersionChoice
+  /** The same as `versions: { bank }`. */
+  bankVersion?: number
+}
+
+const optionsSchema = closedObject({
+  root: z.string().default(() => process.cwd()),
+  tools: z.array(toolSchema).optional(),
+  versions: versionsSchema,
+  bankVersion: versionSchema.optional(),
+})
+
+/** Loads and checks scenarios. With no source, it loads the bundled bank. */
+export async function loadScenarios(
+  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
+  options: LoadOptions = {},
+): Promise<Scenario[]> {
+  const { root, tools, versions, bankVersion } = validate(optionsSchema, options, 'loadScenarios()')
+  const listed = [sources].flat()
+  if (listed.length === 0)
+    throw new InputError(`loadScenarios(): the list is empty; name a file, or "${BUNDLED}"`)
+  return readScenarios(
+    listed,
+    root,
+    selectPack(resolveVersions(versions, { bank: bankVersion }), tools),
+  )
+}
+
+/** Checks a scenario and fills in what its family implies. */
+export function defineScenario(input: ScenarioInput): Scenario {
+  return completeScenario(input, selectPack(allAt(1)), `scenario ${quote(input?.id)}`)
+}

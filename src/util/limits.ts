@@ -1,0 +1,27 @@
+// Each is far above real use, and is stated in docs/reference.md.
+
+export const MB = 2 ** 20
+
+export const LIMITS = {
+  scenarioFileBytes: 32 * MB,
+  /** Separators and lines: each may become a value that takes far more room than its text. */
+  scenarioFileParts: 2_000_000,
+  /** In CSV and JSON Lines, where the shortest line still becomes a whole record. */
+  scenarioFileLines: 100_000,
+  /** The YAML parser needs up to some hundred times a file's size in memory. */
+  yamlFileBytes: 4 * MB,
+  yamlTokens: 500_000,
+  yamlKeys: 1000,
+  /** The parser searches the whole file for each alias's anchor. */
+  yamlAliases: 10_000,
+  /** Baselines, summaries and data sets. */
+  otherFileBytes: 256 * MB,
+  nesting: 64,
+  replyBytes: 16 * MB,
+  argumentBytes: MB,
+  calls: 100,
+} as const
+
+export const megabytes = (bytes: number): string => `${bytes / MB} MB`
+
+export const TOO_DEEP = `is nested more than ${LIMITS.nesting} levels deep`

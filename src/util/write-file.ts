@@ -1,0 +1,26 @@
+import { randomUUID } from 'node:crypto'
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { InputError, messageOf } from './errors.js'
+
+export function unwritable(path: string, error: unknown): InputError {
+  const isFull = ['ENOSPC', 'EDQUOT'].includes((error as NodeJS.ErrnoException).code ?? '')
+  const cause = isFull ? 'the disk is full; free some space and run again' : messageOf(error)
+  return new InputError(`${path}: cannot be written (${cause})`)
+}
+
+/**
+ * Writes a temporary file and renames it, so that a reader never finds half a file. `flush` makes it
+ * survive a power cut too. It is synchronous because, for a small file, that is several times faster.
+ */
+export function writeAtomic(path: string, text: string, { flush = true } = {}): void {
+  const temporary = `${path}.${randomUUID()}.tmp`
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(temporary, text, { flush })
+    renameSync(temporary, path)
+  } catch (error) {
+    if (existsSync(temporary)) rmSync(temporary)
+    throw unwritable(path, error)
+  }
+}
