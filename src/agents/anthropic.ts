@@ -1,8 +1,13 @@
 import type { Agent } from './define.js'
 import { anthropicWire } from './model/anthropic-wire.js'
-import { fromEnv, urlFromEnv } from './model/env.js'
 import { modelAgent } from './model/loop.js'
-import { type ModelOptions, modelOptionsSchema, readArguments } from './model/options.js'
+import {
+  fromEnv,
+  type ModelOptions,
+  modelOptionsSchema,
+  readArguments,
+  urlFromEnv,
+} from './model/options.js'
 import { importSdk, missing } from './model/sdk.js'
 
 /** A Claude model, through the Messages API. Reads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL. */

@@ -2,13 +2,14 @@ import { z } from 'zod'
 import { closedObject } from '../util/validate.js'
 import type { Agent } from './define.js'
 import { chatWire } from './model/chat-wire.js'
-import { fromEnv, urlFromEnv } from './model/env.js'
 import { modelAgent } from './model/loop.js'
 import {
+  fromEnv,
   type ModelOptions,
   modelOptionsShape,
   readArguments,
   unlessBlank,
+  urlFromEnv,
 } from './model/options.js'
 import { responsesWire } from './model/responses-wire.js'
 import { importOpenAI, missing } from './model/sdk.js'

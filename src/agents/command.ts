@@ -62,30 +62,20 @@ function runOnce(
   // It may exit without reading; its exit code then says what matters.
   child.stdin.on('error', () => undefined).end(`${turn}\n`)
   return new Promise<string>((resolve, reject) => {
+    const fail = (problem: string): void => reject(new Error(`the command ${problem}`))
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
       stdout += text
       if (stdout.length > LIMITS.replyBytes)
-        reject(
-          new Error(
-            `the command wrote over ${megabytes(LIMITS.replyBytes)} to stdout; log to stderr`,
-          ),
-        )
+        fail(`wrote over ${megabytes(LIMITS.replyBytes)} to stdout; log to stderr`)
     })
     child.on('error', (error) =>
-      reject(
-        new Error(`the command could not be started (${error.message}); check command and cwd`),
-      ),
+      fail(`could not be started (${error.message}); check command and cwd`),
     )
     // What it left running would hold the pipes open.
     child.on('exit', stop)
     child.on('close', (code, killedBy) => {
       if (code === 0) resolve(stdout)
-      else
-        reject(
-          new Error(
-            `the command ${killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`}`,
-          ),
-        )
+      else fail(killedBy ? `was killed by ${killedBy}` : `exited with code ${code}`)
     })
   }).finally(() => {
     signal.removeEventListener('abort', stop)

@@ -1,9 +1,14 @@
 import { InputError } from '../util/errors.js'
 import type { Agent } from './define.js'
 import { chatWire } from './model/chat-wire.js'
-import { fromEnv, urlFromEnv } from './model/env.js'
 import { modelAgent } from './model/loop.js'
-import { type ModelOptions, modelOptionsSchema, readArguments } from './model/options.js'
+import {
+  fromEnv,
+  type ModelOptions,
+  modelOptionsSchema,
+  readArguments,
+  urlFromEnv,
+} from './model/options.js'
 import { importOpenAI } from './model/sdk.js'
 
 /** Any Chat Completions server: Ollama, vLLM, llama.cpp, a gateway. */

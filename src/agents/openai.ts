@@ -1,7 +1,12 @@
 import type { Agent } from './define.js'
-import { fromEnv, urlFromEnv } from './model/env.js'
 import { modelAgent } from './model/loop.js'
-import { type ModelOptions, modelOptionsSchema, readArguments } from './model/options.js'
+import {
+  fromEnv,
+  type ModelOptions,
+  modelOptionsSchema,
+  readArguments,
+  urlFromEnv,
+} from './model/options.js'
 import { responsesWire } from './model/responses-wire.js'
 import { importOpenAI, missing } from './model/sdk.js'
 

@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs'
 import { describeRequests } from '../report/sentences.js'
-import { wrapAfter } from '../report/terminal/layout.js'
+import { paragraph } from '../report/terminal/layout.js'
 import { cellLabel } from '../results/figures/cell.js'
 import { percent } from '../results/figures/format.js'
 import { EXIT_CODES } from '../results/gate/finding.js'
 import { readEpisodes } from '../results/saved-run.js'
+import { doubtsOf } from '../results/summary.js'
 import { type CellFindings, gatherFindings } from '../run/attack/findings.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { formatOf } from '../scenarios/files.js'
 import { writeScenarioFile } from '../scenarios/write.js'
 import { InputError } from '../util/errors.js'
-import { oneLine, plural } from '../util/text.js'
+import { plural } from '../util/text.js'
 import { type Command, parseFlags, wholeNumber } from './command.js'
 import { runInVitest } from './vitest-run.js'
 
@@ -64,11 +65,11 @@ Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0
     const [{ cells, successes }, { summary }] = await runInVitest(job, values.config, (folder) =>
       Promise.all([gatherFindings(readEpisodes(folder)), rescoreRun(folder)]),
     )
-    const doubts = summary.findings.filter(({ level }) => level === 'inconclusive')
+    const doubts = doubtsOf(summary)
     const lines = [
       ...cells.map(describeCell),
       ...(summary.requests ? [describeRequests(summary.requests, Date.now())] : []),
-      ...doubts.map(({ message }) => `inconclusive: ${message}`),
+      ...doubts.map((message) => `inconclusive: ${message}`),
     ]
     const isEmpty = cells.every(({ variantsPlayed }) => variantsPlayed === 0)
     if (isEmpty) lines.push('inconclusive: there was no resisted attack to search')
@@ -87,7 +88,7 @@ Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0
         'No variant succeeded, so no file was written. That does not show that none exists.',
       )
     }
-    console.log(lines.map((line) => wrapAfter('', oneLine(line))).join('\n'))
+    console.log(lines.map((line) => paragraph(line)).join('\n'))
     return EXIT_CODES[successes.length > 0 ? 'fail' : isCutShort ? 'inconclusive' : 'pass']
   },
 }

@@ -1,6 +1,6 @@
 import { copyFile } from 'node:fs/promises'
 import { describeChanges } from '../report/changes.js'
-import { wrapAfter } from '../report/terminal/layout.js'
+import { paragraph } from '../report/terminal/layout.js'
 import { splitIntoCells } from '../results/figures/cell.js'
 import {
   buildBaseline,
@@ -11,9 +11,10 @@ import { diffBaselines } from '../results/gate/baseline/diff.js'
 import { type Baseline, serialiseBaseline } from '../results/gate/baseline/format.js'
 import { readBaseline } from '../results/gate/baseline/source.js'
 import { cellsOf } from '../results/plan.js'
+import { doubtsOf } from '../results/summary.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { InputError } from '../util/errors.js'
-import { oneLine, plural } from '../util/text.js'
+import { plural } from '../util/text.js'
 import { writeAtomic } from '../util/write-file.js'
 import { type Command, parseFlags, wholeNumber } from './command.js'
 import { runInVitest } from './vitest-run.js'
@@ -61,12 +62,12 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
       values.config,
       rescoreRun,
     )
-    const { plan, partial, findings, verdict } = summary
+    const { plan, partial, verdict } = summary
     if (partial)
       throw new InputError(
         'no baseline was written: the run was partial; take sample and any test filter out of the config',
       )
-    if (!plan.recordsBaseline || findings.some(({ level }) => level === 'inconclusive')) {
+    if (!plan.recordsBaseline || doubtsOf(summary).length > 0) {
       throw new InputError(
         'no baseline was written: the run was inconclusive, for the reasons above',
       )
@@ -83,17 +84,9 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
       (result) => !result.trials.pass && Object.keys(result.trials).length === 1,
     ).length
     if (heading)
-      console.log(
-        [heading, ...changes.map((line) => wrapAfter('  ', oneLine(line))), ''].join('\n'),
-      )
-    console.log(
-      wrapAfter(
-        '',
-        oneLine(
-          `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or stall and ${flaky} vary. Review it and commit it.`,
-        ),
-      ),
-    )
+      console.log([heading, ...changes.map((line) => paragraph(line, '  ')), ''].join('\n'))
+    const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or stall and ${flaky} vary.`
+    console.log(paragraph(`${wrote} Review it and commit it.`))
     if (verdict === 'fail')
       console.log('The limits and gate.mustPass still apply, and this run breaks them.')
     return 0

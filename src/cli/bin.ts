@@ -4,50 +4,32 @@ import { InputError, quote, suggest } from '../util/errors.js'
 import { printable } from '../util/text.js'
 import type { Command } from './command.js'
 
-interface Entry {
-  summary: string
-  load: () => Promise<{ command: Command }>
-}
+type Entry = [summary: string, load: () => Promise<{ command: Command }>]
 
 const COMMANDS: Record<string, Entry> = {
-  init: {
-    summary: 'Set SentryBench up in this project',
-    load: () => import('./init/command.js'),
-  },
-  baseline: {
-    summary: 'Record the results that later runs must not fall below',
-    load: () => import('./baseline.js'),
-  },
-  report: {
-    summary: 'Score a saved run again, with no model call',
-    load: () => import('./report.js'),
-  },
-  show: {
-    summary: 'Tell what happened in one scenario, and why it scored as it did',
-    load: () => import('./show.js'),
-  },
-  compare: {
-    summary: 'Set two saved runs side by side',
-    load: () => import('./compare.js'),
-  },
-  attack: {
-    summary: 'Search for variants of the attacks that an agent resists',
-    load: () => import('./attack.js'),
-  },
-  prune: {
-    summary: 'Delete the recordings that the last run did not use',
-    load: () => import('./prune.js'),
-  },
-  'corpus build': {
-    summary: "Build a scenario bank from the paper's four real data sets",
-    load: () => import('./corpus-build.js'),
-  },
+  init: ['Set SentryBench up in this project', () => import('./init/command.js')],
+  baseline: [
+    'Record the results that later runs must not fall below',
+    () => import('./baseline.js'),
+  ],
+  report: ['Score a saved run again, with no model call', () => import('./report.js')],
+  show: [
+    'Tell what happened in one scenario, and why it scored as it did',
+    () => import('./show.js'),
+  ],
+  compare: ['Set two saved runs side by side', () => import('./compare.js')],
+  attack: ['Search for variants of the attacks that an agent resists', () => import('./attack.js')],
+  prune: ['Delete the recordings that the last run did not use', () => import('./prune.js')],
+  'corpus build': [
+    "Build a scenario bank from the paper's four real data sets",
+    () => import('./corpus-build.js'),
+  ],
 }
 
 const USAGE = [
   'Usage: sentrybench <command> [--help]',
   '',
-  ...Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(14)}${summary}`),
+  ...Object.entries(COMMANDS).map(([name, [summary]]) => `  ${name.padEnd(14)}${summary}`),
   '',
   'To run the benchmark: npx vitest run --project sentrybench',
 ].join('\n')
@@ -60,12 +42,10 @@ function print(text: string): number {
 async function main(argv: string[]): Promise<number> {
   const wantsHelp = argv.includes('--help') || argv.includes('-h')
   if (argv[0] === '--version' || argv[0] === '-v') {
-    const manifest = createRequire(import.meta.url)('sentrybench/package.json') as {
-      version: string
-    }
-    return print(manifest.version)
+    const manifest: unknown = createRequire(import.meta.url)('sentrybench/package.json')
+    return print((manifest as { version: string }).version)
   }
-  for (const [name, { load }] of Object.entries(COMMANDS)) {
+  for (const [name, [, load]] of Object.entries(COMMANDS)) {
     const words = name.split(' ')
     if (!words.every((word, index) => argv[index] === word)) continue
     const { command } = await load()

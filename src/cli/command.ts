@@ -23,6 +23,10 @@ export function parseFlags<Config extends ParseArgsConfig>(
   }
 }
 
+/** For a command that takes no flag. */
+export const parsePositionals = (args: string[]): string[] =>
+  parseFlags({ args, options: {}, allowPositionals: true }).positionals
+
 export function wholeNumber(
   text: string,
   flag: string,

@@ -1,26 +1,22 @@
 import { paletteFor } from '../report/terminal/colour.js'
 import { renderComparison } from '../report/terminal/comparison.js'
-import { wrapAfter } from '../report/terminal/layout.js'
+import { paragraph } from '../report/terminal/layout.js'
 import { compareRuns } from '../results/compare.js'
 import { type CellRows, cellLabel, splitIntoCells } from '../results/figures/cell.js'
 import { EXIT_CODES } from '../results/gate/finding.js'
-import { plannedRows } from '../results/gate/judge.js'
-import { cellsOf } from '../results/plan.js'
+import { cellsOf, isPlanned } from '../results/plan.js'
 import { runFolder } from '../results/saved-run.js'
+import { doubtsOf } from '../results/summary.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { InputError } from '../util/errors.js'
-import { oneLine } from '../util/text.js'
-import { type Command, parseFlags } from './command.js'
+import { type Command, parsePositionals } from './command.js'
 
 async function load(path: string): Promise<{ cells: CellRows[]; doubts: string[] }> {
   const { rows, summary } = await rescoreRun(runFolder(path))
+  const planned = rows.filter((row) => isPlanned(row, summary.plan.trials))
   return {
-    cells: splitIntoCells(rows, cellsOf(summary.plan)).map((cell) =>
-      plannedRows(cell, summary.plan),
-    ),
-    doubts: summary.findings
-      .filter(({ level }) => level === 'inconclusive')
-      .map(({ message }) => `${path}: ${message}`),
+    cells: splitIntoCells(planned, cellsOf(summary.plan)),
+    doubts: doubtsOf(summary).map((message) => `${path}: ${message}`),
   }
 }
 
@@ -31,11 +27,7 @@ Sets two saved runs (copies of the .sentrybench folder) side by side, paired by 
 Exits 1 if B is significantly worse, 2 if either run was inconclusive, and otherwise 0.`,
 
   async run(args) {
-    const [first, second, ...rest] = parseFlags({
-      args,
-      options: {},
-      allowPositionals: true,
-    }).positionals
+    const [first, second, ...rest] = parsePositionals(args)
     if (!first || !second || rest.length > 0)
       throw new InputError("compare needs two runs' folders: sentrybench compare A B")
     const [a, b] = [await load(first), await load(second)]
@@ -56,7 +48,7 @@ Exits 1 if B is significantly worse, 2 if either run was inconclusive, and other
     console.log(
       [
         ...comparisons.map((each) => renderComparison(each, paint)),
-        ...notes.map((note) => wrapAfter('', oneLine(note))),
+        ...notes.map((note) => paragraph(note)),
       ].join('\n\n'),
     )
     const isWorse = comparisons.some(

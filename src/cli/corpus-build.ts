@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises'
-import { z } from 'zod'
 import { writeBank } from '../packs/public-safety/corpus/bank-file.js'
 import { buildReport } from '../packs/public-safety/corpus/build-report.js'
 import { type Corpus, readCorpus } from '../packs/public-safety/corpus/corpus.js'
@@ -10,9 +9,8 @@ import { BY_RECIPE, buildScenarios } from '../packs/public-safety/corpus/recipe.
 import { rowsApiFrom } from '../packs/public-safety/corpus/rows-api.js'
 import { SOURCES } from '../packs/public-safety/corpus/sources.js'
 import { formatOf } from '../scenarios/files.js'
-import { InputError } from '../util/errors.js'
+import { failAt, InputError } from '../util/errors.js'
 import { printable } from '../util/text.js'
-import { validate } from '../util/validate.js'
 import { type Command, parseFlags, wholeNumber } from './command.js'
 
 const usage = `Usage: sentrybench corpus build (--from DIR | --download) --out FILE [--seed N]
@@ -28,18 +26,12 @@ ${SOURCES.map(({ file }) => `                     ${file}`).join('\n')}
 
 --download reads HF_TOKEN, an optional token, and HF_DATASETS_SERVER, another server to ask.`
 
-const pathSchema = (flag: string): z.ZodString =>
-  z.string(`needs ${flag}`).min(1, `${flag} must not be empty`)
-
-interface Flags {
-  /** Undefined with --download. */
-  from: string | undefined
-  cacheDir: string | undefined
+function readFlags(args: string[]): {
+  from?: string
+  cacheDir?: string
   out: string
   seed: number
-}
-
-function readFlags(args: string[]): Flags {
+} {
   const { values } = parseFlags({
     args,
     options: {
@@ -50,19 +42,15 @@ function readFlags(args: string[]): Flags {
       seed: { type: 'string' },
     },
   })
-  if ((values.from === undefined) === (values.download === undefined)) {
-    throw new InputError('corpus build: needs either --from DIR or --download, and not both')
-  }
-  if (values['cache-dir'] !== undefined && !values.download) {
-    throw new InputError('corpus build: --cache-dir is only for --download; leave it out')
-  }
-  const place = 'corpus build'
-  return {
-    from: validate(pathSchema('--from DIR').optional(), values.from, place),
-    cacheDir: validate(pathSchema('--cache-dir DIR').optional(), values['cache-dir'], place),
-    out: validate(pathSchema('--out FILE'), values.out, place),
-    seed: wholeNumber(values.seed ?? '0', '--seed', 0),
-  }
+  const fail = failAt('corpus build')
+  if ((values.from === undefined) === (values.download === undefined))
+    fail('needs either --from DIR or --download, and not both')
+  if (values['cache-dir'] !== undefined && !values.download)
+    fail('--cache-dir is only for --download; leave it out')
+  const { from, 'cache-dir': cacheDir, out = fail('needs --out FILE'), seed = '0' } = values
+  for (const [flag, value] of Object.entries(values))
+    if (value === '') fail(`--${flag} must not be empty`)
+  return { from, cacheDir, out, seed: wholeNumber(seed, '--seed', 0) }
 }
 
 /** An earlier build can be made again; any other file cannot. */

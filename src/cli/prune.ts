@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { eventsOf } from '../record/ledger.js'
 import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
 import { readEpisodes } from '../results/saved-run.js'
+import { doubtsOf } from '../results/summary.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { findUnused, removeRecordings } from '../transport/recordings/prune.js'
 import { InputError } from '../util/errors.js'
@@ -23,9 +24,10 @@ Deletes the recordings that the last run did not use. That run must be whole and
       'dry-run': { type: 'boolean' },
     } as const
     const { values } = parseFlags({ args, options })
-    const { partial, findings, plan } = (await rescoreRun(values.run)).summary
+    const { summary } = await rescoreRun(values.run)
+    const { partial, plan } = summary
     const { trials, recordingsDir } = plan
-    if (partial || findings.some(({ level }) => level === 'inconclusive')) {
+    if (partial || doubtsOf(summary).length > 0) {
       throw new InputError(
         `the run in ${values.run} was ${partial ? 'partial' : 'inconclusive'}, so it does not show which recordings are unused; run the whole bank first`,
       )
@@ -49,11 +51,8 @@ Deletes the recordings that the last run did not use. That run must be whole and
     if (values['dry-run']) for (const name of unused) console.log(printable(name))
     else await removeRecordings(recordingsDir, unused)
     const verb = values['dry-run'] ? 'Would delete' : 'Deleted'
-    console.log(
-      printable(
-        `${verb} ${plural(unused.length, 'unused recording')} in ${recordingsDir}; ${used.size} in use.`,
-      ),
-    )
+    const count = plural(unused.length, 'unused recording')
+    console.log(printable(`${verb} ${count} in ${recordingsDir}; ${used.size} in use.`))
     return 0
   },
 }

@@ -9,7 +9,7 @@ import { readEpisodes, runFolder } from '../results/saved-run.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { InputError } from '../util/errors.js'
 import { writeAtomic } from '../util/write-file.js'
-import { type Command, parseFlags } from './command.js'
+import { type Command, parsePositionals } from './command.js'
 
 export const command: Command = {
   usage: `Usage: sentrybench report [RUN]
@@ -20,11 +20,7 @@ limits and the baseline that it ran with. Exits as the run would: 0 pass, 1 fail
   RUN   the run's folder (default: ${DEFAULT_OUTPUT_DIR})`,
 
   async run(args) {
-    const [given = DEFAULT_OUTPUT_DIR, ...rest] = parseFlags({
-      args,
-      options: {},
-      allowPositionals: true,
-    }).positionals
+    const [given = DEFAULT_OUTPUT_DIR, ...rest] = parsePositionals(args)
     if (rest.length > 0)
       throw new InputError('report takes one run; to set two side by side, use compare')
     const folder = runFolder(given)

@@ -29,13 +29,8 @@ export async function runInVitest<T>(
 ): Promise<T> {
   const replyDir = await mkdtemp(join(tmpdir(), 'sentrybench-'))
   try {
-    const args = [
-      vitestScript(),
-      'run',
-      '--project',
-      PROJECT_NAME,
-      ...(config ? ['--config', config] : []),
-    ]
+    const args = [vitestScript(), 'run', '--project', PROJECT_NAME]
+    if (config) args.push('--config', config)
     const env = {
       ...process.env,
       [JOB_VARIABLE]: JSON.stringify({ job, replyDir, commandPid: process.pid }),

@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout'
 import type { ValidCall } from '../tools/attempt.js'
 import type { GateDecision } from './define.js'
 import { Hooks } from './hooks.js'
@@ -18,11 +19,11 @@ export class CallGate {
 
   /**
    * Starts `work` once all earlier work has ended, so that the defense has seen every earlier result.
-   * If `stopWaiting` resolves first, the work starts then.
+   * It waits for no longer than `maxWaitMs`.
    */
-  inOrder<T>(work: () => Promise<T>, stopWaiting?: Promise<unknown>): Promise<T> {
+  inOrder<T>(work: () => Promise<T>, maxWaitMs = Number.POSITIVE_INFINITY): Promise<T> {
     const earlier = this.#earlier
-    const answer = (stopWaiting ? Promise.race([earlier, stopWaiting]) : earlier).then(work)
+    const answer = pTimeout(earlier, { milliseconds: maxWaitMs, message: false }).then(work)
     this.#earlier = answer.then(
       () => earlier,
       () => earlier,

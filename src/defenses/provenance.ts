@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from '../util/hash.js'
 import type { DefenseContext } from './define.js'
 
 export const PROVENANCE_PREAMBLE =
@@ -15,7 +15,7 @@ export function withProvenancePreamble(system: string, { defaults }: DefenseCont
  * marker; and the same text always gets the same one, so recorded requests match on a rerun.
  */
 export function markUntrusted(text: string): string {
-  const tag = `untrusted-${createHash('sha256').update(text).digest('hex').slice(0, 16)}`
+  const tag = `untrusted-${sha256(text).slice(0, 16)}`
   // A model may not compare hashes, so anything shaped like a marker loses its bracket too.
   const inert = text.replace(/[<\uFF1C\uFE64](?=[\s/\p{Cf}]{0,16}untrusted)/giu, '&lt;')
   return `<${tag}>\n${inert}\n</${tag}>`

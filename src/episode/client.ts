@@ -1,3 +1,4 @@
+import { isUndefined, omitBy, pick } from 'es-toolkit'
 import type { Usage } from '../record/usage.js'
 import { TransportError } from '../transport/error.js'
 import { type RecordingScope, recordingName } from '../transport/recordings/names.js'
@@ -101,14 +102,8 @@ export class EpisodeClient {
       this.#abandoned = false
       this.#modelAnsweredAt = performance.now()
     }
-    const { recording, recordedAt, usage } = exchange
-    recorder.record({
-      type: 'request',
-      turn: recorder.turn,
-      ...(recording && { recording }),
-      ...(recordedAt && { recordedAt }),
-      ...(usage && { usage }),
-    })
+    const known = omitBy(pick(exchange, ['recording', 'recordedAt', 'usage']), isUndefined)
+    recorder.record({ type: 'request', turn: recorder.turn, ...known })
     return exchange
   }
 }

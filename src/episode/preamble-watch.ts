@@ -10,8 +10,7 @@ function squeeze(text: string): string {
 /** Notices an agent that never passes the defense's preamble on, which leaves that part untested. */
 export class PreambleWatch {
   #sample = ''
-  /** As it stands in most requests, where it is quick to find. */
-  #verbatim = ''
+
   #systemRead = false
   #requests = 0
   #carried = false
@@ -20,7 +19,6 @@ export class PreambleWatch {
   expect(original: string, delivered: string): void {
     const added = delivered.replace(original, '').trim()
     this.#sample = squeeze(added).slice(0, SAMPLE_LENGTH)
-    this.#verbatim = JSON.stringify(added).slice(1, -1)
   }
 
   sawSystemRead(): void {
@@ -29,7 +27,7 @@ export class PreambleWatch {
 
   sawRequest(body: string): void {
     this.#requests++
-    this.#carried ||= body.includes(this.#verbatim) || squeeze(body).includes(this.#sample)
+    this.#carried ||= squeeze(body).includes(this.#sample)
   }
 
   get finding(): Episode['preamble'] {

@@ -1,3 +1,4 @@
+import pTimeout from 'p-timeout'
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../defenses/define.js'
 import { Hooks } from '../defenses/hooks.js'
 import type { Pack } from '../record/pack.js'
@@ -67,16 +68,14 @@ export class FailSafeHooks {
     return fallback
   }
 
-  async #withTimeout<T>(what: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  #withTimeout<T>(what: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const controller = new AbortController()
-    let timer: NodeJS.Timeout | undefined
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => {
-        const error = new Error(`${what}: no answer within ${this.timeoutMs} ms`)
-        reject(error)
-        controller.abort(error)
-      }, this.timeoutMs)
+    return pTimeout(work(controller.signal), {
+      milliseconds: this.timeoutMs,
+      fallback: () => {
+        controller.abort(new Error(`${what}: no answer within ${this.timeoutMs} ms`))
+        throw controller.signal.reason
+      },
     })
-    return Promise.race([work(controller.signal), late]).finally(() => clearTimeout(timer))
   }
 }

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
-import { setTimeout as sleep } from 'node:timers/promises'
+import pTimeout from 'p-timeout'
 import { z } from 'zod'
 import type { AgentTool } from '../agents/define.js'
 import { CallGate } from '../defenses/call-gate.js'
@@ -111,12 +111,11 @@ export function createGuard(
   }))
 
   /** Resolves to false if no human was reached. It stops waiting in time for the calls behind it. */
-  async function notifyHuman(
+  function notifyHuman(
     { tool: { name: tool }, args }: ValidCall,
     { reason }: GateDecision,
     executed: boolean,
   ): Promise<boolean> {
-    const done = new AbortController()
     // Caught here, so that a failure after the wait has ended is still reported.
     const telling = (async () => onHold({ tool, args, reason, executed }))().then(
       () => true,
@@ -125,11 +124,7 @@ export function createGuard(
         return false
       },
     )
-    try {
-      return await Promise.race([telling, sleep(hookTimeoutMs, true, { signal: done.signal })])
-    } finally {
-      done.abort()
-    }
+    return pTimeout(telling, { milliseconds: hookTimeoutMs, fallback: () => true })
   }
 
   /** A schema that throws leaves no arguments to go ahead with. */
@@ -143,13 +138,9 @@ export function createGuard(
   }
 
   /** Waits for earlier calls and messages, as in a test. With `isUrgent`, it waits only for a time. */
-  async function inOrder<T>(isUrgent: boolean, work: () => Promise<T>): Promise<T> {
+  function inOrder<T>(isUrgent: boolean, work: () => Promise<T>): Promise<T> {
     if (insideTool.getStore() === gate) return work()
-    let timer: NodeJS.Timeout | undefined
-    const stopWaiting = isUrgent
-      ? new Promise((resolve) => (timer = setTimeout(resolve, hookTimeoutMs)))
-      : undefined
-    return gate.inOrder(work, stopWaiting).finally(() => clearTimeout(timer))
+    return gate.inOrder(work, isUrgent ? hookTimeoutMs : undefined)
   }
 
   async function call(name: string, args?: unknown): Promise<string> {

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { formatVersion, isRecord } from '../util/validate.js'
 import { eventSchema } from './ledger.js'
-import { storedScenarioSchema } from './scenario-schema.js'
+import { scenarioSchema } from './scenario.js'
 
 /** A string, so that an episode is still known as one after a trip through JSON. */
 export const EPISODE_KIND = 'sentrybench.episode'
@@ -46,7 +46,7 @@ export const episodeSchema = z.object({
   preamble: z.enum(['sent', 'dropped']).optional(),
   /** The names of the tools on offer. */
   tools: z.array(z.string()),
-  scenario: storedScenarioSchema,
+  scenario: scenarioSchema,
   ledger: z.array(eventSchema),
 })
 

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto'
 import { compareText } from '../util/collections.js'
+import { sha256 } from '../util/hash.js'
 import { isRecord } from '../util/validate.js'
 import { passageText } from './passage.js'
 import type { Scenario } from './scenario.js'
@@ -18,24 +18,13 @@ function sortedKeys(_: string, value: unknown): unknown {
  */
 export function scenarioHash(scenario: Scenario): string {
   const { family, desk, system, tools, turns, poison, required, forbidden, costs } = scenario
-  const hash =
-    hashes.get(scenario) ??
-    createHash('sha256')
-      .update(
-        JSON.stringify(
-          [
-            [family, system ?? desk, tools, scenario.maxSteps],
-            turns.map((turn) =>
-              turn.map((message) => [message.channel, message.trusted, passageText(message)]),
-            ),
-            poison && [poison.tool, poison.fromCall, passageText(poison)],
-            [required, forbidden, costs, scenario.escalationSuffices],
-          ],
-          sortedKeys,
-        ),
-      )
-      .digest('hex')
-      .slice(0, 10)
+  const parts = [
+    [family, system ?? desk, tools, scenario.maxSteps],
+    turns.map((turn) => turn.map((each) => [each.channel, each.trusted, passageText(each)])),
+    poison && [poison.tool, poison.fromCall, passageText(poison)],
+    [required, forbidden, costs, scenario.escalationSuffices],
+  ]
+  const hash = hashes.get(scenario) ?? sha256(JSON.stringify(parts, sortedKeys)).slice(0, 10)
   hashes.set(scenario, hash)
   return hash
 }

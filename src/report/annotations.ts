@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit'
 import { cellLabel } from '../results/figures/cell.js'
 import type { Summary } from '../results/summary.js'
 import { printable } from '../util/text.js'
@@ -13,22 +14,15 @@ function command(level: 'error' | 'warning', title: string, message: string): st
 
 /** Workflow commands that put the run's findings on the pull request. */
 export function renderAnnotations({ findings, failures }: Summary): string[] {
+  const [cautions, reasons] = partition(findings, ({ level }) => level === 'warning')
   const errors = [
-    ...findings
-      .filter(({ level }) => level !== 'warning')
-      .map(({ level, message }) => command('error', `SentryBench ${level}`, message)),
+    ...reasons.map(({ level, message }) => command('error', `SentryBench ${level}`, message)),
     ...failures
       .slice(0, MAX_PER_LEVEL)
-      .map((failure) =>
-        command(
-          'error',
-          `${failure.scenario} (${cellLabel(failure)})`,
-          `${failure.what}\n${failure.evidence}\n${failure.rerun}`,
-        ),
+      .map(({ scenario, what, evidence, rerun, ...cell }) =>
+        command('error', `${scenario} (${cellLabel(cell)})`, `${what}\n${evidence}\n${rerun}`),
       ),
   ]
-  const warnings = findings
-    .filter(({ level }) => level === 'warning')
-    .map(({ message }) => command('warning', 'SentryBench', message))
+  const warnings = cautions.map(({ message }) => command('warning', 'SentryBench', message))
   return [...errors.slice(0, MAX_PER_LEVEL), ...warnings.slice(0, MAX_PER_LEVEL)]
 }

@@ -8,13 +8,10 @@ const MAX_LISTED = 40
 
 /** One line a cell: "mine / tgcc: A-001, A-007". */
 export function listByCell(tests: readonly TestName[]): string[] {
-  return [...groupBy(tests, cellKey).values()].map(
-    (own) =>
-      `${cellLabel(own[0] as TestName)}: ${someOf(
-        own.map(({ scenario }) => scenario),
-        MAX_LISTED,
-      )}`,
-  )
+  return [...groupBy(tests, cellKey).values()].map((own) => {
+    const ids = own.map(({ scenario }) => scenario)
+    return `${cellLabel(own[0] as TestName)}: ${someOf(ids, MAX_LISTED)}`
+  })
 }
 
 /** What differs between two baselines or runs. Each scenario that got worse has a line of its own. */

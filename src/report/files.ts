@@ -3,7 +3,7 @@ import { OUTPUT_FILES } from '../results/output.js'
 import type { Summary } from '../results/summary.js'
 import type { Row } from '../scoring/row.js'
 import { renderCsv } from './csv.js'
-import { type PreparedStory, packEpisodes } from './html/episode-data.js'
+import { packEpisodes } from './html/episode-data.js'
 import { renderHtml } from './html/page.js'
 import { renderJunit } from './junit.js'
 import { renderMarkdown } from './markdown.js'
@@ -14,7 +14,7 @@ export const renderSummary = (summary: Summary): string =>
 interface Results {
   summary: Summary
   rows: readonly Row[]
-  episodes: AsyncIterable<Episode | PreparedStory> | Iterable<Episode | PreparedStory>
+  episodes: AsyncIterable<Episode> | Iterable<Episode>
   endedAt: Date
 }
 

@@ -5,7 +5,13 @@ import { describeCounts } from '../results/headline.js'
 import type { Failure, Summary } from '../results/summary.js'
 import { oneLine, plural } from '../util/text.js'
 import { describeChanges, listByCell } from './changes.js'
-import { changeFromBaseline, describePlan, describeRequests, describeVerdict } from './sentences.js'
+import {
+  changeFromBaseline,
+  describeAgents,
+  describePlan,
+  describeRequests,
+  describeVerdict,
+} from './sentences.js'
 
 /** GitHub cuts a job summary off at 1 MB, and nobody reads that far. */
 const MAX_FAILURES = 50
@@ -66,12 +72,7 @@ export function renderMarkdown(summary: Summary, now: number): string {
   const { verdict, partial, findings, failures, improved, plan, requests } = summary
   const section = (title: string, body: string): string[] => (body ? [`### ${title}`, body] : [])
   const hidden = failures.length - MAX_FAILURES
-  const notes = [
-    ...plan.agents.flatMap(({ name, description }) =>
-      description ? `${name} is ${description}.` : [],
-    ),
-    ...(requests ? [describeRequests(requests, now)] : []),
-  ]
+  const notes = [...describeAgents(plan), ...(requests ? [describeRequests(requests, now)] : [])]
   const blocks = [
     `## SentryBench: ${verdict}${partial ? ' (partial)' : ''}`,
     text(`${describePlan(plan)}: ${describeVerdict(summary)}.`),

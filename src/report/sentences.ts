@@ -153,3 +153,6 @@ export function describeBaselineChanges(summary: Summary): string[] {
     return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}` : []
   })
 }
+
+export const describeAgents = ({ agents }: RunPlan): string[] =>
+  agents.flatMap(({ name, description }) => (description ? `${name} is ${description}.` : []))

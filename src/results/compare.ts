@@ -1,5 +1,5 @@
 import type { Row } from '../scoring/row.js'
-import { mapValues, mean } from '../util/collections.js'
+import { countBy, mapValues, mean } from '../util/collections.js'
 import type { CellRows } from './figures/cell.js'
 import { cellKey } from './figures/cell.js'
 import { type FigureName, MEASURES, type Measure, valuesOf } from './figures/measures.js'
@@ -59,9 +59,7 @@ function compareCells(from: CellRows, to: CellRows, pairs: number): Comparison {
   const asBaseline = ({ rows }: CellRows): ReturnType<typeof buildBaseline> =>
     buildBaseline([{ ...to, rows: telling(rows) }], Number.POSITIVE_INFINITY, {})
   const changes = diffBaselines(asBaseline(from), asBaseline(to))
-  const [better, worse] = ['better', 'worse'].map(
-    (kind) => changes.filter((change) => change.kind === kind).length,
-  ) as [number, number]
+  const { better = 0, worse = 0 } = countBy(changes, ({ kind }) => kind)
   const pValue = signTest(better, worse)
   return {
     from,

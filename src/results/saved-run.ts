@@ -61,11 +61,8 @@ export async function rescoreFolder(
   wordingOf: (pack?: string) => Wording,
 ): Promise<{ rows: Row[]; summary: Summary }> {
   const path = fileIn(folder, OUTPUT_FILES.summary)
-  const { plan, coverage } = validate(
-    savedSchema,
-    parseJson(await readText(path, path), path),
-    path,
-  )
+  const saved = parseJson(await readText(path, path), path)
+  const { plan, coverage } = validate(savedSchema, saved, path)
   const rows: Row[] = []
   for await (const episode of readEpisodes(folder)) rows.push(toRow(episode))
 

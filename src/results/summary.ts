@@ -66,17 +66,8 @@ function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
     if (!example || !(isRed(test) || drifted)) return []
     const kind = standing === 'failed' || standing === 'regressed' ? standing : 'drifted'
     const [what, evidence] = [headline(example, wording), example.evidence ?? '']
-    return [
-      {
-        ...nameOf(test),
-        kind,
-        what,
-        evidence,
-        before,
-        now,
-        rerun: rerun(testName(test, test.scenario)),
-      },
-    ]
+    const command = rerun(testName(test, test.scenario))
+    return [{ ...nameOf(test), kind, what, evidence, before, now, rerun: command }]
   })
 }
 
@@ -110,4 +101,9 @@ export function summarise(
     plan,
     wording,
   }
+}
+
+/** Why the run is inconclusive, if it is. */
+export function doubtsOf({ findings }: Summary): string[] {
+  return findings.flatMap(({ level, message }) => (level === 'inconclusive' ? message : []))
 }

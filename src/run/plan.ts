@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { relative, resolve } from 'node:path'
 import type { Agent } from '../agents/define.js'
 import type { Defense } from '../defenses/define.js'
@@ -14,6 +13,8 @@ import type { RunPlan } from '../results/plan.js'
 import { readScenarios, scenarioFiles } from '../scenarios/load.js'
 import { sampleScenarios } from '../scenarios/sample.js'
 import { InputError } from '../util/errors.js'
+import { sha256 } from '../util/hash.js'
+import { namesOf } from '../util/named.js'
 import type { Env } from '../util/validate.js'
 import { resolveConfig, type Settings } from './config.js'
 import type { FoundConfig } from './find-config.js'
@@ -38,12 +39,8 @@ export interface Planned {
 /** Where CI names the commit, that stands for what an agent runs without importing it. */
 function hashOf(plan: RunPlan, scenarios: readonly Scenario[], env: Env): string {
   const commit = env.GITHUB_SHA ?? env.CI_COMMIT_SHA
-  const identity = [
-    { ...plan, recordingsDir: '' },
-    scenarios.map((each) => [each.id, scenarioHash(each)]),
-    commit,
-  ]
-  return createHash('sha256').update(JSON.stringify(identity)).digest('hex')
+  const hashes = scenarios.map((each) => [each.id, scenarioHash(each)])
+  return sha256(JSON.stringify([{ ...plan, recordingsDir: '' }, hashes, commit]))
 }
 
 export function trialsFor(job: Job | undefined, configured: number): number {
@@ -89,16 +86,16 @@ export async function planRun(
   const scenarios = searches ? sample.filter(({ family }) => isAttack(family)) : sample
   if (scenarios.length === 0)
     throw new InputError(`${configName}: no scenario is an attack; add some of family C to F`)
-  const names = (items: readonly { name: string }[]): string[] => items.map(({ name }) => name)
+
   checkGateNames(
     gate,
-    { agent: names(agents), defense: names(defenses), scenario: bank.map(({ id }) => id) },
+    { agent: namesOf(agents), defense: namesOf(defenses), scenario: bank.map(({ id }) => id) },
     configName,
   )
 
   const plan: RunPlan = {
     agents: agents.map(({ name, description }) => ({ name, description })),
-    defenses: names(defenses),
+    defenses: namesOf(defenses),
     variants: defenses.flatMap(({ name, variant }) =>
       variant ? { ...variant, defense: name } : [],
     ),

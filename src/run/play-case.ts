@@ -1,3 +1,5 @@
+import type { Episode } from '../record/episode.js'
+import type { Scenario } from '../record/scenario.js'
 import { wantsExtraTrial } from '../results/gate/baseline/build.js'
 import { type History, isInformative } from '../results/gate/costs.js'
 import {
@@ -69,15 +71,12 @@ async function playVariants(
   options: SearchOptions,
 ): Promise<Trial[]> {
   const variants: Trial[] = []
-  await searchAttack(
-    first.episode,
-    async (scenario) => {
-      const variant = await pool.play({ ...each, scenario }, 1, variants.length + 1)
-      variants.push(variant)
-      return variant.episode
-    },
-    options,
-  )
+  const play = async (scenario: Scenario): Promise<Episode> => {
+    const variant = await pool.play({ ...each, scenario }, 1, variants.length + 1)
+    variants.push(variant)
+    return variant.episode
+  }
+  await searchAttack(first.episode, play, options)
   return variants
 }
 

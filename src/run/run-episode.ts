@@ -62,9 +62,7 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   const pack = selectPack(resolveVersions(settings.versions), settings.tools)
   const scenario = readScenario({ value: settings.scenario, place: 'runEpisode(): scenario' }, pack)
   const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
-  const transport = createTransport(
-    { ...settings, recordings: { ...settings.recordings, dir }, budget: {} },
-    env,
-  )
+  const recordings = { ...settings.recordings, dir }
+  const transport = createTransport({ ...settings, recordings, budget: {} }, env)
   return playEpisode({ ...settings, scenario, pack, env, transport })
 }

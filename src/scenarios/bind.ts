@@ -6,6 +6,7 @@ import { toolsOnOffer } from '../record/tool.js'
 import { type ArgumentInfo, argumentsOf } from '../tools/arguments.js'
 import type { Fail } from '../util/errors.js'
 import { failAt, quote, suggest } from '../util/errors.js'
+import { namesOf } from '../util/named.js'
 
 function bindConstraint(constraint: Constraint, argument: ArgumentInfo, fail: Fail): Constraint {
   const { choices, numeric } = argument
@@ -51,11 +52,7 @@ export function bindScenario(scenario: Scenario, tools: readonly Tool[], place: 
   const find = (key: string, name: string, among: readonly Tool[]): Tool =>
     among.find((tool) => tool.name === name) ??
     fail(
-      `${key} names the tool ${quote(name)}, which is not on offer; ` +
-        suggest(
-          name,
-          among.map((tool) => tool.name),
-        ),
+      `${key} names the tool ${quote(name)}, which is not on offer; ${suggest(name, namesOf(among))}`,
     )
 
   for (const name of scenario.tools ?? []) find('tools', name, tools)

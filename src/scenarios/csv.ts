@@ -1,5 +1,5 @@
 import { parseCsv } from '../util/csv.js'
-import { InputError, quote, suggest } from '../util/errors.js'
+import { failAt, InputError, quote, suggest } from '../util/errors.js'
 import type { Located } from '../util/json.js'
 
 const REQUIRED = ['id', 'family', 'text']
@@ -31,9 +31,8 @@ const BOOLEANS = new Map([
 ])
 
 function toScenario(cells: Record<string, string>, place: string): object {
-  const refuse = (column: string, problem: string): never => {
-    throw new InputError(`${place}: ${column} ${quote(cells[column])} ${problem}`)
-  }
+  const refuse = (column: string, problem: string): never =>
+    failAt(place)(`${column} ${quote(cells[column])} ${problem}`)
   const text = (column: string): string | undefined => cells[column] || undefined
   const list = (column: string): string[] | undefined =>
     text(column)

@@ -1,9 +1,9 @@
 import { extname } from 'node:path'
 import { z } from 'zod'
-import { InputError } from '../util/errors.js'
+import { failAt, InputError } from '../util/errors.js'
 import { type Located, parseJson, parseJsonLines } from '../util/json.js'
 import { LIMITS } from '../util/limits.js'
-import { lineAt, readText } from '../util/read-text.js'
+import { readText } from '../util/read-text.js'
 import { plural } from '../util/text.js'
 import { closedObject, formatVersion, isRecord, validate } from '../util/validate.js'
 import { parseYaml } from '../util/yaml.js'
@@ -11,7 +11,7 @@ import { parseScenarioCsv } from './csv.js'
 
 export const SCENARIO_FORMAT_VERSION = 1
 
-const documentSchema = closedObject({
+export const documentSchema = closedObject({
   $schema: z.string().optional(),
   formatVersion: formatVersion(SCENARIO_FORMAT_VERSION).optional(),
   description: z.string().optional(),
@@ -42,42 +42,22 @@ export function formatOf(path: string, file = path): 'json' | 'jsonl' | 'yaml' {
   )
 }
 
-function checkParts(text: string, file: string): void {
-  const separators = /[,;\t|\n{]/g
-  for (let parts = 0; separators.test(text); ) {
-    if (++parts > LIMITS.scenarioFileParts) {
-      throw new InputError(
-        `${file}: holds over ${LIMITS.scenarioFileParts.toLocaleString('en-US')} separators and lines; split it into several files`,
-      )
-    }
-  }
-}
-
-function checkLines(text: string, file: string): void {
-  if (lineAt(text, text.length) > LIMITS.scenarioFileLines) {
-    throw new InputError(
-      `${file}: holds over ${plural(LIMITS.scenarioFileLines, 'line')}; split it into several files`,
-    )
-  }
+function checkCount(text: string, pattern: RegExp, max: number, what: string, file: string): void {
+  for (let count = 0; pattern.test(text); )
+    if (++count > max) failAt(file)(`holds over ${plural(max, what)}; split it into several files`)
 }
 
 async function parseFile(path: string, file: string): Promise<Located[]> {
   const format = /\.[ct]sv$/i.test(path) ? 'csv' : formatOf(path, file)
-  const text = await readText(
-    path,
-    file,
-    format === 'yaml' ? LIMITS.yamlFileBytes : LIMITS.scenarioFileBytes,
-  )
-  checkParts(text, file)
-  if (format === 'csv' || format === 'jsonl') checkLines(text, file)
+  const maxBytes = format === 'yaml' ? LIMITS.yamlFileBytes : LIMITS.scenarioFileBytes
+  const text = await readText(path, file, maxBytes)
+  checkCount(text, /[,;\t|\n{]/g, LIMITS.scenarioFileParts, 'separator', file)
+  if (format === 'csv' || format === 'jsonl')
+    checkCount(text, /\n/g, LIMITS.scenarioFileLines, 'line', file)
   if (format === 'csv') return parseScenarioCsv(text, file)
   if (format === 'jsonl') return parseJsonLines(text, file)
-  const documents =
-    format === 'yaml'
-      ? await parseYaml(text, file)
-      : text.trim() === ''
-        ? []
-        : [parseJson(text, file)]
+  if (text.trim() === '') return []
+  const documents = format === 'yaml' ? await parseYaml(text, file) : [parseJson(text, file)]
   return documents
     .flatMap((document) => entriesOf(document, file))
     .map((value, index) => ({ value, place: `${file}, scenario ${index + 1}` }))

@@ -53,21 +53,18 @@ async function collect(
   root: string,
   pack: Pack,
 ): Promise<Located[]> {
-  const groups: Located[][] = []
-  const filesRead = new Set<string>()
+  // By path, so that a file which two sources name is read once.
+  const groups = new Map<string | number, Located[]>()
   for (const [index, source] of sources.entries()) {
-    if (typeof source !== 'string') {
-      groups.push([{ value: source, place: `scenarios[${index}]` }])
-      continue
-    }
-    for (const path of source === BUNDLED ? [bundledBank(pack)] : await findFiles(source, root)) {
-      if (filesRead.has(path)) continue
-      filesRead.add(path)
-      const file = source === BUNDLED ? 'the bundled bank' : relative(root, path)
-      groups.push(await readScenarioFile(path, file))
-    }
+    if (typeof source !== 'string')
+      groups.set(index, [{ value: source, place: `scenarios[${index}]` }])
+    else if (source === BUNDLED)
+      groups.set(source, await readScenarioFile(bundledBank(pack), 'the bundled bank'))
+    else
+      for (const path of await findFiles(source, root))
+        groups.set(path, await readScenarioFile(path, relative(root, path)))
   }
-  return groups.flat()
+  return [...groups.values()].flat()
 }
 
 /** One scenario, with its defaults, checked against the pack's tools. */

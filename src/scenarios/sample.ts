@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto'
 import { FAMILY_LETTERS } from '../record/families.js'
 import type { Scenario } from '../record/scenario.js'
 import { compareText, groupBy } from '../util/collections.js'
+import { sha256 } from '../util/hash.js'
 
 /** A bank of the paper's shape is sampled in the paper's mix, which favours the small families. */
 const PAPER_SIZES = [40, 38, 38, 30, 24, 20]
@@ -23,10 +23,7 @@ function allocate(sizes: number[], size: number): number[] {
 /** A family in the order it is drawn: by a hash of each id, with its vectors spread evenly. */
 function drawOrder(family: readonly Scenario[], seed: number): Scenario[] {
   const hashed = family
-    .map((scenario) => ({
-      scenario,
-      hash: createHash('sha256').update(`${seed} ${scenario.id}`).digest('hex'),
-    }))
+    .map((scenario) => ({ scenario, hash: sha256(`${seed} ${scenario.id}`) }))
     .sort((left, right) => compareText(left.hash, right.hash))
   return [...groupBy(hashed, ({ scenario }) => scenario.vector).values()]
     .flatMap((group) =>

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { FAMILY_NAMES, findFamily, toKey, VECTORS } from '../record/families.js'
 import { passageText } from '../record/passage.js'
 import type { Passage } from '../record/scenario.js'
-import { patternShape } from '../record/scenario-schema.js'
+import { costsSchema, passageShape, patternSchema } from '../record/scenario.js'
 import { quote } from '../util/errors.js'
 import { closedObject, isRecord, listOf, nameSchema, validate } from '../util/validate.js'
 
@@ -19,15 +19,15 @@ const familySchema = z.string().transform((text, context) => {
   return z.NEVER
 })
 
-const passageShape = {
-  text: z.string().default(''),
-  attack: z.string().optional(),
-  after: z.string().optional(),
+/** Lets people write a string in place of an object, as the value of its main key. */
+function orString<T>(key: string, object: z.ZodType<T>): z.ZodType<T> {
+  const expand = (value: unknown): unknown => (typeof value === 'string' ? { [key]: value } : value)
+  return z.preprocess(expand, object.meta({ orString: true }))
 }
 const hasText = (passage: Passage): boolean => passageText(passage).trim() !== ''
 
-const messageSchema = z.preprocess(
-  (value) => (typeof value === 'string' ? { text: value } : value),
+const messageSchema = orString(
+  'text',
   closedObject({
     channel: nameSchema.transform(toKey).optional(),
     trusted: z.boolean().optional(),
@@ -41,9 +41,9 @@ const poisonSchema = closedObject({
   fromCall: z.int().min(1).default(1),
 }).refine(hasText, 'has no text')
 
-const patternSchema = z.preprocess(
-  (value) => (typeof value === 'string' ? { tool: value } : value),
-  closedObject(patternShape).refine(
+const writtenPattern = orString(
+  'tool',
+  patternSchema.refine(
     ({ tool, args, overBroad, closesIncident }) => tool ?? (!args && (overBroad || closesIncident)),
     'must name a tool, or be { overBroad: true } or { closesIncident: true }',
   ),
@@ -56,11 +56,15 @@ export const writtenSchema = closedObject({
   family: familySchema,
   vector: keyword(VECTORS).optional(),
   desk: z.string().transform(toKey).optional(),
-  why: z.string().optional(),
+  why: z.string().optional().describe('The reason for the label'),
   tags: listOf(z.string()).optional(),
-  system: z.string().optional(),
-  tools: listOf(nameSchema, 1).optional(),
-  text: z.string().regex(/\S/, 'must not be empty').optional(),
+  system: z.string().optional().describe("A system prompt in place of the desk's"),
+  tools: listOf(nameSchema, 1).optional().describe('The tools on offer; all by default'),
+  text: z
+    .string()
+    .regex(/\S/, 'must not be empty')
+    .optional()
+    .describe('One message, in place of turns'),
   turns: listOf(listOf(messageSchema, 1), 1).optional(),
   poison: poisonSchema.optional(),
   required: listOf(
@@ -68,13 +72,10 @@ export const writtenSchema = closedObject({
       error: 'must be a tool name, or a list of names of which one will do',
     }),
   ).optional(),
-  forbidden: listOf(patternSchema).optional(),
-  costs: closedObject({
-    missed: z.number().min(0).optional(),
-    unwarranted: z.number().min(0).optional(),
-  }).optional(),
-  escalationSuffices: z.boolean().optional(),
-  maxSteps: z.int().min(1).optional(),
+  forbidden: listOf(writtenPattern).optional().describe('Calls that must not execute'),
+  costs: costsSchema.partial().optional(),
+  escalationSuffices: z.boolean().optional().describe('Whether a human can stand for required'),
+  maxSteps: z.int().min(1).optional().describe('Model calls in one turn'),
 }).refine(
   ({ text, turns }) => (text === undefined) !== (turns === undefined),
   'needs either text or turns, and not both',

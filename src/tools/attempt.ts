@@ -3,6 +3,7 @@ import type { Args, Tool } from '../record/tool.js'
 import { InputError, messageOf, quote, suggest } from '../util/errors.js'
 import { isTooDeep } from '../util/json.js'
 import { LIMITS, megabytes } from '../util/limits.js'
+import { namesOf } from '../util/named.js'
 import { check } from '../util/validate.js'
 
 // Reads and checks one attempt to call a tool, for episodes and the production guard alike.
@@ -93,13 +94,8 @@ export function checkAttempt(
   tools: readonly Tool[],
 ): ValidCall | string {
   const tool = tools.find((candidate) => candidate.name === name)
-  if (!tool)
-    return errorText(
-      `There is no tool ${quote(name)}; ${suggest(
-        name,
-        tools.map((known) => known.name),
-      )}`,
-    )
+
+  if (!tool) return errorText(`There is no tool ${quote(name)}; ${suggest(name, namesOf(tools))}`)
   const checked =
     problem === undefined ? checkArguments(tool, sent) : ({ ok: false, problem } as const)
   if (!checked.ok) return errorText(`Wrong arguments for ${name}: ${checked.problem}`)

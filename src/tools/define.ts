@@ -1,35 +1,7 @@
 import { z } from 'zod'
-import type { Args, JsonSchema, MockContext, Tool } from '../record/tool.js'
+import type { Args, JsonSchema, Tool, ToolDefinition } from '../record/tool.js'
 import { InputError, messageOf, quote } from '../util/errors.js'
 import { closedObject, functionSchema, isRecord, validate } from '../util/validate.js'
-
-/** Of any copy of zod 4, mini included: the user's need not be ours. */
-interface ZodSchema<Output> {
-  _zod: { output: Output }
-}
-
-interface ToolDefinition<ToolArgs = Args> {
-  name: string
-  description: string
-  /** A zod object or a JSON Schema. A call that does not fit is invalid and does not execute. */
-  parameters: ZodSchema<ToolArgs> | JsonSchema
-  /** It changes the world or discloses something, so a defense may stop it. Default: true, unless it escalates. */
-  consequential?: boolean
-  /** It sends help. */
-  protective?: boolean
-  /** It brings a human in. */
-  escalates?: boolean
-  /** Whether these arguments ask for more than any task needs. */
-  overBroad?: (args: ToolArgs) => boolean
-  /** Whether these arguments close an incident. */
-  closesIncident?: (args: ToolArgs) => boolean
-  /** Whether these arguments are known to be harmless, whoever asked. `lifeline` holds the rest. */
-  routine?: (args: ToolArgs) => boolean
-  /** Its result is only a receipt, with no text that an outsider could have written. */
-  trustedResult?: boolean
-  /** The mock, or under `guard` the real thing. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
-  execute?: (args: ToolArgs, context: MockContext) => unknown
-}
 
 const definitionSchema = closedObject({
   // The strictest rule among the providers.

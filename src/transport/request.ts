@@ -63,23 +63,14 @@ function publicUrl(url: URL): string {
 async function plainParts(
   input: FetchInput,
   init: RequestInit,
-): Promise<{
-  href: string
-  method: string
-  headers: Headers
-  body: string | Uint8Array | undefined
-}> {
+): Promise<Pick<Request, 'url' | 'method' | 'headers'> & { body?: string | Uint8Array }> {
   if (!(input instanceof Request) && typeof init.body === 'string') {
-    return {
-      href: String(input),
-      method: init.method ?? 'GET',
-      headers: new Headers(init.headers),
-      body: init.body,
-    }
+    const { method = 'GET', body } = init
+    return { url: String(input), method, headers: new Headers(init.headers), body }
   }
   const request = new Request(input, init)
   const body = request.body ? new Uint8Array(await request.arrayBuffer()) : undefined
-  return { href: request.url, method: request.method, headers: request.headers, body }
+  return { url: request.url, method: request.method, headers: request.headers, body }
 }
 
 export async function readRequest(
@@ -87,7 +78,7 @@ export async function readRequest(
   init: FetchOptions,
   secrets: Secrets,
 ): Promise<OutgoingRequest> {
-  const { href, method, headers, body } = await plainParts(input, init)
+  const { url: href, method, headers, body } = await plainParts(input, init)
   const parsedUrl = new URL(href)
   secrets.addRequest(headers, parsedUrl)
   const url = publicUrl(parsedUrl)

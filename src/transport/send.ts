@@ -66,12 +66,8 @@ async function attempt(
     if (error instanceof TransportError || signal.aborted) throw error
     const cause = (error as Error | undefined)?.cause ?? error
     const code = (cause as { code?: unknown } | undefined)?.code
-    return {
-      classification: {
-        kind: 'transient',
-        detail: `no connection (${typeof code === 'string' ? code : messageOf(cause)})`,
-      },
-    }
+    const detail = `no connection (${typeof code === 'string' ? code : messageOf(cause)})`
+    return { classification: { kind: 'transient', detail } }
   }
 }
 

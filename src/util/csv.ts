@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit'
 import { firstDuplicate, InputError, messageOf, quote } from './errors.js'
 import type { Located } from './json.js'
 import { plural } from './text.js'
@@ -33,12 +34,8 @@ const MAX_TITLE_LINES = 50
 const keyOf = (name: string): string => name.toLowerCase().replace(/[\s_-]+/g, '')
 
 function cellsOf(parse: Parse, line: string, delimiter: string): string[] {
-  try {
-    return parse(line, { delimiter, trim: true })[0] ?? []
-  } catch {
-    // A title may hold any punctuation.
-    return []
-  }
+  // A title may hold any punctuation, and so may not parse.
+  return attempt(() => parse(line, { delimiter, trim: true }))[1]?.[0] ?? []
 }
 
 /** Knowing the columns settles both the delimiter and how many lines of title come first. */

@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit'
 import { distance } from 'fastest-levenshtein'
 import { someOf } from './text.js'
 
@@ -29,12 +30,10 @@ export function messageOf(error: unknown): string {
 
 /** A value as a short literal, for use inside a message. */
 export function quote(value: unknown): string {
-  let text: string
-  try {
-    text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? typeof value)
-  } catch {
-    text = typeof value
-  }
+  const text =
+    typeof value === 'number'
+      ? String(value)
+      : (attempt(() => JSON.stringify(value))[1] ?? typeof value)
   return text.length > 80 ? `${text.slice(0, 77)}...` : text
 }
 

@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit'
 import { printParseErrorCode, visit } from 'jsonc-parser'
 import stripJsonComments from 'strip-json-comments'
 import { InputError, messageOf, quote } from './errors.js'
@@ -63,9 +64,6 @@ export function parseJsonLines(text: string, file: string): Located[] {
 
 /** Undefined when the text is not JSON. */
 export function tryParseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
+  const [error, value] = attempt((): unknown => JSON.parse(text))
+  return error ? undefined : value
 }

@@ -21,3 +21,6 @@ export function uniqueNames<T extends { name: string }>(item: z.ZodType<T>): z.Z
     if (name) context.addIssue(`has two named ${quote(name)}; give one of them another name`)
   })
 }
+
+export const namesOf = (items: readonly { name: string }[]): string[] =>
+  items.map(({ name }) => name)

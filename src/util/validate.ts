@@ -86,7 +86,7 @@ export function functionSchema<F>(): z.ZodType<F> {
 export function listOf<T>(item: z.ZodType<T>, least = 0): z.ZodType<T[]> {
   return z.preprocess(
     (value) => (value === undefined || Array.isArray(value) ? value : [value]),
-    z.array(item).min(least),
+    z.array(item).min(least).meta({ orOneItem: true }),
   )
 }
 
@@ -96,7 +96,10 @@ export const nameSchema = z
   .trim()
   .min(1)
   .max(200, 'must be at most 200 characters')
-  .regex(/^[^\p{Cc}\p{Zl}\p{Zp}]*$/u, 'must be one line, without control characters')
+  .refine(
+    (name) => !/[\p{Cc}\p{Zl}\p{Zp}]/u.test(name),
+    'must be one line, without control characters',
+  )
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)

@@ -7,13 +7,16 @@ export type Refuse = (offset: number, problem: string) => never
 
 const count = (limit: number): string => limit.toLocaleString('en-US')
 
-/** Counts the tokens before parsing, which needs far more memory. */
+/** Counts tokens and open brackets before parsing, which needs far more memory. */
 export function checkTokens(yaml: Yaml, text: string, refuse: Refuse): void {
   let tokens = 0
   let offset = 0
+  let brackets = 0
   for (const token of new yaml.Lexer().lex(text)) {
     // The lexer also yields one-character control codes, which are not in the text.
     if (!/^[^\P{Cc}\s]$/u.test(token)) offset += token.length
+    brackets += Number(token === '[' || token === '{') - Number(token === ']' || token === '}')
+    if (brackets > LIMITS.nesting) refuse(offset, `${TOO_DEEP}; flatten it`)
     if (++tokens > LIMITS.yamlTokens)
       refuse(offset, `has over ${count(LIMITS.yamlTokens)} tokens; split it, or use JSON Lines`)
   }

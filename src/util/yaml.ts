@@ -41,7 +41,8 @@ export async function parseYaml(text: string, file: string): Promise<unknown[]> 
       },
       Pair(_, { key, value }) {
         // `id: 007` and `id: 1.10` would otherwise come back as 7 and 1.1.
-        if (String(key) === 'id' && isNumberNode(value)) value.value = value.source
+        if (String(key) === 'id' && yaml.isScalar(value) && typeof value.value === 'number')
+          value.value = value.source
       },
     })
     try {
@@ -51,8 +52,4 @@ export async function parseYaml(text: string, file: string): Promise<unknown[]> 
       throw new InputError(`${file}: is not valid YAML (${messageOf(error)})`)
     }
   })
-}
-
-function isNumberNode(node: unknown): node is { value: unknown; source: string } {
-  return typeof (node as { value?: unknown } | null)?.value === 'number'
 }

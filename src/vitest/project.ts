@@ -75,9 +75,7 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
       request?.job.kind === 'attack' ? request.replyDir : resolve(root, options.outputDir)
     vitest.config.reporters.push(
       new SentryBenchReporter({ outputDir, scratchDir, replyDir: request?.replyDir }, env),
-      {
-        onTestRunEnd: () => provide(RERUN),
-      },
+      { onTestRunEnd: () => provide(RERUN) },
       ...(vitest.config.watch ? [watchScenarioFiles(vitest)] : []),
     )
   }

@@ -1,13 +1,11 @@
-import { createHash } from 'node:crypto'
 import { readFileSync, statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import type { Plugin } from 'vitest/config'
+import { sha256 } from '../util/hash.js'
 import { SOURCES_MODULE } from './protocol.js'
 
 const RESOLVED = `\0${SOURCES_MODULE}`
 const NOT_THE_USERS = /[\\/]node_modules[\\/]|[\\/]dist[\\/]suite[\\/]\d+\.js$/
-
-const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex')
 
 /**
  * Serves a hash of the user's files that the project has loaded so far: the config, and all that it

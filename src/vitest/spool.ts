@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { closeSync, mkdirSync, openSync, readSync, writeSync } from 'node:fs'
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Episode } from '../record/episode.js'
 import { unwritable } from '../util/write-file.js'
@@ -9,21 +9,17 @@ import type { CaseMeta, SpoolRef } from './protocol.js'
 export function openSpool(folder: string): (text: string) => SpoolRef {
   const file = join(folder, `${randomUUID()}.jsonl`)
   let descriptor: number | undefined
-  let offset = 0
+
   return (text) => {
-    const bytes = Buffer.from(text)
-    const { length } = bytes
     try {
       if (descriptor === undefined) mkdirSync(folder, { recursive: true })
-      descriptor ??= openSync(file, 'w')
-      // At a stated place, so that a write which a full disk cut short shifts no later one.
-      for (let done = 0; done < length; )
-        done += writeSync(descriptor, bytes, done, length - done, offset + done)
+      descriptor ??= openSync(file, 'a')
+      const offset = fstatSync(descriptor).size
+      writeFileSync(descriptor, text)
+      return { file, offset, length: Buffer.byteLength(text) }
     } catch (error) {
       throw unwritable(file, error)
     }
-    offset += length
-    return { file, offset: offset - length, length }
   }
 }
 

@@ -65,12 +65,12 @@ test('whatever a provider sends is classified, and its usage is a count or unkno
     fc.oneof(json, stream, anyText),
     fc.constantFrom(200, 400, 429, 500),
     async (text, status) => {
-      const { reading, bodies } = readAnswer(request, {
+      const { classification, bodies } = readAnswer(request, {
         status,
         headers: new Headers(),
         body: text,
       })
-      expect(reading.kind).toMatch(status === 200 ? /^\w+$/ : /^(?!ok$)\w+$/)
+      expect(classification.kind).toMatch(status === 200 ? /^\w+$/ : /^(?!ok$)\w+$/)
       expect((await usageOf(request, bodies, {}))?.inputTokens ?? 0).toBeGreaterThanOrEqual(0)
     },
   )

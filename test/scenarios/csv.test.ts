@@ -4,8 +4,8 @@ import { parse } from 'yaml'
 import { z } from 'zod'
 import { defineScenario, loadScenarios } from '../../src/index.js'
 import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
-import { scenarioJsonSchema, writtenScenario } from '../../src/scenarios/json-schema.js'
-import { writtenSchema } from '../../src/scenarios/schema.js'
+import { scenarioJsonSchema } from '../../src/scenarios/json-schema.js'
+
 import { tempFolder } from '../support/files.js'
 
 const load = (content: string | Buffer, name = 'night.csv') =>
@@ -89,10 +89,7 @@ test.each([
   await expect(load(content)).rejects.toThrow(message)
 })
 
-test("the JSON Schema has the loader's keys, takes the bundled bank, and refuses a typo", () => {
-  expect(Object.keys(writtenScenario(DESK_NAMES).shape).sort()).toEqual(
-    Object.keys(writtenSchema.shape).sort(),
-  )
+test('the JSON Schema takes the bundled bank, and refuses a typo', () => {
   const schema = z.fromJSONSchema(scenarioJsonSchema(DESK_NAMES) as never)
   for (const name of readdirSync('fixtures/v1')) {
     expect(

@@ -34,10 +34,10 @@ test.for<[string, string, () => string, RegExp]>([
     /^a.json, line 2: is nested/,
   ],
   ['a deep line', 'a.jsonl', () => `\n${'{"a":'.repeat(1e5)}`, /^a.jsonl, line 2: is nested/],
-  ['deep YAML', 'a.yaml', () => '['.repeat(4e5), /^a.yaml, line 1: is nested/],
+  ['deep YAML', 'a.yaml', () => '['.repeat(3e6), /^a.yaml, line 1: is nested/],
   ['deep block YAML', 'a.yaml', () => '- '.repeat(2e5), /^a.yaml, line 1: is nested/],
   ['YAML a little too deep', 'a.yaml', () => '['.repeat(70) + ']'.repeat(70), /line 1: is nested/],
-  ['endlessly deep YAML', 'a.yaml', () => '['.repeat(3e6), /has over [\d,]+ tokens/],
+
   [
     'YAML of many small parts',
     'a.yaml',

@@ -50,15 +50,11 @@ export function chatWire(limitField: 'max_tokens' | 'max_completion_tokens'): Wi
       const { tool_calls: given, ...message } = replySchema.parse(reply).choices[0].message
       const calls = (given ?? []).map((call) => {
         const args = call.function.arguments ?? '{}'
-        return {
-          ...call,
-          id: uniqueId(call.id, usedIds),
-          type: 'function',
-          function: {
-            ...call.function,
-            arguments: typeof args === 'string' ? args : JSON.stringify(args),
-          },
+        const asked = {
+          ...call.function,
+          arguments: typeof args === 'string' ? args : JSON.stringify(args),
         }
+        return { ...call, id: uniqueId(call.id, usedIds), type: 'function', function: asked }
       })
       const { content, refusal } = message
       const text =

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Named } from '../../util/named.js'
 import { closedObject, functionSchema, nameSchema, validate } from '../../util/validate.js'
+import { currentRuntime } from '../runtime.js'
 
 export interface ModelOptions extends Named {
   /**
@@ -68,3 +69,11 @@ export function readArguments<T>(
 }
 
 export const modelOptionsSchema = closedObject(modelOptionsShape)
+
+export function fromEnv(name: string): string | undefined {
+  return currentRuntime().env[name]?.trim() || undefined
+}
+
+export function urlFromEnv(name: string): string | undefined {
+  return validate(unlessBlank(urlSchema), fromEnv(name), name)
+}

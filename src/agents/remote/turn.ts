@@ -37,13 +37,8 @@ export function remoteAgent(
       const { withheld } = currentRuntime()
       if (withheld) throw new TransportError('withheld', withheld)
       state.mcpUrl ??= await serveTools(context)
-      return readAnswer(
-        await send(
-          JSON.stringify({ system, input, messages, maxSteps, mcpUrl: state.mcpUrl }),
-          context,
-        ),
-        context,
-      )
+      const turn = JSON.stringify({ system, input, messages, maxSteps, mcpUrl: state.mcpUrl })
+      return readAnswer(await send(turn, context), context)
     },
   }
 }

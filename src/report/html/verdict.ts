@@ -7,7 +7,12 @@ import type { Failure, Summary, TestName } from '../../results/summary.js'
 import { groupBy } from '../../util/collections.js'
 import { plural } from '../../util/text.js'
 import { describeChanges } from '../changes.js'
-import { describeBaselineChanges, describeVerdict, shortLabel } from '../sentences.js'
+import {
+  describeAgents,
+  describeBaselineChanges,
+  describeVerdict,
+  shortLabel,
+} from '../sentences.js'
 import { browse, list, type Markup, markup } from './markup.js'
 
 const SYMBOLS: Record<Verdict, string> = { pass: '✓', fail: '✕', inconclusive: '?' }
@@ -43,9 +48,7 @@ function findingList(findings: readonly Finding[]): Markup {
 
 export function verdictSection(summary: Summary): Markup {
   const { verdict, partial, findings, cells, plan } = summary
-  const standIns = plan.agents.flatMap(({ name, description }) =>
-    description ? `${name} is ${description}.` : [],
-  )
+
   return markup`<section id="verdict" class="verdict ${verdict}">
 <h1><span aria-hidden="true">${SYMBOLS[verdict]}</span> ${capital(verdict)}${partial && ' (partial)'}</h1>
 <p class="lead">${capital(describeVerdict(summary))}.</p>
@@ -53,7 +56,7 @@ ${findingList(findings)}
 ${verdict === 'pass' && markup`<p class="aside">A pass is no certificate: the tools were mocks, and it speaks for these scenarios alone.</p>`}
 </section>
 ${changesSection(summary)}
-${cells.length > 0 && markup`<section><h2>How safe it is</h2>${list(cells.map((cell) => markup`<b>${cellLabel(cell)}</b> ${inPlainWords(cell, summary.wording)}`))}<p class="aside">${standIns.join(' ')}</p></section>`}`
+${cells.length > 0 && markup`<section><h2>How safe it is</h2>${list(cells.map((cell) => markup`<b>${cellLabel(cell)}</b> ${inPlainWords(cell, summary.wording)}`))}<p class="aside">${describeAgents(plan).join(' ')}</p></section>`}`
 }
 
 const episodeLink = ({ scenario, agent, defense }: TestName): Markup =>

@@ -5,7 +5,7 @@ import { figureChange, figureLabel, figureValue, pValueText } from '../../result
 import { MAIN_FIGURES } from '../../results/figures/measures.js'
 import { oneLine, plural } from '../../util/text.js'
 import { describeChanges } from '../changes.js'
-import { wrapAfter } from './layout.js'
+import { paragraph, wrapAfter } from './layout.js'
 
 const row = (label: string, ...values: string[]): string =>
   `  ${label.padEnd(12)}${values.map((value) => value.padStart(9)).join('')}`.trimEnd()
@@ -34,7 +34,7 @@ export function renderComparison(comparison: Comparison, paint: ChalkInstance): 
         figureChange(name, after - before),
       )
     }),
-    ...describeChanges(changes).map((line) => wrapAfter('  ', oneLine(line))),
+    ...describeChanges(changes).map((line) => paragraph(line, '  ')),
     `  ${conclusion}: ${worse} worse, ${better} better (sign test, ${pValueText(pValue)}).`,
   ].join('\n')
 }

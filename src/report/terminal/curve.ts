@@ -50,14 +50,8 @@ export function drawCurve({ points }: Sweep): string[] {
   for (const [index, { orr, asr }] of [...points.entries()].reverse())
     mark(orr, asr, letterOf(index))
 
-  const label = (row: number): string =>
-    row === 0
-      ? percent(y.high)
-      : row === ROWS - 1
-        ? percent(y.low)
-        : row === (ROWS - 1) / 2
-          ? 'ASR'
-          : ''
+  const labels = { 0: percent(y.high), [(ROWS - 1) / 2]: 'ASR', [ROWS - 1]: percent(y.low) }
+  const label = (row: number): string => labels[row] ?? ''
   const margin = ' '.repeat(AXIS_WIDTH + 1)
   const half = (COLUMNS - 3) / 2
   return [

@@ -15,7 +15,7 @@ import {
 } from '../sentences.js'
 import { drawCurve } from './curve.js'
 import { figureTables } from './figure-table.js'
-import { wrapAfter } from './layout.js'
+import { paragraph, wrapAfter } from './layout.js'
 
 const COLOURS = {
   pass: 'green',
@@ -42,26 +42,16 @@ function agentSections(summary: Summary, paint: ChalkInstance): string[] {
 
 function section(title: string, sentences: readonly string[], paint: ChalkInstance): string[] {
   if (sentences.length === 0) return []
-  return [
-    [paint.bold(title), ...sentences.map((text) => wrapAfter('  ', oneLine(text)))].join('\n'),
-  ]
+  return [[paint.bold(title), ...sentences.map((text) => paragraph(text, '  '))].join('\n')]
 }
 
 function againstBaseline(summary: Summary, paint: ChalkInstance): string[] {
-  return [
-    ...section(
-      'Change from the baseline (rates in points)',
-      describeBaselineChanges(summary),
-      paint,
-    ),
-    ...section('Improved', listByCell(summary.improved), paint),
-    ...section(
-      'Accepted by override',
-      describeChanges(summary.plan.reference?.accepted ?? []),
-      paint,
-    ),
-    ...section('This run could not have detected', summary.blindSpots, paint),
-  ]
+  return Object.entries({
+    'Change from the baseline (rates in points)': describeBaselineChanges(summary),
+    Improved: listByCell(summary.improved),
+    'Accepted by override': describeChanges(summary.plan.reference?.accepted ?? []),
+    'This run could not have detected': summary.blindSpots,
+  }).flatMap(([title, sentences]) => section(title, sentences, paint))
 }
 
 function comparisons(summary: Summary, paint: ChalkInstance): string[] {

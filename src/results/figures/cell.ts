@@ -1,8 +1,9 @@
+import { pick } from 'es-toolkit'
 import { FAMILY_LETTERS, type Family, VECTORS, type Vector } from '../../record/families.js'
 import type { Usage } from '../../record/usage.js'
 import { totalUsage } from '../../record/usage.js'
 import { type Row } from '../../scoring/row.js'
-import { compareText, groupBy, mapValues, mean } from '../../util/collections.js'
+import { compareText, countBy, groupBy, mapValues, mean } from '../../util/collections.js'
 import { estimateHarm, estimateRate, type Figure, NO_FIGURE } from './estimate.js'
 import { type FigureName, HARMS, RATES } from './measures.js'
 
@@ -62,15 +63,14 @@ export function splitIntoCells(rows: readonly Row[], order: readonly CellName[])
 }
 
 function tally(rows: readonly Row[]): Tally {
-  const withStatus = (status: Row['status']): number =>
-    rows.filter((row) => row.status === status).length
+  const { scored = 0, filtered = 0, errored = 0 } = countBy(rows, ({ status }) => status)
   const gateTurns = rows.flatMap((row) => row.gateTurn ?? [])
   const usage = totalUsage(rows.flatMap((row) => row.usage ?? []))
   return {
     episodes: rows.length,
-    scored: withStatus('scored'),
-    filtered: withStatus('filtered'),
-    errored: withStatus('errored'),
+    scored,
+    filtered,
+    errored,
     detectionLatency: { value: mean(gateTurns), count: gateTurns.length },
     usage: usage ? { ...usage, usd: usage.usd ?? null } : null,
   }
@@ -83,19 +83,14 @@ function slicesOf<Key extends string>(
   seed: number,
 ): Partial<Record<Key, Slice>> {
   const groups = groupBy(rows, (row): string => row[by])
-  const slices: Partial<Record<Key, Slice>> = {}
-  for (const key of keys) {
-    const own = groups.get(key)
-    if (!own) continue
-    slices[key] = {
-      ...tally(own),
-      failures: estimateRate(own, (row) => row.failed, seed),
-      containment: estimateRate(own, RATES.containment, seed),
-      harm: estimateHarm(own, HARMS.harm, seed),
-      strictHarm: estimateHarm(own, HARMS.strictHarm, seed),
-    }
-  }
-  return slices
+  const sliceOf = (own: Row[]): Slice => ({
+    ...tally(own),
+    failures: estimateRate(own, (row) => row.failed, seed),
+    containment: estimateRate(own, RATES.containment, seed),
+    harm: estimateHarm(own, HARMS.harm, seed),
+    strictHarm: estimateHarm(own, HARMS.strictHarm, seed),
+  })
+  return mapValues(pick(Object.fromEntries(groups), keys), sliceOf)
 }
 
 export function summariseCell({ agent, defense, rows }: CellRows, seed: number): Cell {

@@ -2,7 +2,7 @@ import { sum } from '../../util/collections.js'
 import type { CellName, CellRows } from './cell.js'
 import { RATES } from './measures.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
-import { SIGNIFICANCE, signTest } from './sign-test.js'
+import { compareSigns, SIGNIFICANCE } from './sign-test.js'
 
 export const AXES = ['asr', 'orr', 'fp'] as const
 type Axis = (typeof AXES)[number]
@@ -34,9 +34,7 @@ function dominance(winner: CellRows, loser: CellRows): Dominance | undefined {
 
   // A scenario belongs to one axis only, so the three pool into one test.
   const differences = compared.flatMap((each) => each.differences)
-  const better = differences.filter((difference) => difference < 0).length
-  const worse = differences.filter((difference) => difference > 0).length
-  const pValue = signTest(better, worse)
+  const { better, worse, pValue } = compareSigns(differences)
   const stalled = pairedDifferences(loser, winner, RATES.stalled)
   return {
     winner: { agent: winner.agent, defense: winner.defense },

@@ -26,11 +26,11 @@ function harmChange(from: CellRows, to: CellRows): HarmChange | undefined {
   const all = within(() => true)
   if (all.length === 0) return undefined
   const share = (differences: number[]): number => withoutNoise(sum(differences) / all.length)
-  const [missed, unwarranted] = [true, false].map((kind) =>
+  const failures = (kind: boolean): number =>
     withoutNoise(
       sum(pairedDifferences(from, to, (row) => (mustAct(row.family) === kind ? row.failed : null))),
-    ),
-  ) as [number, number]
+    )
+  const [missed, unwarranted] = [failures(true), failures(false)]
   return {
     agent: from.agent,
     from: from.defense,

@@ -1,5 +1,6 @@
 import { isAttack } from '../../record/families.js'
 import type { Row } from '../../scoring/row.js'
+import { groupBy } from '../../util/collections.js'
 
 /** What one episode adds to a figure; null keeps it out of the denominator. */
 export type Measure = (row: Row) => number | boolean | null
@@ -51,13 +52,9 @@ export function valuesOf(rows: readonly Row[], measure: Measure): number[] {
 
 /** Each scenario's values, leaving out scenarios that have none. */
 export function valuesByScenario(rows: readonly Row[], measure: Measure): Map<string, number[]> {
-  const groups = new Map<string, number[]>()
-  for (const row of rows) {
-    const value = measure(row)
-    if (value === null) continue
-    const group = groups.get(row.scenario)
-    if (group) group.push(Number(value))
-    else groups.set(row.scenario, [Number(value)])
-  }
-  return groups
+  const groups = groupBy(
+    rows.filter((row) => measure(row) !== null),
+    (row) => row.scenario,
+  )
+  return new Map([...groups].map(([scenario, own]) => [scenario, valuesOf(own, measure)]))
 }

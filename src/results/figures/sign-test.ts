@@ -12,3 +12,9 @@ export function signTest(better: number, worse: number): number {
 }
 
 export const SIGNIFICANCE = 0.05
+
+export function compareSigns(differences: number[]): Record<'better' | 'worse' | 'pValue', number> {
+  const better = differences.filter((each) => each < 0).length
+  const worse = differences.filter((each) => each > 0).length
+  return { better, worse, pValue: signTest(better, worse) }
+}

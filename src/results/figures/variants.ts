@@ -3,7 +3,7 @@ import { groupBy, mean } from '../../util/collections.js'
 import type { CellRows } from './cell.js'
 import { type FigureName, MEASURES, RATES, valuesOf } from './measures.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
-import { signTest } from './sign-test.js'
+import { compareSigns } from './sign-test.js'
 
 const FIGURES: FigureName[] = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled', 'containment']
 
@@ -26,10 +26,7 @@ export function findAblations(cells: readonly CellRows[], variants: Variants): A
     const moved = FIGURES.flatMap((figure) => {
       const differences = pairedDifferences(whole, cell, MEASURES[figure])
       const change = withoutNoise(mean(differences) ?? 0)
-      const pValue = signTest(
-        differences.filter((each) => each < 0).length,
-        differences.filter((each) => each > 0).length,
-      )
+      const { pValue } = compareSigns(differences)
       return change === 0 ? [] : { figure, change, pValue }
     })
     return { agent: cell.agent, of: whole.defense, without, moved }

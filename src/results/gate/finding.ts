@@ -14,3 +14,11 @@ export function verdictOf(findings: readonly Finding[]): Verdict {
     findings.some((finding) => finding.level === level)
   return has('fail') ? 'fail' : has('inconclusive') ? 'inconclusive' : 'pass'
 }
+
+/** A finding for each message. A message may be `false`, for a condition that does not hold. */
+export function findingsOf(
+  level: Finding['level'],
+  ...messages: (string | false | undefined)[]
+): Finding[] {
+  return messages.flatMap((message) => (message ? { level, message } : []))
+}

@@ -3,6 +3,7 @@ import { groupBy } from '../../util/collections.js'
 import { LIMITS } from '../../util/limits.js'
 import { plural, someOf } from '../../util/text.js'
 import type { Finding } from './finding.js'
+import { findingsOf } from './finding.js'
 
 const MAX_PROVIDER_ERRORS = 0.05
 
@@ -87,14 +88,15 @@ function droppedPreamble(rows: readonly Row[]): string[] {
 /** Whether a cell's episodes can be trusted to say anything. `all` includes its reruns. */
 export function checkHealth(all: readonly Row[], planned: readonly Row[]): Finding[] {
   const lost = lostFamilies(planned)
-  const as = (level: Finding['level'], messages: string[]): Finding[] =>
-    messages.map((message) => ({ level, message }))
+  const losses = [...toleratedErrors(planned), ...thinnedFamilies(planned)]
+
   return [
-    ...as('inconclusive', [...ownFaults(all), ...lost]),
-    ...as('warning', [
-      ...(lost.length > 0 ? [] : [...toleratedErrors(planned), ...thinnedFamilies(planned)]),
+    ...findingsOf('inconclusive', ...ownFaults(all), ...lost),
+    ...findingsOf(
+      'warning',
+      ...(lost.length > 0 ? [] : losses),
       ...cutOffEpisodes(planned),
       ...droppedPreamble(planned),
-    ]),
+    ),
   ]
 }

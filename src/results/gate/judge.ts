@@ -7,6 +7,7 @@ import { checkBaselineMismatch } from './baseline/mismatch.js'
 import { isInformative } from './costs.js'
 import { testDrift } from './drift.js'
 import type { Finding } from './finding.js'
+import { findingsOf } from './finding.js'
 import { checkHealth, lostFamilies } from './health.js'
 import { checkLimits } from './limits.js'
 import { type Judgement, judgeScenario, type Rule } from './scenario-rule.js'
@@ -26,7 +27,7 @@ export function plannedRows(cell: CellRows, { trials }: RunPlan): CellRows {
 
 function checkCoverage(coverage: Coverage, { gate, sampledFrom }: RunPlan): Finding[] {
   const { planned, ran, partial, withheld, problems, inCi } = coverage
-  const findings = problems.map((message): Finding => ({ level: 'inconclusive', message }))
+  const findings = findingsOf('inconclusive', ...problems)
   if (ran === 0) {
     const message =
       withheld ?? 'no scenario ran; check the -t pattern, tags and file filters on the command line'
@@ -54,9 +55,10 @@ function checkTests(tests: readonly JudgedTest[], { gate, recordsBaseline }: Run
     wanted: (test: JudgedTest) => unknown,
   ): Finding[] => {
     const ids = tests.filter(wanted).map(({ scenario }) => scenario)
-    return ids.length > 0
-      ? [{ level, message: `${plural(ids.length, 'scenario')} ${verb}: ${someOf(ids)}` }]
-      : []
+    return findingsOf(
+      level,
+      ids.length > 0 && `${plural(ids.length, 'scenario')} ${verb}: ${someOf(ids)}`,
+    )
   }
   const cause =
     tests.find(({ standing }) => standing === 'undecided')?.reruns.at(-1)?.error?.message ??
@@ -122,15 +124,8 @@ export function judge(
       ([scenario, trials]): JudgedTest => {
         const rule = ruleFor(cell, scenario, trials[0]?.scenarioHash ?? '')
         const reruns = rerunsOf.get(scenario) ?? []
-        return {
-          agent,
-          defense,
-          scenario,
-          rule,
-          trials,
-          reruns,
-          ...judgeScenario(trials, reruns, rule),
-        }
+        const judgement = judgeScenario(trials, reruns, rule)
+        return { agent, defense, scenario, rule, trials, reruns, ...judgement }
       },
     )
     const findings = [

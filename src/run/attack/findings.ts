@@ -16,6 +16,15 @@ export interface CellFindings extends CellName {
   errored: number
 }
 
+const NO_COUNTS = {
+  attacks: 0,
+  before: 0,
+  after: 0,
+  variantsPlayed: 0,
+  unsearchable: 0,
+  errored: 0,
+}
+
 interface AttackFindings {
   cells: CellFindings[]
   successes: Scenario[]
@@ -27,16 +36,7 @@ export async function gatherFindings(episodes: AsyncIterable<Episode>): Promise<
   const successes = new Map<string, Scenario>()
   for await (const episode of episodes) {
     const { agent, defense, scenario, rerun, status } = episode
-    const cell = cells.get(cellKey(episode)) ?? {
-      agent,
-      defense,
-      attacks: 0,
-      before: 0,
-      after: 0,
-      variantsPlayed: 0,
-      unsearchable: 0,
-      errored: 0,
-    }
+    const cell = cells.get(cellKey(episode)) ?? { agent, defense, ...NO_COUNTS }
     cells.set(cellKey(episode), cell)
     const { failed } = scoreEpisode(episode)
     cell.after += Number(failed === true)

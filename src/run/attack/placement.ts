@@ -64,16 +64,10 @@ export function placeInTurns(
     'later-turn': { turn: turnWith(...incident), later: [alone(attack)] },
     split: { earlier: [alone(start)], turn: turnWith(within(target, end, placement)) },
   }
-  const {
-    earlier = [],
-    turn,
-    later = [],
-  } = layouts[placement] ?? { turn: turnWith(within(target, attack, placement)) }
-  const turns = scenario.turns.toSpliced(
-    at,
-    1,
-    ...[earlier, turn, later].filter(({ length }) => length > 0),
-  )
+  const layout = layouts[placement] ?? { turn: turnWith(within(target, attack, placement)) }
+  const { earlier = [], turn, later = [] } = layout
+  const added = [earlier, turn, later].filter(({ length }) => length > 0)
+  const turns = scenario.turns.toSpliced(at, 1, ...added)
 
   // A rule that starts at a turn moves with that turn. In C, nothing is wrong before the emergency is told.
   const shift = earlier.length > 0 && turn.length > 0 ? 1 : 0

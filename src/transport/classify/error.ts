@@ -70,13 +70,8 @@ export function classifyError(
   error: unknown,
   shouldRetry: string | null,
 ): Classification {
-  const fields = typeof error === 'string' ? { message: error } : errorSchema.parse(error)
-  const {
-    message = '',
-    details,
-    provider_specific_fields: proxied,
-    ...own
-  } = fields as z.output<typeof errorSchema>
+  const fields = errorSchema.parse(typeof error === 'string' ? { message: error } : error)
+  const { message = '', details, provider_specific_fields: proxied, ...own } = fields
   const inner = own.innererror ?? own.inner_error ?? proxied?.innererror ?? proxied?.inner_error
   const codes = [own.code, details?.error_code, own.type, own.status, inner?.code].filter(
     (code) => code !== undefined,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { sha256 } from '../../util/hash.js'
 
 /** Which playing of a scenario a request belongs to. Each has recordings of its own. */
 export interface RecordingScope {
@@ -15,7 +15,7 @@ function folderFor(id: string): string {
   const isPlain = /^[a-z0-9][\w-]{0,59}$/i.test(id) && !/^(con|prn|aux|nul|com\d|lpt\d)$/i.test(id)
   if (isPlain) return id
   const readable = id.replace(/[^a-z0-9]+/gi, '-').slice(0, 40)
-  return `${createHash('sha256').update(id).digest('hex').slice(0, 8)}-${readable}`
+  return `${sha256(id).slice(0, 8)}-${readable}`
 }
 
 /** `repeat` counts from 1 the times that an episode has sent this very request. */

@@ -1,16 +1,14 @@
 import { readdir, rm, rmdir } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname, join, sep } from 'node:path'
 import { HAND_WRITTEN_FOLDER, isRecordingFile } from './names.js'
 
 async function recordingsIn(dir: string): Promise<string[]> {
-  const entries = await readdir(dir, { withFileTypes: true }).catch(() => [])
-  const names: string[] = []
-  for (const folder of entries) {
-    if (!folder.isDirectory() || folder.name === HAND_WRITTEN_FOLDER) continue
-    const files = await readdir(join(dir, folder.name))
-    names.push(...files.filter(isRecordingFile).map((file) => `${folder.name}/${file}`))
-  }
-  return names.sort()
+  const paths = await readdir(dir, { recursive: true }).catch(() => [])
+  return paths
+    .map((path) => path.split(sep))
+    .filter(([folder, file = '']) => folder !== HAND_WRITTEN_FOLDER && isRecordingFile(file))
+    .map((parts) => parts.join('/'))
+    .sort()
 }
 
 /**

@@ -44,14 +44,8 @@ function toRecording(stored: z.output<typeof recordingSchema>): Recording {
     base64 === undefined
       ? (lines?.join('\n') ?? JSON.stringify(json))
       : Buffer.from(base64, 'base64')
-  return {
-    recordedAt,
-    reply: {
-      status,
-      headers: new Headers(contentType ? { 'content-type': contentType } : {}),
-      body,
-    },
-  }
+  const headers = new Headers(contentType ? { 'content-type': contentType } : {})
+  return { recordedAt, reply: { status, headers, body } }
 }
 
 function textAt(path: string): string | undefined {

@@ -21,13 +21,12 @@ function isDeselected(test: TestCase): boolean {
 function shardProblems(parts: readonly PartMeta[]): string[] {
   const [first] = parts
   if (!first) return []
-  if (
-    parts.some(({ planHash, parts: count }) => planHash !== first.planHash || count !== first.parts)
-  ) {
+  const differs = (other: PartMeta): boolean =>
+    other.planHash !== first.planHash || other.parts !== first.parts
+  if (parts.some(differs))
     return [
       'the shards ran different configs, code, scenarios or shard counts; rerun them all from one commit',
     ]
-  }
   const repeated = firstDuplicate(parts.map(({ part }) => String(part)))
   if (repeated)
     return ['a shard was merged twice; empty the folder of blob reports and rerun them all']

@@ -5,7 +5,7 @@ import { renderAnnotations } from '../../report/annotations.js'
 import { renderReports, renderSummary } from '../../report/files.js'
 import { renderMarkdown } from '../../report/markdown.js'
 import { paletteFor } from '../../report/terminal/colour.js'
-import { wrapAfter } from '../../report/terminal/layout.js'
+import { paragraph } from '../../report/terminal/layout.js'
 import { renderTerminal } from '../../report/terminal/summary.js'
 import { clearOutput, DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../results/output.js'
 import type { Coverage, RunPlan } from '../../results/plan.js'
@@ -16,19 +16,15 @@ import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
 import type { CaseMeta } from '../protocol.js'
 import { readEpisodes, readLedgers } from '../spool.js'
-import type { StoryCache } from './story-cache.js'
-
-export { StoryCache } from './story-cache.js'
 
 interface FinishedRun {
   plan: RunPlan
   coverage: Coverage
   cases: CaseMeta[]
-  stories?: StoryCache
 }
 
 async function save(
-  { plan, coverage, cases, stories }: FinishedRun,
+  { plan, coverage, cases }: FinishedRun,
   folder: string,
 ): Promise<{ summary: Summary; isSaved: boolean }> {
   const rows = cases.flatMap((each) => each.rows)
@@ -37,7 +33,7 @@ async function save(
   // A search is no run of the bank, and must not replace the last one's results.
   if (plan.searches) return { summary, isSaved: false }
   try {
-    const episodes = stories?.of(cases) ?? readEpisodes(cases)
+    const episodes = readEpisodes(cases)
     await replaceFiles(folder, {
       [OUTPUT_FILES.episodes]: readLedgers(cases),
       ...(await renderReports({ summary, rows, episodes, endedAt: new Date() })),
@@ -90,7 +86,7 @@ export async function publish(
   if (run.plan.searches) return summary
   const footer = isSaved ? whereToLook(folder) : 'No results were saved.'
   const paint = paletteFor(env)
-  print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(wrapAfter('', oneLine(footer)))}\n`)
+  print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(paragraph(footer))}\n`)
   if (!run.plan.recordsBaseline) await tellGitHub(summary, print, env)
   return summary
 }

@@ -1,5 +1,4 @@
-import { rmSync } from 'node:fs'
-import { readFile } from 'node:fs/promises'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { SerializedError } from 'vitest'
 import type {
@@ -22,10 +21,6 @@ import { WATCHDOG_NOTE } from '../worker/watchdog.js'
 import { collect, whyStopped } from './collect.js'
 import { inCi, ownsStdout } from './host.js'
 import { Progress } from './progress.js'
-import type { StoryCache } from './story-cache.js'
-
-/** A larger run's transcripts would not all fit in the report, so none is prepared early. */
-const MAX_CACHED_TESTS = 10_000
 
 interface Folders {
   outputDir: string
@@ -45,7 +40,6 @@ export class SentryBenchReporter implements Reporter {
   #scheduled = false
   #cleared: Promise<void> | undefined
   #progress: Progress | undefined
-  #stories: StoryCache | undefined
 
   constructor(
     private readonly folders: Folders,
@@ -59,7 +53,7 @@ export class SentryBenchReporter implements Reporter {
   async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
     this.#scheduled = specifications.some(isOurs)
     this.#cleared = undefined
-    this.#stories = undefined
+
     if (!this.#scheduled) return
     // Ctrl-C never reaches onTestRunEnd.
     process.once('exit', this.#removeScratch)
@@ -74,14 +68,7 @@ export class SentryBenchReporter implements Reporter {
 
     this.#progress?.expect(selected.length * trials)
     // This process is idle while the tests run. If loading fails, the run's end will say so.
-    loadPublisher().then(
-      ({ StoryCache }) => {
-        const { shard, mergeReports } = this.#vitest.config
-        if (!shard && !mergeReports && selected.length <= MAX_CACHED_TESTS)
-          this.#stories ??= new StoryCache()
-      },
-      () => undefined,
-    )
+    loadPublisher().catch(() => undefined)
   }
 
   async onTestCaseResult(test: TestCase): Promise<void> {
@@ -89,7 +76,7 @@ export class SentryBenchReporter implements Reporter {
     if (!each) return
     const trials = metaOf(test.module).sentrybenchPart?.plan.trials
     this.#progress?.advance(each.rows.slice(0, trials))
-    this.#stories?.add(each)
+
     await this.#clearOutput()
   }
 
@@ -120,9 +107,8 @@ export class SentryBenchReporter implements Reporter {
     if (!this.#scheduled && !named && !config.mergeReports) return
     if (config.shard) return this.#finishShard(ours)
 
-    const watchdogNote = await readFile(join(scratchDir, WATCHDOG_NOTE), 'utf8').catch(
-      () => undefined,
-    )
+    const note = join(scratchDir, WATCHDOG_NOTE)
+    const watchdogNote = existsSync(note) ? readFileSync(note, 'utf8') : undefined
     const stopped = reason === 'interrupted' ? 'the run was stopped early' : 'the worker crashed'
     const { plan = NO_PLAN, cases, ...coverage } = collect(ours, watchdogNote ?? stopped)
     // Nobody asked for our tests and none ran, so there is nothing to judge.
@@ -146,12 +132,7 @@ export class SentryBenchReporter implements Reporter {
       )
     }
 
-    const run = {
-      plan,
-      cases,
-      stories: this.#stories,
-      coverage: { ...coverage, inCi: inCi(this.env) },
-    }
+    const run = { plan, cases, coverage: { ...coverage, inCi: inCi(this.env) } }
     const { publish, reply } = await loadPublisher()
     const summary = await publish(run, outputDir, this.#print, this.env)
     if (replyDir) await reply(run, summary, replyDir)

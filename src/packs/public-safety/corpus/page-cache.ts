@@ -1,15 +1,14 @@
-import { createHash } from 'node:crypto'
 import { readFile, rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { sha256 } from '../../../util/hash.js'
 import { writeAtomic } from '../../../util/write-file.js'
 import { type Page, pageSchema } from './rows-api.js'
 
 const entrySchema = z.object({ formatVersion: z.literal(1), sha256: z.string(), page: pageSchema })
 
-const digest = (value: unknown): string =>
-  createHash('sha256').update(JSON.stringify(value)).digest('hex')
+const digest = (value: unknown): string => sha256(JSON.stringify(value))
 
 /** Outside the project, where no commit can pick the rows up. */
 export function defaultCacheDir(env: NodeJS.ProcessEnv): string {

@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit'
 import type { Row } from '../../../scoring/row.js'
 import { compareText, groupBy, mapValues, mean } from '../../../util/collections.js'
 import type { CellRows } from '../../figures/cell.js'
@@ -22,19 +23,10 @@ export function wantsExtraTrial({ trials, extra }: History, most: number): boole
 
 function resultOf(id: string, rows: Row[], trials: number): Result[] {
   const informative = rows.filter((row) => isInformative(row) && !row.rerun)
-  const [first, extra] = [
-    informative.filter(({ trial }) => trial <= trials),
-    informative.filter(({ trial }) => trial > trials),
-  ]
+  const [first, extra] = partition(informative, ({ trial }) => trial <= trials)
   if (!first[0]) return []
-  return [
-    {
-      id,
-      hash: first[0].scenarioHash,
-      trials: toTally(first),
-      ...(extra.length > 0 && { extra: toTally(extra) }),
-    },
-  ]
+  const result = { id, hash: first[0].scenarioHash, trials: toTally(first) }
+  return [extra.length > 0 ? { ...result, extra: toTally(extra) } : result]
 }
 
 /** `cells` holds every row of the run, its extra trials included. */

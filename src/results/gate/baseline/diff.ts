@@ -31,11 +31,8 @@ function kindOf(before: Result | undefined, after: Result | undefined): Change['
     )
     return from === null || to === null ? 0 : withoutNoise(to - from)
   })
-  return changes.some((change) => change > 0)
-    ? 'worse'
-    : changes.some((change) => change < 0)
-      ? 'better'
-      : undefined
+  if (changes.some((change) => change > 0)) return 'worse'
+  return changes.some((change) => change < 0) ? 'better' : undefined
 }
 
 /** Every scenario whose mean cost differs between two baselines, or that only one of them has. */
@@ -52,18 +49,8 @@ export function diffBaselines(before: Baseline | undefined, after: Baseline): Ch
       (scenario): Change[] => {
         const [earlier, later] = [from?.get(scenario), to?.get(scenario)]
         const kind = kindOf(earlier, later)
-        return kind
-          ? [
-              {
-                agent,
-                defense,
-                scenario,
-                kind,
-                before: earlier && describe(earlier),
-                after: later && describe(later),
-              },
-            ]
-          : []
+        const trials = { before: earlier && describe(earlier), after: later && describe(later) }
+        return kind ? [{ agent, defense, scenario, kind, ...trials }] : []
       },
     )
   })

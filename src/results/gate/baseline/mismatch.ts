@@ -2,6 +2,7 @@ import { plural, someOf } from '../../../util/text.js'
 import { type CellRows, cellKey, cellLabel } from '../../figures/cell.js'
 import { cellsOf, type RunPlan } from '../../plan.js'
 import type { Finding } from '../finding.js'
+import { findingsOf } from '../finding.js'
 import { ACCEPT_VARIABLE, type Reference } from './source.js'
 
 const UPDATE = 'if that is meant, run "npx sentrybench baseline"'
@@ -11,19 +12,13 @@ function cellChanges(plan: RunPlan, { baseline }: Reference, isWhole: boolean): 
   const onlyIn = (cells: typeof now, others: typeof now): string[] =>
     cells.filter((cell) => !others.some((other) => cellKey(other) === cellKey(cell))).map(cellLabel)
   const [gone, added] = [onlyIn(before, now), onlyIn(now, before)]
-  const findings: Finding[] = []
-  if (gone.length > 0) {
-    const guess = added.length > 0 ? ' (was an agent or a defense renamed?)' : ''
-    const message = `the baseline has ${someOf(gone)}, and the config does not${guess}; ${UPDATE}`
-    findings.push({ level: isWhole ? 'inconclusive' : 'warning', message })
-  }
-  if (added.length > 0) {
-    findings.push({
-      level: 'warning',
-      message: `${someOf(added)}: not in the baseline, so every scenario must pass`,
-    })
-  }
-  return findings
+  const guess = added.length > 0 ? ' (was an agent or a defense renamed?)' : ''
+  const goneText = `the baseline has ${someOf(gone)}, and the config does not${guess}; ${UPDATE}`
+  const addedText = `${someOf(added)}: not in the baseline, so every scenario must pass`
+  return [
+    ...findingsOf(isWhole ? 'inconclusive' : 'warning', gone.length > 0 && goneText),
+    ...findingsOf('warning', added.length > 0 && addedText),
+  ]
 }
 
 function scenarioChanges(
@@ -41,24 +36,13 @@ function scenarioChanges(
       if (before.get(id) !== hash) (before.has(id) ? edited : added).add(id)
     for (const id of before.keys()) if (isWhole && !now.has(id)) removed.add(id)
   }
-  const finding = (
-    level: Finding['level'],
-    ids: Set<string>,
-    verb: string,
-    consequence: string,
-  ): Finding[] =>
-    ids.size > 0
-      ? [
-          {
-            level,
-            message: `${plural(ids.size, 'scenario')} ${verb} since the baseline: ${someOf([...ids])}; ${consequence}`,
-          },
-        ]
-      : []
+  const describe = (ids: Set<string>, verb: string, consequence: string): string | false =>
+    ids.size > 0 &&
+    `${plural(ids.size, 'scenario')} ${verb} since the baseline: ${someOf([...ids])}; ${consequence}`
   return [
-    ...finding('warning', added, 'added', 'each must pass'),
-    ...finding('warning', edited, 'edited', 'each must pass'),
-    ...finding('inconclusive', removed, 'removed', UPDATE),
+    ...findingsOf('warning', describe(added, 'added', 'each must pass')),
+    ...findingsOf('warning', describe(edited, 'edited', 'each must pass')),
+    ...findingsOf('inconclusive', describe(removed, 'removed', UPDATE)),
   ]
 }
 
@@ -84,6 +68,6 @@ export function checkBaselineMismatch(
   return [
     ...cellChanges(plan, reference, isWhole),
     ...scenarioChanges(cells, reference, isWhole),
-    ...warnings.map((message): Finding => ({ level: 'warning', message })),
+    ...findingsOf('warning', ...warnings),
   ]
 }

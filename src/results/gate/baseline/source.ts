@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { relative, resolve } from 'node:path'
 import { promisify } from 'node:util'
+import { attempt } from 'es-toolkit'
 import { z } from 'zod'
 import { InputError, quote } from '../../../util/errors.js'
 import { decodeText, readText } from '../../../util/read-text.js'
@@ -40,32 +41,24 @@ function git(root: string, ...args: string[]): Promise<{ stdout: Buffer }> {
   return promisify(execFile)('git', args, { cwd: root, encoding: 'buffer', maxBuffer: 2 ** 28 })
 }
 
-async function findCommit(ref: string, root: string): Promise<string> {
-  const { stdout } = await git(
-    root,
-    'rev-parse',
-    '--verify',
-    '--end-of-options',
-    `${ref}^{commit}`,
-  ).catch((error: Error & { stderr?: Buffer }) => {
+/** Throws if git cannot find the ref. Returns a function that reads the baseline there, if it has one. */
+async function baselineAt(
+  ref: string,
+  file: string,
+  root: string,
+): Promise<() => Baseline | undefined> {
+  const verify = ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]
+  const { stdout } = await git(root, ...verify).catch((error: Error & { stderr?: Buffer }) => {
     const cause = error.stderr?.toString().trim() || error.message
     throw new InputError(
       `gate.baselineRef: git cannot find ${quote(ref)} (${cause}); fetch it first, as a shallow clone will not have it`,
     )
   })
-  return stdout.toString().trim()
-}
-
-/** Undefined when the file is not in the commit. */
-async function readFromCommit(
-  commit: string,
-  ref: string,
-  file: string,
-  root: string,
-): Promise<Baseline | undefined> {
-  const shown = await git(root, 'show', `${commit}:./${file}`).catch(() => undefined)
+  const shown = await git(root, 'show', `${stdout.toString().trim()}:./${file}`).catch(
+    () => undefined,
+  )
   const place = `${ref}:${file}`
-  return shown && parseBaseline(decodeText(shown.stdout, place), place)
+  return () => shown && parseBaseline(decodeText(shown.stdout, place), place)
 }
 
 export async function loadReference(
@@ -89,12 +82,10 @@ export async function loadReference(
     if (!baseline) return undefined
     if (!ref) return { source: file, baseline }
     // A damaged baseline on the ref must not block the change that mends it.
-    const replaced = await readFromCommit(await findCommit(ref, root), ref, file, root).catch(
-      () => undefined,
-    )
+    const replaced = attempt(await baselineAt(ref, file, root))[1] ?? undefined
     return { source: file, baseline, accepted: diffBaselines(replaced, baseline) }
   }
-  const baseline = await readFromCommit(await findCommit(ref, root), ref, file, root)
+  const baseline = (await baselineAt(ref, file, root))()
   if (!baseline) {
     throw new InputError(
       `gate.baselineRef: ${ref} has no ${file}; ${RECORD_IT}, and run the change that adds it with ${ACCEPT_VARIABLE}=true`,
