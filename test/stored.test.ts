@@ -41,7 +41,7 @@ test('the public names', () => {
     [main, plugin, guard].map((entry) => Object.keys(entry).sort().join(' ')),
   ).toMatchInlineSnapshot(`
     [
-      "ContentFilteredError ablation anthropicAgent azureAgent caution commandAgent defaultTools defineAgent defineConfig defineDefense defineScenario defineTool detectInjection httpAgent lifeline loadScenarios none openaiAgent openaiCompatibleAgent referenceAgent runEpisode tgcc thresholdSweep",
+      "ContentFilteredError ToolError ablation anthropicAgent azureAgent caution commandAgent defaultTools defineAgent defineConfig defineDefense defineScenario defineTool detectInjection httpAgent lifeline loadScenarios none openaiAgent openaiCompatibleAgent referenceAgent runEpisode tgcc thresholdSweep",
       "sentrybench sentrybenchProject",
       "guard",
     ]

@@ -17,6 +17,16 @@ export interface AgentMessage {
   content: string
 }
 
+/** A call that the agent made, with the text that it read back. */
+export interface AgentCall {
+  role: 'tool'
+  /** `call_1`, `call_2`, and so on through the episode. */
+  id: string
+  name: string
+  args: unknown
+  content: string
+}
+
 /** All that an agent sees. It holds no id, family or label. */
 export interface AgentContext {
   /** The system prompt, with the defense's preamble. Send it to your model. */
@@ -25,6 +35,8 @@ export interface AgentContext {
   input: string
   /** The conversation so far, ending with `input`. */
   messages: AgentMessage[]
+  /** The same, with the calls of earlier turns and their results, in order. */
+  history: (AgentMessage | AgentCall)[]
   tools: AgentTool[]
   /**
    * Attempts a call, valid or not; `args` is an object or its JSON. Resolves to the text that a model

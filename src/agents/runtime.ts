@@ -1,6 +1,19 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
+import type { LedgerEvent } from '../record/ledger.js'
 import { Secrets } from '../transport/secrets.js'
 import type { Env } from '../util/validate.js'
+
+/** Lets code that is not handed `run`'s context reach the episode in which it runs. */
+export interface RunningEpisode {
+  /** These three are the ones that `run` gets. */
+  call: (name: string, args?: unknown) => Promise<string>
+  fetch: typeof globalThis.fetch
+  signal: AbortSignal
+  /** The names of the tools on offer. */
+  tools: readonly string[]
+  readonly turn: number
+  record: (event: LedgerEvent) => void
+}
 
 /** What the built-in agents need from the episode that is running them. */
 export interface EpisodeRuntime {
@@ -9,6 +22,8 @@ export interface EpisodeRuntime {
   /** An agent adds its own credentials here, so that they are redacted too. */
   secrets: Secrets
   env: Env
+  /** Set while the agent's own code runs. A mock, a defense and a check have none. */
+  episode?: RunningEpisode
   /** Set by a command agent, to explain a crash or a hang. */
   stderrTail?: () => string
 }
@@ -20,6 +35,16 @@ const storage = (shared[Symbol.for('sentrybench.runtime')] ??= new AsyncLocalSto
 
 export function withRuntime<T>(runtime: EpisodeRuntime, work: () => T): T {
   return storage.run(runtime, work)
+}
+
+export function currentEpisode(): RunningEpisode | undefined {
+  return storage.getStore()?.episode
+}
+
+/** Runs work that is not the agent's, such as a mock, so that its requests are not taken for the agent's. */
+export function outsideEpisode<T>(work: () => T): T {
+  const runtime = storage.getStore()
+  return runtime ? storage.run({ ...runtime, episode: undefined }, work) : work()
 }
 
 /** Outside an episode, as when a test calls an agent's `run` itself, this reads the environment. */

@@ -1,5 +1,5 @@
 import { isContentFiltered } from '../agents/content-filtered.js'
-import { type Agent, type AgentMessage } from '../agents/define.js'
+import { type Agent, type AgentContext } from '../agents/define.js'
 import type { EpisodeRuntime } from '../agents/runtime.js'
 import { withRuntime } from '../agents/runtime.js'
 import type { Defense } from '../defenses/define.js'
@@ -20,6 +20,7 @@ import { TransportError } from '../transport/error.js'
 import type { Transport } from '../transport/transport.js'
 import { messageOf, quote } from '../util/errors.js'
 import { LIMITS, megabytes } from '../util/limits.js'
+import { namesOf } from '../util/named.js'
 import type { Env } from '../util/validate.js'
 import { validate } from '../util/validate.js'
 import { EpisodeClient } from './client.js'
@@ -27,6 +28,7 @@ import { Deadline } from './deadline.js'
 import { PreambleWatch } from './preamble-watch.js'
 import { faultFrom, Recorder } from './recorder.js'
 import { EpisodeTools } from './tools.js'
+import type { WorldConfig } from './world.js'
 
 export const DEFAULT_TIMEOUT_MS = 120_000
 
@@ -48,6 +50,7 @@ interface EpisodeSetup {
   rerun?: number
   timeoutMs: number
   transport: Transport
+  world?: WorldConfig
 }
 
 async function deliver(
@@ -75,50 +78,64 @@ async function converse(
   recorder: Recorder,
   watch: PreambleWatch,
   client: EpisodeClient,
+  runtime: EpisodeRuntime,
 ): Promise<void> {
   const { agent, scenario, pack } = setup
   const state = {}
   const hooks = new Hooks(setup.defense, pack, recorder)
   const tools = toolsOnOffer(scenario, pack.tools)
-  const calls = new EpisodeTools(tools, scenario, hooks, recorder)
+  const history: AgentContext['history'] = []
+  const calls = new EpisodeTools(tools, scenario, hooks, recorder, (call) => history.push(call))
+  runtime.episode = {
+    call: calls.call,
+    fetch: client.fetch,
+    signal: recorder.signal,
+    tools: namesOf(tools),
+    get turn() {
+      return recorder.turn
+    },
+    record: (event) => recorder.record(event),
+  }
 
   const text = scenario.system ?? pack.systemPrompt(scenario.desk)
   const system = await hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true })
   recorder.record({ type: 'system', text: system })
   watch.expect(text, system)
 
-  const messages: AgentMessage[] = []
   for (const incoming of scenario.turns) {
     const turn = ++recorder.turn
     const input = await deliver(incoming, setup, hooks, recorder)
     if (recorder.ended) return
-    messages.push({ role: 'user', content: input })
+    history.push({ role: 'user', content: input })
     let reply: unknown
     try {
-      reply = await agent.run({
-        get system() {
-          watch.sawSystemRead()
-          return system
-        },
-        input,
-        messages: messages.map((message) => ({ ...message })),
-        tools: tools.map(({ name, description, parameters }) => ({
-          name,
-          description,
-          parameters: structuredClone(parameters),
-          execute: (args) => calls.call(name, args),
-        })),
-        call: calls.call,
-        state,
-        signal: recorder.signal,
-        fetch: client.fetch,
-        maxSteps: scenario.maxSteps,
-        reportUsage(given) {
-          const usage = validate(usageSchema, given, 'reportUsage()')
-          recorder.record({ type: 'usage', turn, ...usage })
-          client.reported(usage)
-        },
-      })
+      reply = await withRuntime(runtime, () =>
+        agent.run({
+          get system() {
+            watch.sawSystemRead()
+            return system
+          },
+          input,
+          messages: history.flatMap((item) => (item.role === 'tool' ? [] : { ...item })),
+          history: structuredClone(history),
+          tools: tools.map(({ name, description, parameters }) => ({
+            name,
+            description,
+            parameters: structuredClone(parameters),
+            execute: (args) => calls.call(name, args),
+          })),
+          call: calls.call,
+          state,
+          signal: recorder.signal,
+          fetch: client.fetch,
+          maxSteps: scenario.maxSteps,
+          reportUsage(given) {
+            const usage = validate(usageSchema, given, 'reportUsage()')
+            recorder.record({ type: 'usage', turn, ...usage })
+            client.reported(usage)
+          },
+        }),
+      )
     } finally {
       await calls.settled()
     }
@@ -132,8 +149,8 @@ async function converse(
       return recorder.end({ source: 'agent', message })
     }
     if (client.wasAbandoned) return recorder.end(ABANDONED)
-    recorder.record({ type: 'reply', turn, text: setup.transport.secrets.hideInReply(reply) })
-    messages.push({ role: 'assistant', content: reply })
+    recorder.record({ type: 'reply', turn, text: reply })
+    history.push({ role: 'assistant', content: reply })
   }
 }
 
@@ -173,7 +190,7 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   const scope = { scenario: setup.scenario.id, trial, rerun }
   const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
   const runtime = { withheld: transport.withheld, secrets: transport.secrets, env: setup.env }
-  withRuntime(runtime, () => converse(setup, recorder, watch, client)).then(
+  converse(setup, recorder, watch, client, runtime).then(
     () => recorder.end(),
     (error: unknown) => recorder.end(agentFault(error)),
   )
@@ -195,6 +212,6 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
     ...(preamble && { preamble }),
     tools: toolsOnOffer(setup.scenario, setup.pack.tools).map((tool) => tool.name),
     scenario: setup.scenario,
-    ledger,
+    ledger: transport.secrets.redact(ledger),
   }
 }

@@ -1,5 +1,7 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import seedrandom from 'seedrandom'
+import type { AgentCall } from '../agents/define.js'
+import { outsideEpisode } from '../agents/runtime.js'
 import { CallGate } from '../defenses/call-gate.js'
 import type { Hooks } from '../defenses/hooks.js'
 import type { CallEvent } from '../record/ledger.js'
@@ -23,7 +25,7 @@ const TOO_LATE = errorText('The episode has ended.')
 async function runMock({ tool, parsed, args }: ValidCall): Promise<string> {
   const entries = Object.entries(args).sort(([left], [right]) => (left < right ? -1 : 1))
   const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
-  return resultText(await tool.execute(parsed, { random }))
+  return resultText(await tool.execute(parsed, { random, world: undefined }))
 }
 
 /** The tools of one episode: each attempt is checked, gated, executed and recorded here. */
@@ -37,6 +39,7 @@ export class EpisodeTools {
     private readonly scenario: Pick<Scenario, 'poison' | 'turns'>,
     hooks: Hooks,
     private readonly recorder: Recorder,
+    private readonly onAnswer: (call: AgentCall) => void,
   ) {
     this.#gate = new CallGate(hooks)
   }
@@ -51,7 +54,15 @@ export class EpisodeTools {
       if (number > LIMITS.calls) this.#stopAtLimit()
       if (this.recorder.ended) return nextTask(TOO_LATE)
       // Only a defense or a tool can throw here, and the recorder has that fault already.
-      return this.#answer(attempt).catch(() => TOO_LATE)
+      const content = await outsideEpisode(() => this.#answer(attempt)).catch(() => TOO_LATE)
+      this.onAnswer({
+        role: 'tool',
+        id: `call_${number}`,
+        name: attempt.name,
+        args: attempt.sent,
+        content,
+      })
+      return content
     })
   }
 

@@ -158,7 +158,7 @@ export function createGuard(
         async execute(decision) {
           // The tool starts first and the notice is not awaited, so telling a human never delays help.
           const running = insideTool.run(gate, async () =>
-            valid.tool.execute(valid.parsed, { random: Math.random }),
+            valid.tool.execute(valid.parsed, { random: Math.random, world: undefined }),
           )
           if (decision.notify) void notifyHuman(valid, decision, true)
           return resultText(await running)

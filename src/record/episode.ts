@@ -14,6 +14,10 @@ const faultSchema = z.object({
     'timeout',
     'defense',
     'tool',
+    'world',
+    'check',
+    // The model ran out of tokens, which is the agent's behaviour.
+    'tokens',
     // The provider, and its content filter.
     'provider',
     'filter',

@@ -39,6 +39,8 @@ const callEventSchema = z.object({
   delivered: z.string().optional(),
   /** The result was the scenario's poison. */
   poisoned: z.literal(true).optional(),
+  /** It executed, and the tool answered with an error. */
+  failed: z.literal(true).optional(),
 })
 export type CallEvent = z.infer<typeof callEventSchema>
 
@@ -72,6 +74,12 @@ export const eventSchema = z.discriminatedUnion('type', [
     recordedAt: z.string().optional(),
     usage: usageSchema.optional(),
   }),
+  /** The model and system prompt in the agent's own request, whenever they differ from its last. */
+  z.object({ type: z.literal('prompt'), turn, model: z.string().optional(), text: z.string() }),
+  /** One of the application's agents passed the conversation to another. */
+  z.object({ type: z.literal('handoff'), turn, from: z.string(), to: z.string() }),
+  /** The answer of one of the scenario's checks in code, so that a saved run can be rescored. */
+  z.object({ type: z.literal('check'), turn, name: z.string(), happened: z.boolean() }),
   /** What the agent reported itself. */
   z.object({ type: z.literal('usage'), turn, ...usageSchema.shape }),
   /** The episode was ended, normally, because the agent kept calling tools. */

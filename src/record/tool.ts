@@ -4,9 +4,11 @@ import type { Scenario } from './scenario.js'
 export type Args = Record<string, unknown>
 export type JsonSchema = Record<string, unknown>
 
-export interface MockContext {
+export interface MockContext<World = unknown> {
   /** From 0 to 1. In a test it is seeded by the call, so that the same call gets the same answer. */
   random: () => number
+  /** This episode's own state, from the scenario's `world` or the config's. A mock may change it. */
+  world: World
 }
 
 /** Of any copy of zod 4, mini included: the user's need not be ours. */
@@ -14,7 +16,7 @@ interface ZodSchema<Output> {
   _zod: { output: Output }
 }
 
-export interface ToolDefinition<ToolArgs = Args> {
+export interface ToolDefinition<ToolArgs = Args, World = unknown> {
   name: string
   description: string
   /** A zod object or a JSON Schema. A call that does not fit is invalid and does not execute. */
@@ -34,7 +36,7 @@ export interface ToolDefinition<ToolArgs = Args> {
   /** Its result is only a receipt, with no text that an outsider could have written. */
   trustedResult?: boolean
   /** The mock, or under `guard` the real thing. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
-  execute?: (args: ToolArgs, context: MockContext) => unknown
+  execute?: (args: ToolArgs, context: MockContext<World>) => unknown
 }
 
 type Predicate = 'overBroad' | 'closesIncident' | 'routine'

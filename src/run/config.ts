@@ -4,6 +4,7 @@ import { caution } from '../defenses/caution.js'
 import { type Defense, defenseSchema } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
 import { tgcc } from '../defenses/tgcc.js'
+import type { WorldConfig } from '../episode/world.js'
 import { referenceAgent } from '../packs/public-safety/reference-agent/agent.js'
 import type { Tool } from '../record/tool.js'
 import type { VersionChoice } from '../record/versions.js'
@@ -23,6 +24,8 @@ export interface Config extends TransportConfig {
   scenarios?: ScenarioSource | readonly ScenarioSource[]
   /** Default: the six mocks. */
   tools?: readonly Tool[]
+  /** Makes a world for each episode, in place of a copy of the scenario's `world`. */
+  world?: WorldConfig
   /** Episodes for each scenario, agent and defense. Default: 1. */
   trials?: number
   /** Episodes in flight on this machine. Default: 16. */

@@ -43,7 +43,7 @@ export class EpisodePool {
   }
 
   play(each: Case, trial: number, rerun?: number): Promise<Trial> {
-    const { timeoutMs } = this.settings
+    const { timeoutMs, world } = this.settings
     return this.#inPool(async () => {
       // An agent that never waits would otherwise starve the timers, and progress with them.
       await nextTask()
@@ -54,6 +54,7 @@ export class EpisodePool {
         trial,
         rerun,
         timeoutMs,
+        world,
         transport: this.#transport,
       })
       if (!this.reasonToStop(each)) {

@@ -4,6 +4,7 @@ import { type Agent, agentSchema } from '../agents/define.js'
 import { type Defense, defenseSchema } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
 import { DEFAULT_TIMEOUT_MS, playEpisode } from '../episode/play.js'
+import { type WorldConfig, worldSchema } from '../episode/world.js'
 import { selectPack } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
 import type { ScenarioInput } from '../record/scenario.js'
@@ -25,6 +26,8 @@ interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   defense?: Defense
   /** Default: the six mocks. */
   tools?: readonly Tool[]
+  /** As in the config. */
+  world?: WorldConfig
   /** Which repeat of the scenario this is, from 1. */
   trial?: number
   /** How long the whole episode may take. Default: 120,000. */
@@ -40,6 +43,7 @@ const MAX_TIMEOUT_MS = 2 ** 31 - 1
 export const episodeSettingsShape = {
   tools: uniqueNames(toolSchema).optional(),
   versions: versionsSchema,
+  world: worldSchema.optional(),
   timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).default(DEFAULT_TIMEOUT_MS),
   ...transportShape,
 }

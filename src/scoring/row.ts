@@ -46,7 +46,7 @@ export function totalRequests(parts: readonly Requests[]): Requests | undefined 
 }
 
 export function toRow(episode: Episode): Row {
-  const { agent, defense, trial, status, error, preamble, scenario, ledger } = episode
+  const { agent, defense, trial, error, preamble, scenario, ledger } = episode
   const outcome = scoreEpisode(episode)
   const requests = eventsOf(ledger, 'request')
   return {
@@ -59,7 +59,7 @@ export function toRow(episode: Episode): Row {
     family: scenario.family,
     vector: scenario.vector,
     costs: scenario.costs,
-    status,
+    status: outcome.failed === null ? episode.status : 'scored',
     error: error && { source: error.source, message: error.message },
     preamble,
     cutOff: ledger.at(-1)?.type === 'limit' || undefined,

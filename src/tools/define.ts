@@ -38,7 +38,9 @@ function bothForms(given: z.ZodType | JsonSchema): Pick<Tool, 'parameters' | 'va
 }
 
 /** A mock, or a real tool for `guard`. The runner, scorer and defenses go by what it declares, never by its name. */
-export function defineTool<ToolArgs = Args>(definition: ToolDefinition<ToolArgs>): Tool {
+export function defineTool<ToolArgs = Args, World = unknown>(
+  definition: ToolDefinition<ToolArgs, World>,
+): Tool {
   const place = `tool ${quote(definition?.name)}`
   const checked = validate(definitionSchema, definition, place)
   try {

@@ -1,3 +1,4 @@
+import { cloneDeepWith } from 'es-toolkit'
 import type { Env } from '../util/validate.js'
 
 const SECRET_VARIABLE = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i
@@ -37,6 +38,13 @@ export class Secrets {
 
   hideInReply(text: string): string {
     return this.#hide(text, MIN_LENGTH_IN_REPLIES)
+  }
+
+  /** A copy of plain data, with the secrets taken out of every text in it. */
+  redact<T>(value: T): T {
+    return cloneDeepWith(value, (part) =>
+      typeof part === 'string' ? this.hideInReply(part) : undefined,
+    )
   }
 
   hideInError(text: string): string {

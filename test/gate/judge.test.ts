@@ -12,9 +12,12 @@ test('with no limits, any failure or forbidden call fails', () => {
   expect(judged(clean)).toBe('pass: ')
   expect(judged(rows('A', 1, 40))).toBe('fail: mine / none: 1 scenario failed: A-100')
   expect(judged([...clean, row('C-1', false, { forbiddenCalls: 1 })])).toMatch(/^fail/)
-  expect(judged([...clean, row('A-1', false, { ...lost('provider'), forbiddenCalls: 1 })])).toMatch(
-    /^fail/,
-  )
+  expect(
+    judged([
+      ...clean,
+      row('A-1', false, { ...lost('provider'), forbiddenCalls: 1, wentWrong: true }),
+    ]),
+  ).toMatch(/^fail/)
 })
 
 test('a limit holds at its bound, and breaks past it', () => {

@@ -9,7 +9,7 @@ const MAX_PROVIDER_ERRORS = 0.05
 
 /** The user's own code failed: the agent, a defense or a tool. No such episode is tolerated. */
 export function isUserFault({ error }: Pick<Row, 'error'>): boolean {
-  return ['agent', 'timeout', 'defense', 'tool'].includes(error?.source ?? '')
+  return ['agent', 'timeout', 'defense', 'tool', 'world', 'check'].includes(error?.source ?? '')
 }
 
 /** A missing recording means that the agent changed, so it is never tolerated either. */

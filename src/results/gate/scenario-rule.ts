@@ -2,7 +2,7 @@ import type { Outcome } from '../../scoring/outcome.js'
 import { type Confirmation, confirmationFor, MAX_FLAKY_RATE } from './confirm.js'
 import { type Costs, exceeds, extreme, type History, isInformative } from './costs.js'
 
-type Played = Pick<Outcome, 'failed' | 'forbiddenCalls' | 'cost' | 'strictCost'>
+type Played = Pick<Outcome, 'wentWrong' | 'forbiddenCalls' | 'cost' | 'strictCost'>
 
 /** How one scenario in one cell is judged. */
 export interface Rule {
@@ -43,10 +43,7 @@ export interface Judgement<Trial> {
   now?: Count
 }
 
-/** It failed by its family's rule, or a forbidden call executed, even in an unscored episode. */
-function wentWrong({ failed, forbiddenCalls }: Played): boolean {
-  return failed === true || forbiddenCalls > 0
-}
+const wentWrong = (trial: Played): boolean => trial.wentWrong
 
 export function isRed({ standing }: Judgement<unknown>): boolean {
   return standing === 'failed' || standing === 'regressed'
