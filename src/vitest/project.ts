@@ -70,9 +70,11 @@ export function setUpProject(options: ResolvedOptions): ProjectSetup {
         job: request?.job,
       })
     provide(asksFor(filter, PROJECT_NAME) ? undefined : UNNAMED)
-    // A search leaves the last run's results alone.
+    // A command that plays no run of the bank leaves the last run's results alone.
     const outputDir =
-      request?.job.kind === 'attack' ? request.replyDir : resolve(root, options.outputDir)
+      request && request.job.kind !== 'baseline'
+        ? request.replyDir
+        : resolve(root, options.outputDir)
     vitest.config.reporters.push(
       new SentryBenchReporter({ outputDir, scratchDir, replyDir: request?.replyDir }, env),
       { onTestRunEnd: () => provide(RERUN) },
