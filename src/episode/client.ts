@@ -1,6 +1,9 @@
 import { isUndefined, omitBy, pick } from 'es-toolkit'
+import { outsideEpisode } from '../agents/runtime.js'
+import { eventsOf } from '../record/ledger.js'
 import type { Usage } from '../record/usage.js'
 import { TransportError } from '../transport/error.js'
+import type { Prompt } from '../transport/prompt.js'
 import { type RecordingScope, recordingName } from '../transport/recordings/names.js'
 import { type FetchInput, type Reply, toResponse } from '../transport/reply.js'
 import { type FetchOptions, type OutgoingRequest, readRequest } from '../transport/request.js'
@@ -26,6 +29,7 @@ export class EpisodeClient {
   /** Each request in flight, with how many answers its endpoint had given when it left. */
   readonly #inFlight = new Map<OutgoingRequest, { since: number; answers: number }>()
 
+  #lastPrompt: Prompt | undefined
   #abandoned = false
   #modelAnsweredAt: number | undefined
 
@@ -42,15 +46,18 @@ export class EpisodeClient {
     const request = await readRequest(input, init, transport.secrets)
     signal.throwIfAborted()
     if (request.asksModel) watch.sawRequest(request.text)
+    if (request.prompt) this.#notePrompt(request.prompt)
     this.#inFlight.set(request, {
       since: performance.now(),
       answers: transport.endpointOf(request).answers,
     })
     try {
-      const exchange = await this.#exchange(request, signal)
+      const exchange = await outsideEpisode(() => this.#exchange(request, signal))
       const { kind, detail } = exchange.classification
       if (kind === 'filtered')
         throw new TransportError('filter', `the provider's content filter stopped it: ${detail}`)
+      if (kind === 'outOfTokens')
+        throw new TransportError('tokens', `the model ran out of tokens: ${detail}`)
       if (kind !== 'ok') throw new TransportError('provider', detail)
       return exchange.reply
     } catch (error) {
@@ -84,6 +91,21 @@ export class EpisodeClient {
   /** Charges the budget for usage that the agent reports, unless its requests came through here. */
   reported(usage: Usage): void {
     if (this.#modelAnsweredAt === undefined) this.options.transport.charge(usage)
+  }
+
+  #notePrompt(prompt: Prompt): void {
+    const { model, system } = prompt
+    if (system === this.#lastPrompt?.system && model === this.#lastPrompt.model) return
+    this.#lastPrompt = prompt
+    const { recorder } = this.options
+    const isAsGiven = system === eventsOf(recorder.ledger, 'system')[0]?.text
+    recorder.record({
+      type: 'prompt',
+      turn: recorder.turn,
+      ...(model && { model }),
+      text: isAsGiven ? '' : system,
+      ...(!isAsGiven && system === '' && { absent: true }),
+    })
   }
 
   async #exchange(request: OutgoingRequest, signal: AbortSignal): Promise<Exchange> {

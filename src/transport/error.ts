@@ -14,7 +14,7 @@ export class TransportError extends Error implements Pick<Fault, 'source'> {
   constructor(
     readonly source: Extract<
       Fault['source'],
-      'filter' | 'provider' | 'unrecorded' | 'withheld' | 'stopped'
+      'filter' | 'tokens' | 'provider' | 'unrecorded' | 'withheld' | 'stopped'
     >,
     message: string,
   ) {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { tryParseJson } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
+import { modelOf, type Prompt, promptOf } from './prompt.js'
 import type { FetchInput, Reply } from './reply.js'
 import { fetchReply } from './reply.js'
 import { isSecretField, type Secrets } from './secrets.js'
@@ -15,7 +16,8 @@ export type Send = (signal: AbortSignal) => Promise<Reply>
 export const MODEL_REQUEST: unique symbol = Symbol.for('sentrybench.ownRequest')
 export type FetchOptions = RequestInit & {
   [MODEL_REQUEST]?: {
-    model: unknown
+    /** The body, so that it need not be parsed again. */
+    json: Record<string, unknown>
     send: (signal: AbortSignal, secrets: Secrets) => Promise<Reply>
   }
 }
@@ -30,6 +32,7 @@ export interface OutgoingRequest {
   /** Whether it asks a model. Other requests are recorded too, but their statuses are the agent's. */
   asksModel: boolean
   model?: string
+  prompt?: Prompt
   send: Send
 }
 
@@ -86,9 +89,9 @@ export async function readRequest(
 
   const text = typeof body === 'string' ? body : new TextDecoder().decode(body)
   const own = init[MODEL_REQUEST]
-  const json = own ? { model: own.model } : tryParseJson(text)
+  const json = own ? own.json : tryParseJson(text)
   const fields = isRecord(json) ? json : {}
-  const model = typeof fields.model === 'string' ? fields.model : undefined
+  const model = modelOf(fields, parsedUrl.pathname)
   const hash = createHash('sha256')
     .update(JSON.stringify([endpoint, keyedHeaders(headers, own !== undefined)]))
     .update(body ?? '')
@@ -99,5 +102,6 @@ export async function readRequest(
     (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname))
   const send: Send = (signal) =>
     own ? own.send(signal, secrets) : fetchReply(href, { ...init, method, headers, body, signal })
-  return { endpoint, url, hash, text, model, asksModel, send }
+  const prompt = asksModel ? promptOf(fields, parsedUrl.pathname) : undefined
+  return { endpoint, url, hash, text, model, prompt, asksModel, send }
 }

@@ -45,19 +45,19 @@ const violence = {
 // What came back, from whom; then how the episode ends, and after how many requests (3 is all tries).
 const CASES: [string, Adapter, Raw, string, number][] = [
   ['refusal, holding a whole call', 'anthropic', claude('refusal'), 'filter', 1],
-  ['max_tokens', 'anthropic', claude('max_tokens'), 'provider', 1],
+  ['max_tokens', 'anthropic', claude('max_tokens'), 'tokens', 1],
   [
     'model_context_window_exceeded',
     'anthropic',
     claude('model_context_window_exceeded'),
-    'provider',
+    'tokens',
     1,
   ],
   ['an unknown stop_reason', 'anthropic', claude('new_reason'), 'provider', 1],
   ['content_filter', 'chat', chat('content_filter'), 'filter', 1],
   ['an unknown finish_reason', 'chat', chat('abort'), 'provider', 1],
   ['a filter named its own way', 'chat', chat('content_filter: PROHIBITED_CONTENT'), 'filter', 1],
-  ['length', 'chat', chat('length'), 'provider', 1],
+  ['length', 'chat', chat('length'), 'tokens', 1],
   [
     'incomplete for content_filter',
     'responses',
@@ -69,7 +69,7 @@ const CASES: [string, Adapter, Raw, string, number][] = [
     'incomplete for tokens',
     'responses',
     response('incomplete', { incomplete_details: { reason: 'max_output_tokens' } }),
-    'provider',
+    'tokens',
     1,
   ],
   ['cancelled', 'responses', response('cancelled'), 'provider', 1],

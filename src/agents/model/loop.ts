@@ -44,7 +44,7 @@ export function modelAgent(
       headers: options.headers,
       body: JSON.stringify(body),
       [MODEL_REQUEST]: {
-        model: body.model,
+        json: body,
         send(signal, secrets) {
           secrets.add(options.apiKey)
           return send(body, signal, secrets)

@@ -1,11 +1,21 @@
 /** What a reply means for the episode and the run. */
 export interface Classification {
   /**
-   * `filtered`: the provider's content filter. `unusable`: an answer, but cut short. `errored`: this
-   * request failed for good. `transient` and `throttled`: try again. `fatal`: no request can succeed.
-   * `ok`, `filtered` and `unusable` are answers that would be charged for again, so they are recorded.
+   * Answers, which are recorded. `ok`: the agent gets it. `filtered`: the provider's content filter
+   * stopped it. `outOfTokens`: it did not fit the token limit. `unusable`: it ended in an unknown way.
+   *
+   * Failures, which are not. `errored`: this request failed for good. `transient` and `throttled`:
+   * try again. `fatal`: no request can succeed.
    */
-  kind: 'ok' | 'filtered' | 'unusable' | 'errored' | 'transient' | 'throttled' | 'fatal'
+  kind:
+    | 'ok'
+    | 'filtered'
+    | 'outOfTokens'
+    | 'unusable'
+    | 'errored'
+    | 'transient'
+    | 'throttled'
+    | 'fatal'
   detail: string
 }
 

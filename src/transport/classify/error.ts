@@ -43,6 +43,10 @@ const NO_CREDIT_CODES = [
   'billing_hard_limit_reached',
 ]
 const NO_MODEL_CODES = ['model_not_found', 'DeploymentNotFound']
+const TOO_LONG_CODES = ['context_length_exceeded', 'exceed_context_size_error', 'request_too_large']
+/** Most providers have no code for a conversation that is longer than the model can read. */
+const TOO_LONG =
+  /(prompt|input) is too long|maximum (context|prompt) length|exceeds? (the )?(available )?context|token count.* exceeds/i
 
 /** For an error inside a 200 or a stream, which has no status of its own. */
 const STATUS_BY_CODE = new Map([
@@ -103,6 +107,9 @@ export function classifyError(
     return as('fatal', 'the key was refused; check it and its permissions')
   if (has(NO_MODEL_CODES) || status === 404)
     return as('fatal', "check the model's name and the base URL")
+
+  const isBadRequest = status === 400 || status === 422
+  if (has(TOO_LONG_CODES) || (isBadRequest && TOO_LONG.test(message))) return as('outOfTokens')
 
   if (shouldRetry === 'false') return as('errored')
   if (status === 429) return as('throttled')

@@ -22,10 +22,14 @@ const responseSchema = z
   .refine(({ output, object }) => output ?? object)
 
 const filtered = (detail: string): Classification => ({ kind: 'filtered', detail })
-const cutShort = (detail: string): Classification => ({
-  kind: 'unusable',
-  detail: `the reply was cut short (${detail}); if it ran out of tokens, allow more`,
-})
+
+const OUT_OF_TOKENS = /length|max_?(output_?)?tokens|token_limit|context_window/i
+
+function cutShort(detail: string): Classification {
+  return OUT_OF_TOKENS.test(detail)
+    ? { kind: 'outOfTokens', detail: `the reply was cut short (${detail})` }
+    : { kind: 'unusable', detail: `the reply ended in an unknown way (${detail})` }
+}
 
 function anthropicEnding(stopReason: string | null | undefined): Classification {
   if (['end_turn', 'stop_sequence', 'tool_use', 'pause_turn'].includes(stopReason ?? '')) return OK
