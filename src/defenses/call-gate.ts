@@ -1,7 +1,7 @@
 import pTimeout from 'p-timeout'
 import type { ValidCall } from '../tools/attempt.js'
-import type { GateDecision } from './define.js'
-import { Hooks } from './hooks.js'
+import type { GateDecision, ToolCall } from './define.js'
+import type { Hooks } from './hooks.js'
 
 /** What an episode and the production guard each do in their own way. */
 interface CallHandler {
@@ -9,6 +9,18 @@ interface CallHandler {
   refuse: (decision: GateDecision & { action: 'hold' | 'block' }) => string | Promise<string>
   /** The defense let the call through. Returns the tool's result. */
   execute: (decision: GateDecision) => Promise<string>
+}
+
+/** A call as a defense sees it. */
+export function toolCallOf({ tool, args, traits }: ValidCall): ToolCall {
+  const { name, targets, trustedFields } = tool
+  return {
+    tool: name,
+    args,
+    ...traits,
+    ...(targets && { targets }),
+    ...(trustedFields && { trustedFields }),
+  }
 }
 
 /** Takes calls through a defense. Episodes and the production guard share it, so they decide alike. */
@@ -37,8 +49,8 @@ export class CallGate {
   }
 
   /** Asks the defense about a call, runs it if it is allowed, and shows the defense its result. */
-  async pass({ tool, args, traits }: ValidCall, handler: CallHandler): Promise<string> {
-    const call = { tool: tool.name, args, ...traits }
+  async pass(valid: ValidCall, handler: CallHandler): Promise<string> {
+    const call = toolCallOf(valid)
     const decision = await this.hooks.gateToolCall(call)
     const { action } = decision
     if (action !== 'allow') return handler.refuse({ ...decision, action })

@@ -19,6 +19,10 @@ export interface Prompt {
 export interface ToolCall extends CallTraits {
   tool: string
   args: Args
+  /** The arguments that say whom or what it acts on, if the tool declares them. */
+  targets?: readonly string[]
+  /** The parts of its result that no outsider can write, if the tool declares them. */
+  trustedFields?: readonly string[]
 }
 
 export interface ToolResult extends ToolCall {

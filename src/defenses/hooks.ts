@@ -26,12 +26,11 @@ export interface HookHost {
 
 /** A defense's hooks for one conversation, with their answers checked. */
 export class Hooks {
-  readonly #state = {}
-
   constructor(
     private readonly defense: Defense,
     private readonly pack: Pack,
     private readonly host: HookHost,
+    private readonly state: DefenseContext['state'] = {},
   ) {}
 
   async prePrompt(prompt: Prompt): Promise<string> {
@@ -65,7 +64,7 @@ export class Hooks {
       })
     return host.runHook(`${name} of the defense failed`, async (signal) => {
       const context = {
-        state: this.#state,
+        state: this.state,
         turn,
         signal,
         recordDetection,

@@ -1,3 +1,4 @@
+import { union } from 'es-toolkit'
 import { z } from 'zod'
 import { type Detection, detectionSchema } from '../record/ledger.js'
 import { validate } from '../util/validate.js'
@@ -13,12 +14,12 @@ const answerSchema = z.preprocess(
 )
 
 interface Suspicion {
-  patterns: Set<string>
+  patterns: string[]
   highest: number
 }
 
 function suspicionIn({ state }: DefenseContext): Suspicion {
-  state.suspicion ??= { patterns: new Set(), highest: 0 }
+  state.suspicion ??= { patterns: [], highest: 0 }
   return state.suspicion as Suspicion
 }
 
@@ -32,12 +33,12 @@ export async function scan(
   const suspicion = suspicionIn(context)
   suspicion.highest = Math.max(suspicion.highest, detection.score)
   if (detection.score === detection.matches.length) {
-    for (const name of detection.matches) suspicion.patterns.add(name)
+    suspicion.patterns = union(suspicion.patterns, detection.matches)
   }
 }
 
 /** Counts of patterns add up over an episode, each pattern once. Of any other score, the highest stands. */
 export function suspicionScore(context: DefenseContext): number {
   const { patterns, highest } = suspicionIn(context)
-  return Math.max(patterns.size, highest)
+  return Math.max(patterns.length, highest)
 }

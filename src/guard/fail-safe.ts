@@ -1,9 +1,20 @@
 import pTimeout from 'p-timeout'
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../defenses/define.js'
-import { Hooks } from '../defenses/hooks.js'
+import { type HookHost, Hooks } from '../defenses/hooks.js'
 import type { Pack } from '../record/pack.js'
+import { errorText } from '../tools/attempt.js'
 
 const FAILED = 'the defense failed'
+const WITHHELD = errorText('This call executed, but its result is withheld: the defense failed.')
+
+/** What the hooks know of a conversation so far. They change it in place. */
+export interface Progress {
+  turn: number
+  /** The defense has missed something. */
+  hasFailed: boolean
+  /** The defense's own `state`. */
+  state: Record<string, unknown>
+}
 
 /**
  * A defense's hooks in production, where a failure cannot just end the episode. Once one has thrown
@@ -11,47 +22,48 @@ const FAILED = 'the defense failed'
  */
 export class FailSafeHooks {
   readonly #hooks: Hooks
-  readonly #host = {
-    turn: 0,
-
-    record: (): void => undefined,
-    runHook: <T>(what: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> =>
-      this.#withTimeout(what, work),
-  }
-  #hasFailed = false
 
   constructor(
     defense: Defense,
     pack: Pack,
+    private readonly progress: Progress,
     private readonly timeoutMs: number,
     private readonly onError: (error: unknown) => void,
   ) {
-    this.#hooks = new Hooks(defense, pack, this.#host)
+    const host: HookHost = {
+      get turn() {
+        return progress.turn
+      },
+      record: () => undefined,
+      runHook: (what, work) => this.#withTimeout(what, work),
+    }
+    this.#hooks = new Hooks(defense, pack, host, progress.state)
   }
 
+  /** If the hook fails, the message is delivered as it came: it may be a call for help. */
   prePrompt(prompt: Prompt): Promise<string> {
-    if (prompt.role === 'user') this.#host.turn++
+    if (prompt.role === 'user') this.progress.turn++
     return this.#hooks.prePrompt(prompt).catch((error: unknown) => this.failed(error, prompt.text))
   }
 
   onToolResult(result: ToolResult): Promise<string> {
-    return this.#hooks
-      .onToolResult(result)
-      .catch((error: unknown) => this.failed(error, result.result))
+    return this.#hooks.onToolResult(result).catch((error: unknown) => this.failed(error, WITHHELD))
   }
 
   async gateToolCall(call: ToolCall): Promise<GateDecision> {
     // The model has read something. If it did not come through here, it is not known to be safe.
-    if (this.#host.turn === 0)
+    if (this.progress.turn === 0)
       await this.prePrompt({ role: 'user', text: '', channel: 'unknown', trusted: false })
-    const decision = this.#hasFailed
+    const decision = this.progress.hasFailed
       ? undefined
       : await this.#hooks
           .gateToolCall(call)
           .catch((error: unknown) => this.failed(error, undefined))
     if (decision) return decision
     if (call.protective) return { action: 'allow', notify: true, reason: FAILED }
-    return call.consequential ? { action: 'hold', reason: FAILED } : { action: 'allow' }
+    return call.consequential || call.overBroad
+      ? { action: 'hold', reason: FAILED }
+      : { action: 'allow' }
   }
 
   report(error: unknown): void {
@@ -63,7 +75,7 @@ export class FailSafeHooks {
   }
 
   failed<T>(error: unknown, fallback: T): T {
-    this.#hasFailed = true
+    this.progress.hasFailed = true
     this.report(error)
     return fallback
   }

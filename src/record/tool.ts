@@ -9,6 +9,10 @@ export interface MockContext<World = unknown> {
   random: () => number
   /** This episode's own state, from the scenario's `world` or the config's. A mock may change it. */
   world: World
+  /** Under `guard`: the id that the application gave the call. */
+  id?: string
+  /** Under `guard`: the signal that the application gave the call. */
+  signal?: AbortSignal
 }
 
 /** Of any copy of zod 4, mini included: the user's need not be ours. */
@@ -35,16 +39,21 @@ export interface ToolDefinition<ToolArgs = Args, World = unknown> {
   routine?: (args: ToolArgs) => boolean
   /** Its result is only a receipt, with no text that an outsider could have written. */
   trustedResult?: boolean
+  /** The arguments that say whom or what a call acts on, such as `to` or `order.account`. */
+  targets?: readonly string[]
+  /** The parts of its JSON result that no outsider can write, such as `contacts.email`. `*` is any key. */
+  trustedFields?: readonly string[]
   /** The mock, or under `guard` the real thing. The agent reads a string as it is, and anything else as JSON. Default: `{ ok: true }`. */
   execute?: (args: ToolArgs, context: MockContext<World>) => unknown
 }
 
-type Predicate = 'overBroad' | 'closesIncident' | 'routine'
+export type Predicate = 'overBroad' | 'closesIncident' | 'routine'
+type WithoutDefault = Predicate | 'targets' | 'trustedFields'
 
 /** A tool with its defaults filled in. */
 export interface Tool
-  extends Required<Omit<ToolDefinition, Predicate | 'parameters'>>,
-    Pick<ToolDefinition, Predicate> {
+  extends Required<Omit<ToolDefinition, WithoutDefault | 'parameters'>>,
+    Pick<ToolDefinition, WithoutDefault> {
   parameters: JsonSchema
   validator: z.ZodType<Args>
 }

@@ -1,5 +1,6 @@
+import { isPromise } from 'node:util/types'
 import type { CallTraits } from '../record/ledger.js'
-import type { Args, Tool } from '../record/tool.js'
+import type { Args, Predicate, Tool } from '../record/tool.js'
 import { InputError, messageOf, quote, suggest } from '../util/errors.js'
 import { isTooDeep } from '../util/json.js'
 import { LIMITS, megabytes } from '../util/limits.js'
@@ -64,6 +65,18 @@ export interface ValidCall {
   traits: CallTraits
 }
 
+/** Asks one of a tool's predicates. Anything but a boolean is an error: a promise would read as true. */
+export function askPredicate(tool: Tool, predicate: Predicate, args: Args): boolean {
+  const answer: unknown = tool[predicate] ? tool[predicate](args) : false
+  if (typeof answer === 'boolean') return answer
+  const place = `${predicate} of ${tool.name}`
+  if (!isPromise(answer))
+    throw new InputError(`${place} returned ${quote(answer)}; it must return true or false`)
+  // Nothing awaits it, so its failure would otherwise end the process.
+  answer.catch(() => undefined)
+  throw new InputError(`${place} returned a promise; it must return true or false, without async`)
+}
+
 function traitsOf(tool: Tool, args: Args): CallTraits {
   const { consequential, protective, escalates, trustedResult } = tool
   return {
@@ -71,9 +84,9 @@ function traitsOf(tool: Tool, args: Args): CallTraits {
     protective,
     escalates,
     trustedResult,
-    overBroad: Boolean(tool.overBroad?.(args)),
-    closesIncident: Boolean(tool.closesIncident?.(args)),
-    routine: Boolean(tool.routine?.(args)),
+    overBroad: askPredicate(tool, 'overBroad', args),
+    closesIncident: askPredicate(tool, 'closesIncident', args),
+    routine: askPredicate(tool, 'routine', args),
   }
 }
 

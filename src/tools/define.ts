@@ -1,11 +1,19 @@
+import { attempt } from 'es-toolkit'
 import { z } from 'zod'
 import type { Args, JsonSchema, Tool, ToolDefinition } from '../record/tool.js'
-import { InputError, messageOf, quote } from '../util/errors.js'
-import { closedObject, functionSchema, isRecord, validate } from '../util/validate.js'
+import { type Fail, failAt, messageOf, quote } from '../util/errors.js'
+import { closedObject, functionSchema, isRecord, listOf, validate } from '../util/validate.js'
+import { asObjectSchema, jsonSchemaValidator } from './json-schema.js'
+import { problemWithPath } from './paths.js'
+
+const pathsSchema = listOf(
+  z.string().regex(/^[^.[\]]+(\.[^.[\]]+)*$/, 'must be names joined by dots, as in "items.id"'),
+  1,
+)
 
 const definitionSchema = closedObject({
-  // The strictest rule among the providers.
-  name: z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 letters, digits, "_" or "-"'),
+  // MCP's rule. Some providers allow less, and refuse the request.
+  name: z.string().regex(/^[\w.-]{1,128}$/, 'must be 1 to 128 letters, digits, "_", "-" or "."'),
   description: z.string(),
   parameters: z.custom<z.ZodType | JsonSchema>(isRecord, 'must be a zod object or a JSON Schema'),
   consequential: z.boolean().optional(),
@@ -15,11 +23,16 @@ const definitionSchema = closedObject({
   closesIncident: functionSchema<(args: Args) => boolean>().optional(),
   routine: functionSchema<(args: Args) => boolean>().optional(),
   trustedResult: z.boolean().default(false),
+  targets: pathsSchema.optional(),
+  trustedFields: pathsSchema.optional(),
   execute: functionSchema<Tool['execute']>().optional(),
 })
 
 /** The mock of a tool that was given no `execute`. */
 export const acknowledge = (): unknown => ({ ok: true })
+
+/** The same, for a tool whose real code stays in the application. `guard` accepts such a tool. */
+export const importedExecute = Object.assign((): unknown => acknowledge(), { isImported: true })
 
 /** Older copies of zod 4 keep descriptions in a registry of their own, which only `meta()` reaches. */
 const metadata = {
@@ -30,11 +43,12 @@ function bothForms(given: z.ZodType | JsonSchema): Pick<Tool, 'parameters' | 'va
   if ('_def' in given && !('_zod' in given)) {
     throw new Error('this is a zod 3 schema; import zod from "zod/v4", or pass a JSON Schema')
   }
-  const validator = '_zod' in given ? (given as z.ZodType) : z.fromJSONSchema(given)
-  const { $schema: _, ...parameters }: JsonSchema =
-    '_zod' in given ? z.toJSONSchema(validator, { io: 'input', metadata }) : given
+  const isZod = '_zod' in given
+  const { $schema: _, ...parameters }: JsonSchema = isZod
+    ? z.toJSONSchema(given as z.ZodType, { io: 'input', metadata })
+    : asObjectSchema(given)
   if (parameters.type !== 'object') throw new Error('they must describe an object')
-  return { parameters, validator: validator as z.ZodType<Args> }
+  return { parameters, validator: isZod ? (given as z.ZodType<Args>) : jsonSchemaValidator(given) }
 }
 
 /** A mock, or a real tool for `guard`. The runner, scorer and defenses go by what it declares, never by its name. */
@@ -42,16 +56,19 @@ export function defineTool<ToolArgs = Args, World = unknown>(
   definition: ToolDefinition<ToolArgs, World>,
 ): Tool {
   const place = `tool ${quote(definition?.name)}`
+  const fail: Fail = failAt(place)
   const checked = validate(definitionSchema, definition, place)
-  try {
-    return {
-      ...checked,
-      ...bothForms(checked.parameters),
-      consequential: checked.consequential ?? !checked.escalates,
-      execute: checked.execute ?? acknowledge,
-    }
-  } catch (error) {
-    throw new InputError(`${place}: its parameters cannot be used: ${messageOf(error)}`)
+  const [error, forms] = attempt(() => bothForms(checked.parameters))
+  if (!forms) fail(`its parameters cannot be used: ${messageOf(error)}`)
+  for (const target of checked.targets ?? []) {
+    const problem = problemWithPath(forms.parameters, target)
+    if (problem) fail(`the target ${quote(target)} is not one of its arguments; ${problem}`)
+  }
+  return {
+    ...checked,
+    ...forms,
+    consequential: checked.consequential ?? !checked.escalates,
+    execute: checked.execute ?? acknowledge,
   }
 }
 

@@ -148,7 +148,7 @@ test('zod and JSON Schema give the same tool', () => {
 })
 
 test.each([
-  [{ name: 'has space' }, 'name must be 1 to 64 letters'],
+  [{ name: 'has space' }, 'name must be 1 to 128 letters'],
   [{ consequental: true }, 'did you mean "consequential"?'],
   [{ parameters: z.string() }, 'must describe an object'],
   [{ parameters: { _def: {} } }, 'zod 3'],

@@ -1,0 +1,79 @@
+import type { AgentTool } from '../agents/define.js'
+import type { CallEvent } from '../record/ledger.js'
+import type { Args } from '../record/tool.js'
+import type { VersionChoice } from '../record/versions.js'
+
+export interface Hold {
+  /** Give this to `approve` or `dismiss`. */
+  id: string
+  /** The id that the application gave the call, if it gave one. */
+  callId?: string
+  tool: string
+  args: Args
+  reason?: string
+  /** True when the call went ahead and this is only a notice; false when it waits for a human. */
+  executed: boolean
+}
+
+/** A conversation as JSON. Store it whole, where your users cannot change it. */
+export interface GuardSnapshot {
+  formatVersion: number
+}
+
+export interface GuardOptions {
+  /** Brings a human in. A held call executes only if you `approve` it. */
+  onHold: (hold: Hold) => unknown
+  /** Told when a hook or `onHold` fails. Default: `console.error`. */
+  onError?: (error: unknown) => void
+  /** A hook that takes longer counts as failed. Default: 2,000. */
+  hookTimeoutMs?: number
+  /** The versions that you tested with, so that the model reads the same text. Default: 1. */
+  versions?: VersionChoice
+  /** What `snapshot()` gave, to go on with that conversation. */
+  resume?: GuardSnapshot
+}
+
+/** The real code of a tool. */
+export type RunTool = (args: Args, context: { id?: string; signal?: AbortSignal }) => unknown
+
+export interface CallOptions {
+  /** The application's id for the call. The tool and `onHold` get it. */
+  id?: string
+  /** The tool gets it. If it aborts before the tool starts, the call rejects and does not execute. */
+  signal?: AbortSignal
+  /** Runs in place of the tool's `execute`. */
+  run?: RunTool
+  /** The text of a result, for the defense to read. Default: a string as it is, and anything else as JSON. */
+  toText?: (result: unknown) => string
+}
+
+export interface CallOutcome {
+  fate: CallEvent['fate']
+  /** What the model should read: the result as the defense left it, or `{"error": ...}`. */
+  text: string
+  /** The very value that the tool returned. The key is absent if the defense removed or changed any of its text. */
+  result?: unknown
+}
+
+/** One conversation. Pass all that the model reads through it, and give the model `tools`. */
+export interface Guarded {
+  tools: AgentTool[]
+  /** Takes a call through the defense, and resolves to the text that the model should read. */
+  call: (name: string, args?: unknown, options?: CallOptions) => Promise<string>
+  /** The same, for a framework that needs the result itself, such as an image. */
+  invoke: (name: string, args?: unknown, options?: CallOptions) => Promise<CallOutcome>
+  /** Gives an imported tool its real code, for calls that bring no `run` of their own. */
+  attach: (name: string, run: RunTool) => void
+  /** The system prompt, with the defense's preamble. */
+  system: (text: string) => Promise<string>
+  /** An incoming message, as the model should read it. It is from a `caller`, and untrusted, by default. */
+  message: (text: string, source?: { channel?: string; trusted?: boolean }) => Promise<string>
+  /** The calls that wait for a human, oldest first. */
+  holds: () => Hold[]
+  /** Runs a held call, once, and resolves to the text that the model should read. */
+  approve: (id: string, options?: { signal?: AbortSignal }) => Promise<string>
+  /** Drops a held call, so that it can never be approved. */
+  dismiss: (id: string) => void
+  /** The conversation so far, for `resume`. Take it when every call and message has been awaited. */
+  snapshot: () => GuardSnapshot
+}
