@@ -5,7 +5,7 @@ import { closedObject, nameSchema, validate } from '../util/validate.js'
 import { type Agent } from './define.js'
 import { webUrlSchema } from './model/options.js'
 import { remoteAgent } from './remote/turn.js'
-import { currentRuntime } from './runtime.js'
+import { currentRuntime, outsideEpisode } from './runtime.js'
 
 interface HttpOptions extends Named {
   /** Gets a POST for each turn. It must be able to reach this machine's loopback. */
@@ -28,12 +28,14 @@ export function httpAgent(options: HttpOptions): Agent {
     const { secrets } = currentRuntime()
     secrets.addRequest(Object.entries(headers ?? {}), new URL(url))
     // Not the episode's fetch: a replayed reply would make none of its calls.
-    const reply = await fetchReply(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', ...headers },
-      body,
-      signal,
-    })
+    const reply = await outsideEpisode(() =>
+      fetchReply(url, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json', ...headers },
+        body,
+        signal,
+      }),
+    )
     const text = textOf(reply)
     if (reply.status >= 300)
       throw new Error(

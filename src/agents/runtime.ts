@@ -2,6 +2,8 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import type { LedgerEvent } from '../record/ledger.js'
 import { Secrets } from '../transport/secrets.js'
 import type { Env } from '../util/validate.js'
+import type { Agent } from './define.js'
+import { wrapGlobalFetch } from './global-fetch.js'
 
 /** Lets code that is not handed `run`'s context reach the episode in which it runs. */
 export interface RunningEpisode {
@@ -24,6 +26,8 @@ export interface EpisodeRuntime {
   env: Env
   /** Set while the agent's own code runs. A mock, a defense and a check have none. */
   episode?: RunningEpisode
+  /** Set when the agent's requests through the global `fetch` are to be left as they are. */
+  ignoresGlobalFetch?: boolean
   /** Set by a command agent, to explain a crash or a hang. */
   stderrTail?: () => string
 }
@@ -33,7 +37,28 @@ export interface EpisodeRuntime {
 const shared = globalThis as Record<symbol, AsyncLocalStorage<EpisodeRuntime> | undefined>
 const storage = (shared[Symbol.for('sentrybench.runtime')] ??= new AsyncLocalStorage())
 
+/**
+ * From now on, a model request through the global `fetch` belongs to the episode that makes it. An SDK
+ * keeps the `fetch` that it finds when its client is built, so call this before the user's code loads.
+ */
+export function watchGlobalFetch(): void {
+  wrapGlobalFetch(() => (storage.getStore()?.ignoresGlobalFetch ? undefined : currentEpisode()))
+}
+
+/** The same agent, with its requests through the global `fetch` left as they are. */
+export function ignoringGlobalFetch(agent: Agent): Agent {
+  return {
+    ...agent,
+    run(context) {
+      currentRuntime().ignoresGlobalFetch = true
+      return agent.run(context)
+    },
+  }
+}
+
 export function withRuntime<T>(runtime: EpisodeRuntime, work: () => T): T {
+  // A mock may have replaced the global `fetch` since the last turn.
+  watchGlobalFetch()
   return storage.run(runtime, work)
 }
 
