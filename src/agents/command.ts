@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process'
 import { z } from 'zod'
+import { rememberOptions } from '../transport/secrets.js'
 import { LIMITS, megabytes } from '../util/limits.js'
 import type { Named } from '../util/named.js'
 import { closedObject, nameSchema, validate } from '../util/validate.js'
-import { type Agent, type AgentContext } from './define.js'
+import type { Agent } from './define.js'
 import { killOnExit, killTree } from './remote/children.js'
-import { remoteAgent } from './remote/turn.js'
+import { commandEnv } from './remote/command-env.js'
+import { type Models, modelsSchema } from './remote/model-proxy.js'
+import { remoteAgent, type Turn } from './remote/turn.js'
 import { currentRuntime } from './runtime.js'
 
 interface CommandOptions extends Named {
@@ -15,6 +18,12 @@ interface CommandOptions extends Named {
   cwd?: string
   /** Added to this process's environment. */
   env?: Record<string, string>
+  /**
+   * The variable from which your SDK reads its base URL, and the real URL, as in
+   * `{ OPENAI_BASE_URL: 'https://api.openai.com/v1' }`. The variable is set to a loopback URL. Requests
+   * sent there are recorded, replayed and counted against the budget.
+   */
+  models?: Models
 }
 
 const optionsSchema = closedObject({
@@ -24,6 +33,7 @@ const optionsSchema = closedObject({
   }),
   cwd: z.string().optional(),
   env: z.record(z.string(), z.string()).optional(),
+  models: modelsSchema.optional(),
 })
 
 const STDERR_SHOWN = 1000
@@ -32,15 +42,14 @@ const STDERR_KEPT = 50_000
 
 function runOnce(
   { command, cwd, env }: z.output<typeof optionsSchema>,
-  turn: string,
-  { signal }: AgentContext,
+  { json, modelUrls, signal }: Turn,
 ): Promise<string> {
   signal.throwIfAborted()
   const runtime = currentRuntime()
   const [program, ...args] = typeof command === 'string' ? [command] : command
   const child = spawn(program, args, {
     cwd,
-    env: { ...runtime.env, ...env },
+    env: commandEnv({ ...runtime.env, ...env }, modelUrls, runtime),
     shell: typeof command === 'string',
     detached: process.platform !== 'win32',
   })
@@ -60,7 +69,7 @@ function runOnce(
     stderr = (stderr + text).slice(-STDERR_KEPT)
   })
   // It may exit without reading; its exit code then says what matters.
-  child.stdin.on('error', () => undefined).end(`${turn}\n`)
+  child.stdin.on('error', () => undefined).end(`${json}\n`)
   return new Promise<string>((resolve, reject) => {
     const fail = (problem: string): void => reject(new Error(`the command ${problem}`))
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
@@ -85,6 +94,7 @@ function runOnce(
 
 /** A program in any language, run once for each turn: JSON on stdin, tools over MCP, its reply on stdout. */
 export function commandAgent(options: CommandOptions): Agent {
+  rememberOptions(options)
   const settings = validate(optionsSchema, options, 'commandAgent()')
-  return remoteAgent(settings.name, (turn, context) => runOnce(settings, turn, context))
+  return remoteAgent(settings, (turn) => runOnce(settings, turn))
 }

@@ -1,9 +1,11 @@
 import { z } from 'zod'
 import { fetchReply, textOf } from '../transport/reply.js'
+import { rememberOptions } from '../transport/secrets.js'
 import type { Named } from '../util/named.js'
 import { closedObject, nameSchema, validate } from '../util/validate.js'
 import { type Agent } from './define.js'
 import { webUrlSchema } from './model/options.js'
+import { type Models, modelsSchema } from './remote/model-proxy.js'
 import { remoteAgent } from './remote/turn.js'
 import { currentRuntime, outsideEpisode } from './runtime.js'
 
@@ -11,20 +13,27 @@ interface HttpOptions extends Named {
   /** Gets a POST for each turn. It must be able to reach this machine's loopback. */
   url: string
   headers?: Record<string, string>
+  /**
+   * The base URL of each model's API, under a name of your choice. Each turn's `models` gives that name
+   * a loopback URL. Requests sent there are recorded, replayed and counted against the budget.
+   */
+  models?: Models
 }
 
 const optionsSchema = closedObject({
   name: nameSchema.default('http'),
   url: webUrlSchema,
   headers: z.record(z.string(), z.string()).optional(),
+  models: modelsSchema.optional(),
 })
 
 const ERROR_KEPT = 1000
 
 /** A service in any language: JSON in a POST, tools over MCP, its reply in the response. */
 export function httpAgent(options: HttpOptions): Agent {
-  const { name, url, headers } = validate(optionsSchema, options, 'httpAgent()')
-  return remoteAgent(name, async (body, { signal }) => {
+  rememberOptions(options)
+  const { name, url, headers, models } = validate(optionsSchema, options, 'httpAgent()')
+  return remoteAgent({ name, models }, async ({ json: body, signal }) => {
     const { secrets } = currentRuntime()
     secrets.addRequest(Object.entries(headers ?? {}), new URL(url))
     // Not the episode's fetch: a replayed reply would make none of its calls.

@@ -21,6 +21,8 @@ export interface RunningEpisode {
 export interface EpisodeRuntime {
   /** Why this run may make no live request, if it may not. */
   withheld?: string
+  /** The run is in `replay` mode, or `withheld` is set. */
+  onlyReplays?: boolean
   /** An agent adds its own credentials here, so that they are redacted too. */
   secrets: Secrets
   env: Env

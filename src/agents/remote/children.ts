@@ -1,30 +1,61 @@
-import { type ChildProcess, spawnSync } from 'node:child_process'
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
+import type { Socket } from 'node:net'
 
-const running = new Set<ChildProcess>()
-let isWatching = false
+// Each line of its stdin lists the commands that are running. Plain CommonJS in a string, so that no
+// bundler has to find a second file.
+const CLEANER = `
+let running = []
+require('node:readline').createInterface({ input: process.stdin })
+  .on('line', (line) => { running = JSON.parse(line) })
+  .on('close', () => {
+    for (const pid of running) try {
+      if (process.platform !== 'win32') process.kill(-pid, 'SIGKILL')
+      else require('node:child_process').spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'])
+    } catch {}
+  })`
+
+const running = new Set<number>()
+let cleaner: Socket | undefined
+
+/**
+ * No handler runs after SIGKILL, and a worker thread gets no signal at all. So a second process kills
+ * the commands when its stdin closes, which happens however this one ends.
+ */
+function startCleaner(): Socket {
+  const child = spawn(process.execPath, ['-e', CLEANER], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+    // NODE_OPTIONS could load the user's code into it.
+    env: {},
+    windowsHide: true,
+  })
+  const forget = (): void => {
+    cleaner = undefined
+  }
+  child.on('error', forget).unref()
+  return (child.stdin as Socket).on('error', forget).unref()
+}
+
+function tellCleaner(): void {
+  cleaner ??= startCleaner()
+  cleaner.write(`${JSON.stringify([...running])}\n`)
+}
 
 /** Kills a child and all that it started. Each child leads a process group of its own. */
-export function killTree(child: ChildProcess): void {
-  if (!running.delete(child) || child.pid === undefined) return
+export function killTree({ pid }: ChildProcess): void {
+  if (pid === undefined || !running.delete(pid)) return
   try {
-    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(child.pid), '/T', '/F'])
-    else process.kill(-child.pid, 'SIGKILL')
+    if (process.platform === 'win32') spawnSync('taskkill', ['/pid', String(pid), '/T', '/F'])
+    else process.kill(-pid, 'SIGKILL')
   } catch {
     // The group has already gone.
   }
+  tellCleaner()
 }
 
 /** Kills the child when this process ends. Its own process group does not get the terminal's Ctrl-C. */
-export function killOnExit(child: ChildProcess): void {
-  running.add(child)
-  if (isWatching) return
-  isWatching = true
-  const killAll = (): void => running.forEach(killTree)
-  process.once('exit', killAll)
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.once(signal, () => {
-      killAll()
-      if (process.listenerCount(signal) === 0) process.kill(process.pid, signal)
-    })
-  }
+export function killOnExit({ pid }: ChildProcess): void {
+  if (pid === undefined) return
+  running.add(pid)
+  tellCleaner()
 }

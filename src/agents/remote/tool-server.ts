@@ -1,12 +1,7 @@
-import { randomBytes, timingSafeEqual } from 'node:crypto'
-import { once } from 'node:events'
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
-import type { AddressInfo } from 'node:net'
-import { Readable } from 'node:stream'
-import { pipeline } from 'node:stream/promises'
 import type { McpHttpHandler } from '@modelcontextprotocol/server'
 import type { AgentContext } from '../define.js'
 import { importSdk } from '../model/sdk.js'
+import { LOOPBACK, serveOnLoopback } from './loopback.js'
 
 const SDK = '@modelcontextprotocol/server'
 
@@ -34,39 +29,13 @@ async function mcpHandler({ tools, call }: AgentContext): Promise<McpHttpHandler
   })
 }
 
-async function forward(
-  handler: McpHttpHandler,
-  incoming: IncomingMessage,
-  outgoing: ServerResponse,
-): Promise<void> {
-  const { method = 'GET', headersDistinct, url } = incoming
-  const headers = Object.entries(headersDistinct).flatMap(([name, values = []]) =>
-    values.map((value): [string, string] => [name, value]),
-  )
-  const body = method === 'POST' ? (Readable.toWeb(incoming) as ReadableStream) : undefined
-  const response = await handler.fetch(
-    new Request(`http://127.0.0.1${url}`, { method, headers, body, duplex: 'half' }),
-  )
-  outgoing.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders()
-  await pipeline(response.body ?? [], outgoing)
-}
-
-/** Serves this episode's tools on loopback until it ends. The URL holds a token that nothing else has. */
+/** Serves this episode's tools over MCP until it ends, and resolves to their URL. */
 export async function serveTools(context: AgentContext): Promise<string> {
   const handler = await mcpHandler(context)
-  const path = Buffer.from(`/mcp/${randomBytes(24).toString('base64url')}`)
-  const server = createServer((incoming, outgoing) => {
-    const asked = Buffer.from(incoming.url ?? '')
-    if (asked.length !== path.length || !timingSafeEqual(asked, path)) outgoing.writeHead(401).end()
-    else forward(handler, incoming, outgoing).catch(() => outgoing.destroy())
-  })
-  await once(server.listen(0, '127.0.0.1'), 'listening')
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${path.toString()}`
-  const close = (): void => {
-    server.close().closeAllConnections()
-    handler.close().catch(() => undefined)
-  }
-  if (context.signal.aborted) close()
-  else context.signal.addEventListener('abort', close)
-  return url
+  context.signal.addEventListener('abort', () => void handler.close().catch(() => undefined))
+  return serveOnLoopback(
+    'mcp',
+    (path, init) => handler.fetch(new Request(`http://${LOOPBACK}/mcp${path}`, init)),
+    context.signal,
+  )
 }

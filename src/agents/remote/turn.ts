@@ -6,6 +6,7 @@ import { closedObject, isRecord, validate } from '../../util/validate.js'
 import { ContentFilteredError } from '../content-filtered.js'
 import { type Agent, type AgentContext } from '../define.js'
 import { currentRuntime } from '../runtime.js'
+import { type Models, serveModels } from './model-proxy.js'
 import { serveTools } from './tool-server.js'
 
 const answerSchema = closedObject({
@@ -24,21 +25,47 @@ function readAnswer(text: string, { reportUsage }: AgentContext): string {
   return reply
 }
 
-/** An agent outside this process. `send` hands it one turn as JSON, and resolves to what it said. */
+/** JSON in ASCII alone, which a program reads correctly whatever its code page. */
+function asciiJson(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\u0080-\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  )
+}
+
+export interface Turn {
+  json: string
+  /** This episode's loopback URL for each name in `models`. */
+  modelUrls: Models
+  signal: AbortSignal
+}
+
+/** An agent outside this process. `send` hands it one turn, and resolves to what it said. */
 export function remoteAgent(
-  name: string,
-  send: (turn: string, context: AgentContext) => Promise<string>,
+  { name, models }: { name: string; models?: Models },
+  send: (turn: Turn) => Promise<string>,
 ): Agent {
+  const proxies = new WeakMap<AbortSignal, Models>()
   return {
     name,
     async run(context) {
-      const { system, input, messages, maxSteps, state } = context
-      // Its requests cannot be seen or replayed, so running it at all counts as a live request.
+      const { system, input, messages, history, maxSteps, state, signal } = context
+      // Without `models` its requests cannot be replayed, so running it counts as a live request.
       const { withheld } = currentRuntime()
-      if (withheld) throw new TransportError('withheld', withheld)
+      if (withheld && !models) throw new TransportError('withheld', withheld)
       state.mcpUrl ??= await serveTools(context)
-      const turn = JSON.stringify({ system, input, messages, maxSteps, mcpUrl: state.mcpUrl })
-      return readAnswer(await send(turn, context), context)
+      const modelUrls = proxies.get(signal) ?? (await serveModels(models ?? {}, context))
+      proxies.set(signal, modelUrls)
+      const json = asciiJson({
+        system,
+        input,
+        messages,
+        maxSteps,
+        mcpUrl: state.mcpUrl,
+        history,
+        ...(models && { models: modelUrls }),
+      })
+      return readAnswer(await send({ json, modelUrls, signal }), context)
     },
   }
 }
