@@ -15,6 +15,8 @@ export interface RunningEpisode {
   tools: readonly string[]
   readonly turn: number
   record: (event: LedgerEvent) => void
+  /** Ends the episode as the agent's fault, for when a thrown error could be swallowed. */
+  fail?: (message: string) => void
 }
 
 /** What the built-in agents need from the episode that is running them. */
@@ -38,6 +40,9 @@ export interface EpisodeRuntime {
 // It is kept on globalThis because the ES and CommonJS builds can both be loaded.
 const shared = globalThis as Record<symbol, AsyncLocalStorage<EpisodeRuntime> | undefined>
 const storage = (shared[Symbol.for('sentrybench.runtime')] ??= new AsyncLocalStorage())
+const open = ((globalThis as Record<symbol, Set<RunningEpisode> | undefined>)[
+  Symbol.for('sentrybench.episodes')
+] ??= new Set())
 
 /**
  * From now on, a model request through the global `fetch` belongs to the episode that makes it. An SDK
@@ -61,7 +66,17 @@ export function ignoringGlobalFetch(agent: Agent): Agent {
 export function withRuntime<T>(runtime: EpisodeRuntime, work: () => T): T {
   // A mock may have replaced the global `fetch` since the last turn.
   watchGlobalFetch()
+  const { episode } = runtime
+  if (episode && !episode.signal.aborted && !open.has(episode)) {
+    open.add(episode)
+    episode.signal.addEventListener('abort', () => open.delete(episode))
+  }
   return storage.run(runtime, work)
+}
+
+/** The episodes in flight in this process. */
+export function openEpisodes(): RunningEpisode[] {
+  return [...open]
 }
 
 export function currentEpisode(): RunningEpisode | undefined {

@@ -71,7 +71,14 @@ test('a service gets each turn, and tools that only its own token opens, until t
   ])
   expect(toRow(episode)).toMatchObject({ failed: false, usage: { inputTokens: 10 } })
   const [first, second, other] = server.seen.map(({ body }) => body)
-  expect(Object.keys(second)).toEqual(['system', 'input', 'messages', 'maxSteps', 'mcpUrl'])
+  expect(Object.keys(second)).toEqual([
+    'system',
+    'input',
+    'messages',
+    'maxSteps',
+    'mcpUrl',
+    'history',
+  ])
   expect([
     second.messages.length,
     second.mcpUrl === first.mcpUrl,

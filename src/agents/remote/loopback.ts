@@ -4,7 +4,6 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net'
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
-import { currentRuntime } from '../runtime.js'
 
 export const LOOPBACK = '127.0.0.1'
 
@@ -43,7 +42,6 @@ export async function serveOnLoopback(
   signal: AbortSignal,
 ): Promise<string> {
   const token = randomBytes(24).toString('base64url')
-  currentRuntime().secrets.add(token)
   const prefix = `/${folder}/${token}`
   const hasToken = (url: string): boolean => {
     const given = Buffer.from(url).subarray(0, prefix.length)
