@@ -1,0 +1,22 @@
+import { referenceAgent } from '../packs/public-safety/reference-agent/agent.js'
+import type { CostSettings } from '../results/gate/enforcement.js'
+import { modeFromEnv } from '../transport/settings.js'
+import type { Env } from '../util/validate.js'
+import type { Settings } from './config.js'
+
+/** What the plan keeps of the budget and the recordings mode, if either limits the run. */
+export function costSettingsOf(
+  { agents, budget, recordings }: Settings,
+  env: Env,
+  ignoresGlobalFetch: boolean,
+): CostSettings | undefined {
+  const limits = {
+    budget: (budget.maxUsd ?? budget.maxTokens) !== undefined,
+    replay: (modeFromEnv(env) ?? recordings.mode) === 'replay',
+  }
+  if (!limits.budget && !limits.replay) return undefined
+  // The reference agent can be renamed, so it is known by its description.
+  const { description } = referenceAgent()
+  const modelFree = agents.flatMap((agent) => (agent.description === description ? agent.name : []))
+  return { ...limits, modelFree, ignoresGlobalFetch }
+}
