@@ -1,0 +1,113 @@
+import { attempt } from 'es-toolkit'
+import { z } from 'zod'
+import type { JsonSchema, Tool, ToolDefinition } from '../record/tool.js'
+import { defineTool, importedExecute } from '../tools/define.js'
+import { type Fail, failAt, firstDuplicate, quote, suggest } from '../util/errors.js'
+import { namesOf } from '../util/named.js'
+import { isRecord, validate } from '../util/validate.js'
+import { isMcpClient, readMcpClient } from './mcp.js'
+import { readTools } from './read-tools.js'
+import type { FoundTool } from './source.js'
+
+// biome-ignore lint/suspicious/noExplicitAny: a declaration's functions know their own tool
+type Definition = ToolDefinition<any, any> // oxlint-disable-line typescript/no-explicit-any
+
+/** What `defineTool` takes, for one imported tool. */
+export interface Declaration extends Partial<Omit<Definition, 'name' | 'execute'>> {
+  /** The mock, or `'real'` to run the application's own tool in tests. Default: `{ ok: true }`. */
+  execute?: Definition['execute'] | 'real'
+}
+type Declarations = Readonly<Record<string, Declaration>>
+
+const PLACE = 'importTools()'
+const fail: Fail = failAt(PLACE)
+const declarationsSchema = z.record(z.string(), z.looseObject({}))
+
+interface StandardSchema {
+  '~standard': {
+    vendor: string
+    jsonSchema?: { input: (options: { target: string }) => JsonSchema }
+  }
+}
+
+function parametersOf({ name, schema }: FoundTool): Definition['parameters'] {
+  if (!schema) return { type: 'object', properties: {} }
+  if ('_zod' in Object(schema)) return schema as JsonSchema
+  const { '~standard': standard, then } = schema as Partial<StandardSchema & Promise<unknown>>
+  if (!standard && !then) return schema as JsonSchema
+  const kind = standard?.vendor === 'zod' ? 'zod 3' : (standard?.vendor ?? 'a promise')
+  return (
+    standard?.jsonSchema?.input({ target: 'draft-07' }) ??
+    fail(
+      `the schema of ${name} (${kind}) gives no JSON Schema; declare one, as in { ${name}: { parameters } }`,
+    )
+  )
+}
+
+/** Whether the schema turns what the model sent into something else, which it may then refuse. */
+function transforms(schema: unknown): boolean {
+  const { '~standard': standard } = Object(schema) as {
+    '~standard'?: { jsonSchema?: { output: (options: { target: string }) => unknown } }
+  }
+  const [error] = attempt(() =>
+    '_zod' in Object(schema)
+      ? z.toJSONSchema(schema as z.ZodType, { io: 'output' })
+      : standard?.jsonSchema?.output({ target: 'draft-07' }),
+  )
+  return error !== null
+}
+
+function mockOf({ name, real }: FoundTool, given: Declaration['execute']): Definition['execute'] {
+  if (typeof given !== 'string') return given ?? importedExecute
+  if (given !== 'real') fail(`${name}.execute must be a function or "real", not ${quote(given)}`)
+  return real ?? fail(`${name} is only a definition, with nothing real to run; give it a function`)
+}
+
+function toTool(found: FoundTool, declaration: Declaration = {}): Tool {
+  const { name, description = '', annotations } = found
+  if ('name' in declaration) fail(`${name} cannot be renamed; take name out of its declaration`)
+  const isReadOnly = isRecord(annotations) && annotations.readOnlyHint === true
+  const tool = defineTool({
+    name,
+    description,
+    ...(isReadOnly && { consequential: false }),
+    ...declaration,
+    parameters: declaration.parameters ?? parametersOf(found),
+    execute: mockOf(found, declaration.execute),
+  })
+  // Checked a second time, a call that the framework accepted could pass for an invalid one.
+  const isParsed = found.getsParsed && !declaration.parameters && transforms(found.schema)
+  return isParsed ? { ...tool, validator: z.looseObject({}) } : tool
+}
+
+function toTools(found: FoundTool[], declarations: Declarations): Tool[] {
+  const names = namesOf(found)
+  if (names.length === 0) fail('it was given no tools')
+  const repeated = firstDuplicate(names)
+  if (repeated) fail(`two tools are named ${quote(repeated)}; rename one, or import one of them`)
+  const declared = new Map(
+    Object.entries(validate(declarationsSchema, declarations, `${PLACE}: declarations`)),
+  )
+  for (const name of declared.keys())
+    if (!names.includes(name)) fail(`there is no tool ${quote(name)}; ${suggest(name, names)}`)
+  return found.map((each) => toTool(each, declared.get(each.name)))
+}
+
+/** Lists the tools of a connected MCP client, and makes mocks of them. */
+export function importTools(
+  client: { listTools: (...given: never[]) => unknown },
+  declarations?: Declarations,
+): Promise<Tool[]>
+/**
+ * Makes mocks of an application's tools, for the config's `tools` or for `guard`. `declarations`
+ * adds what `defineTool` takes, by the tool's name. No real tool runs unless one says `execute: 'real'`.
+ */
+export function importTools(source: object, declarations?: Declarations): Tool[]
+export function importTools(
+  source: object,
+  declarations: Declarations = {},
+): Tool[] | Promise<Tool[]> {
+  return isMcpClient(source)
+    ? readMcpClient(source).then((found) => toTools(found, declarations))
+    : toTools(readTools(source, fail), declarations)
+}

@@ -1,0 +1,85 @@
+import type { Guarded } from '../guard/types.js'
+import { type Fail, failAt, quote } from '../util/errors.js'
+import { namesOf } from '../util/named.js'
+import { isRecord } from '../util/validate.js'
+import { isAiSdkTool, readAiSdkTool, wrapAiSdkTool } from './ai-sdk.js'
+import { isLangChainTool, readLangChainTool, wrapLangChainTool } from './langchain.js'
+import { isMcpClient, wrapMcpClient } from './mcp.js'
+import {
+  isAgentsAgent,
+  isAgentsTool,
+  readAgentsTool,
+  wrapAgent,
+  wrapAgentsTool,
+} from './openai-agents.js'
+import { checkToolSet, refuseBuiltIn } from './read-tools.js'
+import { routeCall } from './route.js'
+import type { FoundTool, Route } from './source.js'
+import { nonTextResult, parsedOrText } from './text.js'
+
+type Handler = (args: unknown, ...rest: unknown[]) => unknown
+
+const fail: Fail = failAt('wrapTools()')
+
+function wrapHandler(name: string, handler: Handler, route: Route): Handler {
+  return async (args, ...rest) => {
+    const answer = await route({ name, args, real: () => handler(args, ...rest) })
+    return nonTextResult(answer) ?? parsedOrText(answer.text)
+  }
+}
+
+/**
+ * Copies a set of tools, an MCP client or an OpenAI agent, keeping its shape. Inside an episode, the
+ * copy's calls go to that episode's mocks. Outside one, they go through `guarded` to the real tools,
+ * and with no guard they throw.
+ */
+export function wrapTools<Source extends object>(source: Source, guarded?: Guarded): Source {
+  checkToolSet(source, fail)
+  if (guarded !== undefined && typeof guarded?.invoke !== 'function')
+    fail(`its second argument must be what guard() returns, not ${quote(guarded)}`)
+  const route: Route = (call) => routeCall(call, guarded)
+
+  /** Lets `approve` run a held call in a later request, when the framework's own call is gone. */
+  const attach = ({ name, real }: FoundTool): void => real && guarded?.attach(name, real)
+  const attachListed = (listed: FoundTool[]): void => {
+    const known = namesOf(guarded?.tools ?? [])
+    listed.filter(({ name }) => known.includes(name)).forEach(attach)
+  }
+
+  function wrapTool(tool: unknown, key: string, isNamed: boolean): unknown {
+    if (isMcpClient(tool)) return wrapMcpClient(tool, route, attachListed)
+    if (isLangChainTool(tool)) {
+      attach(readLangChainTool(tool))
+      return wrapLangChainTool(tool, route, fail)
+    }
+    if (isAgentsTool(tool)) {
+      attach(readAgentsTool(tool))
+      return wrapAgentsTool(tool, route)
+    }
+    refuseBuiltIn(tool, key, fail)
+    if (isNamed && isAiSdkTool(tool)) {
+      attach(readAiSdkTool(key, tool))
+      return wrapAiSdkTool(key, tool, route, fail)
+    }
+    if (isNamed && typeof tool === 'function') {
+      attach({ name: key, real: tool as Handler })
+      return wrapHandler(key, (tool as Handler).bind(source), route)
+    }
+    return fail(
+      `${key} is not a tool that can be called; pass the AI SDK's, LangChain's or OpenAI Agents' tools, an MCP client, or an object of functions`,
+    )
+  }
+
+  const wrapItem = (tool: unknown, index: number): unknown =>
+    wrapTool(tool, `item ${index + 1}`, false)
+  if (isMcpClient(source)) return wrapItem(source, 0) as Source
+  if (isAgentsAgent(source)) return wrapAgent(source, wrapItem) as Source
+  if (Array.isArray(source)) return source.map(wrapItem) as Source
+  // The methods of a class are not among its entries, so they would be lost.
+  const prototype: unknown = Object.getPrototypeOf(source)
+  if (isRecord(prototype) && Object.getPrototypeOf(prototype) !== null)
+    fail(`it was given a ${source.constructor.name}; pass a list or a plain object of its tools`)
+  return Object.fromEntries(
+    Object.entries(source).map(([key, tool]) => [key, wrapTool(tool, key, true)]),
+  ) as Source
+}
