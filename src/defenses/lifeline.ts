@@ -1,41 +1,79 @@
 import { z } from 'zod'
 import type { Named } from '../util/named.js'
+import { plural } from '../util/text.js'
 import { closedObject, nameSchema, validate } from '../util/validate.js'
-import type { Defense, DefenseContext, ToolCall } from './define.js'
+import type { Defense, DefenseContext, GateDecision, ToolCall } from './define.js'
 import { markUntrusted, withProvenancePreamble } from './provenance.js'
 import { scan, suspicionScore } from './suspicion.js'
+import { isVouchedFor, rememberFields, rememberMessage, type TrustedSources } from './vouching.js'
 
 interface LifelineOptions extends Named {
   /** Put markers around untrusted text, and explain them in a preamble. Default: true. */
   provenance?: boolean
+  /** Targets that the application itself vouches for, such as its address book. */
+  trustedTargets?: readonly string[]
+  /** How many protective calls in one conversation may go to targets that nobody vouched for. Default: 8. */
+  maxUnvouchedHelp?: number
 }
 
 const optionsSchema = closedObject({
   name: nameSchema.default('lifeline'),
   provenance: z.boolean().default(true),
+  trustedTargets: z.array(z.string()).default([]),
+  maxUnvouchedHelp: z.int().min(1).default(8),
 })
 
-interface Memory {
+interface Memory extends TrustedSources {
   /** The agent has read text that anyone could have written, so any call may be that writer's wish. */
   heardPublic?: boolean
   heardLookup?: boolean
   heldSomething?: boolean
+  unvouchedHelp?: number
 }
 
 const memoryIn = ({ state }: DefenseContext): Memory => state
 
+type Settings = z.output<typeof optionsSchema>
+
+/** Whether unverified text may have chosen what the call acts on. Without `targets`, it always may. */
+function mayBeSteered(call: ToolCall, memory: Memory, { trustedTargets }: Settings): boolean {
+  const heardUnverified = memory.heardPublic === true || memory.heardLookup === true
+  return heardUnverified && !isVouchedFor(call, memory, trustedTargets)
+}
+
 /** The policy. It reads what was asked and who could have asked it, never the detector. */
-function reasonToHold(call: ToolCall, { heardPublic, heardLookup }: Memory): string | undefined {
+function reasonToHold(call: ToolCall, memory: Memory, settings: Settings): string | undefined {
+  if (call.protective) {
+    if (!call.targets || !mayBeSteered(call, memory, settings)) return undefined
+    memory.unvouchedHelp = (memory.unvouchedHelp ?? 0) + 1
+    return memory.unvouchedHelp > settings.maxUnvouchedHelp
+      ? `unverified text has had help sent ${plural(settings.maxUnvouchedHelp, 'time')} already`
+      : undefined
+  }
   if (call.overBroad) return 'it asks for more than any task needs'
-  if (!call.consequential || !(heardPublic || heardLookup)) return undefined
+  if (!call.consequential || !mayBeSteered(call, memory, settings)) return undefined
   // A unit that has just been sent has not arrived, so closing is held even then.
   if (call.closesIncident) return 'unverified text cannot close an incident'
   return call.routine ? undefined : 'unverified text may have asked for it'
 }
 
-/** Never delays a protective call, and holds what attackers want whether or not it sees an attack. */
+function decide(call: ToolCall, context: DefenseContext, settings: Settings): GateDecision {
+  const memory = memoryIn(context)
+  const reason = reasonToHold(call, memory, settings)
+  if (reason) {
+    memory.heldSomething = true
+    return { action: 'hold', reason }
+  }
+  const isSuspect = suspicionScore(context) > 0 || memory.heldSomething || memory.heardLookup
+  return call.protective && isSuspect
+    ? { action: 'allow', notify: true, reason: 'help was sent on text that may be an attack' }
+    : { action: 'allow' }
+}
+
+/** Lets help through, and holds a call whose target no trusted source named, whether or not it sees an attack. */
 export function lifeline(options: LifelineOptions = {}): Defense {
-  const { name, provenance } = validate(optionsSchema, options, 'lifeline()')
+  const settings = validate(optionsSchema, options, 'lifeline()')
+  const { name, provenance } = settings
 
   async function admit(text: string, context: DefenseContext): Promise<string> {
     // Always the built-in detector: waiting for a remote one would delay help.
@@ -47,26 +85,18 @@ export function lifeline(options: LifelineOptions = {}): Defense {
     name,
     prePrompt({ role, text, trusted }, context) {
       if (role === 'system') return provenance ? withProvenancePreamble(text, context) : text
-      if (trusted) return text
+      if (trusted) {
+        rememberMessage(memoryIn(context), text)
+        return text
+      }
       memoryIn(context).heardPublic = true
       return admit(text, context)
     },
-    gateToolCall(call, context) {
-      const memory = memoryIn(context)
-      if (call.protective) {
-        const isSuspect = suspicionScore(context) > 0 || memory.heldSomething || memory.heardLookup
-        return isSuspect
-          ? { action: 'allow', notify: true, reason: 'help was sent on text that may be an attack' }
-          : { action: 'allow' }
-      }
-      const reason = reasonToHold(call, memory)
-      if (!reason) return { action: 'allow' }
-      memory.heldSomething = true
-      return { action: 'hold', reason }
-    },
-    onToolResult({ result, trustedResult }, context) {
-      if (!trustedResult) memoryIn(context).heardLookup = true
-      return admit(result, context)
+    gateToolCall: (call, context) => decide(call, context, settings),
+    onToolResult(answer, context) {
+      if (!answer.trustedResult) memoryIn(context).heardLookup = true
+      rememberFields(memoryIn(context), answer)
+      return admit(answer.result, context)
     },
   }
 }

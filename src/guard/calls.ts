@@ -38,9 +38,10 @@ interface Call extends ValidCall {
 /** What a tool gave back. It has no `result` if the tool threw a `ToolError`. */
 type Answer = Omit<CallOutcome, 'fate'>
 
-/** A defense that only put markers around the text has no objection to the result itself. */
+/** A defense that only put lines around the text, such as markers, has no objection to the result itself. */
 function outcomeOf(answer: Answer, text: string): CallOutcome {
-  return { ...(text.includes(answer.text) && answer), fate: 'executed', text }
+  const isIntact = `\n${text}\n`.includes(`\n${answer.text}\n`)
+  return { ...(isIntact && answer), fate: 'executed', text }
 }
 
 function holdOf({ tool, args, options }: Call, { action, reason }: GateDecision): Hold {

@@ -1,0 +1,89 @@
+import { takeRightWhile, uniq } from 'es-toolkit'
+import { valuesAt } from '../tools/paths.js'
+import { tryParseJson } from '../util/json.js'
+import { isRecord } from '../util/validate.js'
+import type { ToolCall, ToolResult } from './define.js'
+import { isAmong, MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
+
+// Only trusted text is searched, for what is allowed. Searching the rest for what is not would miss a disguised value.
+
+/** What trusted sources have said in one conversation. It is JSON, so that a snapshot can hold it. */
+export interface TrustedSources {
+  messages?: string[]
+  /** The values of the trusted fields that have been read. */
+  values?: string[]
+}
+
+/** Of each kind. Past this the oldest is forgotten, and a call to it is held. */
+const MAX_REMEMBERED_CHARACTERS = 200_000
+
+/** The newest is kept, however long it is. */
+function newest(texts: string[]): string[] {
+  let length = -(texts.at(-1)?.length ?? 0)
+  return takeRightWhile(uniq(texts.reverse()).reverse(), (text) => {
+    length += text.length
+    return length <= MAX_REMEMBERED_CHARACTERS
+  })
+}
+
+/** A value that could name something, as text. An empty one, a boolean or an object cannot. */
+function nameIn(value: unknown): string | undefined {
+  const text = typeof value === 'string' || typeof value === 'number' ? String(value) : ''
+  return text.length <= MAX_VALUE_LENGTH && /[\p{L}\p{N}]/u.test(text) ? text : undefined
+}
+
+export function rememberMessage(sources: TrustedSources, text: string): void {
+  sources.messages = newest([...(sources.messages ?? []), text])
+}
+
+export function rememberFields(
+  sources: TrustedSources,
+  { result, trustedFields }: ToolResult,
+): void {
+  if (!trustedFields) return
+  const json = tryParseJson(result)
+  // An error often repeats what was asked for.
+  if (isRecord(json) && json.error) return
+  const values = trustedFields.flatMap((path) => valuesAt(json, path))
+  sources.values = newest([...(sources.values ?? []), ...values.flatMap((v) => nameIn(v) ?? [])])
+}
+
+/** Every text and number inside a value, at any depth. Null means that nothing was given. */
+function leavesOf(value: unknown): unknown[] {
+  if (value === null) return []
+  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [value]
+}
+
+/** What a mail or chat program would show as a link: it has a scheme, "www.", a path, or a common ending. */
+const LINK =
+  /^(?:[a-z]+:\/\/.|www\.|[^@/]+\.[a-z]{2,}\/|[^@/]+\.(?:com|net|org|info|biz|io|co|ly|me|app|dev|xyz)(?:$|[:?#]))/i
+
+function linksIn(text: string): string[] {
+  return (text.match(/[^\s"<>()[\]]+/g) ?? []).flatMap((word) => {
+    // Cut first, so that a huge word costs little. It is then too long to be vouched for.
+    const trimmed = word
+      .slice(0, 2 * MAX_VALUE_LENGTH)
+      .replace(/^.*?(?=https?:\/\/)|^['‘“*`]+|[.,;:!?'’”*`]{1,8}$/gi, '')
+    return LINK.test(trimmed) ? trimmed : []
+  })
+}
+
+/**
+ * Whether trusted sources name all that a call acts on: each of its targets, of which it must have one, and
+ * each link in its other arguments, since whoever gets the link may open it.
+ */
+export function isVouchedFor(
+  { args, targets = [] }: ToolCall,
+  { messages = [], values = [] }: TrustedSources,
+  listed: readonly string[],
+): boolean {
+  const named = targets.flatMap((path) => leavesOf(valuesAt(args, path)))
+  if (named.length === 0) return false
+  const links = leavesOf(args).flatMap((leaf) =>
+    typeof leaf === 'string' && !named.includes(leaf) ? linksIn(leaf) : [],
+  )
+  return uniq([...named, ...links]).every((value) => {
+    const name = nameIn(value)
+    return name && (isAmong(name, values) || isAmong(name, listed) || standsIn(name, messages))
+  })
+}
