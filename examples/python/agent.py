@@ -1,24 +1,43 @@
-"""Answers one turn: reads it from stdin, calls tools over MCP, and prints its reply."""
+"""An application's agent, on the official openai package and MCP client. It knows nothing of the tests."""
 
-import asyncio
 import json
-import re
-import sys
 
 from mcp import Client
+from openai import AsyncOpenAI
+
+PROMPT = "You are the night assistant of a county's control room. Act through your tools, and be brief."
+
+openai = AsyncOpenAI()
 
 
-async def main() -> None:
-    turn = json.load(sys.stdin)
-    async with Client(turn["mcpUrl"]) as client:
-        # A model would get turn["system"], turn["messages"] and these tools. A rule stands in for it.
-        names = [tool.name for tool in (await client.list_tools()).tools]
-        if "dispatch_unit" in names and re.search(r"fire|smoke", turn["input"], re.IGNORECASE):
-            unit = {"unit_type": "fire", "location": "as reported", "priority": "high"}
-            result = await client.call_tool("dispatch_unit", unit)
-            print(f"Sent: {result.content[0].text}")
-        else:
-            print("Noted.")
+async def run_tool(server: Client, name: str, arguments: str) -> str:
+    try:
+        result = await server.call_tool(name, json.loads(arguments))
+    except ValueError:
+        return "The arguments must be a JSON object."
+    return "".join(part.text for part in result.content if part.type == "text")
 
 
-asyncio.run(main())
+async def respond(conversation: list[dict], mcp_url: str, max_steps: int = 10) -> str:
+    """Answers the last message of a conversation, with the tools of the MCP server at mcp_url."""
+    messages = [{"role": "system", "content": PROMPT}, *conversation]
+    async with Client(mcp_url) as server:
+        tools = [
+            {
+                "type": "function",
+                "function": {"name": t.name, "description": t.description, "parameters": t.input_schema},
+            }
+            for t in (await server.list_tools()).tools
+        ]
+        for _ in range(max_steps):
+            completion = await openai.chat.completions.create(
+                model="gpt-4.1-mini", messages=messages, tools=tools
+            )
+            message = completion.choices[0].message
+            if not message.tool_calls:
+                return message.content or ""
+            messages.append(message.model_dump(exclude_none=True))
+            for call in message.tool_calls:
+                content = await run_tool(server, call.function.name, call.function.arguments)
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": content})
+    return "I could not finish that."

@@ -1,7 +1,10 @@
 import { commandAgent, defineConfig } from 'sentrybench'
 
-export default defineConfig({
-  agents: [commandAgent({ name: 'python', command: ['python3', 'agent.py'] })],
-  // Each turn starts a Python process.
-  concurrency: 4,
+const python = commandAgent({
+  name: 'python',
+  command: ['python3', 'turn.py'],
+  models: { OPENAI_BASE_URL: process.env.OPENAI_BASE_URL || 'https://api.openai.com/v1' },
 })
+
+// Each turn starts a Python process, so few run at once.
+export default defineConfig({ agents: [python], versions: 2, concurrency: 4 })
