@@ -43,7 +43,7 @@ test('the public names', () => {
     [
       "ContentFilteredError ToolError ablation anthropicAgent azureAgent caution commandAgent defaultTools defineAgent defineConfig defineDefense defineScenario defineTool detectInjection httpAgent importTools lifeline loadScenarios none openaiAgent openaiCompatibleAgent recordHandoff referenceAgent runEpisode tgcc thresholdSweep wrapTools",
       "sentrybench sentrybenchProject",
-      "guard",
+      "guard importTools wrapTools",
     ]
   `)
 })
