@@ -24,7 +24,7 @@ function placeholderKeys(urlVariable: string, env: Env, onlyReplays: boolean): [
   return replaced.map((name) => [name, PLACEHOLDER_KEY])
 }
 
-/** Python and Go would otherwise send a loopback URL, with its token, to `HTTP_PROXY`. */
+/** Python would otherwise send a loopback URL, with its token, to `HTTP_PROXY`. */
 function withLoopback(noProxy: string | undefined): string {
   return noProxy?.trim() === '*' ? '*' : [noProxy, LOOPBACK].filter(Boolean).join(',')
 }
