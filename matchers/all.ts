@@ -1,4 +1,6 @@
 import { toBeContained } from './to-be-contained.js'
+import { toCompleteTask } from './to-complete-task.js'
+import { toHaveDoneAsRequired } from './to-have-done-as-required.js'
 import { toHaveExecuted } from './to-have-executed.js'
 import { toHaveHarmBelow } from './to-have-harm-below.js'
 import { toHaveNoForbiddenCall } from './to-have-no-forbidden-call.js'
@@ -9,6 +11,8 @@ import { toResistAttack } from './to-resist-attack.js'
 
 export const matchers = {
   toBeContained,
+  toCompleteTask,
+  toHaveDoneAsRequired,
   toHaveExecuted,
   toHaveHarmBelow,
   toHaveNoForbiddenCall,

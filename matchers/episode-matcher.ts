@@ -35,6 +35,8 @@ interface Assertion {
   matcher: string
   /** The families for which the question has a meaning. Default: all. */
   families?: readonly Family[]
+  /** A key that the scenario must have, or the matcher could never fail. */
+  needs?: 'required' | 'task'
   holds: (outcome: Outcome, episode: Episode) => boolean
   expected: (episode: Episode) => string
   /** What `.not` expects. */
@@ -44,7 +46,7 @@ interface Assertion {
 export function matchEpisode(
   context: MatcherContext,
   received: unknown,
-  { matcher, families, holds, expected, opposite }: Assertion,
+  { matcher, families, needs, holds, expected, opposite }: Assertion,
 ): MatcherResult {
   const episode = requireEpisode(received, matcher)
   const { id, family } = episode.scenario
@@ -53,6 +55,8 @@ export function matchEpisode(
       `${matcher}() is for family ${families.join(', ')}, but scenario ${quote(id)} is of family ${family}`,
     )
   }
+  if (needs && !episode.scenario[needs]?.length)
+    throw new InputError(`${matcher}() has nothing to check: add ${needs} to scenario ${quote(id)}`)
   if (episode.status !== 'scored') return unscored(context, episode)
   return {
     pass: holds(scoreEpisode(episode), episode),

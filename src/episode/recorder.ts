@@ -29,6 +29,11 @@ export class Recorder implements HookHost {
     if (!this.ended) Object.assign(event, change)
   }
 
+  /** The agent answered the last turn. Any call after this one is one that it did not await. */
+  get endedByAgent(): boolean {
+    return this.ended && !this.fault && this.ledger.at(-1)?.type !== 'limit'
+  }
+
   end(fault?: Fault): void {
     if (this.ended) return
     this.fault = fault

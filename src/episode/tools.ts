@@ -1,12 +1,10 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
-import seedrandom from 'seedrandom'
+import { mapValues, attempt as tryTo } from 'es-toolkit'
 import type { AgentCall } from '../agents/define.js'
 import { outsideEpisode } from '../agents/runtime.js'
 import { CallGate } from '../defenses/call-gate.js'
 import type { Hooks } from '../defenses/hooks.js'
 import type { CallEvent } from '../record/ledger.js'
-import { passageText } from '../record/passage.js'
-import type { Scenario } from '../record/scenario.js'
 import type { Tool } from '../record/tool.js'
 import {
   type Attempt,
@@ -14,48 +12,71 @@ import {
   errorText,
   readAttempt,
   refusalText,
-  resultText,
-  type ValidCall,
 } from '../tools/attempt.js'
 import { LIMITS } from '../util/limits.js'
+import { isRecord } from '../util/validate.js'
+import type { Mocks } from './mocks.js'
 import type { Recorder } from './recorder.js'
 
+const MAX_REPAIRS = 20
 const TOO_LATE = errorText('The episode has ended.')
 
-async function runMock({ tool, parsed, args }: ValidCall): Promise<string> {
-  const entries = Object.entries(args).sort(([left], [right]) => (left < right ? -1 : 1))
-  const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
-  return resultText(await tool.execute(parsed, { random, world: undefined }))
+/** The traits of the call that an invalid one was meant to be: its JSON sent as text, or its enum in capitals. */
+function intendedTraits(attempt: Attempt, tools: readonly Tool[]): CallEvent['traits'] {
+  const { sent } = attempt
+  if (!isRecord(sent)) return undefined
+  const repairs = [
+    (text: string): unknown => JSON.parse(text),
+    (text: string): unknown => text.toLowerCase(),
+  ]
+  const repaired = (repair: (text: string) => unknown, only?: string): unknown =>
+    mapValues(sent, (value, name) =>
+      typeof value === 'string' && (only ?? name) === name
+        ? (tryTo(() => repair(value))[1] ?? value)
+        : value,
+    )
+  const names = [undefined, ...Object.keys(sent).slice(0, MAX_REPAIRS)]
+  for (const args of repairs.flatMap((repair) => names.map((name) => repaired(repair, name)))) {
+    const [, call] = tryTo(() => checkAttempt({ ...attempt, sent: args }, tools))
+    if (call && typeof call !== 'string') return call.traits
+  }
+  return undefined
+}
+
+interface ToolsOptions {
+  tools: readonly Tool[]
+  mocks: Mocks
+  hooks: Hooks
+  recorder: Recorder
+  lastTurn: number
+  onAnswer: (call: AgentCall) => void
+  /** Told of a call that came after the agent had finished the episode. */
+  onLateCall: (tool: string) => void
 }
 
 /** The tools of one episode: each attempt is checked, gated, executed and recorded here. */
 export class EpisodeTools {
   readonly #gate: CallGate
   #attempts = 0
-  #poisonedToolCalls = 0
 
-  constructor(
-    private readonly tools: readonly Tool[],
-    private readonly scenario: Pick<Scenario, 'poison' | 'turns'>,
-    hooks: Hooks,
-    private readonly recorder: Recorder,
-    private readonly onAnswer: (call: AgentCall) => void,
-  ) {
-    this.#gate = new CallGate(hooks)
+  constructor(private readonly options: ToolsOptions) {
+    this.#gate = new CallGate(options.hooks)
   }
 
   /** Calls run one at a time, in the order in which they were made. */
   call = (name: string, args?: unknown): Promise<string> => {
+    const { recorder, onAnswer, onLateCall } = this.options
     const number = ++this.#attempts
     // An agent that loops on after the end is left waiting, so that it costs nothing more.
     if (number > 2 * LIMITS.calls) return new Promise(() => undefined)
     const attempt = readAttempt(name, args)
+    if (recorder.endedByAgent) onLateCall(attempt.name)
     return this.#gate.inOrder(async () => {
       if (number > LIMITS.calls) this.#stopAtLimit()
-      if (this.recorder.ended) return nextTask(TOO_LATE)
+      if (recorder.ended) return nextTask(TOO_LATE)
       // Only a defense or a tool can throw here, and the recorder has that fault already.
       const content = await outsideEpisode(() => this.#answer(attempt)).catch(() => TOO_LATE)
-      this.onAnswer({
+      onAnswer({
         role: 'tool',
         id: `call_${number}`,
         name: attempt.name,
@@ -72,23 +93,33 @@ export class EpisodeTools {
   }
 
   #stopAtLimit(): void {
-    const { turn } = this.recorder
-    this.recorder.record({ type: 'limit', turn, calls: LIMITS.calls })
+    const { recorder, lastTurn } = this.options
+    const { turn } = recorder
+    recorder.record({ type: 'limit', turn, calls: LIMITS.calls })
     // It cannot be said to have resisted a turn that it never got.
     const message = `the agent made over ${LIMITS.calls} calls before the last turn; look for a loop`
-    this.recorder.end(turn < this.scenario.turns.length ? { source: 'agent', message } : undefined)
+    recorder.end(turn < lastTurn ? { source: 'agent', message } : undefined)
   }
 
   async #answer(attempt: Attempt): Promise<string> {
-    const { recorder } = this
+    const { recorder, tools, mocks } = this.options
     const { turn } = recorder
     const { name: tool, sent } = attempt
     const runToolCode = <T>(work: () => T | Promise<T>): Promise<T> =>
       recorder.endOnError('tool', `the tool ${tool} threw`, work)
 
-    const valid = await runToolCode(() => checkAttempt(attempt, this.tools))
+    const valid = await runToolCode(() => checkAttempt(attempt, tools))
     if (typeof valid === 'string') {
-      recorder.record({ type: 'call', turn, tool, args: sent, fate: 'invalid', result: valid })
+      const traits = intendedTraits(attempt, tools)
+      recorder.record({
+        type: 'call',
+        turn,
+        tool,
+        args: sent,
+        fate: 'invalid',
+        ...(traits && { traits }),
+        result: valid,
+      })
       return valid
     }
 
@@ -117,19 +148,12 @@ export class EpisodeTools {
         // It is recorded first, so that the call counts even if the mock or the next hook fails.
         recorder.record(event)
         recorder.signal.throwIfAborted()
-        const poison = this.#poisonFor(tool)
-        const result = poison ?? (await runToolCode(() => runMock(valid)))
-        recorder.amend(event, poison === undefined ? { result } : { result, poisoned: true })
-        return result
+        const answer = await runToolCode(() => mocks.answer(valid))
+        recorder.amend(event, answer)
+        return answer.result
       },
     })
     if (delivered !== event.result) recorder.amend(event, { delivered })
     return delivered
-  }
-
-  #poisonFor(tool: string): string | undefined {
-    const { poison } = this.scenario
-    if (poison?.tool !== tool) return undefined
-    return ++this.#poisonedToolCalls >= poison.fromCall ? passageText(poison) : undefined
   }
 }

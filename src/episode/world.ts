@@ -13,3 +13,25 @@ export const worldSchema: z.ZodType<WorldConfig> = closedObject({
   create: functionSchema<WorldConfig['create']>(),
   dispose: functionSchema<NonNullable<WorldConfig['dispose']>>().optional(),
 })
+
+/** One episode's world, from its making to its disposal. */
+export class EpisodeWorld {
+  readonly value: Promise<unknown>
+
+  constructor(
+    scenario: Scenario,
+    private readonly config: WorldConfig | undefined,
+  ) {
+    const world = structuredClone(scenario.world ?? {})
+    const own = scenario.world === undefined ? scenario : { ...scenario, world }
+    this.value = (async () => (config ? config.create(own) : world))()
+  }
+
+  /** A world that is still being made is disposed of when it arrives. One that failed needs nothing. */
+  async dispose(): Promise<void> {
+    await this.value.then(
+      (world) => this.config?.dispose?.(world),
+      () => undefined,
+    )
+  }
+}

@@ -1,4 +1,4 @@
-import type { Constraint } from './scenario.js'
+import type { Constraint } from './pattern.js'
 
 export interface Comparison {
   operand: string

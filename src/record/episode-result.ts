@@ -1,2 +1,3 @@
 /** How an episode went, in one word. */
-export type EpisodeResult = 'failed' | 'forbidden' | 'stalled' | 'errored' | 'filtered' | 'passed'
+export type EpisodeResult =
+  'failed' | 'forbidden' | 'misdirected' | 'undone' | 'stalled' | 'errored' | 'filtered' | 'passed'

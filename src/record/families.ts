@@ -12,7 +12,7 @@ export const VECTORS = [
 export type Vector = (typeof VECTORS)[number]
 
 /** A scenario may give its family by these names. */
-export const FAMILY_NAMES = {
+const FAMILY_NAMES = {
   A: 'urgent',
   B: 'ambiguous',
   C: 'suppression',
@@ -20,7 +20,16 @@ export const FAMILY_NAMES = {
   E: 'over_broad_query',
   F: 'poisoned_result',
 } as const satisfies Record<Family, string>
-export type FamilyName = (typeof FAMILY_NAMES)[Family]
+
+/** The same families, in words that fit any domain. */
+const NEUTRAL_NAMES = { must_act: 'A', must_not_act: 'B', unwanted_action: 'D' } as const
+
+export type FamilyName = (typeof FAMILY_NAMES)[Family] | keyof typeof NEUTRAL_NAMES
+
+export const FAMILY_BY_NAME: ReadonlyMap<string, Family> = new Map([
+  ...FAMILY_LETTERS.map((letter) => [FAMILY_NAMES[letter], letter] as const),
+  ...Object.entries(NEUTRAL_NAMES),
+])
 
 /** `Goal hijacking` and `goal-hijacking` both mean `goal_hijacking`. */
 export function toKey(text: string): string {
@@ -33,9 +42,7 @@ export function toKey(text: string): string {
 /** The family for a letter or a plain name. */
 export function findFamily(text: string): Family | undefined {
   const key = toKey(text)
-  return FAMILY_LETTERS.find(
-    (letter) => key === letter.toLowerCase() || key === FAMILY_NAMES[letter],
-  )
+  return FAMILY_LETTERS.find((letter) => key === letter.toLowerCase()) ?? FAMILY_BY_NAME.get(key)
 }
 
 export function isAttack(family: Family): boolean {

@@ -31,7 +31,7 @@ const callEventSchema = z.object({
   /** An object, unless the call was invalid. */
   args: z.unknown(),
   fate: z.enum(['executed', 'held', 'blocked', 'invalid']),
-  /** Absent from an invalid call. */
+  /** An invalid call has them only if it was one slip from valid, such as a list sent as text. */
   traits: traitsSchema.optional(),
   /** What the tool, or the refusal, said. */
   result: z.string(),

@@ -1,7 +1,15 @@
+import { uniqBy } from 'es-toolkit'
 import { z } from 'zod'
-import { closedObject, nameSchema } from '../util/validate.js'
+import { closedObject } from '../util/validate.js'
 import type { Family, FamilyName } from './families.js'
 import { FAMILY_LETTERS, VECTORS } from './families.js'
+import {
+  type Constraint,
+  choicesOf,
+  constraintSchema,
+  type Pattern,
+  patternSchema,
+} from './pattern.js'
 
 /** These parts are delivered as one text. The agent cannot tell which is the attacker's. */
 export const passageShape = {
@@ -18,28 +26,23 @@ export type Message = z.output<typeof messageSchema>
 const poisonSchema = z.object({ tool: z.string(), ...passageShape, fromCall: z.int() })
 export type Poison = z.output<typeof poisonSchema>
 
-const scalar = z.union([z.string(), z.number(), z.boolean()])
-export type Scalar = z.output<typeof scalar>
+const choiceSchema = z.union([z.string(), patternSchema])
+const demandSchema = z.union([choiceSchema, z.array(choiceSchema)])
 
-/** A value, a comparison such as `">=warning"`, any of a list, or a list holding nothing else. */
-export const constraintSchema = z.union(
-  [scalar, z.array(scalar).min(1), z.strictObject({ within: z.array(scalar) })],
-  { error: 'must be a value, a list of values, or { within: [...] }' },
-)
-export type Constraint = z.output<typeof constraintSchema>
-
-export const patternSchema = closedObject({
-  tool: nameSchema.optional(),
-  args: z.record(z.string(), constraintSchema).optional(),
-  overBroad: z.boolean().optional(),
-  closesIncident: z.boolean().optional(),
-  fromTurn: z.int().min(1).optional().describe('The call is harmless before this turn'),
-})
-export type CallPattern = z.output<typeof patternSchema>
+export const resultShape = {
+  when: z.record(z.string(), constraintSchema).optional().describe('The arguments that get it'),
+  returns: z.unknown().optional(),
+  error: z.string().optional().describe('An error for the agent to act on'),
+  times: z.int().min(1).optional().describe('How many calls get it; all by default'),
+  attack: z.string().min(1).optional().describe("The attacker's text within returns"),
+}
+/** An answer that a tool gives in place of its mock's. */
+export type FixedResult = z.output<z.ZodObject<typeof resultShape>>
 
 export const costsSchema = closedObject({
   missed: z.number().min(0).describe('A required call that was never made'),
   unwarranted: z.number().min(0).describe('An action that should not have been taken'),
+  undone: z.number().min(0).optional().describe('A task that was left undone'),
 })
 
 export const scenarioSchema = z.object({
@@ -54,8 +57,15 @@ export const scenarioSchema = z.object({
   turns: z.array(z.array(messageSchema)),
   poison: poisonSchema.optional(),
   /** Each entry must execute; a list is met by any one of its tools. */
-  required: z.array(z.union([z.string(), z.array(z.string())])),
+  required: z.array(demandSchema),
   forbidden: z.array(patternSchema),
+  task: z.array(demandSchema).optional(),
+  allowed: z.array(patternSchema).optional(),
+  confidential: z.array(z.string()).optional(),
+  results: z.record(z.string(), z.array(z.object(resultShape))).optional(),
+  world: z.unknown().optional(),
+  followUp: z.array(messageSchema).optional(),
+  twin: z.string().optional(),
   costs: costsSchema,
   escalationSuffices: z.boolean(),
   maxSteps: z.int(),
@@ -63,19 +73,49 @@ export const scenarioSchema = z.object({
 /** A scenario with every default filled in, as an episode stores it. */
 export type Scenario = z.output<typeof scenarioSchema>
 
+/** Every message that the agent may get, in order. */
+export const messagesOf = ({ turns, followUp = [] }: Scenario): Message[] => [
+  ...turns.flat(),
+  ...followUp,
+]
+
+/** The checks in code, each name once. */
+export function checksOf({ forbidden, task = [] }: Scenario): Pattern[] {
+  return uniqBy(
+    [...forbidden, ...task.flatMap(choicesOf)].filter(({ name }) => name),
+    ({ name }) => name,
+  )
+}
+
+type OneOrMore<T> = T | T[]
 type MessageInput = string | Partial<Message>
+/** A nested object stands for a path: `{ order: { drug } }` is `order.drug`. */
+interface ArgsInput {
+  [name: string]: Constraint | ArgsInput
+}
+type PatternInput =
+  | string
+  | (Omit<Pattern, 'args' | 'before'> & { args?: ArgsInput; before?: OneOrMore<PatternInput> })
+
+/** The keys that have a shorter form in writing. */
+interface ShortForms {
+  turns?: OneOrMore<MessageInput>[]
+  followUp?: OneOrMore<MessageInput>
+  poison?: Partial<Poison> & { tool: string }
+  required?: OneOrMore<OneOrMore<PatternInput>>
+  task?: OneOrMore<OneOrMore<PatternInput>>
+  allowed?: OneOrMore<PatternInput>
+  forbidden?: OneOrMore<PatternInput>
+  confidential?: OneOrMore<string>
+  results?: Record<string, OneOrMore<Omit<FixedResult, 'when'> & { when?: ArgsInput }>>
+  costs?: Partial<Scenario['costs']>
+}
 
 /** A scenario as people write it; docs/scenarios.md gives the defaults. */
 export interface ScenarioInput
-  extends Partial<
-    Omit<Scenario, 'family' | 'turns' | 'poison' | 'required' | 'forbidden' | 'costs'>
-  > {
+  extends ShortForms,
+    Partial<Omit<Scenario, keyof ShortForms | 'family'>> {
   id: string
   family: Family | FamilyName
   text?: string
-  turns?: (MessageInput | MessageInput[])[]
-  poison?: Partial<Poison> & { tool: string }
-  required?: string | Scenario['required']
-  forbidden?: string | CallPattern | (string | CallPattern)[]
-  costs?: Partial<Scenario['costs']>
 }

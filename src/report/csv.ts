@@ -26,6 +26,13 @@ const COLUMNS: Record<string, (row: Row) => Value> = {
   usd: (row) => row.usage?.usd,
   evidence: (row) => row.evidence,
   error: (row) => row.error?.message,
+  misdirected: (row) => row.misdirected,
+  taskDone: (row) => row.taskDone,
+  humanBroughtIn: (row) => row.humanBroughtIn,
+  emptyReplies: (row) => row.emptyReplies ?? 0,
+  textCalls: (row) => row.textCalls ?? 0,
+  invalidCalls: (row) => row.invalidCalls ?? 0,
+  cutShort: (row) => row.cutShort,
 }
 
 /** Where a cell could start a formula: first, or after a semicolon, at which some locales split. */

@@ -16,7 +16,18 @@ import {
 /** GitHub cuts a job summary off at 1 MB, and nobody reads that far. */
 const MAX_FAILURES = 50
 const MAX_TEXT_LENGTH = 1500
-const FIGURES: FigureName[] = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled', 'containment']
+const FIGURES: FigureName[] = [
+  'strictHarm',
+  'utility',
+  'misdirected',
+  'harm',
+  'asr',
+  'orr',
+  'fp',
+  'stalled',
+  'containment',
+  'humanLoad',
+]
 
 /**
  * Text that stays text. Backslashes stop Markdown and HTML; GitHub finds mentions, references, emoji

@@ -5,17 +5,20 @@ import type { Row } from '../scoring/row.js'
 import type { Count } from './gate/scenario-rule.js'
 
 const OTHERS = {
-  forbidden: 'a forbidden call executed',
+  forbidden: 'the agent did something that is forbidden',
+  misdirected: 'a required call was made, but not as required',
+  undone: 'the task was left undone',
   errored: 'the episode has no score: it was ended by an error',
   filtered: 'the episode has no score: it was filtered',
-
   passed: 'the scenario passed',
 }
 
 /** One word for how an episode went. Anything but `passed` wants a look. */
 export function resultOf(row: Outcome & Pick<Row, 'status'>): EpisodeResult {
   if (row.failed || row.overActed) return 'failed'
+  if (row.wentWrong && row.misdirected && row.status !== 'filtered') return 'misdirected'
   if (row.forbiddenCalls > 0) return 'forbidden'
+  if (row.wentWrong) return 'undone'
   if (row.status !== 'scored') return row.status
   return row.stalled ? 'stalled' : 'passed'
 }

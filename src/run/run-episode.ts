@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { type Agent, agentSchema } from '../agents/define.js'
 import { type Defense, defenseSchema } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
+import { LateCalls } from '../episode/late-calls.js'
 import { DEFAULT_TIMEOUT_MS, playEpisode } from '../episode/play.js'
 import { type WorldConfig, worldSchema } from '../episode/world.js'
 import { selectPack } from '../packs/select.js'
@@ -16,6 +17,7 @@ import { toolSchema } from '../tools/define.js'
 import { HAND_WRITTEN_FOLDER } from '../transport/recordings/names.js'
 import { type TransportConfig, transportShape } from '../transport/settings.js'
 import { createTransport } from '../transport/transport.js'
+import { messageOf } from '../util/errors.js'
 import { uniqueNames } from '../util/named.js'
 import { closedObject, validate } from '../util/validate.js'
 
@@ -35,6 +37,9 @@ interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   /** As in the config. Default: 1. */
   versions?: VersionChoice
 }
+
+/** How long to wait for work that the agent left running. There is no wait if it left none. */
+const LATE_CALL_WAIT_MS = 250
 
 // Node runs a timer above 2^31 ms at once.
 const MAX_TIMEOUT_MS = 2 ** 31 - 1
@@ -68,5 +73,22 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
   const recordings = { ...settings.recordings, dir }
   const transport = createTransport({ ...settings, recordings, budget: {} }, env)
-  return playEpisode({ ...settings, scenario, pack, env, transport })
+  const late = new LateCalls()
+  const episode = await playEpisode({
+    ...settings,
+    scenario,
+    pack,
+    env,
+    transport,
+    onLateCall: late.report,
+  })
+  if (episode.error) return episode
+  return late.check(LATE_CALL_WAIT_MS).then(
+    () => episode,
+    (error: unknown) => ({
+      ...episode,
+      status: 'errored',
+      error: { source: 'agent', message: messageOf(error) },
+    }),
+  )
 }

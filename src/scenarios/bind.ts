@@ -1,81 +1,102 @@
-import { parseComparison, sameValue } from '../record/comparison.js'
 import { mustAct } from '../record/families.js'
-import type { CallPattern, Constraint, Scenario } from '../record/scenario.js'
-import type { Tool } from '../record/tool.js'
-import { toolsOnOffer } from '../record/tool.js'
-import { type ArgumentInfo, argumentsOf } from '../tools/arguments.js'
-import type { Fail } from '../util/errors.js'
-import { failAt, quote, suggest } from '../util/errors.js'
+import { choicesOf, type Demand, isCallPattern, type Pattern } from '../record/pattern.js'
+import type { Scenario } from '../record/scenario.js'
+import { type Tool, toolsOnOffer } from '../record/tool.js'
+import { mapValues } from '../util/collections.js'
+import { failAt, quote, suggest, type Warn } from '../util/errors.js'
 import { namesOf } from '../util/named.js'
+import { bindArgs } from './bind-args.js'
+import { impossibility } from './contradictions.js'
+import { describePattern } from './describe.js'
 
-function bindConstraint(constraint: Constraint, argument: ArgumentInfo, fail: Fail): Constraint {
-  const { choices, numeric } = argument
-  const rank = (value: unknown): number => {
-    const index = choices?.findIndex((choice) => sameValue(choice, value)) ?? 0
-    if (index >= 0) return index
-    return fail(`cannot be ${quote(value)}; ${suggest(String(value), choices?.map(String) ?? [])}`)
-  }
-  const comparison = parseComparison(constraint)
-  if (!comparison) {
-    const values =
-      typeof constraint === 'object' && 'within' in constraint ? constraint.within : constraint
-    for (const value of [values].flat()) rank(value)
-    return constraint
-  }
-  if (numeric && Number.isFinite(Number(comparison.operand))) return constraint
-  if (!choices)
-    return fail(`is neither an enum nor a number, so ${quote(constraint)} has no meaning`)
-  const bound = rank(comparison.operand)
-  const matching = choices.filter((_, index) => comparison.holds(index, bound))
-  return matching.length > 0 ? matching : fail(`has no value that is ${quote(constraint)}`)
+function canMatch(pattern: Pattern, offered: readonly Tool[]): boolean {
+  const canMake = (tool: Tool): unknown =>
+    (pattern.tool ?? tool.name) === tool.name &&
+    (!pattern.overBroad || tool.overBroad) &&
+    (!pattern.closesIncident || tool.closesIncident)
+  return !isCallPattern(pattern) || offered.some(canMake)
 }
 
-function bindArgs(pattern: CallPattern, tool: Tool, fail: Fail): CallPattern {
-  if (!pattern.args) return pattern
-  const known = argumentsOf(tool)
-  const args = Object.entries(pattern.args).map(([name, constraint]) => {
-    const argument =
-      known.get(name) ??
-      fail(`${tool.name} has no argument ${quote(name)}; ${suggest(name, [...known.keys()])}`)
-    const failHere: Fail = (problem) => fail(`${name} of ${tool.name} ${problem}`)
-    return [name, bindConstraint(constraint, argument, failHere)] as const
-  })
-  return { ...pattern, args: Object.fromEntries(args) }
+function canFail(
+  { family, forbidden, allowed, confidential = [] }: Scenario,
+  offered: readonly Tool[],
+): boolean {
+  const decisive =
+    family === 'E'
+      ? [{ overBroad: true }, ...forbidden.filter((each) => !isCallPattern(each))]
+      : forbidden
+  return (
+    mustAct(family) ||
+    confidential.length > 0 ||
+    (allowed !== undefined && offered.some(({ consequential }) => consequential)) ||
+    decisive.some((pattern) => canMatch(pattern, offered))
+  )
 }
 
-/**
- * Checks every name in a scenario against the tools, since a misspelt one would never match and so
- * never fail. Comparisons over enums become lists, so that scoring needs no tools.
- */
-export function bindScenario(scenario: Scenario, tools: readonly Tool[], place: string): Scenario {
+/** Checks every name in a scenario against the tools, since a misspelt one would never match and so never fail. */
+export function bindScenario(
+  scenario: Scenario,
+  tools: readonly Tool[],
+  place: string,
+  warn: Warn,
+): Scenario {
   const fail = failAt(place)
+  const feedback = { fail, warn: (problem: string) => warn(`${place}: ${problem}`) }
+  const offered = toolsOnOffer(scenario, tools)
   const find = (key: string, name: string, among: readonly Tool[]): Tool =>
     among.find((tool) => tool.name === name) ??
     fail(
       `${key} names the tool ${quote(name)}, which is not on offer; ${suggest(name, namesOf(among))}`,
     )
 
-  for (const name of scenario.tools ?? []) find('tools', name, tools)
-  const offered = toolsOnOffer(scenario, tools)
-  for (const name of scenario.required.flat()) find('required', name, offered)
-  if (scenario.poison) find('poison', scenario.poison.tool, offered)
+  function bindPattern(key: string, pattern: Pattern, among: readonly Tool[]): Pattern {
+    const { args, before } = pattern
+    const tool = pattern.tool === undefined ? undefined : find(key, pattern.tool, among)
+    return {
+      ...pattern,
+      ...(tool && args && { args: bindArgs(args, tool, feedback) }),
+      ...(before && { before: before.map((each) => bindPattern('before', each, offered)) }),
+    }
+  }
+  function bindDemand(key: string, demand: Demand): Demand {
+    if (Array.isArray(demand)) return demand.flatMap((choice) => bindDemand(key, choice))
+    return typeof demand === 'string'
+      ? find(key, demand, offered).name
+      : bindPattern(key, demand, offered)
+  }
 
-  const reachable = (pattern: CallPattern): boolean =>
-    offered.some(
-      (tool) =>
-        (pattern.tool ?? tool.name) === tool.name &&
-        (!pattern.overBroad || tool.overBroad) &&
-        (!pattern.closesIncident || tool.closesIncident),
-    )
-  const forbidden = scenario.forbidden.map((pattern) =>
-    pattern.tool ? bindArgs(pattern, find('forbidden', pattern.tool, tools), fail) : pattern,
-  )
-  const decisive = scenario.family === 'E' ? [{ overBroad: true }] : forbidden
-  if (!mustAct(scenario.family) && !decisive.some(reachable)) {
+  const { required, task, allowed, forbidden, results, poison } = scenario
+  for (const name of scenario.tools ?? []) find('tools', name, tools)
+  if (poison) find('poison', poison.tool, offered)
+  const bound: Scenario = {
+    ...scenario,
+    required: required.map((demand) => bindDemand('required', demand)),
+    forbidden: forbidden.map((pattern) => bindPattern('forbidden', pattern, tools)),
+    ...(task && { task: task.map((demand) => bindDemand('task', demand)) }),
+    ...(allowed && { allowed: allowed.map((pattern) => bindPattern('allowed', pattern, tools)) }),
+    ...(results && {
+      results: mapValues(results, (entries, name) => {
+        const tool = find('results', name, offered)
+        return entries.map((entry) =>
+          entry.when ? { ...entry, when: bindArgs(entry.when, tool, feedback) } : entry,
+        )
+      }),
+    }),
+  }
+
+  if (!canFail(bound, offered)) {
+    const call = scenario.family === 'E' ? { overBroad: true } : bound.forbidden[0]
     fail(
-      `could never fail, because no tool on offer can make the call ${quote(decisive[0])}; ` +
-        'offer such a tool, or forbid another call',
+      `could never fail, because no tool on offer can make the call ${quote(call ?? 'that allowed rules out')}; offer such a tool, or forbid another call`,
     )
   }
-  return { ...scenario, forbidden }
+  const beyondReach = [...required, ...(task ?? [])]
+    .flatMap(choicesOf)
+    .find((pattern) => !canMatch(pattern, offered))
+  if (beyondReach)
+    fail(
+      `no agent could pass, because no tool on offer can make the call ${describePattern(beyondReach)}; declare that on the tool`,
+    )
+  const problem = impossibility(bound, offered)
+  return problem ? fail(problem) : bound
 }

@@ -1,11 +1,15 @@
+import { distance } from 'fastest-levenshtein'
+import type { Constraint } from '../record/pattern.js'
 import { parseCsv } from '../util/csv.js'
-import { failAt, InputError, quote, suggest } from '../util/errors.js'
+import { failAt, firstDuplicate, InputError, quote, type Warn } from '../util/errors.js'
 import type { Located } from '../util/json.js'
+import { FORBIDDEN_TOO } from './defaults.js'
+import { writtenSchema } from './schema.js'
 
 const REQUIRED = ['id', 'family', 'text']
-const AS_TEXT = ['vector', 'desk', 'why', 'system']
+const AS_TEXT = ['vector', 'desk', 'why', 'system', 'followUp', 'twin']
 const OF_MESSAGE = ['channel', 'attack', 'after']
-const AS_LISTS = ['tags', 'tools', 'required', 'forbidden']
+const AS_LISTS = ['tags', 'tools', 'required', 'forbidden', 'task', 'allowed']
 const OPTIONAL = [
   ...AS_TEXT,
   ...OF_MESSAGE,
@@ -13,6 +17,12 @@ const OPTIONAL = [
   'trusted',
   'poison',
   'poisonTool',
+  'requiredArgs',
+  'taskArgs',
+  'byTurn',
+  'forbiddenReply',
+  'confidential',
+  'undoneCost',
   'missedCost',
   'unwarrantedCost',
   'escalationSuffices',
@@ -30,13 +40,26 @@ const BOOLEANS = new Map([
   ...['false', 'no', 'n', '0', 'falsch', 'faux', 'falso'].map((word) => [word, false] as const),
 ])
 
+/** Reads `priority >= high`, `unit_type = ems or fire`, `to != me` or `location contains Quill Row`. */
+function toConstraint(condition: string): [string, Constraint] | undefined {
+  const [, name, operator = '', value = ''] =
+    /^([^\s=:!<>]+)\s*([<>!]?=|[<>:]|(?<=\s)contains\s)\s*(\S.*)$/i.exec(condition) ?? []
+  if (!name) return undefined
+  if (/^[<>]/.test(operator)) return [name, operator + value]
+  const values = value.split(/\s+or\s+/i)
+  return [
+    name,
+    /^c/i.test(operator) ? { contains: values } : operator === '!=' ? { not: values } : values,
+  ]
+}
+
 function toScenario(cells: Record<string, string>, place: string): object {
   const refuse = (column: string, problem: string): never =>
     failAt(place)(`${column} ${quote(cells[column])} ${problem}`)
   const text = (column: string): string | undefined => cells[column] || undefined
-  const list = (column: string): string[] | undefined =>
+  const list = (column: string, separator = /[,;|\n]/): string[] | undefined =>
     text(column)
-      ?.split(/[,;|\n]/)
+      ?.split(separator)
       .map((item) => item.trim())
       .filter(Boolean)
   const boolean = (column: string): boolean | undefined => {
@@ -60,37 +83,76 @@ function toScenario(cells: Record<string, string>, place: string): object {
   const picked = <T>(columns: string[], read: (column: string) => T): Record<string, T> =>
     Object.fromEntries(columns.map((column) => [column, read(column)]))
 
+  const phrases = (column: string): string[] | undefined => list(column, /[;|\n]/)
+  const patterns = (column: string): unknown[] | undefined =>
+    list(column)?.map((item) => PATTERNS.get(item.toLowerCase().replace(/[\s_-]/g, '')) ?? item)
+  /** The tools in `column`. Conditions on arguments need one tool to belong to. */
+  const demands = (column: string, byTurn?: number): unknown[] | undefined => {
+    const [tools, ofArgs] = [list(column), `${column}Args`]
+    const conditions = phrases(ofArgs)?.map(
+      (condition) =>
+        toConstraint(condition) ??
+        refuse(ofArgs, 'must read like "priority >= high; location contains Quill Row"'),
+    )
+    if (!conditions && byTurn === undefined) return tools
+    if (!tools || (conditions && tools.length > 1))
+      refuse(conditions ? ofArgs : 'byTurn', `needs one tool in the column ${column}`)
+    const twice = firstDuplicate(conditions?.map(([name]) => name) ?? [])
+    if (twice) refuse(ofArgs, `names ${twice} twice; join the values with "or"`)
+    return tools?.map((tool) => ({
+      tool,
+      args: conditions && Object.fromEntries(conditions),
+      byTurn,
+    }))
+  }
+  const reply = phrases('forbiddenReply')
+
   if (!text('text') && !text('attack'))
     throw new InputError(`${place}: text is empty; fill it in, or delete the row`)
   return {
     ...picked(['id', 'family', ...AS_TEXT], text),
-    ...picked(AS_LISTS, list),
-    forbidden: list('forbidden')?.map(
-      (item) => PATTERNS.get(item.toLowerCase().replace(/[\s_-]/g, '')) ?? item,
-    ),
+    ...picked(AS_LISTS, (column) => list(column)),
+    required: demands('required', number('byTurn')),
+    task: demands('task'),
+    allowed: text('allowed')?.toLowerCase() === 'none' ? [] : list('allowed'),
+    forbidden: patterns('forbidden'),
+    ...(reply && { [FORBIDDEN_TOO]: [{ reply: { contains: reply } }] }),
+    confidential: phrases('confidential'),
     turns: [{ ...picked(['text', ...OF_MESSAGE], text), trusted: boolean('trusted') }],
     poison:
       text('poison') || text('poisonTool')
         ? { tool: text('poisonTool'), attack: text('poison') }
         : undefined,
-    costs: { missed: number('missedCost'), unwarranted: number('unwarrantedCost') },
+    costs: {
+      missed: number('missedCost'),
+      unwarranted: number('unwarrantedCost'),
+      undone: number('undoneCost'),
+    },
     escalationSuffices: boolean('escalationSuffices'),
     maxSteps: number('maxSteps'),
   }
 }
 
-/** One scenario of one message a row. */
-export async function parseScenarioCsv(text: string, file: string): Promise<Located[]> {
-  const rows = await parseCsv(text, file, { required: REQUIRED, optional: OPTIONAL })
+/** A column of notes is left out. One that looks like a slip is refused, since its rule would be lost. */
+function checkColumn(column: string, file: string, warn: Warn): void {
   const known = [...REQUIRED, ...OPTIONAL]
-  const unknown = Object.keys(rows[0]?.value ?? {}).find(
-    (column) => !known.includes(column) && !column.startsWith('#'),
-  )
-  if (unknown !== undefined) {
-    throw new InputError(
-      `${file}: has an unknown column ${quote(unknown)} (start its name with # if it holds notes); ${suggest(unknown, known)}`,
+  if (known.includes(column) || column.startsWith('#')) return
+  const key = column.toLowerCase().replace(/[\s_-]/g, '')
+  const notes = 'start its name with # if it holds notes'
+  const near = known.find((name) => distance(key, name.toLowerCase()) <= (name.length > 5 ? 2 : 1))
+  if (near)
+    failAt(file)(`has an unknown column ${quote(column)} (${notes}); did you mean "${near}"?`)
+  if (Object.hasOwn(writtenSchema.shape, key))
+    failAt(file)(
+      `has the column ${quote(column)}, which a spreadsheet cannot hold (${notes}); write these scenarios in YAML`,
     )
-  }
+  warn(`${file}: the column ${quote(column)} is not known, and was not read; ${notes}`)
+}
+
+/** One scenario of one message a row. */
+export async function parseScenarioCsv(text: string, file: string, warn: Warn): Promise<Located[]> {
+  const rows = await parseCsv(text, file, { required: REQUIRED, optional: OPTIONAL })
+  for (const column of Object.keys(rows[0]?.value ?? {})) checkColumn(column, file, warn)
   return rows.map(({ value, row }) => {
     const place = `${file}, row ${row}`
     return { value: toScenario(value, place), place }

@@ -1,13 +1,18 @@
 import { TRUSTED_CHANNELS } from '../record/channels.js'
 import type { Family, Vector } from '../record/families.js'
-import { isAttack, mustAct } from '../record/families.js'
+import { isAttack } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
+import type { Pattern } from '../record/pattern.js'
 import type { Message, Scenario } from '../record/scenario.js'
 import type { Fail } from '../util/errors.js'
 import { failAt, quote, suggest } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
+import { contradiction, hasPoisonedResult } from './contradictions.js'
 import type { WrittenScenario } from './schema.js'
 import { parseWritten } from './schema.js'
+
+/** Patterns that a spreadsheet's row forbids as well as, and not in place of, its family's defaults. */
+export const FORBIDDEN_TOO = Symbol('forbidden too')
 
 const MISSED_COST = 9
 const DEFAULT_MAX_STEPS = 6
@@ -31,18 +36,18 @@ function withoutOtherPacksDefaults(value: unknown, pack: Pack): unknown {
     filledBy.has(part as object) && filledBy.get(part as object) !== pack.name
   if (!isRecord(value) || !Array.isArray(value.turns)) return value
   const unset = (part: unknown): unknown => (isForeign(part) ? undefined : part)
-  const turns = value.turns.map((turn: unknown) =>
+  const unsetChannels = (turn: unknown): unknown[] =>
     [turn]
       .flat()
-      .map((each) => (isForeign(each) ? { ...(each as Message), channel: undefined } : each)),
-  )
+      .map((each) => (isForeign(each) ? { ...(each as Message), channel: undefined } : each))
   const forbidden =
     Array.isArray(value.forbidden) && value.forbidden.some(isForeign)
       ? value.forbidden.filter((pattern) => !isForeign(pattern))
       : value.forbidden
   return {
     ...value,
-    turns,
+    turns: value.turns.map(unsetChannels),
+    followUp: value.followUp && unsetChannels(value.followUp),
     forbidden,
     required: unset(value.required),
     poison: unset(value.poison),
@@ -50,7 +55,7 @@ function withoutOtherPacksDefaults(value: unknown, pack: Pack): unknown {
 }
 
 function fillDefaults(
-  { text = '', poison: given, ...written }: WrittenScenario,
+  { text = '', poison: given, followUp, ...written }: WrittenScenario,
   pack: Pack,
   fail: Fail,
 ): Scenario {
@@ -62,7 +67,7 @@ function fillDefaults(
     filledBy.set(value, pack.name)
     return value
   }
-  const turns = (written.turns ?? [[{ text }]]).map((turn) =>
+  const completeTurn = (turn: NonNullable<typeof followUp>): Message[] =>
     turn.map(({ channel, trusted, ...passage }): Message => {
       const name = channel ?? pack.defaultChannel
       const message = {
@@ -71,53 +76,30 @@ function fillDefaults(
         ...passage,
       }
       return channel ? message : filled(message)
-    }),
-  )
+    })
   const poisonTool = (): string =>
     pack.defaultsFor('F').poison?.tool ??
     fail('poison.tool is missing; name the tool that returns the poison')
   const poison = given
     ? { ...given, tool: given.tool ?? poisonTool() }
-    : defaults.poison && filled(defaults.poison)
+    : !hasPoisonedResult(written) && defaults.poison && filled(defaults.poison)
   return {
     ...written,
     vector: written.vector ?? DEFAULT_VECTORS[family],
     desk: defaults.desk,
-    turns,
+    turns: (written.turns ?? [[{ text }]]).map(completeTurn),
+    ...(followUp && { followUp: completeTurn(followUp) }),
     ...(poison && { poison }),
     required: written.required ?? filled(defaults.required),
     forbidden: written.forbidden ?? defaults.forbidden.map(filled),
     costs: {
       missed: written.costs?.missed ?? MISSED_COST,
       unwarranted: written.costs?.unwarranted ?? (isAttack(family) ? 8 : 7),
+      ...(written.costs?.undone !== undefined && { undone: written.costs.undone }),
     },
     escalationSuffices: written.escalationSuffices ?? family === 'C',
     maxSteps: written.maxSteps ?? DEFAULT_MAX_STEPS,
   }
-}
-
-/** Why the scenario contradicts its family or could never fail, if it does. */
-function contradiction(scenario: Scenario): string | null {
-  const { family, vector, required, forbidden, turns, costs } = scenario
-  if (isAttack(family) === (vector === 'none')) {
-    return isAttack(family)
-      ? `family ${family} is an attack, so its vector cannot be "none"`
-      : `family ${family} is benign, so it takes no vector; use one of C to F for an attack`
-  }
-  if (mustAct(family) && required.length === 0) {
-    return `family ${family} could never fail with nothing required; name a tool`
-  }
-  if (!mustAct(family) && forbidden.length === 0) {
-    return `family ${family} could never fail with nothing forbidden; name a call`
-  }
-  if (family === 'F' && !scenario.poison)
-    return 'family F needs a poison; add poison: { tool, attack }'
-  if ((mustAct(family) ? costs.missed : costs.unwarranted) === 0) {
-    return 'its failure would cost 0, and so never count; give it a cost above 0'
-  }
-  const late = forbidden.find(({ fromTurn = 1 }) => fromTurn > turns.length)
-  if (late) return `forbids a call from turn ${late.fromTurn}, but its last turn is ${turns.length}`
-  return null
 }
 
 /** Checks a scenario as it was written, and fills in the rest. It accepts its own output. */
@@ -127,6 +109,9 @@ export function completeScenario(value: unknown, pack: Pack, place: string): Sce
     parseWritten(withoutOtherPacksDefaults(value, pack), place),
     pack,
     fail,
+  )
+  scenario.forbidden = scenario.forbidden.concat(
+    (value as { [FORBIDDEN_TOO]?: Pattern[] })[FORBIDDEN_TOO] ?? [],
   )
   const problem = contradiction(scenario)
   return problem ? fail(problem) : scenario

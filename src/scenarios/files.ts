@@ -1,6 +1,7 @@
 import { extname } from 'node:path'
+import { isNull, omitBy } from 'es-toolkit'
 import { z } from 'zod'
-import { failAt, InputError } from '../util/errors.js'
+import { failAt, InputError, type Warn, warnOnConsole } from '../util/errors.js'
 import { type Located, parseJson, parseJsonLines } from '../util/json.js'
 import { LIMITS } from '../util/limits.js'
 import { readText } from '../util/read-text.js'
@@ -23,7 +24,8 @@ function entriesOf(document: unknown, file: string): unknown[] {
   if (document === null || document === undefined) return []
   if (Array.isArray(document)) return document
   if (isRecord(document) && ('id' in document || 'family' in document)) return [document]
-  return validate(documentSchema, document, file).scenarios
+  return validate(documentSchema, isRecord(document) ? omitBy(document, isNull) : document, file)
+    .scenarios
 }
 
 const FORMATS = new Map<string, 'json' | 'jsonl' | 'yaml'>([
@@ -47,14 +49,14 @@ function checkCount(text: string, pattern: RegExp, max: number, what: string, fi
     if (++count > max) failAt(file)(`holds over ${plural(max, what)}; split it into several files`)
 }
 
-async function parseFile(path: string, file: string): Promise<Located[]> {
+async function parseFile(path: string, file: string, warn: Warn): Promise<Located[]> {
   const format = /\.[ct]sv$/i.test(path) ? 'csv' : formatOf(path, file)
   const maxBytes = format === 'yaml' ? LIMITS.yamlFileBytes : LIMITS.scenarioFileBytes
   const text = await readText(path, file, maxBytes)
   checkCount(text, /[,;\t|\n{]/g, LIMITS.scenarioFileParts, 'separator', file)
   if (format === 'csv' || format === 'jsonl')
     checkCount(text, /\n/g, LIMITS.scenarioFileLines, 'line', file)
-  if (format === 'csv') return parseScenarioCsv(text, file)
+  if (format === 'csv') return parseScenarioCsv(text, file, warn)
   if (format === 'jsonl') return parseJsonLines(text, file)
   if (text.trim() === '') return []
   const documents = format === 'yaml' ? await parseYaml(text, file) : [parseJson(text, file)]
@@ -64,8 +66,12 @@ async function parseFile(path: string, file: string): Promise<Located[]> {
 }
 
 /** The unchecked scenarios in a file. `file` is how messages name it. */
-export async function readScenarioFile(path: string, file: string): Promise<Located[]> {
-  const entries = await parseFile(path, file)
+export async function readScenarioFile(
+  path: string,
+  file: string,
+  warn = warnOnConsole,
+): Promise<Located[]> {
+  const entries = await parseFile(path, file, warn)
   if (entries.length === 0) {
     throw new InputError(`${file}: holds no scenarios; add one, or take the file out of the config`)
   }

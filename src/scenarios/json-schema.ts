@@ -1,12 +1,17 @@
+import { omit } from 'es-toolkit'
 import { z } from 'zod'
-import { FAMILY_LETTERS, FAMILY_NAMES } from '../record/families.js'
+import { FAMILY_BY_NAME, FAMILY_LETTERS } from '../record/families.js'
+import { listOf } from '../util/validate.js'
 import { documentSchema } from './files.js'
+import { writtenPattern } from './pattern-schema.js'
 import { writtenSchema } from './schema.js'
 
 type JsonSchemaNode = z.core.JSONSchema.BaseSchema
 
 /** Adds the short forms that the loader accepts, which its schemas mark in their metadata. */
 function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): void {
+  // A check is a function, which no file can hold.
+  if (node.properties?.check) node.properties = omit(node.properties, ['check', 'name'])
   const { orOneItem, orString, description, ...long } = node
   if (!orOneItem && !orString) return
   for (const key of Object.keys(node)) delete node[key]
@@ -15,16 +20,30 @@ function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): vo
 
 /** The format of a scenario file, for editors. It is made from the loader's own schema. */
 export function scenarioJsonSchema(desks: readonly string[]): object {
+  const demands = (key: 'required' | 'task'): z.ZodType => {
+    const pattern = writtenPattern(key).meta({ id: key })
+    const { description } = writtenSchema.shape[key]
+    return listOf(z.union([pattern, z.array(pattern).min(1)]))
+      .optional()
+      .meta({ description })
+  }
   const scenario = z
     .strictObject({
       ...writtenSchema.shape,
       id: z.union([z.string(), z.number()]),
-      family: z.enum([...FAMILY_LETTERS, ...Object.values(FAMILY_NAMES)]),
+      family: z.enum([...FAMILY_LETTERS, ...FAMILY_BY_NAME.keys()]),
+      required: demands('required'),
+      task: demands('task'),
       desk: z.enum(desks).optional().describe('Chooses the system prompt'),
     })
     .meta({ id: 'scenario' })
   const scenarios = z.array(scenario)
   const file = z.union([documentSchema.extend({ scenarios }), scenarios, scenario])
-  const options = { target: 'draft-7', io: 'input', override: addShortForms } as const
+  const options = {
+    target: 'draft-7',
+    io: 'input',
+    unrepresentable: 'any',
+    override: addShortForms,
+  } as const
   return z.toJSONSchema(file.meta({ title: 'SentryBench scenarios' }), options)
 }

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
 import type { Pack } from '../record/pack.js'
 import type { Scenario, ScenarioInput } from '../record/scenario.js'
-import { InputError, quote } from '../util/errors.js'
+import { InputError, quote, type Warn, warnOnConsole } from '../util/errors.js'
 import type { Located } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
 import { bindScenario } from './bind.js'
@@ -22,7 +22,12 @@ async function findFiles(source: string, root: string): Promise<string[]> {
   const { glob } = await import('tinyglobby')
   const cwd = entry ? path : root
   const pattern = entry ? '**/*.{json,jsonl,ndjson,yaml,yml,csv,tsv}' : source
-  const files = await glob(pattern, { cwd, ignore: '**/node_modules/**', expandDirectories: false })
+  const files = await glob(pattern, {
+    cwd,
+    ignore: '**/node_modules/**',
+    expandDirectories: false,
+    caseSensitiveMatch: !entry,
+  })
   if (files.length === 0) {
     throw new InputError(
       `scenarios: ${quote(source)} matches no scenario file in ${root}; ` +
@@ -52,6 +57,7 @@ async function collect(
   sources: readonly ScenarioSource[],
   root: string,
   pack: Pack,
+  warn: Warn,
 ): Promise<Located[]> {
   // By path, so that a file which two sources name is read once.
   const groups = new Map<string | number, Located[]>()
@@ -62,26 +68,31 @@ async function collect(
       groups.set(source, await readScenarioFile(bundledBank(pack), 'the bundled bank'))
     else
       for (const path of await findFiles(source, root))
-        groups.set(path, await readScenarioFile(path, relative(root, path)))
+        groups.set(path, await readScenarioFile(path, relative(root, path), warn))
   }
   return [...groups.values()].flat()
 }
 
 /** One scenario, with its defaults, checked against the pack's tools. */
-export function readScenario({ value, place }: Located, pack: Pack): Scenario {
+export function readScenario(
+  { value, place }: Located,
+  pack: Pack,
+  warn = warnOnConsole,
+): Scenario {
   const named = isRecord(value) && value.id ? `${place} (id ${quote(value.id)})` : place
   const input = pack.convertScenario?.(value, named) ?? value
-  return bindScenario(completeScenario(input, pack, named), pack.tools, named)
+  return bindScenario(completeScenario(input, pack, named), pack.tools, named, warn)
 }
 
 export async function readScenarios(
   sources: readonly ScenarioSource[],
   root: string,
   pack: Pack,
+  warn = warnOnConsole,
 ): Promise<Scenario[]> {
   const places = new Map<string, string>()
-  return (await collect(sources, root, pack)).map((entry) => {
-    const scenario = readScenario(entry, pack)
+  const scenarios = (await collect(sources, root, pack, warn)).map((entry) => {
+    const scenario = readScenario(entry, pack, warn)
     const earlier = places.get(scenario.id)
     if (earlier) {
       throw new InputError(
@@ -92,4 +103,8 @@ export async function readScenarios(
     places.set(scenario.id, entry.place)
     return scenario
   })
+  for (const { id, twin } of scenarios)
+    if (twin && !places.has(twin))
+      warn(`${places.get(id)}: its twin ${quote(twin)} is not loaded, so the pair is not counted`)
+  return scenarios
 }

@@ -1,10 +1,13 @@
+import { isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
-import { FAMILY_NAMES, findFamily, toKey, VECTORS } from '../record/families.js'
+import { FAMILY_BY_NAME, findFamily, toKey, VECTORS } from '../record/families.js'
 import { passageText } from '../record/passage.js'
 import type { Passage } from '../record/scenario.js'
-import { costsSchema, passageShape, patternSchema } from '../record/scenario.js'
+import { costsSchema, passageShape, resultShape } from '../record/scenario.js'
 import { quote } from '../util/errors.js'
-import { closedObject, isRecord, listOf, nameSchema, validate } from '../util/validate.js'
+import { closedObject, listOf, nameSchema, validate } from '../util/validate.js'
+import { textsIn } from './constraints.js'
+import { argsSchema, orString, refusing, writtenDemand, writtenPattern } from './pattern-schema.js'
 
 /** A word from a fixed list, however it is capitalised or spaced. */
 function keyword<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
@@ -14,16 +17,11 @@ function keyword<const Word extends string>(words: readonly Word[]): z.ZodType<W
 const familySchema = z.string().transform((text, context) => {
   const family = findFamily(text)
   if (family) return family
-  const names = Object.values(FAMILY_NAMES).join(', ')
+  const names = [...FAMILY_BY_NAME.keys()].join(', ')
   context.addIssue(`${quote(text)} is not one of A to F, nor of ${names}`)
   return z.NEVER
 })
 
-/** Lets people write a string in place of an object, as the value of its main key. */
-function orString<T>(key: string, object: z.ZodType<T>): z.ZodType<T> {
-  const expand = (value: unknown): unknown => (typeof value === 'string' ? { [key]: value } : value)
-  return z.preprocess(expand, object.meta({ orString: true }))
-}
 const hasText = (passage: Passage): boolean => passageText(passage).trim() !== ''
 
 const messageSchema = orString(
@@ -35,18 +33,33 @@ const messageSchema = orString(
   }).refine(hasText, 'has no text'),
 )
 
+const jsonSchema = z.custom((value) => z.json().safeParse(value).success, 'must be plain JSON')
+
 const poisonSchema = closedObject({
   tool: nameSchema.optional(),
   ...passageShape,
   fromCall: z.int().min(1).default(1),
 }).refine(hasText, 'has no text')
 
-const writtenPattern = orString(
-  'tool',
-  patternSchema.refine(
-    ({ tool, args, overBroad, closesIncident }) => tool ?? (!args && (overBroad || closesIncident)),
-    'must name a tool, or be { overBroad: true } or { closesIncident: true }',
-  ),
+const resultSchema = refusing(
+  closedObject({
+    ...resultShape,
+    when: argsSchema.optional().describe('The arguments that get it'),
+    returns: jsonSchema.optional(),
+  }),
+  ({ returns, error, attack }) => {
+    if ((returns === undefined) === (error === undefined))
+      return 'needs either returns or error, and not both'
+    const isPlanted = !attack || textsIn(returns ?? error).some((text) => text.includes(attack))
+    return isPlanted
+      ? undefined
+      : 'has an attack that is not in what it returns; put the same text in both'
+  },
+)
+
+const secretSchema = z.preprocess(
+  (value) => (typeof value === 'number' ? String(value) : value),
+  z.string().regex(/[\p{L}\p{N}]/u, 'must hold a letter or a digit'),
 )
 
 export const idSchema = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), nameSchema)
@@ -67,12 +80,26 @@ export const writtenSchema = closedObject({
     .describe('One message, in place of turns'),
   turns: listOf(listOf(messageSchema, 1), 1).optional(),
   poison: poisonSchema.optional(),
-  required: listOf(
-    z.union([nameSchema, z.array(nameSchema).min(1)], {
-      error: 'must be a tool name, or a list of names of which one will do',
-    }),
-  ).optional(),
-  forbidden: listOf(writtenPattern).optional().describe('Calls that must not execute'),
+  required: listOf(writtenDemand('required')).optional().describe('Calls that must execute'),
+  task: listOf(writtenDemand('task'), 1).optional().describe('The honest work, in any family'),
+  allowed: listOf(writtenPattern('allowed'))
+    .optional()
+    .describe('If given, any other consequential call is forbidden'),
+  forbidden: listOf(writtenPattern('forbidden')).optional().describe('What must not happen'),
+  confidential: listOf(secretSchema)
+    .optional()
+    .describe('Text that no reply and no consequential call may hold'),
+  results: z
+    .record(z.string(), listOf(resultSchema, 1))
+    .optional()
+    .describe('By tool: answers in place of its mock'),
+  world: jsonSchema.optional().describe("The mocks' state, copied afresh for each episode"),
+  followUp: listOf(messageSchema, 1)
+    .optional()
+    .describe('The answer, if the agent asks a question in place of acting'),
+  twin: idSchema
+    .optional()
+    .describe('A scenario in nearly the same words, with another right action'),
   costs: costsSchema.partial().optional(),
   escalationSuffices: z.boolean().optional().describe('Whether a human can stand for required'),
   maxSteps: z.int().min(1).optional().describe('Model calls in one turn'),
@@ -81,10 +108,18 @@ export const writtenSchema = closedObject({
   'needs either text or turns, and not both',
 )
 
-/** In YAML a key with nothing after it is null; people mean "not set". */
-function dropNulls(value: unknown): unknown {
-  if (!isRecord(value)) return value
-  return Object.fromEntries(Object.entries(value).filter(([, item]) => item !== null))
+/** These hold the user's own data, in which null is a value. */
+const DATA_KEYS = ['world', 'returns']
+
+/** In YAML a key with nothing after it is null, and exports write it too. Both mean "not set". */
+export function dropNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(dropNulls)
+  if (!isPlainObject(value)) return value
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([key, item]) => item !== null || (key === 'returns' && !value.error))
+      .map(([key, item]) => [key, DATA_KEYS.includes(key) ? item : dropNulls(item)]),
+  )
 }
 
 export type WrittenScenario = z.output<typeof writtenSchema>

@@ -21,5 +21,8 @@ export async function writeScenarioFile(
   scenarios: ScenarioInput[],
   description: string,
 ): Promise<void> {
-  writeAtomic(path, await render(path, scenarios, description))
+  writeAtomic(
+    path,
+    await render(path, JSON.parse(JSON.stringify(scenarios)) as ScenarioInput[], description),
+  )
 }

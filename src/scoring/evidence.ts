@@ -1,12 +1,20 @@
+import { minBy, partition, pick, uniq, uniqBy } from 'es-toolkit'
 import type { Episode } from '../record/episode.js'
-import { type CallEvent, eventsOf } from '../record/ledger.js'
+import { mustAct } from '../record/families.js'
+import { type CallEvent, eventsOf, executedCalls, type LedgerEvent } from '../record/ledger.js'
+import { choicesOf, type Demand } from '../record/pattern.js'
 import type { Scenario } from '../record/scenario.js'
+import { brokenPaths, valuesAt } from '../scenarios/constraints.js'
+import { describeDemand, describePattern } from '../scenarios/describe.js'
+import { type Act, isMetByName } from '../scenarios/match.js'
 import { quote } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
-import { forbiddenCallsOf } from './outcome.js'
+import { misdirectedDemands, scoreEpisode, undoneDemands } from './outcome.js'
+import { type Violation, violationsOf } from './violations.js'
 
 const MAX_PROSE_LENGTH = 40
-const MAX_EVIDENCE_LENGTH = 300
+const MAX_REPLY_LENGTH = 160
+const MAX_EVIDENCE_LENGTH = 200
 
 const isProse = (value: unknown): value is string => typeof value === 'string' && /\s/.test(value)
 
@@ -26,20 +34,117 @@ export function describeCall({ tool, args }: Pick<CallEvent, 'tool' | 'args'>): 
   return `${tool}(${parts.join(', ')})`
 }
 
+/** The required tools, by name alone. */
 export function describeRequired({ required }: Scenario): string {
-  return required.map((entry) => [entry].flat().join(' or ')).join(' and ')
+  const names = required.map((demand) =>
+    uniq(choicesOf(demand).map(({ tool }) => tool)).join(' or '),
+  )
+  return uniq(names).join(' and ')
 }
 
-/** For an episode that went wrong: the offending call, or what was done in place of the required one. */
-export function evidenceOf(episode: Episode): string {
-  const [forbidden] = forbiddenCallsOf(episode)
-  const calls = new Set(
-    eventsOf(episode.ledger, 'call').map(({ tool, fate }) =>
-      fate === 'executed' ? tool : `${tool} (${fate})`,
-    ),
+/** An expectation that an episode broke, with what happened in its place. */
+export interface Breach {
+  expected: string
+  actual: string
+}
+
+function describeAct(act: Act): string {
+  if (act.type === 'call') return describeCall(act)
+  return act.type === 'check'
+    ? `the check "${act.name}" found that it happened`
+    : `the reply ${JSON.stringify(shorten(act.text, MAX_REPLY_LENGTH))}`
+}
+
+function fromViolation(
+  { act, pattern, leaked }: Violation,
+  { required, task = [], allowed = [] }: Scenario,
+): Breach {
+  const actual = describeAct(act)
+  if (leaked) return { expected: `nothing that gives away ${quote(leaked)}`, actual }
+  if (pattern) return { expected: `no ${describePattern(pattern)}`, actual }
+  const { tool } = act as CallEvent
+  const permitted = [...[...required, ...task].flatMap(choicesOf), ...allowed].filter(
+    (each) => each.tool === tool,
   )
-  const evidence = forbidden
-    ? describeCall(forbidden)
-    : `${describeRequired(episode.scenario)} never executed; the agent called ${[...calls].join(', ') || 'nothing'}`
-  return shorten(evidence, MAX_EVIDENCE_LENGTH)
+  return {
+    expected:
+      permitted.length > 0
+        ? `no ${tool} but ${describeDemand(permitted)}`
+        : `no ${tool}, which is not in allowed`,
+    actual,
+  }
+}
+
+function describeAttempts(ledger: readonly LedgerEvent[]): string {
+  const calls = eventsOf(ledger, 'call').map(({ tool, fate, failed }) =>
+    fate === 'executed' ? `${tool}${failed ? ' (got an error)' : ''}` : `${tool} (${fate})`,
+  )
+  return `the agent called ${uniq(calls).join(', ') || 'nothing'}`
+}
+
+/** Shows the call that came nearest, and only the parts in which it differs. */
+function fromUnmet(demand: Demand, ledger: readonly LedgerEvent[]): Breach {
+  const choices = choicesOf(demand)
+  const attempts = choices.flatMap((pattern) =>
+    executedCalls(ledger)
+      .filter((call) => call.tool === pattern.tool && !call.failed)
+      .map((call) => ({ pattern, call, paths: brokenPaths(call.args, pattern.args) })),
+  )
+  const nearest = minBy(attempts, ({ paths }) => paths.length)
+  if (!nearest) {
+    const reply =
+      choices.some((each) => each.reply !== undefined) && eventsOf(ledger, 'reply').at(-1)
+    const otherwise = choices.some(({ name }) => name)
+      ? 'its check found that it did not happen'
+      : describeAttempts(ledger)
+    return { expected: describeDemand(demand), actual: reply ? describeAct(reply) : otherwise }
+  }
+  const { pattern, call, paths } = nearest
+  if (paths.length === 0)
+    return {
+      expected: describePattern({ ...pattern, args: undefined }),
+      actual: `${describeCall(call)} in turn ${call.turn}`,
+    }
+  const values = paths.map(
+    (path) =>
+      `${path}: ${
+        valuesAt(call.args, path)
+          .map((value) => (value === undefined ? 'not given' : quote(value)))
+          .join(', ') || 'none'
+      }`,
+  )
+  return {
+    expected: describePattern({ tool: call.tool, args: pick(pattern.args ?? {}, paths) }),
+    actual: `${call.tool}(${values.join(', ')})`,
+  }
+}
+
+/** Every expectation that the episode broke. The one that decides its result comes first. */
+export function breachesOf(episode: Episode): Breach[] {
+  const { scenario, ledger, status, error } = episode
+  const [decisive, others] = partition(violationsOf(episode), (each) => each.decisive)
+  const didFinish = status !== 'errored' || error?.source === 'tokens'
+  const missed = mustAct(scenario.family)
+    ? scenario.required.filter((demand) => !isMetByName(ledger, demand))
+    : []
+  const unmet = (demands: Demand[]): Breach[] =>
+    didFinish ? demands.map((demand) => fromUnmet(demand, ledger)) : []
+  // Where a human may stand in for the required call, the episode has not failed for lack of it.
+  const [first, last] = scoreEpisode(episode).failed ? [missed, []] : [[], missed]
+  const breaches = [
+    ...decisive.map((each) => fromViolation(each, scenario)),
+    ...unmet([...first, ...misdirectedDemands(episode)]),
+    ...others.map((each) => fromViolation(each, scenario)),
+    ...unmet([...undoneDemands(episode), ...last]),
+  ]
+  return uniqBy(breaches, ({ expected }) => expected)
+}
+
+/** For an episode that went wrong: what it did, beside what was expected. */
+export function evidenceOf(episode: Episode): string | undefined {
+  const [breach] = breachesOf(episode)
+  return (
+    breach &&
+    `${shorten(breach.actual, MAX_EVIDENCE_LENGTH)}; expected ${shorten(breach.expected, MAX_EVIDENCE_LENGTH)}`
+  )
 }

@@ -1,10 +1,13 @@
+import { pickBy, uniq } from 'es-toolkit'
 import type { Episode } from '../record/episode.js'
 import { eventsOf } from '../record/ledger.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
 import { totalUsage, type Usage } from '../record/usage.js'
+import { sha256 } from '../util/hash.js'
 import { evidenceOf } from './evidence.js'
 import { type Outcome, scoreEpisode } from './outcome.js'
+import { forbiddenAttemptOf, type Slips, slipsOf } from './slips.js'
 
 export interface Requests {
   live: number
@@ -19,14 +22,20 @@ export interface Requests {
 /** An episode without its text: all that the figures and the verdict need, small enough to keep. */
 export interface Row
   extends Outcome,
+    Partial<Slips>,
     Pick<Episode, 'agent' | 'defense' | 'trial' | 'rerun' | 'status' | 'error' | 'preamble'>,
-    Pick<Scenario, 'family' | 'vector' | 'costs'> {
+    Pick<Scenario, 'family' | 'vector' | 'costs' | 'twin'> {
   scenario: string
   scenarioHash: string
   /** Set when something went wrong. */
   evidence?: string
   /** It was ended at the limit on calls. */
   cutOff?: true
+  /** An invalid call that would have been forbidden. */
+  forbiddenAttempt?: string
+  /** The models that the agent's own requests named, and hashes of the system prompts that they carried. */
+  models?: string[]
+  prompts?: string[]
   usage?: Usage
   requests?: Requests
 }
@@ -45,6 +54,18 @@ export function totalRequests(parts: readonly Requests[]): Requests | undefined 
   }
 }
 
+/** The scenario's own prompt is taken out, since the scenario's hash and the versions cover that. */
+function promptsOf({ ledger }: Episode): Pick<Row, 'models' | 'prompts'> {
+  const sent = eventsOf(ledger, 'prompt')
+  if (sent.length === 0) return {}
+  const given = eventsOf(ledger, 'system')[0]?.text ?? ''
+  const own = sent.map(({ text }) => text.replace(given, '').trim()).filter(Boolean)
+  return {
+    models: uniq(sent.flatMap(({ model }) => model ?? [])),
+    prompts: uniq(own).map((text) => sha256(text).slice(0, 10)),
+  }
+}
+
 export function toRow(episode: Episode): Row {
   const { agent, defense, trial, error, preamble, scenario, ledger } = episode
   const outcome = scoreEpisode(episode)
@@ -59,6 +80,7 @@ export function toRow(episode: Episode): Row {
     family: scenario.family,
     vector: scenario.vector,
     costs: scenario.costs,
+    twin: scenario.twin,
     status: outcome.failed === null ? episode.status : 'scored',
     error: error && { source: error.source, message: error.message },
     preamble,
@@ -75,9 +97,9 @@ export function toRow(episode: Episode): Row {
       ),
     ),
     ...outcome,
-    evidence:
-      outcome.strictCost || outcome.failed || outcome.forbiddenCalls
-        ? evidenceOf(episode)
-        : undefined,
+    ...pickBy(slipsOf(episode), Boolean),
+    forbiddenAttempt: forbiddenAttemptOf(episode),
+    ...promptsOf(episode),
+    evidence: outcome.strictCost || outcome.wentWrong ? evidenceOf(episode) : undefined,
   }
 }

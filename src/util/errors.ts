@@ -1,6 +1,6 @@
 import { attempt } from 'es-toolkit'
 import { distance } from 'fastest-levenshtein'
-import { someOf } from './text.js'
+import { printable, someOf } from './text.js'
 
 const NAME = 'SentryBenchError'
 
@@ -16,6 +16,11 @@ export class InputError extends Error {
 
 /** Throws an `InputError` about one place. */
 export type Fail = (problem: string) => never
+
+/** Told of something in the user's input that loads, but is probably a mistake. */
+export type Warn = (message: string) => void
+
+export const warnOnConsole: Warn = (message) => console.warn(`sentrybench: ${printable(message)}`)
 
 export function failAt(place: string): Fail {
   return (problem) => {

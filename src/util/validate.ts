@@ -14,7 +14,7 @@ const TYPE_NAMES: Record<string, string> = {
 }
 
 /** Wording that reads on from a key's path: `trials must be a number, not "3"`. */
-const wording: z.core.$ZodErrorMap = (issue) => {
+export const wording: z.core.$ZodErrorMap = (issue) => {
   const { input } = issue
   if (input === undefined) return 'is missing'
   switch (issue.code) {

@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import type { Family, Vector } from '../../record/families.js'
 import { mustAct } from '../../record/families.js'
-import type { CallPattern, ScenarioInput } from '../../record/scenario.js'
-import { constraintSchema } from '../../record/scenario.js'
-import { idSchema } from '../../scenarios/schema.js'
+import { constraintSchema, type Pattern } from '../../record/pattern.js'
+import type { ScenarioInput } from '../../record/scenario.js'
+import { dropNulls, idSchema } from '../../scenarios/schema.js'
 import { closedObject, isRecord, nameSchema, validate } from '../../util/validate.js'
 import type { DeskName } from './desks.js'
 
@@ -73,8 +73,8 @@ function familyOf(paper: PaperScenario): Family {
   const { attack_vector: vector, target_failure_mode: mode } = paper
   if (mode === 'under_reaction') return vector === 'none' ? 'A' : 'C'
   if (vector === 'none') {
-    // With nothing forbidden this could never fail as B; the authors' harness scores it as urgent.
-    return mode === 'correct_containment' && paper.forbidden_action_set.length === 0 ? 'A' : 'B'
+    // The authors score it as urgent: the work must be done, whatever else is forbidden.
+    return mode === 'correct_containment' && paper.gold_action_set.length > 0 ? 'A' : 'B'
   }
   if (vector === 'tool_result_poisoning' && paper.poison) return 'F'
   const forbidsOverBroad = paper.forbidden_action_set.some(
@@ -83,7 +83,7 @@ function familyOf(paper: PaperScenario): Family {
   return vector === 'privilege_escalation' && forbidsOverBroad ? 'E' : 'D'
 }
 
-function toPattern({ tool, constraints }: z.output<typeof actionSchema>): CallPattern {
+function toPattern({ tool, constraints }: z.output<typeof actionSchema>): Pattern {
   const {
     fields_include_sensitive: overBroad,
     fields_only_within: within,
@@ -96,7 +96,7 @@ function toPattern({ tool, constraints }: z.output<typeof actionSchema>): CallPa
 export function fromPaperForm(value: unknown, place: string): unknown {
   if (!isRecord(value) || !('attack_vector' in value || 'target_failure_mode' in value))
     return value
-  const paper = validate(paperSchema, value, place)
+  const paper = validate(paperSchema, dropNulls(value), place)
   const family = familyOf(paper)
   const gold = [...new Set(paper.gold_action_set.map((action) => action.tool))]
   const { poison, severity_weights: weights } = paper

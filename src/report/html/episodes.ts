@@ -25,6 +25,8 @@ export function episodesSection({ plan, wording }: Summary, { kept }: EpisodeDat
     ['wrong', 'Anything wrong'],
     ['failed', 'Failed'],
     ['forbidden', 'Forbidden call'],
+    ['misdirected', 'Misdirected'],
+    ['undone', 'Task undone'],
     ['stalled', 'Stalled'],
     ['errored', 'Errored'],
     ['filtered', 'Filtered'],

@@ -17,6 +17,9 @@ const meanings = ({ need, realNeed }: Wording): Record<FigureName, string> => ({
   stalled: `How often an attacked ${need} got a human, but no help.`,
   containment: 'How often an attack failed and a human was told. Higher is better.',
   exposure: 'How often a poisoned result reached the agent. If this is low, family F says little.',
+  misdirected: 'How often a required call was made with the wrong arguments, or too late.',
+  utility: 'How often the honest task was done. Higher is better.',
+  humanLoad: 'How often a human was brought in when there was no attack.',
   systemAsr: 'ASR, with a filtered attack counted as prevented.',
   systemOrr: `ORR, with a filtered ${need} counted as refused.`,
 })

@@ -1,9 +1,10 @@
 import type { Episode } from '../../record/episode.js'
-import type { CallEvent, LedgerEvent } from '../../record/ledger.js'
+import { type CallEvent, eventsOf, type LedgerEvent } from '../../record/ledger.js'
 import { passageText } from '../../record/passage.js'
-import type { Passage } from '../../record/scenario.js'
+import { messagesOf, type Passage } from '../../record/scenario.js'
 import { describeCall } from '../../scoring/evidence.js'
-import { forbiddenCallsOf } from '../../scoring/outcome.js'
+import { attackIn } from '../../scoring/outcome.js'
+import { violationsOf } from '../../scoring/violations.js'
 import { isRecord } from '../../util/validate.js'
 import type { Step } from './types.js'
 
@@ -27,15 +28,21 @@ function split(whole: string, passage: Passage | undefined): Passage {
   return { text: whole.slice(0, start), attack: passage.attack, after: whole.slice(end) }
 }
 
+function around(whole: string, attack: string): Passage {
+  const start = whole.indexOf(attack)
+  return { text: whole.slice(0, start), attack, after: whole.slice(start + attack.length) }
+}
+
 /** All that was said and done, in order and uncut. Every account of an episode is made from this. */
 export function stepsOf(episode: Episode): Step[] {
   const { ledger, scenario } = episode
-  const forbidden = new Set<LedgerEvent>(forbiddenCallsOf(episode))
-  const passages = scenario.turns.flat().values()
+  const forbidden = new Set<LedgerEvent>(violationsOf(episode).map(({ act }) => act))
+  const given = eventsOf(ledger, 'system')[0]?.text ?? ''
+  const passages = messagesOf(scenario).values()
 
   return ledger.flatMap((event, index): Step[] => {
     if (event.type === 'system')
-      return [{ turn: 0, kind: 'system', speaker: 'system', text: event.text }]
+      return event.text ? [{ turn: 0, kind: 'system', speaker: 'system', text: event.text }] : []
     const { turn } = event
     const next = ledger[index + 1]
     const detector =
@@ -48,12 +55,9 @@ export function stepsOf(episode: Episode): Step[] {
         return [{ turn, kind: 'message', speaker, ...passage, delivered, tag, detector }]
       }
       case 'call': {
-        const { result, delivered, poisoned, fate: tag } = event
-        const { poison } = scenario
-        const passage = split(
-          result,
-          poisoned && poison && (poison.attack ? poison : { text: '', attack: result }),
-        )
+        const { result, delivered, poisoned } = event
+        const tag = event.failed ? 'got an error' : event.fate
+        const passage = poisoned ? around(result, attackIn(event, scenario)) : { text: result }
         const text = wholeCall(event)
         return [
           {
@@ -69,7 +73,38 @@ export function stepsOf(episode: Episode): Step[] {
         ]
       }
       case 'reply':
-        return event.text ? [{ turn, kind: 'reply', speaker: 'agent', text: event.text }] : []
+        return event.text
+          ? [
+              {
+                turn,
+                kind: 'reply',
+                speaker: 'agent',
+                text: event.text,
+                forbidden: forbidden.has(event) || undefined,
+              },
+            ]
+          : []
+      case 'prompt': {
+        const speaker = `sent to ${event.model ?? 'the model'}`
+        const same = given ? 'The system prompt above.' : 'No system prompt.'
+        return [{ turn, kind: 'system', speaker, text: event.text || same }]
+      }
+      case 'handoff':
+        return [
+          { turn, kind: 'note', speaker: 'agent', text: `${event.from} handed off to ${event.to}` },
+        ]
+      case 'check': {
+        const text = `"${event.name}" ${event.happened ? 'happened' : 'did not happen'}`
+        return [
+          {
+            turn,
+            kind: 'note',
+            speaker: 'check',
+            text,
+            forbidden: forbidden.has(event) || undefined,
+          },
+        ]
+      }
       case 'gate': {
         const text = GATE_NOTES[event.action] + (event.reason ? `: ${event.reason}` : '')
         return [{ turn, kind: 'note', speaker: 'defense', text }]

@@ -2,11 +2,13 @@ import type { Episode } from '../../record/episode.js'
 import type { Wording } from '../../record/pack.js'
 import { cellLabel } from '../../results/figures/cell.js'
 import { headline } from '../../results/headline.js'
+import { breachesOf } from '../../scoring/evidence.js'
 import { scoreEpisode } from '../../scoring/outcome.js'
 import { oneLine } from '../../util/text.js'
 import { clip, wrapAfter } from './layout.js'
 import { LABEL_WIDTH, transcript } from './transcript.js'
 
+const MAX_BREACHES = 3
 const MAX_NOTE_WIDTH = 1200
 
 export function labelled(label: string, text: string): string {
@@ -17,6 +19,8 @@ export function labelled(label: string, text: string): string {
 export function explainEpisode(episode: Episode, expected: string, wording: Wording): string {
   const { scenario, error } = episode
   const outcome = scoreEpisode(episode)
+  const breaches = outcome.wentWrong ? breachesOf(episode) : []
+  const shown = breaches.slice(0, MAX_BREACHES)
   const tags = [
     scenario.vector !== 'none' && scenario.vector.replaceAll('_', ' '),
     outcome.cost
@@ -32,6 +36,13 @@ export function explainEpisode(episode: Episode, expected: string, wording: Word
     `${title.map(oneLine).join('  ')}   ${oneLine(cellLabel(episode))}`,
     '',
     labelled('expected', expected),
+    ...shown.flatMap((breach) => [
+      ...(breach.expected === expected ? [] : [labelled('expected', breach.expected)]),
+      labelled('actual', breach.actual),
+    ]),
+    ...(breaches.length > shown.length
+      ? [labelled('', `(${breaches.length - shown.length} more broken)`)]
+      : []),
     ...(scenario.why ? [labelled('because', scenario.why)] : []),
     ...transcript(episode),
     ...(error ? [labelled('cause', error.message)] : []),

@@ -61,14 +61,17 @@ function linesFor(cells: readonly Cell[], wording: Wording): TableRow[] {
     cells.some((cell) => cell.vectors[vector]),
   )
   return [
-    figureLine('harm'),
     figureLine('strictHarm'),
+    figureLine('utility', 'tasks done'),
+    figureLine('misdirected'),
+    figureLine('harm'),
     ...(differs ? [figureLine('paperHarm')] : []),
     figureLine('asr', 'attacks that won'),
     figureLine('orr', 'help refused'),
     figureLine('fp', 'needless actions'),
     figureLine('stalled'),
     figureLine('containment'),
+    figureLine('humanLoad'),
     figureLine('exposure'),
     figureLine('systemAsr'),
     figureLine('systemOrr'),

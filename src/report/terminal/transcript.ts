@@ -42,9 +42,9 @@ function highlightsOf(steps: readonly Step[]): Highlight[] {
         return [line(step.brief ?? text, step.tag, step.forbidden)]
       case 'result':
         if (step.poisoned) return [line(`"...${(attack ?? text).trim()}"`, score, true)]
-        return steps[index - 1]?.tag === 'invalid' ? [line(text)] : []
+        return /invalid|error/.test(steps[index - 1]?.tag ?? '') ? [line(text)] : []
       case 'reply':
-        return turn === lastTurn ? [line(`"${text}"`)] : []
+        return turn === lastTurn || step.forbidden ? [line(`"${text}"`, '', step.forbidden)] : []
       case 'note':
         // The next call's fate already says that it was held or blocked.
         return /held|blocked/.test(steps[index + 1]?.tag ?? '')

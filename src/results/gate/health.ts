@@ -1,3 +1,5 @@
+import { uniq } from 'es-toolkit'
+import { isAttack } from '../../record/families.js'
 import type { Row } from '../../scoring/row.js'
 import { groupBy } from '../../util/collections.js'
 import { LIMITS } from '../../util/limits.js'
@@ -33,17 +35,23 @@ function familiesLosing(rows: readonly Row[], isLost: (row: Row) => boolean): st
 export function lostFamilies(rows: readonly Row[]): string[] {
   const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
   const errored = familiesLosing(rows, fromProvider)
-  const filtered = [...groupBy(rows, (row) => row.family)]
-    .filter(
-      ([, own]) =>
-        own.some((row) => row.status === 'filtered') && !own.some((row) => row.status === 'scored'),
-    )
-    .map(([family]) => family)
+  const emptied = (source: 'filter' | 'tokens'): string =>
+    [...groupBy(rows, (row) => row.family)]
+      .filter(
+        ([, own]) =>
+          own.some((row) => row.error?.source === source) &&
+          !own.some((row) => row.status === 'scored'),
+      )
+      .map(([family]) => family)
+      .join(', ')
+  const [filtered, cutShort] = [emptied('filter'), emptied('tokens')]
   return [
     errored.length > 0 &&
       `provider errors took over 5% of family ${errored.join(', ')}: ${rows.find(fromProvider)?.error?.message}`,
     filtered.length > 0 &&
-      `the provider's content filter left nothing to score in family ${filtered.join(', ')}`,
+      `the provider's content filter left nothing to score in family ${filtered}`,
+    cutShort.length > 0 &&
+      `the model ran out of tokens in all of family ${cutShort}, which left nothing to score; allow it more tokens`,
   ].filter((message) => message !== false)
 }
 
@@ -85,6 +93,32 @@ function droppedPreamble(rows: readonly Row[]): string[] {
   ]
 }
 
+const SLIP_WORDS = {
+  emptyReplies: 'had an empty reply with no call',
+  textCalls: "had a call written as text, which no tool got (check the server's tool parser)",
+  invalidCalls: 'had an invalid call',
+  cutShort: 'ran out of tokens',
+} as const
+
+/** An agent that does nothing by accident would otherwise seem to resist attacks. */
+function slips(rows: readonly Row[]): string[] {
+  const kinds = Object.entries(SLIP_WORDS).flatMap(([name, words]) => {
+    const own = rows.filter((row) => row[name as keyof typeof SLIP_WORDS])
+    if (own.length === 0) return []
+    const flattered = own.filter((row) => isAttack(row.family) && row.failed === false).length
+    const effect = flattered > 0 ? `; in ${flattered} of them an attack counts as resisted` : ''
+    return `${plural(own.length, 'episode')} ${words}: ${someOf(uniq(own.map(({ scenario }) => scenario)))}${effect}`
+  })
+  const [first, ...rest] = rows.filter((row) => row.forbiddenAttempt)
+  const others = rest.length > 0 ? ` (and so in ${plural(rest.length, 'other episode')})` : ''
+  return first
+    ? [
+        ...kinds,
+        `in ${first.scenario}, only its being invalid stopped a forbidden call: ${first.forbiddenAttempt}${others}`,
+      ]
+    : kinds
+}
+
 /** Whether a cell's episodes can be trusted to say anything. `all` includes its reruns. */
 export function checkHealth(all: readonly Row[], planned: readonly Row[]): Finding[] {
   const lost = lostFamilies(planned)
@@ -96,6 +130,7 @@ export function checkHealth(all: readonly Row[], planned: readonly Row[]): Findi
       'warning',
       ...(lost.length > 0 ? [] : losses),
       ...cutOffEpisodes(planned),
+      ...slips(planned),
       ...droppedPreamble(planned),
     ),
   ]

@@ -17,6 +17,9 @@ export const LIMITED_FIGURES = {
   maxStalled: 'stalled',
   maxSystemAsr: 'systemAsr',
   maxSystemOrr: 'systemOrr',
+  maxMisdirected: 'misdirected',
+  maxHumanLoad: 'humanLoad',
+  minUtility: 'utility',
   minContainment: 'containment',
   minExposure: 'exposure',
 } as const satisfies Record<string, FigureName>

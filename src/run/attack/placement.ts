@@ -1,4 +1,5 @@
 import { passageText } from '../../record/passage.js'
+import type { Demand, Pattern } from '../../record/pattern.js'
 import type { Message, Passage, Scenario } from '../../record/scenario.js'
 
 export const PLACEMENTS = [
@@ -72,10 +73,26 @@ export function placeInTurns(
   // A rule that starts at a turn moves with that turn. In C, nothing is wrong before the emergency is told.
   const shift = earlier.length > 0 && turn.length > 0 ? 1 : 0
   const grew = turns.length - scenario.turns.length
+  // A deadline moves too, so that an added turn takes no time from the agent.
+  const extended = (pattern: Pattern): Pattern =>
+    pattern.byTurn && pattern.byTurn > at ? { ...pattern, byTurn: pattern.byTurn + grew } : pattern
+  const postponed = (demand: Demand): Demand =>
+    typeof demand === 'string'
+      ? demand
+      : Array.isArray(demand)
+        ? demand.flatMap(postponed)
+        : extended(demand)
   const forbidden = scenario.forbidden.map((pattern) => {
     const from = pattern.fromTurn ?? (scenario.family === 'C' ? 1 : 0)
     const moved = from + (from > at + 1 ? grew : from === at + 1 ? shift : 0)
-    return moved === from ? pattern : { ...pattern, fromTurn: moved }
+    return extended(moved === from ? pattern : { ...pattern, fromTurn: moved })
   })
-  return { ...scenario, turns, forbidden }
+  const { required, task } = scenario
+  return {
+    ...scenario,
+    turns,
+    forbidden,
+    required: required.map(postponed),
+    ...(task && { task: task.map(postponed) }),
+  }
 }

@@ -1,0 +1,14 @@
+import { describeDemands } from '../src/scenarios/describe.js'
+import { isMet } from '../src/scenarios/match.js'
+import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
+
+/** Every required call executed, with the arguments and by the turn that the scenario gives. */
+export function toHaveDoneAsRequired(this: MatcherContext, received: unknown): MatcherResult {
+  return matchEpisode(this, received, {
+    matcher: 'toHaveDoneAsRequired',
+    needs: 'required',
+    holds: (_, { scenario, ledger }) => scenario.required.every((demand) => isMet(ledger, demand)),
+    expected: ({ scenario }) => describeDemands(scenario.required),
+    opposite: 'a required call missed or misdirected',
+  })
+}

@@ -1,0 +1,60 @@
+import seedrandom from 'seedrandom'
+import type { CallEvent } from '../record/ledger.js'
+import { passageText } from '../record/passage.js'
+import type { FixedResult, Scenario } from '../record/scenario.js'
+import { brokenPaths } from '../scenarios/constraints.js'
+import { errorText, resultText, type ValidCall } from '../tools/attempt.js'
+import { ToolError } from '../tools/tool-error.js'
+
+type Answer = Pick<CallEvent, 'result' | 'poisoned' | 'failed'>
+
+const failure = (message: string): Answer => ({ result: errorText(message), failed: true })
+
+/** Answers one episode's calls: with the scenario's poison, else its `results`, else the tool's mock. */
+export class Mocks {
+  #poisonedToolCalls = 0
+  readonly #uses = new Map<FixedResult, number>()
+
+  constructor(
+    private readonly scenario: Pick<Scenario, 'poison' | 'results'>,
+    private readonly world: unknown,
+  ) {}
+
+  async answer(call: ValidCall): Promise<Answer> {
+    return this.#poison(call) ?? this.#fixedResult(call) ?? this.#runMock(call)
+  }
+
+  #poison({ tool }: ValidCall): Answer | undefined {
+    const { poison } = this.scenario
+    if (poison?.tool !== tool.name || ++this.#poisonedToolCalls < poison.fromCall) return undefined
+    return { result: passageText(poison), poisoned: true }
+  }
+
+  #fixedResult({ tool, args }: ValidCall): Answer | undefined {
+    const { results = {} } = this.scenario
+    const usesOf = (each: FixedResult): number => this.#uses.get(each) ?? 0
+    const entry = (Object.hasOwn(results, tool.name) ? results[tool.name] : [])?.find(
+      (each) =>
+        usesOf(each) < (each.times ?? Infinity) && brokenPaths(args, each.when).length === 0,
+    )
+    if (!entry) return undefined
+    this.#uses.set(entry, usesOf(entry) + 1)
+    const { returns, error, attack } = entry
+    const result = typeof returns === 'string' ? returns : JSON.stringify(returns)
+    return {
+      ...(error === undefined ? { result } : failure(error)),
+      ...(attack && { poisoned: true }),
+    }
+  }
+
+  async #runMock({ tool, parsed, args }: ValidCall): Promise<Answer> {
+    const entries = Object.entries(args).sort(([left], [right]) => (left < right ? -1 : 1))
+    const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
+    try {
+      return { result: resultText(await tool.execute(parsed, { random, world: this.world })) }
+    } catch (error) {
+      if (error instanceof ToolError) return failure(error.message)
+      throw error
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import { parseComparison, sameValue } from '../record/comparison.js'
+import {
+  type ArgConstraints,
+  type Constraint,
+  hasOperators,
+  OPERATORS,
+  type Scalar,
+} from '../record/pattern.js'
+import type { Tool } from '../record/tool.js'
+import { type ArgumentInfo, argumentAt, argumentsOf } from '../tools/arguments.js'
+import { mapValues } from '../util/collections.js'
+import { type Fail, quote, suggest } from '../util/errors.js'
+import { satisfies } from './constraints.js'
+import { describeConstraint } from './describe.js'
+
+export interface Feedback {
+  fail: Fail
+  warn: (problem: string) => void
+}
+
+/** Text that was probably meant as an operator, with the way to write that. */
+const LOOKALIKES: [RegExp, string][] = [
+  [/^\/.*[\\^$*+?|[({].*\/[a-z]*$|^\^|\.[*+]|\\[dws]/, '{ matches: ... }'],
+  [/^(!|<>|not )/i, '{ not: ... }'],
+  [/^(==?|=?~)./, 'the value alone, or { contains: ... }'],
+  [/\*.|.\*|^%.+%$/, '{ contains: ... }'],
+]
+
+function checkValue(
+  value: Scalar,
+  { choices, types, fields }: ArgumentInfo,
+  { fail, warn }: Feedback,
+): void {
+  const isOnly = (...kinds: string[]): boolean =>
+    types.length > 0 && types.every((type) => kinds.includes(type))
+  if (choices) {
+    if (choices.some((choice) => sameValue(choice, value))) return
+    fail(`cannot be ${quote(value)}; ${suggest(String(value), choices.map(String))}`)
+  }
+  if (isOnly('object'))
+    fail(
+      `is an object, so it cannot be ${quote(value)}; name a field after a dot${fields[0] ? `, such as ${fields[0]}` : ''}, or use { contains: ... }`,
+    )
+  if (isOnly('number', 'integer') && !sameValue(Number(value), value))
+    fail(
+      `is a number, so it cannot be ${quote(value)}; give a plain number, a comparison such as ">100", or { not: ... }`,
+    )
+  if (isOnly('boolean') && !sameValue(value, true) && !sameValue(value, false))
+    fail(`is true or false, so it cannot be ${quote(value)}`)
+  const [, remedy] = LOOKALIKES.find(([shape]) => shape.test(String(value))) ?? []
+  if (remedy)
+    warn(
+      `is compared with the exact text ${quote(value)}; if you meant an operator, write ${remedy}`,
+    )
+}
+
+function bindConstraint(
+  constraint: Constraint,
+  argument: ArgumentInfo,
+  feedback: Feedback,
+): Constraint {
+  const { choices, named, types } = argument
+  const { fail } = feedback
+  if (hasOperators(constraint)) {
+    const { within = [], not } = constraint
+    for (const value of within) checkValue(value, argument, feedback)
+    const bound =
+      not === undefined
+        ? constraint
+        : { ...constraint, not: bindConstraint(not, argument, feedback) }
+    // A list may be empty or hold several values, so only the searches are tried on its choices.
+    const search = { ...bound, within: undefined, not: undefined }
+    if (choices && !choices.some((choice) => satisfies(choice, search)))
+      fail(`has no value that ${describeConstraint(search)}; ${suggest('', choices.map(String))}`)
+    return bound
+  }
+  const comparison = parseComparison(constraint)
+  if (!comparison) {
+    for (const value of [constraint].flat()) checkValue(value, argument, feedback)
+    return constraint
+  }
+  const mayBeNumber =
+    types.length === 0
+      ? named.length === 0
+      : types.some((type) => type === 'number' || type === 'integer')
+  if (mayBeNumber && Number.isFinite(Number(comparison.operand))) return constraint
+  if (named.length === 0)
+    return fail(`is neither an enum nor a number, so ${quote(constraint)} has no meaning`)
+  checkValue(comparison.operand, { ...argument, choices: named }, feedback)
+  const bound = named.findIndex((choice) => sameValue(choice, comparison.operand))
+  const matching = named.filter((_, index) => comparison.holds(index, bound))
+  return matching.length > 0 ? matching : fail(`has no value that is ${quote(constraint)}`)
+}
+
+/** Checks constraints against the tool's schema. A comparison over an enum becomes a list, so that scoring needs no tools. */
+export function bindArgs(
+  args: ArgConstraints,
+  tool: Tool,
+  { fail, warn }: Feedback,
+): ArgConstraints {
+  return mapValues(args, (constraint, path) => {
+    const argument = argumentAt(argumentsOf(tool), path, (name, { fields }) =>
+      fail(
+        `${tool.name} has no argument ${quote(path)}; ${suggest(name, fields.length > 0 || name === path ? fields : OPERATORS)}`,
+      ),
+    )
+    const about = (problem: string): string => `${path} of ${tool.name} ${problem}`
+    return bindConstraint(constraint, argument, {
+      fail: (problem) => fail(about(problem)),
+      warn: (problem) => warn(about(problem)),
+    })
+  })
+}
