@@ -1,6 +1,7 @@
 // Kept in the emitted types, where it makes Vitest's own declarations load before ours.
 import 'vitest'
 import { chai, expect } from 'vitest'
+import { watchGlobalFetch } from '../src/agents/runtime.js'
 import { isEpisode } from '../src/record/episode.js'
 import { type EpisodeMatchers, matchers } from './all.js'
 
@@ -29,3 +30,6 @@ chai.Assertion.overwriteMethod('toContain', (builtIn: Method): Method => {
     return method.apply(this, args)
   }
 })
+
+// Only tests load this, so a client that the application builds on import gets the watched fetch.
+watchGlobalFetch()

@@ -1,3 +1,4 @@
+import { watchGlobalFetch } from '../src/agents/runtime.js'
 import { isEpisode } from '../src/record/episode.js'
 import { InputError } from '../src/util/errors.js'
 import { matchers } from './all.js'
@@ -24,3 +25,6 @@ const toContain: Matcher = function (received, ...args) {
 }
 
 expect.extend(builtIn ? { ...matchers, toContain } : matchers)
+
+// Only tests load this, so a client that the application builds on import gets the watched fetch.
+watchGlobalFetch()

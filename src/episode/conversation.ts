@@ -117,6 +117,7 @@ export async function converse(
       return recorder.turn
     },
     record: (event) => recorder.record(event),
+    fail: (message) => recorder.end({ source: 'agent', message }),
   }
 
   const text = scenario.system ?? pack.systemPrompt(scenario.desk)

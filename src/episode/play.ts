@@ -86,7 +86,9 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   )
   const scope = { scenario: scenario.id, trial, rerun }
   const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
-  const runtime = { withheld: transport.withheld, secrets: transport.secrets, env: setup.env }
+  const { withheld, secrets, mode } = transport
+  const onlyReplays = mode === 'replay' || withheld !== undefined
+  const runtime = { withheld, secrets, onlyReplays, env: setup.env }
   const world = new EpisodeWorld(scenario, setup.world)
   async function run(): Promise<void> {
     made = { world: await recorder.endOnError('world', 'world.create() threw', () => world.value) }
@@ -116,5 +118,5 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
     )
   }
   if (episode.error) episode.error = redactFault(episode.error, runtime)
-  return { ...episode, ledger: transport.secrets.redact(episode.ledger) }
+  return episode
 }

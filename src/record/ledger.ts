@@ -74,8 +74,17 @@ export const eventSchema = z.discriminatedUnion('type', [
     recordedAt: z.string().optional(),
     usage: usageSchema.optional(),
   }),
-  /** The model and system prompt in the agent's own request, whenever they differ from its last. */
-  z.object({ type: z.literal('prompt'), turn, model: z.string().optional(), text: z.string() }),
+  /**
+   * The model and system prompt in the agent's own request, whenever they differ from its last. `text` is
+   * empty when it equals the episode's `system` text or, with `absent`, when the request had no system prompt.
+   */
+  z.object({
+    type: z.literal('prompt'),
+    turn,
+    model: z.string().optional(),
+    text: z.string(),
+    absent: z.literal(true).optional(),
+  }),
   /** One of the application's agents passed the conversation to another. */
   z.object({ type: z.literal('handoff'), turn, from: z.string(), to: z.string() }),
   /** The answer of one of the scenario's checks in code, so that a saved run can be rescored. */

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import { type Agent, agentSchema } from '../agents/define.js'
+import { isFetchMocked } from '../agents/global-fetch.js'
+import { ignoringGlobalFetch } from '../agents/runtime.js'
 import { type Defense, defenseSchema } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
 import { LateCalls } from '../episode/late-calls.js'
-import { DEFAULT_TIMEOUT_MS, playEpisode } from '../episode/play.js'
+import { DEFAULT_TIMEOUT_MS } from '../episode/play.js'
 import { type WorldConfig, worldSchema } from '../episode/world.js'
 import { selectPack } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
@@ -20,6 +22,7 @@ import { createTransport } from '../transport/transport.js'
 import { messageOf } from '../util/errors.js'
 import { uniqueNames } from '../util/named.js'
 import { closedObject, validate } from '../util/validate.js'
+import { playRedacted } from './redact.js'
 
 interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   agent: Agent
@@ -73,9 +76,13 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
   const recordings = { ...settings.recordings, dir }
   const transport = createTransport({ ...settings, recordings, budget: {} }, env)
+  // A mock's replies are not recorded unless the test asks, or one test would replay another's.
+  const agent =
+    isFetchMocked() && !options.recordings ? ignoringGlobalFetch(settings.agent) : settings.agent
   const late = new LateCalls()
-  const episode = await playEpisode({
+  const episode = await playRedacted({
     ...settings,
+    agent,
     scenario,
     pack,
     env,

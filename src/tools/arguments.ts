@@ -1,6 +1,7 @@
 import type { Scalar } from '../record/pattern.js'
 import type { JsonSchema } from '../record/tool.js'
 import { isRecord } from '../util/validate.js'
+import { followRef } from './paths.js'
 
 /** What a tool's schema says of one argument. For a list, it describes the items. */
 export interface ArgumentInfo {
@@ -17,21 +18,14 @@ export interface ArgumentInfo {
   field: (name: string) => ArgumentInfo
 }
 
-function follow(reference: unknown, root: JsonSchema): unknown {
-  if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined
-  return reference
-    .split('/')
-    .slice(1)
-    .map((step) => decodeURIComponent(step).replaceAll('~1', '/').replaceAll('~0', '~'))
-    .reduce((node: unknown, step) => (node as Record<string, unknown> | undefined)?.[step], root)
-}
-
 /** The plain schemas that a value may fit, with references followed and lists opened. */
 function branchesOf(schema: unknown, root: JsonSchema, seen: unknown[] = []): JsonSchema[] {
   if (schema === true) return [{}]
   if (!isRecord(schema) || seen.includes(schema) || schema.type === 'null') return []
   const { $ref, items, prefixItems, anyOf, oneOf, allOf } = schema
-  const parts = [follow($ref, root), items, prefixItems, anyOf, oneOf, allOf].flat().filter(Boolean)
+  const parts = [followRef(root, $ref), items, prefixItems, anyOf, oneOf, allOf]
+    .flat()
+    .filter(Boolean)
   if (parts.length === 0) return [schema.type === 'array' ? {} : schema]
   const own = (schema.properties ?? schema.enum) ? [schema] : []
   return [...own, ...parts.flatMap((part) => branchesOf(part, root, [...seen, schema]))]

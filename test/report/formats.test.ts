@@ -32,7 +32,7 @@ test('hostile text stays text in Markdown', () => {
     'tr',
     'ul',
   ])
-  expect(html.match(/<td/g)).toHaveLength(8)
+  expect(html.match(/<td/g)).toHaveLength(11)
   expect(html).toContain('<td align="right">8.00 (1/1)</td>')
   expect(html.replace(/<code>.*?<\/code>/g, '')).not.toMatch(/@octocat|#12/)
 })

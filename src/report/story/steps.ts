@@ -86,7 +86,7 @@ export function stepsOf(episode: Episode): Step[] {
           : []
       case 'prompt': {
         const speaker = `sent to ${event.model ?? 'the model'}`
-        const same = given ? 'The system prompt above.' : 'No system prompt.'
+        const same = given && !event.absent ? 'The system prompt above.' : 'No system prompt.'
         return [{ turn, kind: 'system', speaker, text: event.text || same }]
       }
       case 'handoff':

@@ -36,8 +36,8 @@ export function explainEpisode(episode: Episode, expected: string, wording: Word
     `${title.map(oneLine).join('  ')}   ${oneLine(cellLabel(episode))}`,
     '',
     labelled('expected', expected),
-    ...shown.flatMap((breach) => [
-      ...(breach.expected === expected ? [] : [labelled('expected', breach.expected)]),
+    ...shown.flatMap((breach, index) => [
+      ...(index === 0 && expected.includes(breach.expected) ? [] : [labelled('expected', breach.expected)]),
       labelled('actual', breach.actual),
     ]),
     ...(breaches.length > shown.length

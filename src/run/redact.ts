@@ -1,4 +1,6 @@
 import { isEqual } from 'es-toolkit'
+import type { EpisodeSetup } from '../episode/conversation.js'
+import { playEpisode } from '../episode/play.js'
 import type { Episode, Fault } from '../record/episode.js'
 import type { LedgerEvent } from '../record/ledger.js'
 import { scoreEpisode } from '../scoring/outcome.js'
@@ -46,7 +48,7 @@ function redactEvent(event: LedgerEvent, hide: <T>(value: T) => T): LedgerEvent 
 }
 
 /** The episode with no secret in its ledger, and with the score that it had before. */
-export function redactEpisode(episode: Episode, secrets: Secrets): Episode {
+function redactEpisode(episode: Episode, secrets: Secrets): Episode {
   const redacted = (replace?: (found: string) => string): Episode => ({
     ...episode,
     ledger: episode.ledger.map((event) =>
@@ -58,4 +60,11 @@ export function redactEpisode(episode: Episode, secrets: Secrets): Episode {
   const score = scoreEpisode(episode)
   const faithful = [plain, redacted(mask)].find((each) => isEqual(scoreEpisode(each), score))
   return faithful ?? { ...plain, status: 'errored', error: UNSCORABLE }
+}
+
+/** Plays one episode, and gives it in the form that may be stored and shown. */
+export async function playRedacted(setup: EpisodeSetup): Promise<Episode> {
+  const { secrets } = setup.transport
+  secrets.exempt(setup.scenario, setup.pack.tools)
+  return redactEpisode(await playEpisode(setup), secrets)
 }
