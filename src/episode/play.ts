@@ -86,8 +86,8 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   )
   const scope = { scenario: scenario.id, trial, rerun }
   const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
-  const { withheld, secrets, mode } = transport
-  const onlyReplays = mode === 'replay' || withheld !== undefined
+  const { withheld, secrets } = transport
+  const onlyReplays = withheld !== undefined
   const runtime = { withheld, secrets, onlyReplays, env: setup.env }
   const world = new EpisodeWorld(scenario, setup.world)
   async function run(): Promise<void> {
