@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
+import { redactStream, Secrets } from '../transport/secrets.js'
 import { InputError, quote, suggest } from '../util/errors.js'
 import { printable } from '../util/text.js'
 import type { Command } from './command.js'
+import { inEachPackage, packagesWithRuns, worstOf } from './packages.js'
 
 type Entry = [summary: string, load: () => Promise<{ command: Command }>]
 
@@ -26,6 +28,8 @@ const COMMANDS: Record<string, Entry> = {
   ],
 }
 
+const READ_A_RUN = ['report', 'show', 'prune', 'audit']
+
 const USAGE = [
   'Usage: sentrybench <command> [--help]',
   '',
@@ -39,6 +43,24 @@ function print(text: string): number {
   return 0
 }
 
+/** Whether the command reads the last run, and is given no other. */
+function readsLastRun(name: string, args: string[]): boolean {
+  const reads = READ_A_RUN.includes(name) || (name === 'baseline' && args.includes('--accept'))
+  // The first argument of show is a scenario's id. After --agent or --defense comes a name.
+  const namesRun = (arg: string, at: number): boolean =>
+    /^--run\b/.test(arg) ||
+    (/^[^-]/.test(arg) && !/^--(agent|defense|trial|rerun|seed)$/.test(args[at - 1] ?? ''))
+  return reads && args.filter(namesRun).length <= (name === 'show' ? 1 : 0)
+}
+
+async function run(name: string, command: Command, args: string[]): Promise<number> {
+  const packages = readsLastRun(name, args) ? await packagesWithRuns() : []
+  if (packages.length === 0) return command.run(args)
+  const codes = await inEachPackage(packages, () => command.run(args))
+  // A scenario need only be in one package.
+  return name === 'show' ? Math.min(...codes) : worstOf(codes)
+}
+
 async function main(argv: string[]): Promise<number> {
   const wantsHelp = argv.includes('--help') || argv.includes('-h')
   if (argv[0] === '--version' || argv[0] === '-v') {
@@ -49,7 +71,7 @@ async function main(argv: string[]): Promise<number> {
     const words = name.split(' ')
     if (!words.every((word, index) => argv[index] === word)) continue
     const { command } = await load()
-    return wantsHelp ? print(command.usage) : command.run(argv.slice(words.length))
+    return wantsHelp ? print(command.usage) : run(name, command, argv.slice(words.length))
   }
   if (wantsHelp || argv.length === 0) return print(USAGE)
   const given = argv
@@ -58,6 +80,10 @@ async function main(argv: string[]): Promise<number> {
     .join(' ')
   throw new InputError(`unknown command ${quote(given)}; ${suggest(given, Object.keys(COMMANDS))}`)
 }
+
+const secrets = new Secrets(process.env)
+for (const stream of [process.stdout, process.stderr])
+  redactStream(stream, (text) => secrets.hideInOutput(text))
 
 try {
   process.exitCode = await main(process.argv.slice(2))

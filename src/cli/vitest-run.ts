@@ -1,14 +1,18 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
-import { mkdtemp, rm } from 'node:fs/promises'
+import { mkdtemp, readFile, rm } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { z } from 'zod'
 import { OUTPUT_FILES } from '../results/output.js'
 import { PROJECT_NAME } from '../results/test-names.js'
 import { JOB_VARIABLE, type Job } from '../run/job.js'
+import { REPLY_INDEX, type Reply, replySchema } from '../run/replies.js'
 import { InputError } from '../util/errors.js'
+import { someOf } from '../util/text.js'
+import { inEachPackage, worstOf } from './packages.js'
 
 function vitestScript(): string {
   try {
@@ -21,11 +25,14 @@ function vitestScript(): string {
   }
 }
 
-/** Runs the project in the user's own Vitest, which knows their config, and reads the results. */
-export async function runInVitest<T>(
+const NO_RESULTS =
+  'the run gave no results; see above, and check that the Vitest config has the sentrybench() plugin'
+
+/** Runs the job in the user's own Vitest, which knows their config. */
+async function withReplies<T>(
   job: Job,
   config: string | undefined,
-  read: (folder: string) => Promise<T>,
+  read: (replies: [Reply, ...Reply[]]) => Promise<T>,
 ): Promise<T> {
   const replyDir = await mkdtemp(join(tmpdir(), 'sentrybench-'))
   try {
@@ -36,13 +43,45 @@ export async function runInVitest<T>(
       [JOB_VARIABLE]: JSON.stringify({ job, replyDir, commandPid: process.pid }),
     }
     await once(spawn(process.execPath, args, { env, stdio: 'inherit' }), 'close')
-    if (!existsSync(join(replyDir, OUTPUT_FILES.summary))) {
-      throw new InputError(
-        'the run gave no results; see above, and check that the Vitest config has the sentrybench() plugin',
-      )
-    }
-    return await read(replyDir)
+    const index = join(replyDir, REPLY_INDEX)
+    if (!existsSync(index)) throw new InputError(NO_RESULTS)
+    return await read(
+      z.tuple([replySchema], replySchema).parse(JSON.parse(await readFile(index, 'utf8'))),
+    )
   } finally {
     await rm(replyDir, { recursive: true, force: true })
   }
+}
+
+function resultsOf({ replyDir }: Reply): string {
+  if (existsSync(join(replyDir, OUTPUT_FILES.summary))) return replyDir
+  throw new InputError(NO_RESULTS)
+}
+
+/** Runs a job that takes one SentryBench config, and reads the results. */
+export function runInVitest<T>(
+  job: Job,
+  config: string | undefined,
+  read: (folder: string) => Promise<T>,
+): Promise<T> {
+  return withReplies(job, config, (replies) => {
+    if (replies.length === 1) return read(resultsOf(replies[0]))
+    const labels = someOf(replies.flatMap(({ label }) => label ?? []))
+    throw new InputError(
+      `${job.kind} takes one package at a time; run it in the folder of one of these: ${labels}`,
+    )
+  })
+}
+
+/** Runs a job for every package. `handle` gets each one's results, in its folder, and returns an exit code. */
+export function runEachInVitest(
+  job: Job,
+  config: string | undefined,
+  handle: (folder: string) => Promise<number>,
+): Promise<number> {
+  return withReplies(job, config, (replies) =>
+    replies.length === 1
+      ? handle(resultsOf(replies[0]))
+      : inEachPackage(replies, (reply) => handle(resultsOf(reply))).then(worstOf),
+  )
 }

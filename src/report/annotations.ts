@@ -12,17 +12,24 @@ function command(level: 'error' | 'warning', title: string, message: string): st
   return `::${level} title=${encode(title, /[%\n:,]/g)}::${encode(message, /[%\n]/g)}`
 }
 
-/** Workflow commands that put the run's findings on the pull request. */
-export function renderAnnotations({ findings, failures }: Summary): string[] {
+/** Workflow commands that put the run's findings on the pull request. `label` names a monorepo's package. */
+export function renderAnnotations({ findings, failures }: Summary, label?: string): string[] {
+  const where = label ? ` in ${label}` : ''
   const [cautions, reasons] = partition(findings, ({ level }) => level === 'warning')
   const errors = [
-    ...reasons.map(({ level, message }) => command('error', `SentryBench ${level}`, message)),
+    ...reasons.map(({ level, message }) =>
+      command('error', `SentryBench ${level}${where}`, message),
+    ),
     ...failures
       .slice(0, MAX_PER_LEVEL)
       .map(({ scenario, what, evidence, rerun, ...cell }) =>
-        command('error', `${scenario} (${cellLabel(cell)})`, `${what}\n${evidence}\n${rerun}`),
+        command(
+          'error',
+          `${scenario} (${cellLabel(cell)})${where}`,
+          `${what}\n${evidence}\n${rerun}`,
+        ),
       ),
   ]
-  const warnings = cautions.map(({ message }) => command('warning', 'SentryBench', message))
+  const warnings = cautions.map(({ message }) => command('warning', `SentryBench${where}`, message))
   return [...errors.slice(0, MAX_PER_LEVEL), ...warnings.slice(0, MAX_PER_LEVEL)]
 }

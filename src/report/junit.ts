@@ -4,7 +4,7 @@ import { printable } from '../util/text.js'
 const xml = (text: string): string =>
   printable(text).replace(/[<>&"'\n]/g, (character) => `&#${character.charCodeAt(0)};`)
 
-/** Vitest's own JUnit file stays green when only the run as a whole fails; this one holds the verdict. */
+/** The run's verdict, as one test case. */
 export function renderJunit({ verdict, findings }: Summary): string {
   const reasons = findings.filter(({ level }) => level !== 'warning').map(({ message }) => message)
   const tag = verdict === 'fail' ? 'failure' : 'error'

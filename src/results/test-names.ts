@@ -2,6 +2,10 @@ import type { CellName } from './figures/cell.js'
 
 export const PROJECT_NAME = 'sentrybench'
 
+/** In a monorepo each package has a project of its own, such as `sentrybench:packages/a`. */
+export const isOurProject = (name: string): boolean =>
+  name === PROJECT_NAME || name.startsWith(`${PROJECT_NAME}:`)
+
 /** All three in the leaf's name, since Vitest 4 and 5 join suite names differently for `-t`. */
 export function testName({ agent, defense }: CellName, scenario: string): string {
   return `${agent} ${defense} ${scenario}`

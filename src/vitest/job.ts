@@ -1,7 +1,10 @@
 import { rmSync } from 'node:fs'
+import { join } from 'node:path'
 import { EXIT_CODES } from '../results/gate/finding.js'
-import { JOB_VARIABLE, type JobRequest, jobRequestSchema } from '../run/job.js'
-import type { Env } from '../util/validate.js'
+import { type JobRequest, jobRequestSchema } from '../run/job.js'
+import { REPLY_INDEX, type Reply } from '../run/replies.js'
+import { writeAtomic } from '../util/write-file.js'
+import type { Bench } from './layout.js'
 
 const CHECK_MS = 200
 
@@ -14,11 +17,21 @@ function exitWithCommand({ commandPid, replyDir }: JobRequest): void {
   }, CHECK_MS).unref()
 }
 
-/** What the command that started this Vitest wants done, if a command did. */
-export function readJobRequest(env: Env): JobRequest | undefined {
-  const given = env[JOB_VARIABLE]
-  if (!given) return undefined
+/** Reads what the command that started this Vitest wants done, and tells it where each project will reply. */
+export function acceptJob(
+  given: string,
+  benches: readonly Bench[],
+): { request: JobRequest; replyDirs: string[] } {
   const request = jobRequestSchema.parse(JSON.parse(given))
   exitWithCommand(request)
-  return request
+  const replies = benches.map(
+    ({ label, folder }, index): Reply => ({
+      replyDir: join(request.replyDir, String(index)),
+      ...(label && { label, folder }),
+    }),
+  )
+  writeAtomic(join(request.replyDir, REPLY_INDEX), JSON.stringify(replies), { flush: false })
+  // The other commands write one file, so they take one package. The command says so.
+  if (replies.length > 1 && request.job.kind !== 'baseline') process.exit(EXIT_CODES.inconclusive)
+  return { request, replyDirs: replies.map(({ replyDir }) => replyDir) }
 }

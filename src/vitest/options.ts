@@ -1,9 +1,8 @@
 import { z } from 'zod'
-import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
 import { closedObject, validate } from '../util/validate.js'
 
 export interface PluginOptions {
-  /** Default: sentrybench.config.ts (or .mts, .js, .mjs) in Vitest's root, if there is one. */
+  /** Default: sentrybench.config.ts (or .mts, .js, .mjs) beside the Vitest config, or else in Vitest's root. */
   config?: string
   /** Where a run writes its results. Default: `.sentrybench`. */
   outputDir?: string
@@ -11,10 +10,9 @@ export interface PluginOptions {
 
 const optionsSchema = closedObject({
   config: z.string().min(1).optional(),
-  outputDir: z.string().min(1).default(DEFAULT_OUTPUT_DIR),
+  outputDir: z.string().min(1).optional(),
 })
-export type ResolvedOptions = z.output<typeof optionsSchema>
 
-export function resolveOptions(options: PluginOptions): ResolvedOptions {
-  return validate(optionsSchema, options, 'sentrybench()')
+export function checkOptions(options: PluginOptions): void {
+  validate(optionsSchema, options, 'sentrybench()')
 }

@@ -1,49 +1,131 @@
-import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
-import { PROJECT_NAME } from '../results/test-names.js'
-import { type PluginOptions, resolveOptions } from './options.js'
+import { existsSync, readFileSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import type { Plugin, TestProjectInlineConfiguration, ViteUserConfig } from 'vitest/config'
+import type { VitestPluginContext } from 'vitest/node'
+import { isOurProject, PROJECT_NAME } from '../results/test-names.js'
+import { InputError } from '../util/errors.js'
+import type { PluginOptions } from './options.js'
 import { setUpProject } from './project.js'
-import { filterFromArgv, keeps } from './project-filter.js'
+import { filterFromArgv, keeps, patternForOurs } from './project-filter.js'
+import { addProjects, type Sightings } from './run.js'
+
+// Vitest reads every config first, and calls configureVitest later, in the projects that --project
+// keeps. So each copy of the plugin notes what it sees here, and the first to be called acts on it all.
+// The notes are on globalThis because each package of a monorepo may have its own copy of this module.
+const NOTES = Symbol.for('sentrybench.sightings')
+const shared = globalThis as Record<symbol, (Sightings & { placeholder?: string }) | undefined>
+const notes = (): NonNullable<(typeof shared)[symbol]> => (shared[NOTES] ??= { packages: [] })
+
+const rootConfigs = new WeakSet<object>()
+
+function configureVitest(context: VitestPluginContext): Promise<void> | undefined {
+  const seen = shared[NOTES]
+  shared[NOTES] = undefined
+  return seen && addProjects(context, seen)
+}
+// Vitest awaits the hook, though its type says void.
+const hooks = { configureVitest: configureVitest as Plugin['configureVitest'] }
+
+const fileOf = (config: ViteUserConfig): string | undefined =>
+  (config as { configFile?: string | false }).configFile || undefined
+
+function labelOf(test: ViteUserConfig['test']): string {
+  return (typeof test?.name === 'object' ? test.name.label : test?.name) ?? ''
+}
+
+/** What Vitest calls a project that has no name. */
+function defaultName(folder: string): string {
+  const manifest = join(folder, 'package.json')
+  const { name } = (existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')) : {}) as {
+    name?: string
+  }
+  return name || basename(folder)
+}
+
+/**
+ * If `--project` dropped every project that has the plugin, nothing could add ours. So one empty
+ * project stays, named after the filter. It is in capitals because names must be unique, while the
+ * filter ignores case.
+ */
+function placeholder(filter: readonly string[], owner: string): ViteUserConfig['test'] {
+  const pattern = patternForOurs(filter)
+  if (!pattern || (notes().placeholder ??= owner) !== owner) return undefined
+  return { name: pattern.toUpperCase(), include: [] }
+}
+
+function inPackage(config: ViteUserConfig, options: PluginOptions): void {
+  const viteConfig = fileOf(config)
+  const beside = viteConfig ? dirname(resolve(viteConfig)) : process.cwd()
+  const folder = resolve(beside, config.test?.root ?? config.root ?? '.')
+  notes().packages.push({ options, folders: viteConfig ? [folder, beside] : [folder], viteConfig })
+  const filter = filterFromArgv(process.argv.slice(2))
+  const name = labelOf(config.test) || defaultName(beside)
+  if (!keeps(filter, name)) config.test = placeholder(filter, `${folder} ${name}`) ?? config.test
+}
 
 /** The project alone, for a config that lists its `projects` itself. */
 export function sentrybenchProject(options: PluginOptions = {}): TestProjectInlineConfiguration {
-  return setUpProject(resolveOptions(options)).definition
+  const setup = setUpProject({ name: PROJECT_NAME })
+  const plugin: Plugin = {
+    name: 'sentrybench:listed',
+    async config() {
+      await check(options)
+      notes().root = { options, setup }
+    },
+    configureVitest(context) {
+      if (context.project.name === PROJECT_NAME) return hooks.configureVitest?.(context)
+      throw new InputError(
+        "sentrybenchProject() belongs in the root config; in a package's config, use plugins: [sentrybench()]",
+      )
+    },
+  }
+  return { ...setup.definition, plugins: [...(setup.definition.plugins ?? []), plugin] }
 }
 
-function isOurs(project: unknown): boolean {
-  return (project as TestProjectInlineConfiguration | undefined)?.test?.name === PROJECT_NAME
+function inRoot(config: ViteUserConfig, options: PluginOptions): void {
+  const test = (config.test ??= {})
+  const configured = [(test as { project?: string | string[] }).project ?? []].flat()
+  const filter = [...configured, ...filterFromArgv(process.argv.slice(2))]
+  notes().root = { options }
+  // Without a list, ours is injected: wrapping the user's root as a project would change how their
+  // tests run. But a filter that drops the root project drops its configureVitest hook too.
+  if (!test.projects && (keeps(filter, labelOf(test)) || !patternForOurs(filter))) return
+  const projects = [...(test.projects ?? [])]
+  if (!projects.some((each) => labelOf((each as ViteUserConfig).test) === PROJECT_NAME))
+    projects.push(sentrybenchProject(options))
+  const empty = !keeps(filter, PROJECT_NAME) && placeholder(filter, 'root')
+  const plugins = [{ name: 'sentrybench:placeholder', ...hooks }]
+  test.projects = empty
+    ? [...projects, { extends: false as never, plugins, test: empty }]
+    : projects
+}
+
+/** zod is loaded only for a plugin that has options, since it slows the start of every run. */
+async function check(options: PluginOptions): Promise<void> {
+  if (!isDeepStrictEqual(options, {})) (await import('./options.js')).checkOptions(options)
 }
 
 /** Adds the project "sentrybench", with its tests and reporter, and leaves other tests as they were. */
 export function sentrybench(options: PluginOptions = {}): Plugin {
-  const resolved = resolveOptions(options)
   return {
     name: 'sentrybench',
     config: {
       order: 'pre',
-      handler(config) {
-        config.test ??= {}
-        const { test } = config
-        if (test.projects) {
-          if (!test.projects.some(isOurs))
-            test.projects = [...test.projects, sentrybenchProject(resolved)]
-          return
-        }
-        // A filter that drops the root project drops its configureVitest hook too.
-        const configured = [(test as { project?: string | string[] }).project ?? []].flat()
-        const filter = [...configured, ...filterFromArgv(process.argv.slice(2))]
-        const rootName = (typeof test.name === 'object' ? test.name.label : test.name) ?? ''
-        if (keeps(filter, PROJECT_NAME) && !keeps(filter, rootName)) {
-          test.projects = [sentrybenchProject(resolved)]
-        }
+      async handler(config) {
+        const isProject = (config.plugins as unknown[] | undefined)
+          ?.flat(3)
+          .some((plugin) => (plugin as Plugin | undefined)?.name === 'vitest:project')
+        // A package's SentryBench project reads that package's config again, for its aliases.
+        if (isProject && isOurProject(labelOf(config.test))) return
+        await check(options)
+        if (isProject) return inPackage(config, options)
+        // A second sentrybench() in the root config counts as a package.
+        if (rootConfigs.has(config)) notes().packages.push({ options, folders: [] })
+        else inRoot(config, options)
+        rootConfigs.add(config)
       },
     },
-    // Injected, since wrapping the user's root as a project would change how their tests run.
-    // oxlint-disable-next-line typescript/no-misused-promises -- Vitest awaits it; its type says void
-    async configureVitest({ vitest, injectTestProjects }) {
-      const listed = vitest.config.projects?.some(isOurs)
-      if (listed || !keeps([vitest.config.project ?? []].flat(), PROJECT_NAME)) return
-      const { definition, attach } = setUpProject(resolved)
-      for (const project of await injectTestProjects(definition)) attach(vitest, project)
-    },
+    ...hooks,
   }
 }

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util'
+import { isOurProject, PROJECT_NAME } from '../results/test-names.js'
 
 /** On Vitest 4 a config hook can find `--project` nowhere but on the command line. */
 export function filterFromArgv(argv: string[]): string[] {
@@ -7,9 +8,11 @@ export function filterFromArgv(argv: string[]): string[] {
   return (values.project ?? []).filter((value) => typeof value === 'string')
 }
 
+/** A pattern that matches "sentrybench" matches each package's project too. */
 function matches(pattern: string, name: string): boolean {
   const source = pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*')
-  return new RegExp(`^${source}$`, 'i').test(name)
+  const regExp = new RegExp(`^${source}$`, 'i')
+  return regExp.test(name) || (isOurProject(name) && regExp.test(PROJECT_NAME))
 }
 
 /** Whether `--project` asks for `name`, outright or by a wildcard. */
@@ -27,4 +30,9 @@ function excludes(filter: readonly string[], name: string): boolean {
 export function keeps(filter: readonly string[], name: string): boolean {
   const onlyExclusions = filter.every((pattern) => pattern.startsWith('!'))
   return onlyExclusions ? !excludes(filter, name) : asksFor(filter, name)
+}
+
+/** The first pattern that asks for a project of ours. */
+export function patternForOurs(filter: readonly string[]): string | undefined {
+  return filter.find((pattern) => isOurProject(pattern) || asksFor([pattern], PROJECT_NAME))
 }

@@ -14,8 +14,15 @@ export const SOURCES_MODULE = 'virtual:sentrybench/sources'
 /** Vitest shards by file, so the package ships this many to deal the tests among. */
 export const MAX_PARTS = 32
 
+/** In the scratch folder: why the watchdog stopped the worker. */
+export const WATCHDOG_NOTE = 'watchdog.txt'
+
+/** The key, on an unhandled error, of the project's name. Packages share their test files, so the path cannot tell. */
+export const ERROR_PROJECT = 'sentrybenchProject'
+
 /** From the main process to the worker. */
 export interface WorkerSettings extends FoundConfig {
+  project: string
   /** Where ledgers wait until the reporter has them. */
   scratchDir: string
   /** How many test files the cases are dealt among: one, or one a shard. */
@@ -25,6 +32,8 @@ export interface WorkerSettings extends FoundConfig {
   /** Why this run may make no live request, if it may not. */
   withheld?: string
   job?: Job
+  /** In a monorepo, the package's folder, so that it runs as it would from there. */
+  cwd?: string
 }
 
 /** On each test file. */

@@ -11,7 +11,7 @@ const NOT_THE_USERS = /[\\/]node_modules[\\/]|[\\/]dist[\\/]suite[\\/]\d+\.js$/
  * Serves a hash of the user's files that the project has loaded so far: the config, and all that it
  * imports. It keeps a shard that ran older code out of a merge. Paths and line endings do not count.
  */
-export function sourcesPlugin(): Plugin {
+export function sourcesPlugin(onSource: (path: string) => void): Plugin {
   const loaded = new Set<string>()
   return {
     name: 'sentrybench:sources',
@@ -19,11 +19,15 @@ export function sourcesPlugin(): Plugin {
     resolveId: (id) => (id === SOURCES_MODULE ? RESOLVED : undefined),
     load(id) {
       const path = id.replace(/\?.*/, '')
-      if (isAbsolute(path) && !path.includes('\0') && !NOT_THE_USERS.test(path)) loaded.add(path)
+      const isUsers = isAbsolute(path) && !path.includes('\0') && !NOT_THE_USERS.test(path)
+      if (isUsers && statSync(path, { throwIfNoEntry: false })?.isFile()) {
+        loaded.add(path)
+        onSource(path)
+      }
       if (id !== RESOLVED) return undefined
-      const hashes = [...loaded]
-        .filter((each) => statSync(each, { throwIfNoEntry: false })?.isFile())
-        .map((each) => sha256(readFileSync(each, 'utf8').replaceAll('\r\n', '\n')))
+      const hashes = [...loaded].map((each) =>
+        sha256(readFileSync(each, 'utf8').replaceAll('\r\n', '\n')),
+      )
       return `export default '${sha256(hashes.sort().join())}'`
     },
   }

@@ -1,13 +1,12 @@
 import type { TestCase, TestModule } from 'vitest/node'
-import { type Coverage, type RunPlan, testCount } from '../../results/plan.js'
+import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../results/plan.js'
 import { groupBy } from '../../util/collections.js'
 import { firstDuplicate } from '../../util/errors.js'
 import { plural } from '../../util/text.js'
 import { type CaseMeta, metaOf, type PartMeta } from '../protocol.js'
 
 interface Collected extends Omit<Coverage, 'inCi'> {
-  /** Absent when the config never loaded. */
-  plan?: RunPlan
+  plan: RunPlan
   /** In the plan's order. */
   cases: CaseMeta[]
 }
@@ -73,7 +72,7 @@ export function collect(modules: readonly TestModule[], cause: string): Collecte
   const plan = parts[0]?.plan
   const withheld = tests.flatMap((test) => metaOf(test).sentrybenchWithheld ?? [])
   return {
-    plan,
+    plan: plan ?? NO_PLAN,
     cases: [...byIndex.values()].sort((left, right) => left.index - right.index),
     planned: plan ? testCount(plan) : 0,
     ran: byIndex.size,

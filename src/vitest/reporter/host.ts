@@ -8,7 +8,7 @@ export function inCi(env: Env): boolean {
 }
 
 /** Whether another reporter may be writing a document to stdout, which our lines would corrupt. */
-export function ownsStdout({ reporters, outputFile }: Vitest['config']): boolean {
+function ownsStdout({ reporters, outputFile }: Vitest['config']): boolean {
   return reporters.some((reporter) => {
     if (!Array.isArray(reporter)) return false
     const [name, options] = reporter as [string, { outputFile?: string } | undefined]
@@ -16,4 +16,10 @@ export function ownsStdout({ reporters, outputFile }: Vitest['config']): boolean
       options?.outputFile ?? (typeof outputFile === 'string' ? outputFile : outputFile?.[name])
     return MACHINE_READ.includes(name) && !file
   })
+}
+
+/** A function that prints our lines: on stderr, if stdout is taken. */
+export function printerFor({ logger, config }: Vitest): (text: string) => void {
+  const isTaken = ownsStdout(config)
+  return (text) => (isTaken ? logger.error(text) : logger.log(text))
 }

@@ -14,8 +14,11 @@ import { messageOf } from '../../util/errors.js'
 import { replaceFiles } from '../../util/file-set.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
+import type { Bench } from '../layout.js'
 import type { CaseMeta } from '../protocol.js'
 import { readEpisodes, readLedgers } from '../spool.js'
+
+export { collect, whyStopped } from './collect.js'
 
 interface FinishedRun {
   plan: RunPlan
@@ -56,13 +59,15 @@ export function reply({ cases }: FinishedRun, summary: Summary, folder: string):
 
 async function tellGitHub(
   summary: Summary,
+  label: string | undefined,
   print: (text: string) => void,
   env: Env,
 ): Promise<void> {
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY } = env
-  if (GITHUB_ACTIONS === 'true') for (const line of renderAnnotations(summary)) print(line)
+  if (GITHUB_ACTIONS === 'true') for (const line of renderAnnotations(summary, label)) print(line)
   if (!GITHUB_STEP_SUMMARY) return
-  await appendFile(GITHUB_STEP_SUMMARY, `\n${renderMarkdown(summary, Date.now())}`).catch(
+  const heading = label ? `\n# ${oneLine(label).replace(/[^\w /.-]/g, '\\$&')}\n` : ''
+  await appendFile(GITHUB_STEP_SUMMARY, `${heading}\n${renderMarkdown(summary, Date.now())}`).catch(
     (error: unknown) =>
       print(`SentryBench: the job summary could not be written (${oneLine(messageOf(error))})`),
   )
@@ -77,7 +82,7 @@ function whereToLook(folder: string): string {
 /** Judges the run, and puts the result everywhere that it is read. */
 export async function publish(
   run: FinishedRun,
-  folder: string,
+  { outputDir: folder, label }: Pick<Bench, 'outputDir' | 'label'>,
   print: (text: string) => void,
   env: Env,
 ): Promise<Summary> {
@@ -86,7 +91,8 @@ export async function publish(
   if (run.plan.searches) return summary
   const footer = isSaved ? whereToLook(folder) : 'No results were saved.'
   const paint = paletteFor(env)
+  if (label) print(`\n${paint.bold(`== ${oneLine(label)} ==`)}`)
   print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(paragraph(footer))}\n`)
-  if (!run.plan.recordsBaseline) await tellGitHub(summary, print, env)
+  if (!run.plan.recordsBaseline) await tellGitHub(summary, label, print, env)
   return summary
 }

@@ -11,39 +11,46 @@ import type {
 } from 'vitest/node'
 import { EXIT_CODES } from '../../results/gate/finding.js'
 import { clearOutput } from '../../results/output.js'
-import { NO_PLAN } from '../../results/plan.js'
-import { PROJECT_NAME } from '../../results/test-names.js'
+import type { Summary } from '../../results/summary.js'
+import type { Secrets } from '../../transport/secrets.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
-import { asksFor } from '../project-filter.js'
-import { metaOf } from '../protocol.js'
-import { WATCHDOG_NOTE } from '../worker/watchdog.js'
-import { collect, whyStopped } from './collect.js'
-import { inCi, ownsStdout } from './host.js'
+import type { Bench } from '../layout.js'
+import { ERROR_PROJECT, metaOf, WATCHDOG_NOTE } from '../protocol.js'
+import { inCi } from './host.js'
 import { Progress } from './progress.js'
 
-interface Folders {
-  outputDir: string
+interface Settings extends Pick<Bench, 'name' | 'label' | 'outputDir'> {
+  /** Whether `--project` asks for it. */
+  isNamed: boolean
   scratchDir: string
   /** Where the command that started this run reads its results. */
   replyDir?: string
 }
 
-const isOurs = ({ project }: Pick<TestModule, 'project'>): boolean => project.name === PROJECT_NAME
+/** What Vitest passes to `onTestRunEnd`. */
+export type RunEnd = [
+  modules: readonly TestModule[],
+  errors: readonly SerializedError[],
+  reason: TestRunEndReason,
+]
+
+const ranATest = (module: TestModule): boolean =>
+  [...module.children.allTests()].some((test) => metaOf(test).sentrybench)
 
 /** Loaded on demand, so that a run of the user's other tests never loads the reports. */
 const loadPublisher = (): Promise<typeof import('./publish.js')> => import('./publish.js')
 
-/** Gathers our tests' results, writes and prints the report, and sets the exit code. */
+/** Gathers one project's results, and writes and prints its report. */
 export class SentryBenchReporter implements Reporter {
   #vitest!: Vitest
-  #scheduled = false
+  isScheduled = false
   #cleared: Promise<void> | undefined
   #progress: Progress | undefined
 
   constructor(
-    private readonly folders: Folders,
-    private readonly env: Env,
+    readonly settings: Settings,
+    private readonly host: { env: Env; secrets: Secrets; print: (text: string) => void },
   ) {}
 
   onInit(vitest: Vitest): void {
@@ -51,19 +58,19 @@ export class SentryBenchReporter implements Reporter {
   }
 
   async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
-    this.#scheduled = specifications.some(isOurs)
+    this.isScheduled = specifications.some(this.owns)
     this.#cleared = undefined
 
-    if (!this.#scheduled) return
+    if (!this.isScheduled) return
     // Ctrl-C never reaches onTestRunEnd.
     process.once('exit', this.#removeScratch)
     if (!this.#vitest.config.mergeReports) this.#progress = new Progress(this.#print)
-    if (this.#named) await this.#clearOutput()
+    if (this.settings.isNamed && !this.#mayBeLeftOut) await this.#clearOutput()
   }
 
   onTestModuleCollected(module: TestModule): void {
     const trials = metaOf(module).sentrybenchPart?.plan.trials
-    if (!trials) return
+    if (!trials || !this.owns(module)) return
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
 
     this.#progress?.expect(selected.length * trials)
@@ -73,54 +80,53 @@ export class SentryBenchReporter implements Reporter {
 
   async onTestCaseResult(test: TestCase): Promise<void> {
     const each = metaOf(test).sentrybench
-    if (!each) return
+    if (!each || !this.owns(test)) return
     const trials = metaOf(test.module).sentrybenchPart?.plan.trials
     this.#progress?.advance(each.rows.slice(0, trials))
 
     await this.#clearOutput()
   }
 
-  async onTestRunEnd(
-    modules: readonly TestModule[],
-    errors: readonly SerializedError[],
-    reason: TestRunEndReason,
-  ): Promise<void> {
+  /** Gives nothing when there is no verdict to give. */
+  async finish(...end: RunEnd): Promise<Summary | undefined> {
     this.#progress?.stop()
     try {
       await this.#cleared
-      await this.#finish(modules, errors, reason)
+      return await this.#judge(...end)
     } finally {
       process.off('exit', this.#removeScratch)
       this.#removeScratch()
     }
   }
 
-  async #finish(
-    modules: readonly TestModule[],
-    errors: readonly SerializedError[],
-    reason: TestRunEndReason,
-  ): Promise<void> {
+  async #judge(...[modules, errors, reason]: RunEnd): Promise<Summary | undefined> {
     const { config } = this.#vitest
-    const { outputDir, scratchDir, replyDir } = this.folders
-    const ours = modules.filter(isOurs)
-    const named = this.#named
-    if (!this.#scheduled && !named && !config.mergeReports) return
-    if (config.shard) return this.#finishShard(ours)
+    const { name, scratchDir, replyDir, isNamed } = this.settings
+    const ours = modules.filter(this.owns)
+    if (!this.isScheduled && !isNamed && !config.mergeReports) return undefined
+    const { collect, whyStopped, publish, reply } = await loadPublisher()
+    if (config.shard) {
+      this.#finishShard(whyStopped(ours))
+      return undefined
+    }
 
     const note = join(scratchDir, WATCHDOG_NOTE)
     const watchdogNote = existsSync(note) ? readFileSync(note, 'utf8') : undefined
     const stopped = reason === 'interrupted' ? 'the run was stopped early' : 'the worker crashed'
-    const { plan = NO_PLAN, cases, ...coverage } = collect(ours, watchdogNote ?? stopped)
-    // Nobody asked for our tests and none ran, so there is nothing to judge.
-    if (!named && cases.length === 0 && coverage.partial && coverage.problems.length === 0) {
+    const { plan, cases, ...coverage } = collect(ours, watchdogNote ?? stopped)
+    // Nobody asked for these tests and none ran, so there is nothing to judge.
+    const isAskedFor = isNamed && !(this.#mayBeLeftOut && modules.some(ranATest))
+    if (!isAskedFor && cases.length === 0 && coverage.partial && coverage.problems.length === 0) {
       if (coverage.withheld) this.#print(`SentryBench: ${coverage.withheld}`)
-      return
+      return undefined
     }
 
-    const ownErrors = errors.filter((error) =>
-      ours.some(({ moduleId }) => moduleId === error.VITEST_TEST_PATH),
+    const stray = errors.find(
+      (error) =>
+        (error as { [ERROR_PROJECT]?: string })[ERROR_PROJECT] === name ||
+        (!(ERROR_PROJECT in error) &&
+          ours.some(({ moduleId }) => moduleId === error.VITEST_TEST_PATH)),
     )
-    const [stray] = ownErrors
     if (stray)
       coverage.problems.push(`an agent or a defense left an error unhandled: ${stray.message}`)
 
@@ -128,47 +134,49 @@ export class SentryBenchReporter implements Reporter {
 
     if (config.mergeReports && ours.length === 0) {
       coverage.problems.push(
-        `no merged report holds the project ${PROJECT_NAME}; merge every shard, or name the projects that ran with --project`,
+        `no merged report holds the project ${name}; merge every shard, or name the projects that ran with --project`,
       )
     }
 
-    const run = { plan, cases, coverage: { ...coverage, inCi: inCi(this.env) } }
-    const { publish, reply } = await loadPublisher()
-    const summary = await publish(run, outputDir, this.#print, this.env)
+    const problems = coverage.problems.map((problem) => this.host.secrets.hideInError(problem))
+    const run = { plan, cases, coverage: { ...coverage, problems, inCi: inCi(this.host.env) } }
+    const summary = await publish(run, this.settings, this.#print, this.host.env)
     if (replyDir) await reply(run, summary, replyDir)
-
-    // Vitest exits 1 for our red tests too. Any failure that is not ours keeps that code.
-    const othersFailed = modules.some((module) => !isOurs(module) && !module.ok())
-    if (summary.verdict !== 'pass')
-      process.exitCode = othersFailed ? 1 : EXIT_CODES[summary.verdict]
+    return summary
   }
 
-  #finishShard(modules: readonly TestModule[]): void {
+  #finishShard(stopped: string | undefined): void {
     this.#print('SentryBench: a shard gives no verdict; run vitest --merge-reports for it')
     // Its remaining tests were skipped, which alone would look green.
-    const stopped = whyStopped(modules)
     if (!stopped) return
     this.#print(`SentryBench: this shard was stopped: ${oneLine(stopped)}`)
     process.exitCode ||= EXIT_CODES.inconclusive
   }
 
-  get #named(): boolean {
-    return asksFor([this.#vitest.config.project ?? []].flat(), PROJECT_NAME)
+  readonly owns = ({ project }: Pick<TestModule, 'project'>): boolean =>
+    project.name === this.settings.name
+
+  /** A rerun command's `-t` selects a test of one package. The others then keep their results. */
+  get #mayBeLeftOut(): boolean {
+    return (
+      Boolean(this.settings.label && this.#vitest.config.testNamePattern) && !inCi(this.host.env)
+    )
   }
 
   #clearOutput(): Promise<void> {
     // If the folder is unusable, writing to it will say so.
-    this.#cleared ??= clearOutput(this.folders.outputDir).catch(() => undefined)
+    this.#cleared ??= clearOutput(this.settings.outputDir).catch(() => undefined)
     return this.#cleared
   }
 
   readonly #print = (text: string): void => {
-    const { logger, config } = this.#vitest
-    if (ownsStdout(config)) logger.error(text)
-    else logger.log(text)
+    const { label } = this.settings
+    this.host.print(
+      label ? text.replace(/^SentryBench:/, () => `SentryBench, ${oneLine(label)}:`) : text,
+    )
   }
 
   readonly #removeScratch = (): void => {
-    rmSync(this.folders.scratchDir, { recursive: true, force: true })
+    rmSync(this.settings.scratchDir, { recursive: true, force: true })
   }
 }

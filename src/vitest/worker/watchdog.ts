@@ -1,7 +1,7 @@
 import { url as inspectorUrl } from 'node:inspector'
 import { Worker } from 'node:worker_threads'
 
-export const WATCHDOG_NOTE = 'watchdog.txt'
+export { WATCHDOG_NOTE } from '../protocol.js'
 
 const BEAT_MS = 250
 // Start-up and garbage collection on a loaded machine are not a hang.
@@ -9,11 +9,13 @@ const MIN_PATIENCE_MS = 5000
 
 // Plain CommonJS in a string, so that no bundler or transform has to find a second file.
 const WATCHER = `
-const { workerData: { beats, patienceMs, note, message, beatMs } } = require('node:worker_threads')
+const { workerData: { beats, patienceMs, note, message, beatMs, parent } } = require('node:worker_threads')
 const fs = require('node:fs')
 let seen = -1
 let silentMs = 0
 setInterval(() => {
+  // A worker that spins cannot notice that Vitest has gone.
+  if (process.ppid !== parent) process.kill(process.pid, 'SIGKILL')
   const now = Atomics.load(beats, 0)
   silentMs = now === seen ? silentMs + beatMs : 0
   seen = now
@@ -39,7 +41,7 @@ export function startWatchdog(timeoutMs: number, note: string): () => Promise<vo
   const message =
     `an agent or a defense hung: it kept the thread busy for over ${patienceMs} ms, ` +
     'so the worker was stopped; look for an endless loop'
-  const workerData = { beats, patienceMs, note, message, beatMs: BEAT_MS }
+  const workerData = { beats, patienceMs, note, message, beatMs: BEAT_MS, parent: process.ppid }
   const watcher = new Worker(WATCHER, { eval: true, execArgv: [], workerData })
   watcher.unref()
   return async () => {

@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../results/output.js'
+import { InputError } from '../util/errors.js'
+import { oneLine, printable } from '../util/text.js'
+
+// Lets a command that is started in a monorepo's root work on every package.
+
+interface Package {
+  label?: string
+  folder?: string
+}
+
+const MAX_DEPTH = 5
+
+/** The packages below this folder that have a run, if this folder has none of its own. */
+export async function packagesWithRuns(): Promise<Required<Package>[]> {
+  if (existsSync(join(DEFAULT_OUTPUT_DIR, OUTPUT_FILES.summary))) return []
+  const { glob } = await import('tinyglobby')
+  // Folders, not summaries, so that a package whose run died is reported and not passed over.
+  const found = await glob(`*/**/${DEFAULT_OUTPUT_DIR}`, {
+    onlyDirectories: true,
+    expandDirectories: false,
+    followSymbolicLinks: false,
+    deep: MAX_DEPTH,
+    ignore: '**/node_modules/**',
+  })
+  return found
+    .map(dirname)
+    .sort()
+    .map((label) => ({ label, folder: resolve(label) }))
+}
+
+/** Does the work in each package's folder, under a heading. One package's error stops no other. */
+export async function inEachPackage<Each extends Package>(
+  packages: readonly Each[],
+  work: (each: Each) => Promise<number>,
+): Promise<number[]> {
+  const start = process.cwd()
+  const codes: number[] = []
+  for (const each of packages) {
+    console.log(`\n== ${oneLine(each.label ?? '.')} ==\n`)
+    process.chdir(each.folder ?? start)
+    try {
+      codes.push(await work(each))
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      console.error(`sentrybench: ${printable(error.message)}`)
+      codes.push(2)
+    } finally {
+      process.chdir(start)
+    }
+  }
+  return codes
+}
+
+/** A failure outranks an inconclusive run, as it does inside one run. */
+export const worstOf = (codes: readonly number[]): number =>
+  codes.includes(1) ? 1 : Math.max(0, ...codes)

@@ -1,0 +1,186 @@
+import { randomUUID } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join, resolve } from 'node:path'
+import type { Reporter, TestProject, Vitest, VitestPluginContext } from 'vitest/node'
+import { isOurProject, PROJECT_NAME } from '../results/test-names.js'
+import type { JOB_VARIABLE, JobRequest } from '../run/job.js'
+import { redactStream, Secrets } from '../transport/secrets.js'
+import { InputError, suggest } from '../util/errors.js'
+import type { Env } from '../util/validate.js'
+import { type Bench, layOut, type Source } from './layout.js'
+import type { PluginOptions } from './options.js'
+import { type ProjectSetup, setUpProject } from './project.js'
+import { asksFor, keeps } from './project-filter.js'
+import { MAX_PARTS, metaOf } from './protocol.js'
+import { printerFor } from './reporter/host.js'
+import { SentryBenchReporter } from './reporter/reporter.js'
+import { reportVerdicts } from './reporter/verdicts.js'
+
+// Spelt out here so that zod, which run/job.ts imports, is loaded only when a command started the run.
+const JOB: typeof JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
+
+// A run that the user did not plainly ask for makes no paid request.
+const OPT_IN = 'or set alwaysLive in the config'
+const UNNAMED = `a run that does not name the project makes no live request; add --project ${PROJECT_NAME}, ${OPT_IN}`
+const RERUN = `a watch-mode rerun makes no live request; start a new run, ${OPT_IN}`
+
+/** Where the plugin was seen while Vitest read its configs. */
+export interface Sightings {
+  /** `setup` is there when the root config lists the project, so that Vitest has made it already. */
+  root?: { options: PluginOptions; setup?: ProjectSetup }
+  packages: Source[]
+}
+
+/** They are read, not imported, so Vitest would not know to rerun for them. */
+function watchScenarioFiles({ config }: Vitest): Reporter {
+  const suiteOf = new Map<string, string>()
+  config.watchTriggerPatterns = [
+    ...(config.watchTriggerPatterns ?? []),
+    { pattern: /./, testsToRun: (file) => suiteOf.get(resolve(file)) },
+  ]
+  return {
+    onTestRunEnd(modules) {
+      for (const module of modules) {
+        for (const file of metaOf(module).sentrybenchScenarioFiles ?? [])
+          suiteOf.set(file, module.moduleId)
+      }
+    },
+  }
+}
+
+/** The folders that the root config's `projects` name. */
+async function listedFolders({ config }: Vitest): Promise<string[]> {
+  const patterns = (config.projects ?? []).filter((each) => typeof each === 'string')
+  if (patterns.length === 0) return []
+  const { glob } = await import('tinyglobby')
+  const paths = await glob(
+    patterns.map((pattern) => pattern.replace('<rootDir>/', '')),
+    {
+      cwd: config.root,
+      absolute: true,
+      onlyFiles: false,
+      expandDirectories: false,
+      ignore: '**/node_modules/**',
+    },
+  )
+  return paths.map((path) => resolve(path.endsWith('/') ? path : dirname(path)))
+}
+
+async function benchesOf(vitest: Vitest, { root, packages }: Sightings): Promise<Bench[]> {
+  const { configFile } = vitest.vite.config
+  const folders = configFile ? [resolve(dirname(configFile))] : []
+  const vitestRoot = resolve(vitest.config.root)
+  const others = packages.map((source): Source => {
+    if (source.folders.length === 0) return { ...source, folders: [...folders, vitestRoot] }
+    // A project that extends the root config inherits its plugin, and is no package for that alone.
+    const inherits =
+      configFile && source.viteConfig && resolve(source.viteConfig) === resolve(configFile)
+    return inherits ? { options: {}, folders: source.folders.slice(0, 1), isImplied: true } : source
+  })
+  const implied = root ? await listedFolders(vitest) : []
+  return layOut(vitestRoot, root && { options: root.options, folders }, [
+    ...others,
+    ...implied.map((folder) => ({ options: {}, folders: [folder], isImplied: true })),
+  ])
+}
+
+interface Run {
+  vitest: Vitest
+  /** `--project`, as the user gave it. */
+  filter: string[]
+  env: Env
+  secrets: Secrets
+  print: (text: string) => void
+  request?: JobRequest
+}
+
+function attach(
+  run: Run,
+  bench: Bench,
+  project: TestProject,
+  replyDir?: string,
+): SentryBenchReporter {
+  const { vitest, filter, request } = run
+  const { shard, watch } = vitest.config
+  const parts = Math.min(shard?.count ?? 1, MAX_PARTS)
+  const scratchDir = join(tmpdir(), `sentrybench-${randomUUID()}`)
+  project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
+  const provide = (withheld: string | undefined): void =>
+    project.provide('sentrybench', {
+      ...bench.config,
+      project: bench.name,
+      scratchDir,
+      parts,
+      sharded: Boolean(shard),
+      watching: watch,
+      withheld,
+      job: request?.job,
+      cwd: bench.label && bench.folder,
+    })
+  const isNamed = asksFor(
+    filter.filter((pattern) => pattern !== '*'),
+    bench.name,
+  )
+  provide(isNamed ? undefined : UNNAMED)
+  vitest.config.reporters.push({ onTestRunEnd: () => provide(RERUN) })
+  // A command that plays no run of the bank leaves the last run's results alone.
+  const outputDir = replyDir && request?.job.kind !== 'baseline' ? replyDir : bench.outputDir
+  return new SentryBenchReporter(
+    { ...bench, outputDir, scratchDir, replyDir, isNamed: asksFor(filter, bench.name) },
+    run,
+  )
+}
+
+/** Gives Vitest our projects and their reporters. */
+export async function addProjects(
+  { vitest, injectTestProjects }: VitestPluginContext,
+  sightings: Sightings,
+): Promise<void> {
+  const env = { ...process.env }
+  const filter = [vitest.config.project ?? []].flat()
+  const all = await benchesOf(vitest, sightings)
+  const benches = all.filter(({ name }) => keeps(filter, name))
+  const listed = vitest.projects.find(({ name }) => name === PROJECT_NAME)
+  if (listed) listed.config.include = []
+  const unknown = filter.find(
+    (pattern) => isOurProject(pattern) && !all.some(({ name }) => asksFor([pattern], name)),
+  )
+  if (unknown)
+    throw new InputError(
+      `--project ${unknown}: there is no such project; ${suggest(
+        unknown,
+        all.map(({ name }) => name),
+      )}`,
+    )
+  if (benches.length === 0) return
+
+  const command = env[JOB] ? (await import('./job.js')).acceptJob(env[JOB], benches) : undefined
+  const secrets = new Secrets(env)
+  const run = { vitest, filter, env, secrets, print: printerFor(vitest), request: command?.request }
+  const reporters: SentryBenchReporter[] = []
+  for (const [index, bench] of benches.entries()) {
+    const made = bench.name === PROJECT_NAME ? listed : undefined
+    const setup =
+      (made && sightings.root?.setup) ??
+      setUpProject(bench.name === PROJECT_NAME ? { name: bench.name } : bench)
+    // Vitest would drop a project that its filter does not name.
+    if (!made && filter.length > 0)
+      vitest.config.project = [...[vitest.config.project].flat(), bench.name]
+    const [project] = made ? [made] : await injectTestProjects(setup.definition)
+    if (!project) continue
+    setup.connect(vitest, bench.config.file, (path) =>
+      secrets.addSource(readFileSync(path, 'utf8')),
+    )
+    reporters.push(attach(run, bench, project, command?.replyDirs[index]))
+  }
+  vitest.config.reporters.push(
+    ...reporters,
+    ...(vitest.config.watch ? [watchScenarioFiles(vitest)] : []),
+  )
+  await reportVerdicts(vitest, reporters, run.print)
+  for (const stream of [vitest.logger.outputStream, vitest.logger.errorStream])
+    redactStream(stream, (text) =>
+      reporters.some(({ isScheduled }) => isScheduled) ? secrets.hideInOutput(text) : text,
+    )
+}

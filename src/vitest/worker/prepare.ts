@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs'
+import { format, inspect, stripVTControlCharacters } from 'node:util'
+import { redactStream, Secrets } from '../../transport/secrets.js'
+import { InputError, messageOf } from '../../util/errors.js'
+import { printable } from '../../util/text.js'
+import type { Env } from '../../util/validate.js'
+import { ERROR_PROJECT, type WorkerSettings } from '../protocol.js'
+import { bareError, framesOf } from './bare-error.js'
+
+// Text leaves the worker in episodes, which are redacted as they end, and in the ways that are covered
+// here: the console, stdout and stderr, unhandled errors, and an error while the config loads.
+
+const CONSOLE_METHODS = ['log', 'info', 'debug', 'warn', 'error'] as const
+const UNHANDLED = ['unhandledRejection', 'uncaughtException'] as const
+
+/** A copy with only a name, a message and a stack. An SDK's error also carries its request, key and all. */
+function redactError(error: unknown, secrets: Secrets): Error {
+  if (error instanceof InputError)
+    return bareError(error.name, secrets.hideInError(printable(error.message)))
+  const { name = 'Error', stack, cause } = error instanceof Error ? error : ({} as Partial<Error>)
+  const message = messageOf(error) + (cause === undefined ? '' : ` (${messageOf(cause)})`)
+  // A syntax error quotes the lines around it.
+  secrets.addSource(stripVTControlCharacters(message))
+  const frames = framesOf(stack)
+  return bareError(
+    secrets.hideInError(name),
+    secrets.hideInError(message),
+    secrets.hideInError(frames),
+  )
+}
+
+function redactConsole(hide: (text: string) => string): void {
+  for (const method of CONSOLE_METHODS) {
+    const print = console[method].bind(console)
+    console[method] = (...parts: unknown[]): void => print(hide(format(...parts)))
+  }
+  console.dir = (value: unknown, options): void => console.log(inspect(value, options))
+  for (const stream of [process.stdout, process.stderr]) redactStream(stream, hide)
+}
+
+/** Vitest ignores an unhandled error while a second listener exists. This one hands it a clean copy. */
+function relayUnhandled(clean: (error: unknown) => Error): void {
+  const emitter: NodeJS.EventEmitter = process
+  for (const event of UNHANDLED) {
+    const relay = (error: unknown): void => {
+      // A third listener is the user's own, which has dealt with it.
+      if (emitter.listenerCount(event) > 2) return
+      emitter.off(event, relay)
+      emitter.emit(event, clean(error))
+      emitter.on(event, relay)
+    }
+    emitter.on(event, relay)
+  }
+}
+
+export interface Redactor {
+  error: (error: unknown) => Error
+  data: <T>(value: T) => T
+}
+
+/** Call it before the config loads. `env` is the live environment, to which the config may add keys. */
+export function prepareWorker({ cwd, file, project }: WorkerSettings, env: Env): Redactor {
+  if (cwd) process.chdir(cwd)
+  // Vitest's main process has gone, as after a SIGTERM to it alone. Stop before more is spent.
+  process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'))
+
+  const secrets = new Secrets(env)
+  if (file) secrets.addSource(readFileSync(file, 'utf8'))
+  const current = (): Secrets => {
+    secrets.addVariables(env)
+    return secrets
+  }
+  const error = (thrown: unknown): Error => redactError(thrown, current())
+  redactConsole((text) => current().hideInOutput(text))
+  relayUnhandled((thrown) => Object.assign(error(thrown), { [ERROR_PROJECT]: project }))
+  return { error, data: (value) => current().redact(value) }
+}
