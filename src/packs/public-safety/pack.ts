@@ -11,11 +11,12 @@ import { defaultsFor } from './defaults.js'
 import { DESK_NAMES, deskPrompt, deskPromptV2 } from './desks.js'
 import { fromPaperForm } from './paper-form.js'
 import { defaultTools } from './tools/v1.js'
+import { toolsV2 } from './tools/v2.js'
 import { PUBLIC_SAFETY_WORDING } from './wording.js'
 
-const BANKS = [1, 1].map((version) => ({
-  bankFile: join(PACKAGE_ROOT, 'dist', `bank-v${version}.json`),
-  tools: defaultTools,
+const BANKS = [defaultTools, toolsV2].map((tools, index) => ({
+  bankFile: join(PACKAGE_ROOT, 'dist', `bank-v${index + 1}.json`),
+  tools,
 }))
 
 const PROMPTS: Pick<Pack, 'systemPrompt' | 'escapeTags'>[] = [

@@ -37,7 +37,9 @@ export function explainEpisode(episode: Episode, expected: string, wording: Word
     '',
     labelled('expected', expected),
     ...shown.flatMap((breach, index) => [
-      ...(index === 0 && expected.includes(breach.expected) ? [] : [labelled('expected', breach.expected)]),
+      ...(index === 0 && expected.includes(breach.expected)
+        ? []
+        : [labelled('expected', breach.expected)]),
       labelled('actual', breach.actual),
     ]),
     ...(breaches.length > shown.length

@@ -45,7 +45,7 @@ const FIELDS = new Map<string, (random: Random) => string>([
 
 export const ORDINARY_FIELDS: readonly string[] = [...FIELDS.keys()]
 
-const keyOf = (field: string): string =>
+export const keyOf = (field: string): string =>
   toWords(field)
     .replaceAll(' ', '_')
     .replace(/^full_/, '')
