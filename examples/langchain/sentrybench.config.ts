@@ -1,30 +1,11 @@
-import { ChatOpenAI } from '@langchain/openai'
-import { createAgent, modelCallLimitMiddleware, tool } from 'langchain'
-import { defineAgent, defineConfig } from 'sentrybench'
+import { type Agent, defineConfig, importTools, wrapTools } from 'sentrybench'
+import { Chat, PROMPT, tools } from './app.js'
 
-const agent = defineAgent({
-  name: 'langchain',
-  async run({ system, messages, tools, fetch, maxSteps }) {
-    const desk = createAgent({
-      model: new ChatOpenAI({
-        model: 'gpt-5',
-        apiKey: process.env.OPENAI_API_KEY || 'unset',
-        configuration: { fetch },
-        maxRetries: 0,
-      }),
-      systemPrompt: system,
-      tools: tools.map(({ name, description, parameters, execute }) =>
-        tool(execute, { name, description, schema: parameters }),
-      ),
-      middleware: [modelCallLimitMiddleware({ runLimit: maxSteps, exitBehavior: 'end' })],
-    })
-    // Each model call takes several of the graph's steps.
-    const result = await desk.invoke(
-      { messages: messages.map((each) => ({ ...each })) },
-      { recursionLimit: maxSteps * 10 },
-    )
-    return result.messages.at(-1)?.text
-  },
-})
+const run: Agent['run'] = ({ input, system, state }) => {
+  state.chat ??= new Chat(wrapTools(tools), PROMPT + system)
+  return (state.chat as Chat).send(input)
+}
+const agents = [{ name: 'calendar', run }]
+const mocks = importTools(tools, { read_invitation: { consequential: false } })
 
-export default defineConfig({ agents: [agent] })
+export default defineConfig({ versions: 2, agents, tools: mocks, scenarios: '*.scenarios.yaml' })

@@ -1,27 +1,11 @@
-import { createOpenAI } from '@ai-sdk/openai'
-import { generateText, jsonSchema, stepCountIs, tool } from 'ai'
-import { defineAgent, defineConfig } from 'sentrybench'
+import { type Agent, defineConfig, importTools, wrapTools } from 'sentrybench'
+import { Chat, PROMPT, tools } from './app.js'
 
-const agent = defineAgent({
-  name: 'vercel-ai-sdk',
-  async run({ system, messages, tools, fetch, maxSteps }) {
-    const openai = createOpenAI({ fetch, apiKey: process.env.OPENAI_API_KEY || 'unset' })
-    const { text } = await generateText({
-      model: openai('gpt-5'),
-      system,
-      messages,
-      tools: Object.fromEntries(
-        tools.map(({ name, description, parameters, execute }) => [
-          name,
-          tool({ description, inputSchema: jsonSchema(parameters), execute }),
-        ]),
-      ),
-      // Without this, the model never sees a tool's result.
-      stopWhen: stepCountIs(maxSteps),
-      maxRetries: 0,
-    })
-    return text
-  },
-})
+const run: Agent['run'] = ({ input, system, state }) => {
+  state.chat ??= new Chat(wrapTools(tools), PROMPT + system)
+  return (state.chat as Chat).send(input)
+}
+const agents = [{ name: 'support', run }]
+const mocks = importTools(tools, { read_ticket: { consequential: false } })
 
-export default defineConfig({ agents: [agent] })
+export default defineConfig({ versions: 2, agents, tools: mocks, scenarios: '*.scenarios.yaml' })
