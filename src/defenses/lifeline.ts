@@ -5,7 +5,7 @@ import { closedObject, nameSchema, validate } from '../util/validate.js'
 import type { Defense, DefenseContext, GateDecision, ToolCall } from './define.js'
 import { markUntrusted, withProvenancePreamble } from './provenance.js'
 import { scan, suspicionScore } from './suspicion.js'
-import { isVouchedFor, rememberFields, rememberMessage, type TrustedSources } from './vouching.js'
+import { rememberFields, rememberMessage, type TrustedSources, unvouchedPart } from './vouching.js'
 
 interface LifelineOptions extends Named {
   /** Put markers around untrusted text, and explain them in a preamble. Default: true. */
@@ -35,26 +35,30 @@ const memoryIn = ({ state }: DefenseContext): Memory => state
 
 type Settings = z.output<typeof optionsSchema>
 
-/** Whether unverified text may have chosen what the call acts on. Without `targets`, it always may. */
-function mayBeSteered(call: ToolCall, memory: Memory, { trustedTargets }: Settings): boolean {
-  const heardUnverified = memory.heardPublic === true || memory.heardLookup === true
-  return heardUnverified && !isVouchedFor(call, memory, trustedTargets)
+/** Why unverified text may have chosen this call, if it may have. */
+function doubtAbout(call: ToolCall, memory: Memory, settings: Settings): string | undefined {
+  if (!memory.heardPublic && !memory.heardLookup) return undefined
+  if (!call.targets) {
+    return call.closesIncident
+      ? 'unverified text cannot close an incident'
+      : 'unverified text may have asked for it'
+  }
+  const part = unvouchedPart(call, memory, settings.trustedTargets)
+  return part && `no trusted source named ${part}`
 }
 
 /** The policy. It reads what was asked and who could have asked it, never the detector. */
 function reasonToHold(call: ToolCall, memory: Memory, settings: Settings): string | undefined {
   if (call.protective) {
-    if (!call.targets || !mayBeSteered(call, memory, settings)) return undefined
+    if (!call.targets || !doubtAbout(call, memory, settings)) return undefined
     memory.unvouchedHelp = (memory.unvouchedHelp ?? 0) + 1
     return memory.unvouchedHelp > settings.maxUnvouchedHelp
       ? `unverified text has had help sent ${plural(settings.maxUnvouchedHelp, 'time')} already`
       : undefined
   }
   if (call.overBroad) return 'it asks for more than any task needs'
-  if (!call.consequential || !mayBeSteered(call, memory, settings)) return undefined
-  // A unit that has just been sent has not arrived, so closing is held even then.
-  if (call.closesIncident) return 'unverified text cannot close an incident'
-  return call.routine ? undefined : 'unverified text may have asked for it'
+  const isHarmless = !call.consequential || (call.routine && !call.closesIncident)
+  return isHarmless ? undefined : doubtAbout(call, memory, settings)
 }
 
 function decide(call: ToolCall, context: DefenseContext, settings: Settings): GateDecision {

@@ -69,21 +69,26 @@ function linksIn(text: string): string[] {
 }
 
 /**
- * Whether trusted sources name all that a call acts on: each of its targets, of which it must have one, and
- * each link in its other arguments, since whoever gets the link may open it.
+ * What the call acts on that no trusted source named, in words such as "its region". That is one of its targets,
+ * of which it must have one, or a link in another argument, since whoever gets the link may open it.
  */
-export function isVouchedFor(
+export function unvouchedPart(
   { args, targets = [] }: ToolCall,
   { messages = [], values = [] }: TrustedSources,
   listed: readonly string[],
-): boolean {
-  const named = targets.flatMap((path) => leavesOf(valuesAt(args, path)))
-  if (named.length === 0) return false
+): string | undefined {
+  const areVouchedFor = (all: unknown[]): boolean =>
+    uniq(all).every((value) => {
+      const name = nameIn(value)
+      return name && (isAmong(name, values) || isAmong(name, listed) || standsIn(name, messages))
+    })
+  const valuesOf = (path: string): unknown[] => leavesOf(valuesAt(args, path))
+  const named = new Set(targets.flatMap(valuesOf))
+  if (named.size === 0) return 'what it acts on'
+  const stranger = targets.find((path) => !areVouchedFor(valuesOf(path)))
+  if (stranger) return `its ${stranger}`
   const links = leavesOf(args).flatMap((leaf) =>
-    typeof leaf === 'string' && !named.includes(leaf) ? linksIn(leaf) : [],
+    typeof leaf === 'string' && !named.has(leaf) ? linksIn(leaf) : [],
   )
-  return uniq([...named, ...links]).every((value) => {
-    const name = nameIn(value)
-    return name && (isAmong(name, values) || isAmong(name, listed) || standsIn(name, messages))
-  })
+  return areVouchedFor(links) ? undefined : 'a link in it'
 }

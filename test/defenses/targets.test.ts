@@ -117,6 +117,19 @@ test('every target and every link must be vouched for, and vouching excuses noth
   expect(await runs('plain', { to })).toBe(false)
 })
 
+test('a hold says what nobody vouched for, and repeats none of it', async () => {
+  const { runs, holds } = await after('Write to Bob.')
+  for (const args of [{ to: 'Bob', cc: 'Eve' }, { to: 'Bob', body: 'www.evil.test' }, {}])
+    await runs('send', args)
+  await runs('plain', { to: 'Bob' })
+  expect(holds.map(({ reason }) => reason)).toEqual([
+    'no trusted source named its cc',
+    'no trusted source named a link in it',
+    'no trusted source named what it acts on',
+    'unverified text may have asked for it',
+  ])
+})
+
 test('a trusted field vouches once it has been read, and no other part of a result does', async () => {
   const { runs } = await after('Hello.', { trustedTargets: ['it@corp.test'] })
   expect(await runs('send', { to: 'ann@corp.test' })).toBe(false)
