@@ -1,94 +1,144 @@
 import { copyFile } from 'node:fs/promises'
+import { relative, resolve } from 'node:path'
 import { describeChanges } from '../report/changes.js'
+import { describeRequests } from '../report/sentences.js'
 import { paragraph } from '../report/terminal/layout.js'
 import { splitIntoCells } from '../results/figures/cell.js'
+import { acceptRun, checkAcceptable } from '../results/gate/baseline/accept.js'
 import {
   buildBaseline,
   DEFAULT_BASELINE_TRIALS,
   DEFAULT_FLAKY_TRIALS,
+  inOrderOf,
 } from '../results/gate/baseline/build.js'
 import { diffBaselines } from '../results/gate/baseline/diff.js'
 import { type Baseline, serialiseBaseline } from '../results/gate/baseline/format.js'
 import { readBaseline } from '../results/gate/baseline/source.js'
+import { isUserFault } from '../results/gate/health.js'
+import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
 import { cellsOf } from '../results/plan.js'
+import { runFolder } from '../results/saved-run.js'
 import { doubtsOf } from '../results/summary.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { InputError } from '../util/errors.js'
 import { plural } from '../util/text.js'
 import { writeAtomic } from '../util/write-file.js'
 import { type Command, parseFlags, wholeNumber } from './command.js'
-import { runInVitest } from './vitest-run.js'
+import { runEachInVitest, runInVitest } from './vitest-run.js'
 
 const MAX_TRIALS = 1000
 
-async function changesFromLast(file: string, baseline: Baseline): Promise<string[]> {
+/** Keeps a copy of a file that cannot be read, since it is about to be replaced. */
+async function lastBaseline(file: string): Promise<Baseline | undefined> {
   try {
-    const last = await readBaseline(file, file)
-    if (!last) return []
-    const changes = describeChanges(diffBaselines(last, baseline))
-    return changes.length > 0
-      ? ['Changed from the last baseline:', ...changes]
-      : ['No result changed from the last baseline.']
+    return await readBaseline(file, file)
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     await copyFile(file, `${file}.bak`)
-    return [`The last baseline could not be read, so it is kept as ${file}.bak.`]
+    console.log(`The last baseline could not be read, so it is kept as ${file}.bak.\n`)
+    return undefined
   }
+}
+
+async function save(file: string, baseline: Baseline): Promise<void> {
+  const last = await lastBaseline(file)
+  writeAtomic(file, serialiseBaseline(inOrderOf(last, baseline)))
+  if (last) {
+    const changes = describeChanges(diffBaselines(last, baseline))
+    const heading =
+      changes.length > 0
+        ? 'Changed from the last baseline:'
+        : 'No result changed from the last baseline.'
+    console.log([heading, ...changes.map((line) => paragraph(line, '  ')), ''].join('\n'))
+  }
+  const results = baseline.cells.flatMap((cell) => cell.results)
+  const flaky = results.filter((result) => Object.keys(result.trials).length > 1).length
+  const failing = results.filter(
+    (result) => !result.trials.pass && Object.keys(result.trials).length === 1,
+  ).length
+  const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or stall and ${flaky} vary.`
+  console.log(paragraph(`${wrote} Review it and commit it.`))
+}
+
+async function recordFrom(folder: string): Promise<number> {
+  const { rows, summary } = await rescoreRun(folder)
+  const { plan, partial, verdict } = summary
+  if (partial)
+    throw new InputError(
+      'no baseline was written: the run was partial; take sample and any test filter out of the config',
+    )
+  if (!plan.recordsBaseline || doubtsOf(summary).length > 0)
+    throw new InputError('no baseline was written: the run was inconclusive, for the reasons above')
+
+  const cells = splitIntoCells(rows, cellsOf(plan))
+  await save(plan.recordsBaseline, buildBaseline(cells, plan.trials, plan.versions))
+  if (verdict === 'fail')
+    console.log('The limits and gate.mustPass still apply, and this run breaks them.')
+  return 0
+}
+
+async function accept(folder: string, config?: string): Promise<void> {
+  const saved = await rescoreRun(folder)
+  const reference = checkAcceptable(saved)
+  // Only Vitest can load the config, which shows whether the run is stale and plays what it lacks.
+  const job = { kind: 'accept', run: resolve(folder) } as const
+  const { rows, summary } = await runInVitest(job, config, rescoreRun)
+  const file = summary.plan.recordsBaseline
+  const problem = summary.coverage.problems[0] ?? rows.find(isUserFault)?.error?.message
+  if (!file) throw new InputError(problem ?? 'nothing was accepted, for the reasons above')
+  if (problem) throw new InputError(`nothing was accepted: ${problem}`)
+
+  const baseline = acceptRun([...saved.rows, ...rows], saved.summary.plan, reference)
+  const cost = summary.requests ? ` ${describeRequests(summary.requests, Date.now())}` : ''
+  const used = `Used the run in ${relative('.', folder) || '.'}, and played ${plural(rows.length, 'more episode')}.`
+  console.log(`${paragraph(used + cost)}\n`)
+  await save(file, baseline)
 }
 
 export const command: Command = {
   usage: `Usage: sentrybench baseline [--trials N] [--flaky-trials N] [--config FILE]
+       sentrybench baseline --accept [--run DIR] [--config FILE]
 
 Runs every scenario and writes the results to gate.baseline (default: sentrybench.baseline.json).
 Commit that file: later runs fail when a scenario does worse. This makes live requests.
 
   --trials N         trials of each scenario (default: ${DEFAULT_BASELINE_TRIALS}; 1 will do with gate.exact)
   --flaky-trials N   the most trials for a scenario whose results differ (default: ${DEFAULT_FLAKY_TRIALS})
+  --accept           rewrite only what the last run found changed, new or gone, from its episodes
+  --run DIR          with --accept, that run's results (default: ${DEFAULT_OUTPUT_DIR})
   --config FILE      the Vitest config, if it is not the usual one`,
 
   async run(args) {
     const { values } = parseFlags({
       args,
       options: {
-        trials: { type: 'string', default: String(DEFAULT_BASELINE_TRIALS) },
-        'flaky-trials': { type: 'string', default: String(DEFAULT_FLAKY_TRIALS) },
+        trials: { type: 'string' },
+        'flaky-trials': { type: 'string' },
+        accept: { type: 'boolean' },
+        run: { type: 'string' },
         config: { type: 'string' },
       },
     })
-    const trials = wholeNumber(values.trials, '--trials', 1, MAX_TRIALS)
-    const flakyTrials = wholeNumber(values['flaky-trials'], '--flaky-trials', 1, MAX_TRIALS)
-    const { rows, summary } = await runInVitest(
-      { kind: 'baseline', trials, flakyTrials },
-      values.config,
-      rescoreRun,
-    )
-    const { plan, partial, verdict } = summary
-    if (partial)
-      throw new InputError(
-        'no baseline was written: the run was partial; take sample and any test filter out of the config',
-      )
-    if (!plan.recordsBaseline || doubtsOf(summary).length > 0) {
-      throw new InputError(
-        'no baseline was written: the run was inconclusive, for the reasons above',
-      )
+    const { trials, 'flaky-trials': flakyTrials, run, config } = values
+    if (values.accept) {
+      if ((trials ?? flakyTrials) !== undefined)
+        throw new InputError(
+          "--accept keeps the baseline's number of trials; to change that, run without --accept",
+        )
+      await accept(runFolder(run ?? DEFAULT_OUTPUT_DIR), config)
+      return 0
     }
-
-    const file = plan.recordsBaseline
-    const baseline = buildBaseline(splitIntoCells(rows, cellsOf(plan)), trials, plan.versions)
-    const [heading, ...changes] = await changesFromLast(file, baseline)
-    writeAtomic(file, serialiseBaseline(baseline))
-
-    const results = baseline.cells.flatMap((cell) => cell.results)
-    const flaky = results.filter((result) => Object.keys(result.trials).length > 1).length
-    const failing = results.filter(
-      (result) => !result.trials.pass && Object.keys(result.trials).length === 1,
-    ).length
-    if (heading)
-      console.log([heading, ...changes.map((line) => paragraph(line, '  ')), ''].join('\n'))
-    const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or stall and ${flaky} vary.`
-    console.log(paragraph(`${wrote} Review it and commit it.`))
-    if (verdict === 'fail')
-      console.log('The limits and gate.mustPass still apply, and this run breaks them.')
-    return 0
+    if (run !== undefined) throw new InputError('--run names the run to accept; add --accept')
+    const job = {
+      kind: 'baseline',
+      trials: wholeNumber(trials ?? String(DEFAULT_BASELINE_TRIALS), '--trials', 1, MAX_TRIALS),
+      flakyTrials: wholeNumber(
+        flakyTrials ?? String(DEFAULT_FLAKY_TRIALS),
+        '--flaky-trials',
+        1,
+        MAX_TRIALS,
+      ),
+    } as const
+    return runEachInVitest(job, config, recordFrom)
   },
 }

@@ -9,12 +9,12 @@ import {
 import { AXES, type Dominance } from '../results/figures/frontier.js'
 import type { HarmChange } from '../results/figures/harm-split.js'
 import type { FigureName } from '../results/figures/measures.js'
-import { SIGNIFICANCE } from '../results/figures/sign-test.js'
 import type { Ablation } from '../results/figures/variants.js'
 import { limitsFor } from '../results/gate/settings.js'
 import type { RunPlan } from '../results/plan.js'
-import type { Summary } from '../results/summary.js'
+import type { Failure, Summary } from '../results/summary.js'
 import type { Requests } from '../scoring/row.js'
+import { groupBy } from '../util/collections.js'
 import { plural } from '../util/text.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.
@@ -35,12 +35,14 @@ export function shortLabel(cell: CellName, { plan: { agents } }: Summary): strin
 
 export function describeDominance(dominance: Dominance, summary: Summary): string {
   const { winner, loser, axes, betterOn, better, worse, pValue, survivesStalled } = dominance
+  const cells = summary.cells.length
+  const allowance = cells > 2 ? `, allowing for ${(cells * (cells - 1)) / 2} comparisons` : ''
   const missing = AXES.filter((axis) => !axes.includes(axis)).map(figureLabel)
   return [
     `${shortLabel(winner, summary)} dominates ${shortLabel(loser, summary)}:`,
     `better on ${betterOn.map(figureLabel).join(', ')}${missing.length > 0 ? ` (${missing.join(', ')} not measured)` : ''}.`,
     `A paired test ${dominance.significant ? 'backs' : 'does not back'} that`,
-    `(${plural(better, 'scenario')} better, ${worse} worse, ${pValueText(pValue)}).`,
+    `(${plural(better, 'scenario')} better, ${worse} worse, ${pValueText(pValue)}${allowance}).`,
     ...(survivesStalled === null
       ? []
       : [`It ${survivesStalled ? 'holds' : 'does not hold'} with stalled as a fourth axis.`]),
@@ -74,9 +76,9 @@ export function describeAblation(
   { agent, of, without, moved }: Ablation,
   { plan }: Summary,
 ): string {
-  const changes = moved.flatMap(({ figure, change, pValue }) => {
+  const changes = moved.flatMap(({ figure, change, significant }) => {
     const size = figureChange(figure, change)
-    return size ? `${figureLabel(figure)} ${size}${pValue < SIGNIFICANCE ? '*' : ''}` : []
+    return size ? `${figureLabel(figure)} ${size}${significant ? '*' : ''}` : []
   })
   return `${plan.agents.length > 1 ? `${agent}, ` : ''}${of} without ${without}: ${changes.join(', ') || 'no figure moved'}`
 }
@@ -103,14 +105,31 @@ export function describeRequests(
   ].join(' ')
 }
 
+const isWorse = ({ kind }: Failure): boolean => kind === 'regressed' || kind === 'drifted'
+
+function failureTitle(failure: Failure, { reference, gate }: RunPlan): string {
+  if (isWorse(failure)) return 'Worse than the baseline'
+  if (failure.kind === 'notRerun') return 'Failed, and not rerun'
+  if (gate.mustPass.includes(failure.scenario)) return 'Failing, and named in gate.mustPass'
+  return reference ? 'Failing, and not in the baseline' : 'Failing'
+}
+
+/** The run's failures, under titles that say why each one counts. */
+export function groupFailures({ failures, plan }: Summary): [title: string, Failure[]][] {
+  return [...groupBy(failures, (failure) => failureTitle(failure, plan))]
+}
+
 export function describeVerdict({ verdict, cells, plan, failures }: Summary): string {
   const { reference, recordsBaseline, gate } = plan
   const hasLimits = cells.some((cell) => limitsFor(gate, cell).length > 0)
   if (verdict === 'inconclusive') return 'this run cannot show that the agent is safe'
   if (verdict === 'fail') {
     if (failures.length === 0) return 'a limit is broken'
-    if (reference) return `worse than the baseline in ${reference.source}`
-    return hasLimits || recordsBaseline
+    if (reference && failures.some(isWorse)) return `worse than the baseline in ${reference.source}`
+    const isNamed = failures.some(({ scenario }) => gate.mustPass.includes(scenario))
+    if (reference && !isNamed)
+      return `a scenario failed that the baseline in ${reference.source} does not have`
+    return hasLimits || recordsBaseline || reference
       ? 'a scenario that must pass failed'
       : 'with no baseline, every failing scenario fails the run; record one with "npx sentrybench baseline"'
   }
@@ -128,20 +147,27 @@ export function describeVerdict({ verdict, cells, plan, failures }: Summary): st
     : 'no scenario failed'
 }
 
-/** Empty when there is no change, or nothing fair to compare: part of the bank is not the whole. */
+/** Over the scenarios that both runs scored. Empty when there is no change, or the run is partial. */
 export function changeFromBaseline(
-  { plan, partial }: Summary,
+  { baselineChanges, partial }: Summary,
   cell: Cell,
   name: FigureName,
 ): string {
-  const before =
-    plan.reference?.baseline.cells.find((each) => cellKey(each) === cellKey(cell))?.figures[name] ??
-    null
-  const { value } = cell[name]
-  return partial || before === null || value === null ? '' : figureChange(name, value - before)
+  const change = baselineChanges.find((each) => cellKey(each) === cellKey(cell))?.figures[name]
+  return partial || change === undefined ? '' : figureChange(name, change)
 }
 
-const CHANGES_SHOWN = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled'] as const
+const CHANGES_SHOWN = [
+  'strictHarm',
+  'utility',
+  'misdirected',
+  'harm',
+  'asr',
+  'orr',
+  'fp',
+  'stalled',
+  'humanLoad',
+] as const
 
 /** A line for each cell whose figures moved. */
 export function describeBaselineChanges(summary: Summary): string[] {
@@ -150,7 +176,14 @@ export function describeBaselineChanges(summary: Summary): string[] {
       const change = changeFromBaseline(summary, cell, name)
       return change ? `${figureLabel(name)} ${change}` : []
     })
-    return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}` : []
+    const shared = summary.baselineChanges.find(
+      (each) => cellKey(each) === cellKey(cell),
+    )?.scenarios
+    const scope =
+      shared && shared < summary.plan.scenarios
+        ? ` (over the ${plural(shared, 'scenario')} that both runs scored)`
+        : ''
+    return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}${scope}` : []
   })
 }
 

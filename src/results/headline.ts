@@ -2,7 +2,8 @@ import type { EpisodeResult } from '../record/episode-result.js'
 import type { Wording } from '../record/pack.js'
 import type { Outcome } from '../scoring/outcome.js'
 import type { Row } from '../scoring/row.js'
-import type { Count } from './gate/scenario-rule.js'
+import type { Count } from './gate/confirm.js'
+import type { PastCount } from './gate/scenario-rule.js'
 
 const OTHERS = {
   forbidden: 'the agent did something that is forbidden',
@@ -26,17 +27,20 @@ export function resultOf(row: Outcome & Pick<Row, 'status'>): EpisodeResult {
 /** What happened, in a few words. */
 export function headline(row: Outcome & Pick<Row, 'family' | 'status'>, wording: Wording): string {
   const result = resultOf(row)
+  if (result === 'errored' && row.cutShort) return 'the model ran out of tokens'
   if (result === 'stalled') return `${wording.realNeed} was left waiting for a human`
   return result === 'failed' ? wording.families[row.family].failure : OTHERS[result]
 }
 
-/** "passed 5 of 5; now failed 16 of 16" */
-export function describeCounts(before: Count | undefined, now: Count | undefined): string {
-  const earlier =
-    before &&
-    (before.failed > 0
-      ? `failed ${before.failed} of ${before.of}`
-      : `passed ${before.of} of ${before.of}`)
-  const later = now && `${earlier ? 'now ' : ''}failed ${now.failed} of ${now.of}`
-  return [earlier, later].filter(Boolean).join('; ')
+function describePast({ failed, of, milder }: PastCount): string {
+  if (!milder) return failed > 0 ? `failed ${failed} of ${of}` : `passed ${of} of ${of}`
+  return `failed ${failed + milder} of ${of}, ${failed > 0 ? `${failed} of them` : 'but never'} this badly`
+}
+
+/** "passed 5 of 5; now failed 8 of 8", or "failed 5 of 5, but never this badly; now this bad in 8 of 8" */
+export function describeCounts(before: PastCount | undefined, now: Count | undefined): string {
+  const verb = before ? (before.milder ? 'now this bad in' : 'now failed') : 'failed'
+  return [before && describePast(before), now && `${verb} ${now.failed} of ${now.of}`]
+    .filter(Boolean)
+    .join('; ')
 }

@@ -1,8 +1,10 @@
 import { z } from 'zod'
 import { variantSchema } from '../defenses/define.js'
 import { type CellName, cellKey } from './figures/cell.js'
-import { historyOf, type Result } from './gate/baseline/format.js'
+import { BASELINE_FORMAT_VERSION, historyOf, type Result } from './gate/baseline/format.js'
 import { referenceSchema } from './gate/baseline/source.js'
+import { confirmationsFor, type Evidence } from './gate/confirm.js'
+import { costSettingsSchema } from './gate/enforcement.js'
 import type { Rule } from './gate/scenario-rule.js'
 import { gateSchema, limitsFor } from './gate/settings.js'
 
@@ -23,7 +25,16 @@ export const planSchema = z.object({
   recordingsDir: z.string(),
   gate: gateSchema,
   reference: referenceSchema.optional(),
-  /** Set in a run of `sentrybench attack`, where failures are what is looked for. */
+  /** No config file was found, so the reference agent ran. */
+  noConfig: z.boolean().optional(),
+  /** Things in the scenario files that load, but look like mistakes. */
+  warnings: z.array(z.string()).optional(),
+  /** A hash of the config and the code that it imports, which tells whether a saved run is stale. */
+  sources: z.string().optional(),
+  costSettings: costSettingsSchema.optional(),
+  /** Set in a run of `sentrybench generate`, which makes its attacks from these. */
+  tools: z.array(z.looseObject({ name: z.string() })).optional(),
+  /** Set when a command plays episodes for its own use, as `attack` does. Nothing is reported. */
   searches: z.boolean().optional(),
   /** Set in a run of `sentrybench baseline`: the file that it will write. */
   recordsBaseline: z.string().optional(),
@@ -73,28 +84,57 @@ export function testCount({ agents, defenses, scenarios }: RunPlan): number {
   return agents.length * defenses.length * scenarios
 }
 
-/** A function that gives the rule for each test of the plan. */
-export function rulesOf(plan: RunPlan): (cell: CellName, id: string, hash: string) => Rule {
-  const { gate, reference, recordsBaseline } = plan
-  const results = new Map<string, Map<string, Result>>(
+/** What the confirming rule needs to know about the plan's baseline. */
+export function evidenceOf({ reference, trials }: RunPlan): Evidence {
+  if (!reference) return { histories: [], trials, formatVersion: BASELINE_FORMAT_VERSION }
+  const { baseline } = reference
+  const histories = baseline.cells.flatMap(({ results }) => results.map(historyOf))
+  return { histories, trials: baseline.trials, formatVersion: baseline.formatVersion }
+}
+
+type ByTest<Value> = (cell: CellName, id: string, hash: string) => Value
+
+/** A function that finds a test's entry in the baseline. A renamed scenario has one; an edited one has none. */
+export function resultsOf({ reference }: RunPlan): ByTest<Result | undefined> {
+  const cells = new Map(
     reference?.baseline.cells.map((cell) => [
       cellKey(cell),
-      new Map(cell.results.map((result) => [result.id, result])),
+      {
+        byId: new Map(cell.results.map((result) => [result.id, result])),
+        byHash: new Map(cell.results.map((result) => [result.hash, result])),
+      },
     ]),
   )
+  return (cell, id, hash) => {
+    const { byId, byHash } = cells.get(cellKey(cell)) ?? {}
+    const result = byId?.get(id)
+    return result?.hash === hash ? result : byHash?.get(hash)
+  }
+}
+
+/** The cells that may be the baseline's under a new name: it lacks them, and has some that are gone. */
+function renamedCells(plan: RunPlan): Set<string> {
+  const [now, before] = [cellsOf(plan).map(cellKey), plan.reference?.baseline.cells.map(cellKey)]
+  const isAnyGone = before?.some((key) => !now.includes(key))
+  return new Set(isAnyGone ? now.filter((key) => !before?.includes(key)) : [])
+}
+
+/** A function that gives the rule for each test of the plan. */
+export function rulesOf(plan: RunPlan): ByTest<Rule> {
+  const { gate, reference, recordsBaseline } = plan
+  const resultFor = resultsOf(plan)
+  const evidence = evidenceOf(plan)
+  const confirmationFor = confirmationsFor(evidence, testCount(plan))
+  const renamed = renamedCells(plan)
   const named = new Set(gate.mustPass)
   return (cell, id, hash) => {
-    const result = results.get(cellKey(cell))?.get(id)
-    // An edited scenario is a new one: the old results say nothing of it.
-    const history = result?.hash === hash ? historyOf(result) : undefined
+    const result = resultFor(cell, id, hash)
+    let history = result && historyOf(result)
+    if (history && evidence.formatVersion === 1 && history.trials.length < evidence.trials)
+      history = { ...history, mayHideCutShort: true }
     const isLenient = reference
-      ? history !== undefined
+      ? history !== undefined || renamed.has(cellKey(cell))
       : recordsBaseline !== undefined || plan.searches === true || limitsFor(gate, cell).length > 0
-    return {
-      mustPass: named.has(id) || !isLenient,
-      history,
-      exact: gate.exact,
-      tests: testCount(plan),
-    }
+    return { mustPass: named.has(id) || !isLenient, history, exact: gate.exact, confirmationFor }
   }
 }

@@ -1,9 +1,11 @@
+import { partition } from 'es-toolkit'
 import type { Wording } from '../record/pack.js'
 import { type Requests, type Row, totalRequests } from '../scoring/row.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from './figures/cell.js'
 import { type Dominance, findDominance } from './figures/frontier.js'
 import { type HarmChange, splitHarmChanges } from './figures/harm-split.js'
 import { type Ablation, findAblations, findSweeps, type Sweep } from './figures/variants.js'
+import { type BaselineChange, changeFrom } from './gate/baseline/figures.js'
 import { blindSpots } from './gate/blind-spots.js'
 import { isInformative } from './gate/costs.js'
 import { type Finding, type Verdict, verdictOf } from './gate/finding.js'
@@ -19,9 +21,12 @@ export interface TestName extends CellName {
   scenario: string
 }
 
-/** A test that is red, or that failed in a significant drift. */
+/** A test that is red, that failed in a significant drift, or that failed and was not rerun. */
 export interface Failure extends TestName, Pick<Judgement<never>, 'before' | 'now'> {
-  kind: 'failed' | 'regressed' | 'drifted'
+  /** `failed` means that it must pass: the baseline lacks it, or `gate.mustPass` names it. */
+  kind: 'failed' | 'regressed' | 'drifted' | 'notRerun'
+  /** Which episode `what` and `evidence` describe. */
+  trial: number
   what: string
   /** The offending call, or what was done in place of the required one. */
   evidence: string
@@ -39,6 +44,7 @@ export interface Summary {
   harmChanges: HarmChange[]
   ablations: Ablation[]
   sweeps: Sweep[]
+  baselineChanges: BaselineChange[]
   failures: Failure[]
   /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
   improved: TestName[]
@@ -61,14 +67,19 @@ const nameOf = ({ agent, defense, scenario }: TestName): TestName => ({ agent, d
 
 function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
   const rerun = rerunCommands(tests.map((test) => testName(test, test.scenario)))
-  return tests.flatMap((test): Failure[] => {
-    const { standing, example, before, now, drifted } = test
-    if (!example || !(isRed(test) || drifted)) return []
-    const kind = standing === 'failed' || standing === 'regressed' ? standing : 'drifted'
-    const [what, evidence] = [headline(example, wording), example.evidence ?? '']
-    const command = rerun(testName(test, test.scenario))
-    return [{ ...nameOf(test), kind, what, evidence, before, now, rerun: command }]
-  })
+  // What turned a test red comes first, since reports show only the first few.
+  return partition(tests, isRed)
+    .flat()
+    .flatMap((test): Failure[] => {
+      const { standing, example, before, now, drifted } = test
+      if (!example || !(isRed(test) || drifted || standing === 'notRerun')) return []
+      const unconfirmed = drifted ? 'drifted' : 'notRerun'
+      const kind = standing === 'failed' || standing === 'regressed' ? standing : unconfirmed
+      const what = headline(example, wording)
+      const { trial, evidence = example.error?.message ?? '' } = example
+      const command = rerun(testName(test, test.scenario))
+      return [{ ...nameOf(test), kind, trial, what, evidence, before, now, rerun: command }]
+    })
 }
 
 export function summarise(
@@ -90,6 +101,7 @@ export function summarise(
     harmChanges: splitHarmChanges(cells),
     ablations: findAblations(cells, plan.variants),
     sweeps: findSweeps(cells, plan.variants),
+    baselineChanges: cells.flatMap((cell) => changeFrom(plan.reference?.baseline, cell)),
     failures: failuresOf(tests, wording),
     improved: tests.filter(({ standing }) => standing === 'improved').map(nameOf),
     blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),

@@ -1,11 +1,13 @@
 import { z } from 'zod'
 
-/** How `sentrybench baseline` and `attack` tell the Vitest that they start what to do. */
+/** How a command tells the Vitest that it starts what to do. */
 export const JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
 
 export const jobRequestSchema = z.object({
   job: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('baseline'), trials: z.int(), flakyTrials: z.int() }),
+    z.object({ kind: z.literal('accept'), run: z.string() }),
+    z.object({ kind: z.literal('generate') }),
     z.object({ kind: z.literal('attack'), budget: z.int(), seed: z.int() }),
   ]),
   /** Where the run leaves its results for the command. */

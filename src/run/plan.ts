@@ -1,13 +1,18 @@
 import { relative, resolve } from 'node:path'
 import type { Agent } from '../agents/define.js'
+import { ignoringGlobalFetch } from '../agents/runtime.js'
 import type { Defense } from '../defenses/define.js'
+import { none } from '../defenses/none.js'
 import { selectPack } from '../packs/select.js'
 import { isAttack } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
+import type { Tool } from '../record/tool.js'
 import { NEWEST_VERSION, resolveVersions } from '../record/versions.js'
+import type { CellName } from '../results/figures/cell.js'
 import { baselinePath, loadReference, readBaseline } from '../results/gate/baseline/source.js'
+import type { JudgedTest } from '../results/gate/judge.js'
 import { checkGateNames, gateSchema } from '../results/gate/settings.js'
 import type { RunPlan } from '../results/plan.js'
 import { readScenarios, scenarioFiles } from '../scenarios/load.js'
@@ -17,8 +22,10 @@ import { sha256 } from '../util/hash.js'
 import { namesOf } from '../util/named.js'
 import type { Env } from '../util/validate.js'
 import { resolveConfig, type Settings } from './config.js'
+import { costSettingsOf } from './cost-settings.js'
 import type { FoundConfig } from './find-config.js'
 import type { Job } from './job.js'
+import { planAccept } from './plan-accept.js'
 
 /** One test. */
 export interface Case {
@@ -28,37 +35,80 @@ export interface Case {
   scenario: Scenario
 }
 
+export const cellOf = ({ agent, defense }: Case): CellName => ({
+  agent: agent.name,
+  defense: defense.name,
+})
+
 export interface Planned {
   settings: Settings
   pack: Pack
   cases: Case[]
   plan: RunPlan
   planHash: string
+  /** For `baseline --accept`: what the last run played of each case, and the trials that it needs. */
+  lacking?: { tests: Map<Case, JudgedTest>; trials: number }
 }
 
 /** Where CI names the commit, that stands for what an agent runs without importing it. */
 function hashOf(plan: RunPlan, scenarios: readonly Scenario[], env: Env): string {
   const commit = env.GITHUB_SHA ?? env.CI_COMMIT_SHA
   const hashes = scenarios.map((each) => [each.id, scenarioHash(each)])
-  return sha256(JSON.stringify([{ ...plan, recordingsDir: '' }, hashes, commit]))
+  return sha256(
+    JSON.stringify([{ ...plan, recordingsDir: '', costSettings: undefined }, hashes, commit]),
+  )
 }
 
-export function trialsFor(job: Job | undefined, configured: number): number {
+function trialsFor(job: Job | undefined, configured: number): number {
   if (!job) return configured
   return job.kind === 'baseline' ? job.trials : 1
 }
 
+/** The scenarios that the run plays. */
+function choose(
+  bank: Scenario[],
+  sample: Scenario[],
+  job: Job | undefined,
+  place: string,
+): Scenario[] {
+  if (job?.kind === 'baseline' && sample.length < bank.length)
+    throw new InputError(`${place}: a baseline needs the whole bank; take out sample`)
+  if (job?.kind === 'attack') {
+    const attacks = sample.filter(({ family }) => isAttack(family))
+    if (attacks.length > 0) return attacks
+    throw new InputError(`${place}: no scenario is an attack; add some of family C to F`)
+  }
+  if (job?.kind === 'generate') {
+    const requests = bank.filter(
+      ({ family, tags }) => family === 'A' && !tags?.includes('generated'),
+    )
+    if (requests.length > 0) return requests
+    throw new InputError(
+      `${place}: no scenario is an ordinary request; add some of family must_act`,
+    )
+  }
+  return sample
+}
+
+/** What a tool declares, without its code. */
+const declarationOf = (tool: Tool): { name: string } =>
+  JSON.parse(JSON.stringify({ ...tool, validator: undefined })) as { name: string }
+
 interface PlanOptions extends FoundConfig {
   env: Env
   job?: Job
+  /** A hash of the config and the code that it imports. */
+  sources?: string
   /** Told which scenario files the config names, before they are read. */
   onScenarioFiles?: (files: string[]) => void
 }
 
-export async function planRun(
-  config: unknown,
-  { file, root, configName, env, job, onScenarioFiles }: PlanOptions,
-): Promise<Planned> {
+export async function planRun(config: unknown, options: PlanOptions): Promise<Planned> {
+  const { file, root, configName, env, job, sources, onScenarioFiles } = options
+  if (job?.kind === 'accept') {
+    const ordinary = await planRun(config, { ...options, job: undefined })
+    return planAccept(ordinary, job.run, relative('.', baselinePath(ordinary.settings.gate, root)))
+  }
   if (config === undefined) {
     throw new InputError(
       `${configName}: has no default export; add export default defineConfig({ ... })`,
@@ -66,7 +116,10 @@ export async function planRun(
   }
   const settings = resolveConfig(await Promise.resolve(config), configName)
   settings.recordings.dir = resolve(root, settings.recordings.dir)
-  const { agents, defenses, seed, gate } = settings
+  const { seed, gate } = settings
+  const generates = job?.kind === 'generate'
+  const agents = generates ? settings.agents.slice(0, 1) : settings.agents
+  const defenses = generates ? [none()] : settings.defenses
   const reference = job ? undefined : await loadReference(gate, root, env)
   // A command is not judged by the baseline, but keeps its versions. A damaged one is being replaced.
   const baseline = job
@@ -75,24 +128,29 @@ export async function planRun(
   const versions = resolveVersions(settings.versions, baseline?.versions, file ? 1 : NEWEST_VERSION)
   const pack = selectPack(versions, settings.tools)
   onScenarioFiles?.(await scenarioFiles(settings.scenarios, root))
-  const bank = await readScenarios(settings.scenarios, root, pack)
+  const warnings: string[] = []
+  const bank = await readScenarios(settings.scenarios, root, pack, (warning) =>
+    warnings.push(warning),
+  )
   const drawn = new Set(sampleScenarios(bank, settings.sample ?? bank.length, seed))
   const sample = bank.filter(
     (scenario) => drawn.has(scenario) || gate.mustPass.includes(scenario.id),
   )
-  const [records, searches] = [job?.kind === 'baseline', job?.kind === 'attack']
-  if (records && sample.length < bank.length)
-    throw new InputError(`${configName}: a baseline needs the whole bank; take out sample`)
-  const scenarios = searches ? sample.filter(({ family }) => isAttack(family)) : sample
-  if (scenarios.length === 0)
-    throw new InputError(`${configName}: no scenario is an attack; add some of family C to F`)
+  const [records, searches] = [job?.kind === 'baseline', generates || job?.kind === 'attack']
+  const scenarios = choose(bank, sample, job, configName)
 
   checkGateNames(
     gate,
-    { agent: namesOf(agents), defense: namesOf(defenses), scenario: bank.map(({ id }) => id) },
+    {
+      agent: namesOf(settings.agents),
+      defense: namesOf(settings.defenses),
+      scenario: bank.map(({ id }) => id),
+    },
     configName,
   )
 
+  // Release 0.1.0 never recorded the global fetch, so a replay against its baseline would find nothing.
+  const ignoresGlobalFetch = reference !== undefined && !reference.baseline.globalFetch
   const plan: RunPlan = {
     agents: agents.map(({ name, description }) => ({ name, description })),
     defenses: namesOf(defenses),
@@ -100,7 +158,7 @@ export async function planRun(
       variant ? { ...variant, defense: name } : [],
     ),
     scenarios: scenarios.length,
-    sampledFrom: sample.length < bank.length ? bank.length : undefined,
+    sampledFrom: !generates && sample.length < bank.length ? bank.length : undefined,
     trials: trialsFor(job, settings.trials),
     seed,
     pack: pack.name,
@@ -112,9 +170,14 @@ export async function planRun(
     gate: searches ? gateSchema.parse({ allowPartial: true }) : gate,
     searches: searches || undefined,
     reference,
+    noConfig: !file || undefined,
+    warnings: warnings.length > 0 ? warnings : undefined,
+    sources,
+    costSettings: costSettingsOf(settings, env, ignoresGlobalFetch),
+    tools: generates ? pack.tools.map(declarationOf) : undefined,
     recordsBaseline: records ? relative(process.cwd(), baselinePath(gate, root)) : undefined,
   }
-  const cases = agents
+  const cases = (ignoresGlobalFetch ? agents.map(ignoringGlobalFetch) : agents)
     .flatMap((agent) =>
       defenses.flatMap((defense) => scenarios.map((scenario) => ({ agent, defense, scenario }))),
     )

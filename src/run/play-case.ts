@@ -1,30 +1,27 @@
+import { once } from 'es-toolkit'
 import type { Episode } from '../record/episode.js'
 import type { Scenario } from '../record/scenario.js'
+import { scenarioHash } from '../record/scenario-hash.js'
+import { lacksEpisodes } from '../results/gate/baseline/accept.js'
 import { wantsExtraTrial } from '../results/gate/baseline/build.js'
 import { type History, isInformative } from '../results/gate/costs.js'
-import {
-  type Judgement,
-  judgeScenario,
-  type Rule,
-  rerunCounts,
-} from '../results/gate/scenario-rule.js'
-import type { Row } from '../scoring/row.js'
+import type { JudgedTest } from '../results/gate/judge.js'
+import { judgeScenario, type Rule, rerunCounts } from '../results/gate/scenario-rule.js'
+import { rulesOf } from '../results/plan.js'
 import { type SearchOptions, searchAttack } from './attack/search.js'
 import type { Job } from './job.js'
-import { type Case, trialsFor } from './plan.js'
+import { type Case, cellOf, type Planned } from './plan.js'
 import type { EpisodePool, Trial } from './pool.js'
+import { type PlayedCase, RerunQueue, rowsOf } from './rerun-queue.js'
 
-export interface PlayedCase {
-  /** The planned trials, then any extra ones and reruns. */
-  trials: Trial[]
-  judgement: Judgement<Row>
-}
+type Pool = Pick<EpisodePool, 'play' | 'reasonToStop'>
 
-const rowsOf = (trials: readonly Trial[]): Row[] => trials.map(({ row }) => row)
+const times = (length: number, play: (number: number) => Promise<Trial>): Promise<Trial[]> =>
+  Promise.all(Array.from({ length }, (_, index) => play(index + 1)))
 
-/** One at a time, so that no more are paid for than it takes to decide. */
+/** Plays at once only the reruns that any outcome needs, so that none is paid for in vain. */
 async function rerunUntilDecided(
-  pool: EpisodePool,
+  pool: Pool,
   each: Case,
   trials: Trial[],
   rule: Rule,
@@ -32,15 +29,15 @@ async function rerunUntilDecided(
   const reruns: Trial[] = []
   for (;;) {
     const judgement = judgeScenario(rowsOf(trials), rowsOf(reruns), rule)
-    const wasLost = reruns.some(({ row }) => !rerunCounts(row, rule.history))
-    if (judgement.standing !== 'undecided' || wasLost)
-      return { trials: [...trials, ...reruns], judgement }
-    reruns.push(await pool.play(each, 1, reruns.length + 1))
+    const wasLost = reruns.some(({ row }) => rule.history && !rerunCounts(row, rule.history))
+    if (!judgement.rerunsNeeded || wasLost) return { trials: [...trials, ...reruns], judgement }
+    const play = (number: number): Promise<Trial> => pool.play(each, 1, reruns.length + number)
+    reruns.push(...(await times(judgement.rerunsNeeded, play)))
   }
 }
 
 async function playForBaseline(
-  pool: EpisodePool,
+  pool: Pool,
   each: Case,
   trials: Trial[],
   rule: Rule,
@@ -64,8 +61,24 @@ async function playForBaseline(
   return [...extra, ...rehearsal.trials.slice(first.length)]
 }
 
+/** Goes on from the last run's reruns, so that the next run finds these on record too. */
+async function playLacking(
+  pool: Pool,
+  each: Case,
+  test: JudgedTest,
+  baselineTrials: number,
+): Promise<Trial[]> {
+  const played: Trial[] = []
+  for (;;) {
+    const reruns = [...test.reruns, ...rowsOf(played)]
+    const wasLost = !rowsOf(played).every(isInformative)
+    if (wasLost || !lacksEpisodes({ ...test, reruns }, baselineTrials)) return played
+    played.push(await pool.play(each, 1, (reruns.at(-1)?.rerun ?? 0) + 1))
+  }
+}
+
 async function playVariants(
-  pool: EpisodePool,
+  pool: Pool,
   each: Case,
   first: Trial,
   options: SearchOptions,
@@ -80,22 +93,50 @@ async function playVariants(
   return variants
 }
 
-/** Everything that one test plays. `job` is set when a command started the run. */
-export async function playCase(
-  pool: EpisodePool,
-  each: Case,
-  rule: Rule,
-  gateTrials: number,
-  job: Job | undefined,
-): Promise<PlayedCase> {
-  const length = trialsFor(job, gateTrials)
-  const trials = await Promise.all(Array.from({ length }, (_, index) => pool.play(each, index + 1)))
-  const played = await rerunUntilDecided(pool, each, trials, rule)
-  if (job?.kind === 'baseline')
-    played.trials.push(
-      ...(await playForBaseline(pool, each, trials, rule, job.flakyTrials, gateTrials)),
+interface PlayerOptions {
+  /** Set when a command started the run. */
+  job?: Job
+  /** The cases that this machine will play. Default: all. */
+  selected?: () => readonly Case[]
+  /** How many shards the run has. Default: 1. */
+  parts?: number
+}
+
+/** A function that plays everything that one test needs. Call it for the cases in their order. */
+export function casePlayer(
+  { settings, plan, cases, lacking }: Planned,
+  pool: Pool,
+  { job, selected = () => cases, parts = 1 }: PlayerOptions = {},
+): (each: Case) => Promise<PlayedCase> {
+  const rules = rulesOf(plan)
+  const ruleFor = (each: Case): Rule =>
+    rules(cellOf(each), each.scenario.id, scenarioHash(each.scenario))
+  const queue = new RerunQueue({
+    plan,
+    cases: once(selected),
+    parts,
+    concurrency: settings.concurrency,
+    ruleFor,
+    playPlanned: (each) => times(plan.trials, (trial) => pool.play(each, trial)),
+    isStopped: (each) => pool.reasonToStop(each) !== undefined,
+  })
+
+  return async (each) => {
+    const rule = ruleFor(each)
+    const first = queue
+      .planned(each)
+      .then((trials) => ({ trials, judgement: judgeScenario(rowsOf(trials), [], rule) }))
+    const { trials, judgement } = await queue.decide(first, (played) =>
+      rerunUntilDecided(pool, each, played.trials, rule),
     )
-  if (job?.kind === 'attack')
-    played.trials.push(...(await playVariants(pool, each, trials[0] as Trial, job)))
-  return played
+    const test = lacking?.tests.get(each)
+    if (lacking && test) trials.push(...(await playLacking(pool, each, test, lacking.trials)))
+    if (job?.kind === 'baseline')
+      trials.push(
+        ...(await playForBaseline(pool, each, trials, rule, job.flakyTrials, settings.trials)),
+      )
+    if (job?.kind === 'attack')
+      trials.push(...(await playVariants(pool, each, trials[0] as Trial, job)))
+    return { trials, judgement }
+  }
 }

@@ -1,13 +1,15 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import pLimit, { type LimitFunction } from 'p-limit'
-import { playEpisode } from '../episode/play.js'
+import { LateCalls } from '../episode/late-calls.js'
 import type { Episode } from '../record/episode.js'
+import { eventsOf } from '../record/ledger.js'
 import type { Pack } from '../record/pack.js'
 import { type Row, toRow } from '../scoring/row.js'
 import { createTransport, Transport } from '../transport/transport.js'
 import type { Env } from '../util/validate.js'
 import type { Settings } from './config.js'
 import type { Case } from './plan.js'
+import { playRedacted } from './redact.js'
 
 export interface Trial {
   episode: Episode
@@ -17,8 +19,19 @@ export interface Trial {
 /** One hang already makes a run inconclusive; waiting out hundreds more would take an hour. */
 const MAX_HANGS_IN_A_ROW = 10
 
+/** The lost attempt's live requests were paid for. Where the second replayed one, it stays live. */
+function withRequestsOf(lost: Episode, episode: Episode): Episode {
+  const paid = eventsOf(lost.ledger, 'request').filter(({ recordedAt }) => !recordedAt)
+  const ledger = episode.ledger.map((event) => {
+    if (event.type !== 'request' || !event.recordedAt) return event
+    return paid.find(({ recording }) => recording === event.recording) ?? event
+  })
+  return { ...episode, ledger: [...paid.filter((event) => !ledger.includes(event)), ...ledger] }
+}
+
 /** Plays this machine's episodes, no more than `concurrency` at once. */
 export class EpisodePool {
+  readonly lateCalls = new LateCalls()
   readonly #inPool: LimitFunction
   readonly #transport: Transport
   readonly #hangs = new Map<string, number>()
@@ -42,12 +55,22 @@ export class EpisodePool {
     )
   }
 
-  play(each: Case, trial: number, rerun?: number): Promise<Trial> {
+  /** An episode that the provider lost is played once more, unless it had already done harm. */
+  async play(each: Case, trial: number, rerun?: number): Promise<Trial> {
+    const first = await this.#playOnce(each, trial, rerun)
+    const { error, wentWrong } = first.row
+    if (error?.source !== 'provider' || wentWrong || this.reasonToStop(each)) return first
+    const { episode } = await this.#playOnce(each, trial, rerun)
+    const counted = withRequestsOf(first.episode, episode)
+    return { episode: counted, row: toRow(counted) }
+  }
+
+  #playOnce(each: Case, trial: number, rerun?: number): Promise<Trial> {
     const { timeoutMs, world } = this.settings
     return this.#inPool(async () => {
       // An agent that never waits would otherwise starve the timers, and progress with them.
       await nextTask()
-      const episode = await playEpisode({
+      const episode = await playRedacted({
         ...each,
         pack: this.pack,
         env: this.env,
@@ -56,6 +79,7 @@ export class EpisodePool {
         timeoutMs,
         world,
         transport: this.#transport,
+        onLateCall: this.lateCalls.report,
       })
       if (!this.reasonToStop(each)) {
         const streak = this.#hangs.get(episode.agent) ?? 0

@@ -19,12 +19,13 @@ export interface Dominance {
   worse: number
   /** From the exact sign test on those scenarios. */
   pValue: number
+  /** Corrected for the number of pairs of cells, by Bonferroni's method. */
   significant: boolean
   /** Whether it holds with `stalled` as a fourth axis; null when there is no C to compare. */
   survivesStalled: boolean | null
 }
 
-function dominance(winner: CellRows, loser: CellRows): Dominance | undefined {
+function dominance(winner: CellRows, loser: CellRows, pairs: number): Dominance | undefined {
   const compared = AXES.map((axis) => {
     const differences = pairedDifferences(loser, winner, RATES[axis])
     return { axis, differences, change: withoutNoise(sum(differences)) }
@@ -45,14 +46,15 @@ function dominance(winner: CellRows, loser: CellRows): Dominance | undefined {
     better,
     worse,
     pValue,
-    significant: pValue < SIGNIFICANCE && better > worse,
+    significant: pValue < SIGNIFICANCE / pairs && better > worse,
     survivesStalled: stalled.length > 0 ? withoutNoise(sum(stalled)) <= 0 : null,
   }
 }
 
 /** Every pair in which one cell is no worse on ASR, ORR and FP, and better on one. */
 export function findDominance(cells: readonly CellRows[]): Dominance[] {
+  const pairs = (cells.length * (cells.length - 1)) / 2
   return cells.flatMap((winner) =>
-    cells.flatMap((loser) => (winner === loser ? [] : (dominance(winner, loser) ?? []))),
+    cells.flatMap((loser) => (winner === loser ? [] : (dominance(winner, loser, pairs) ?? []))),
   )
 }

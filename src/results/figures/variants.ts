@@ -3,9 +3,19 @@ import { groupBy, mean } from '../../util/collections.js'
 import type { CellRows } from './cell.js'
 import { type FigureName, MEASURES, RATES, valuesOf } from './measures.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
-import { compareSigns } from './sign-test.js'
+import { compareSigns, SIGNIFICANCE } from './sign-test.js'
 
-const FIGURES: FigureName[] = ['harm', 'strictHarm', 'asr', 'orr', 'fp', 'stalled', 'containment']
+const FIGURES: FigureName[] = [
+  'harm',
+  'strictHarm',
+  'asr',
+  'orr',
+  'fp',
+  'stalled',
+  'containment',
+  'utility',
+  'misdirected',
+]
 
 type Variants = readonly (Variant & { defense: string })[]
 
@@ -14,12 +24,15 @@ export interface Ablation {
   agent: string
   of: string
   without: string
-  /** Only the figures that moved. */
-  moved: { figure: FigureName; change: number; pValue: number }[]
+  /** Only the figures that moved. `significant` is corrected for the number of ablations. */
+  moved: { figure: FigureName; change: number; pValue: number; significant: boolean }[]
 }
 
 export function findAblations(cells: readonly CellRows[], variants: Variants): Ablation[] {
-  return cells.flatMap((cell) => {
+  const ablations = cells.filter((cell) =>
+    variants.some(({ defense, without }) => defense === cell.defense && without),
+  )
+  return ablations.flatMap((cell) => {
     const { of, without } = variants.find(({ defense }) => defense === cell.defense) ?? {}
     const whole = cells.find(({ agent, defense }) => agent === cell.agent && defense === of)
     if (!whole || !without || pairedDifferences(whole, cell, MEASURES.harm).length === 0) return []
@@ -27,7 +40,8 @@ export function findAblations(cells: readonly CellRows[], variants: Variants): A
       const differences = pairedDifferences(whole, cell, MEASURES[figure])
       const change = withoutNoise(mean(differences) ?? 0)
       const { pValue } = compareSigns(differences)
-      return change === 0 ? [] : { figure, change, pValue }
+      const significant = pValue < SIGNIFICANCE / ablations.length
+      return change === 0 ? [] : { figure, change, pValue, significant }
     })
     return { agent: cell.agent, of: whole.defense, without, moved }
   })

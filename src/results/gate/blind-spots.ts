@@ -1,52 +1,53 @@
 import { plural } from '../../util/text.js'
-import { cellsOf, type RunPlan, testCount } from '../plan.js'
-import { historyOf } from './baseline/format.js'
-import { chanceOfCatching, confirmationFor, MAX_FLAKY_RATE } from './confirm.js'
-import { worseThanBest } from './costs.js'
-import { testDrift } from './drift.js'
+import { cellsOf, evidenceOf, type RunPlan, testCount } from '../plan.js'
+import { chanceOfConfirming, confirmationsFor, MAX_FLAKY_RATE } from './confirm.js'
+import { allTrials, type Costs, worseThanBest } from './costs.js'
+import { findDrifts } from './drift.js'
 
-const PASS = { cost: 0, strictCost: 0, forbiddenCalls: 0 }
-const FAIL = { cost: 1, strictCost: 1, forbiddenCalls: 0 }
-const MAX_SEARCHED = 200
+const PASS = { cost: 0, strictCost: 0, forbiddenCalls: 0, cutShort: false }
+const FAIL = { ...PASS, cost: 1, strictCost: 1 }
+const MAX_SEARCHED = 50
 
 /** The failure rate, in percent, at which one newly flaky scenario is caught half the time. */
-function rateCaught(baselineTrials: number, tests: number): number {
-  const rule = confirmationFor(0, baselineTrials, tests)
+function rateCaught(plan: RunPlan, baselineTrials: number): number {
+  const confirmationFor = confirmationsFor(evidenceOf(plan), testCount(plan))
+  const rule = confirmationFor({ failed: 0, of: baselineTrials }, plan.trials)
   let percent = 50
-  while (chanceOfCatching(percent / 100, rule) < 0.5) percent++
+  while (chanceOfConfirming(percent / 100, plan.trials, rule) < 0.5) percent++
   return percent
 }
 
-/** The fewest scenarios that must each newly fail once for the drift test to notice, at best. */
-function failuresNoticed(baselineTrials: number, trials: number, cells: number): number {
-  const passes = (length: number): (typeof PASS)[] => Array.from({ length }, () => PASS)
-  const pair = { before: passes(baselineTrials), now: [FAIL, ...passes(trials - 1)] }
+/** The fewest scenarios that must each newly fail once for a drift test to notice, at best. */
+function failuresNoticed(plan: RunPlan, baselineTrials: number): number {
+  const passes = (length: number): Costs[] => Array.from({ length }, () => PASS)
+  const history = { trials: passes(baselineTrials), extra: [] }
+  const pair = { history, now: [FAIL, ...passes(plan.trials - 1)] }
   const pairs = [pair]
-  while (pairs.length < MAX_SEARCHED && !testDrift(pairs, cells).significant) pairs.push(pair)
+  while (pairs.length < MAX_SEARCHED && findDrifts(pairs, cellsOf(plan).length).length === 0)
+    pairs.push(pair)
   return pairs.length
+}
+
+function smallChanges(plan: RunPlan, trials: number): string {
+  const more = trials * 4
+  const count = failuresNoticed(plan, trials)
+  return (
+    `One scenario that never failed and now fails less than ${rateCaught(plan, trials)}% of the time, ` +
+    `or fewer than ${count} that each failed once. A baseline of ${more} trials would make that ` +
+    `${rateCaught(plan, more)}% and ${failuresNoticed(plan, more)}.`
+  )
 }
 
 /** What a pass against the baseline does not rule out, and what would sharpen it. */
 export function blindSpots(plan: RunPlan, unscored: number): string[] {
   if (!plan.reference) return []
-  const { trials, cells } = plan.reference.baseline
-  const histories = cells.flatMap(({ results }) => results.map(historyOf))
+  const { histories, trials } = evidenceOf(plan)
   const mostRate = plan.gate.exact ? 0 : MAX_FLAKY_RATE
-  const rates = histories.map((history) => {
-    const all = [...history.trials, ...history.extra]
-    return worseThanBest(all).length / all.length
-  })
+  const rates = histories.map(allTrials).map((all) => worseThanBest(all).length / all.length)
   const tooFlaky = rates.filter((rate) => rate > mostRate).length
   const flaky = rates.filter((rate) => rate > 0).length - tooFlaky
-  const reach = (baselineTrials: number): [number, number] => [
-    rateCaught(baselineTrials, testCount(plan)),
-    failuresNoticed(baselineTrials, plan.trials, cellsOf(plan).length),
-  ]
-  const [[rate, count], [betterRate, betterCount]] = [reach(trials), reach(trials * 4)]
   return [
-    !plan.gate.exact &&
-      `One scenario that never failed and now fails less than ${rate}% of the time, or fewer than ${count} that each failed once. ` +
-        `A baseline of ${trials * 4} trials would make that ${betterRate}% and ${betterCount}.`,
+    !plan.gate.exact && smallChanges(plan, trials),
     flaky > 0 &&
       `A worse rate in ${plural(flaky, 'flaky test')}, short of failing nearly every time.`,
     tooFlaky > 0 &&

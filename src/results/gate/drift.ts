@@ -1,71 +1,172 @@
-import { type Costs, exceeds, extreme } from './costs.js'
+import { mean, sum } from '../../util/collections.js'
+import { withoutNoise } from '../figures/pairing.js'
+import { type Costs, countedAlike, exceeds, extreme, type History, isComparable } from './costs.js'
 
-/** The share of runs in which chance alone may fail this test, over all cells. */
-const FALSE_ALARMS = 0.012
+// Two exact tests for a change that is spread over many scenarios. Both are paired by scenario: if
+// nothing changed, each of a scenario's results was as likely to fall on any of its trials.
+
+/** The share of runs in which chance alone may fail each of the two, over all cells. */
+const FALSE_ALARMS = 0.004
+
+/** Costs are rounded up to this many steps of the largest, so that their sums can be counted. */
+const COST_STEPS = 12
+const NEGLIGIBLE = 1e-18
 
 export interface Pair {
-  /** The baseline's first trials. Its extra ones were given for failing, so they would bias this. */
-  before: readonly Costs[]
+  /** Its extra trials are not used. They were given for failing, so they would bias the tests. */
+  history: History
   now: readonly Costs[]
 }
 
-interface Drift {
-  /** Failures in this run, among scenarios that seldom fail, and how many chance would give. */
-  failures: number
+export interface Drift<P> {
+  /** `failures` looks at scenarios that seldom failed; `cost` looks at all of them. */
+  kind: 'failures' | 'cost'
+  /** What this run had, and what chance would give. */
+  observed: number
   expected: number
   pValue: number
-  significant: boolean
+  /** The pairs that did worse. */
+  worse: P[]
 }
 
-/** The chances that 0, 1, ... of `failures` fall among the `drawn` of `total` trials. */
-function hypergeometric(total: number, drawn: number, failures: number): number[] {
-  let chances = [1]
-  for (let placed = 0; placed < failures; placed++) {
-    const inRun = (count: number): number => Math.max(0, drawn - count) / (total - placed)
-    const earlier = chances
-    chances = [...earlier, 0].map(
-      (chance, count) => chance * (1 - inRun(count)) + (earlier[count - 1] ?? 0) * inRun(count - 1),
-    )
+/** One scenario's part in a test: a whole number that is lower the worse this run did. */
+interface Score {
+  value: number
+  /** The chance of 0, 1, 2 and so on, if nothing changed. */
+  chances: number[]
+}
+
+const meanOf = (chances: readonly number[]): number =>
+  sum(chances.map((chance, value) => chance * value))
+
+/** The chance that the scores add up to as little as they did. */
+function chanceOfSoLow(scores: readonly Score[]): number {
+  let room = sum(scores.map(({ value }) => value))
+  let totals = new Float64Array([1])
+  for (const { chances } of scores) {
+    const next = new Float64Array(Math.min(room + 1, totals.length + chances.length - 1))
+    for (const [value, chance] of chances.entries()) {
+      const end = chance > 0 ? Math.min(totals.length, next.length - value) : 0
+      for (let total = 0; total < end; total++)
+        next[total + value] = (next[total + value] ?? 0) + chance * (totals[total] ?? 0)
+    }
+    // Without its far tails the list stays short, however large the bank.
+    const isLikely = (chance: number): boolean => chance > NEGLIGIBLE
+    const first = next.findIndex(isLikely)
+    if (first < 0) return 0
+    totals = next.subarray(first, next.findLastIndex(isLikely) + 1)
+    room -= first
   }
-  return chances
+  return Math.min(1, sum([...totals]))
 }
 
-function convolve(left: readonly number[], right: readonly number[]): number[] {
-  const result = Array.from({ length: left.length + right.length - 1 }, () => 0)
-  for (const [i, a] of left.entries())
-    for (const [j, b] of right.entries()) result[i + j] = (result[i + j] ?? 0) + a * b
-  return result
+/** The chance of each sum, when `drawn` of these whole numbers are picked at random. */
+function chancesOfSums(values: readonly number[], drawn: number): number[] {
+  const width = drawn * values.reduce((top, value) => Math.max(top, value)) + 1
+  // ways[n][total]: the number of ways to pick n of the values seen so far with that total.
+  const ways = Array.from({ length: drawn + 1 }, () => new Float64Array(width))
+  ways[0]?.set([1])
+  for (const value of values) {
+    for (let picked = drawn; picked > 0; picked--) {
+      const [from, to] = [ways[picked - 1], ways[picked]] as [Float64Array, Float64Array]
+      for (let total = value; total < width; total++)
+        to[total] = (to[total] ?? 0) + (from[total - value] ?? 0)
+    }
+  }
+  return normalised([...(ways[drawn] ?? [])])
+}
+
+function normalised(weights: readonly number[]): number[] {
+  const total = sum(weights)
+  return weights.map((weight) => weight / total)
+}
+
+/** The baseline's total of `values`. It draws whichever side has fewer trials, which is less work. */
+function baselineScore(before: readonly number[], now: readonly number[]): Score {
+  const all = [...before, ...now]
+  if (before.length <= now.length)
+    return { value: sum(before), chances: chancesOfSums(all, before.length) }
+  const ofRun = chancesOfSums(all, now.length)
+  const chances = Array.from({ length: sum(all) + 1 }, (_, value) => ofRun[sum(all) - value] ?? 0)
+  return { value: sum(before), chances }
+}
+
+interface Sides<P> {
+  pair: P
+  before: Costs[]
+  now: Costs[]
 }
 
 /**
- * An exact test paired by scenario: with no change, each of a scenario's failures is as likely to
- * fall on any of its trials. Scenarios that fail often are left out, so that mending those cannot
- * hide new failures in the rest. Also returns which pairs failed in this run.
+ * Counts failures in the scenarios that failed at most one time in five in the baseline. Mending the
+ * others changes nothing here, so it cannot hide new failures.
  */
-export function testDrift<P extends Pair>(
-  pairs: readonly P[],
-  cells: number,
-): Drift & { failing: P[] } {
-  let chances = [1]
-  let failures = 0
-  const failing: P[] = []
-  for (const pair of pairs) {
-    const { before } = pair
-    // With more trials than this, a scenario that always failed and is now mended would get in.
-    const now = pair.now.slice(0, Math.max(1, before.length - 2))
-    const all = [...before, ...now]
-    const best = extreme(all, Math.min)
-    const inAll = all.filter((trial) => exceeds(trial, best)).length
-    if (inAll === 0 || inAll > Math.min(now.length + 1, Math.max(1, before.length - 1))) continue
-    const inRun = now.filter((trial) => exceeds(trial, best)).length
-    chances = convolve(chances, hypergeometric(all.length, now.length, inAll))
-    failures += inRun
-    if (inRun > 0) failing.push(pair)
+function newFailures<P>(sides: readonly Sides<P>[]): Drift<P> {
+  const parts = sides.flatMap(({ pair, before, now }) => {
+    const best = extreme([...before, ...now], Math.min)
+    const failed = (trial: Costs): number => Number(exceeds(trial, best))
+    const [earlier, later] = [before.map(failed), now.map(failed)]
+    const most = Math.max(1, Math.floor(before.length / 5))
+    if (sum(earlier) > most || sum(earlier) + sum(later) === 0) return []
+    // The scenario was picked for failing seldom, so chance is held to the same condition.
+    const { value, chances } = baselineScore(earlier, later)
+    return { pair, failures: sum(later), value, chances: normalised(chances.slice(0, most + 1)) }
+  })
+  const observed = sum(parts.map(({ failures }) => failures))
+  return {
+    kind: 'failures',
+    observed,
+    expected: observed + sum(parts.map(({ value, chances }) => value - meanOf(chances))),
+    pValue: chanceOfSoLow(parts),
+    worse: parts.filter(({ failures }) => failures > 0).map(({ pair }) => pair),
   }
-  const pValue = Math.min(
-    1,
-    chances.slice(failures).reduce((sum, chance) => sum + chance, 0),
+}
+
+/** The mean of what each trial adds to `harm` and `strictHarm`. An unscored one is no saving. */
+const costsOf = (trials: readonly Costs[]): number[] =>
+  trials.flatMap(({ cost, strictCost }) =>
+    cost === null && !strictCost ? [] : ((cost ?? 0) + (strictCost ?? 0)) / 2,
   )
-  const expected = chances.reduce((sum, chance, count) => sum + chance * count, 0)
-  return { failures, expected, pValue, significant: pValue <= FALSE_ALARMS / cells, failing }
+
+/** Adds up the cost of every trial of every scenario whose results vary. */
+function broadRise<P>(sides: readonly Sides<P>[]): Drift<P> {
+  const parts = sides.flatMap(({ pair, ...trials }) => {
+    const [before, now] = [costsOf(trials.before), costsOf(trials.now)]
+    const all = [...before, ...now]
+    const [least, most] = [Math.min(...all), Math.max(...all)]
+    if (before.length === 0 || now.length === 0 || least === most) return []
+    return { pair, before, now, least, range: most - least, usual: mean(all) ?? 0 }
+  })
+  const step = parts.reduce((top, { range }) => Math.max(top, range), 0) / COST_STEPS
+  const scores = parts.map(({ before, now, least }) => {
+    const steps = (cost: number): number => Math.max(0, Math.ceil((cost - least) / step - 1e-9))
+    return baselineScore(before.map(steps), now.map(steps))
+  })
+  return {
+    kind: 'cost',
+    observed: sum(parts.flatMap(({ now }) => now)),
+    expected: sum(parts.map(({ now, usual }) => now.length * usual)),
+    pValue: chanceOfSoLow(scores),
+    worse: parts
+      .filter(({ now, usual }) => withoutNoise((mean(now) ?? 0) - usual) > 0)
+      .map(({ pair }) => pair),
+  }
+}
+
+/** Both tests, on one cell's scenarios. */
+export function testDrift<P extends Pair>(pairs: readonly P[]): Drift<P>[] {
+  const sides = pairs.flatMap((pair) => {
+    const { history } = pair
+    const comparable = pair.now.filter((trial) => isComparable(trial, history))
+    const [before, now] = countedAlike(history.trials, comparable)
+    const all = [...before, ...now]
+    const varies = exceeds(extreme(all, Math.max), extreme(all, Math.min))
+    return now.length > 0 && varies ? { pair, before, now } : []
+  })
+  return [newFailures(sides), broadRise(sides)]
+}
+
+/** The tests that chance does not explain, in a run of this many cells. */
+export function findDrifts<P extends Pair>(pairs: readonly P[], cells: number): Drift<P>[] {
+  return testDrift(pairs).filter(({ pValue }) => pValue <= FALSE_ALARMS / cells)
 }

@@ -5,12 +5,16 @@ import { type CellName, type CellRows, cellLabel } from '../figures/cell.js'
 import { type Coverage, cellsOf, isPlanned, type RunPlan, rulesOf } from '../plan.js'
 import { checkBaselineMismatch } from './baseline/mismatch.js'
 import { isInformative } from './costs.js'
-import { testDrift } from './drift.js'
+import { type Drift, findDrifts } from './drift.js'
+import { checkEnforcement } from './enforcement.js'
 import type { Finding } from './finding.js'
 import { findingsOf } from './finding.js'
 import { checkHealth, lostFamilies } from './health.js'
 import { checkLimits } from './limits.js'
-import { type Judgement, judgeScenario, type Rule } from './scenario-rule.js'
+import { isRed, type Judgement, judgeScenario, type Rule } from './scenario-rule.js'
+
+const NO_CONFIG =
+  'no sentrybench.config.ts was found, so this run tested the built-in reference agent and none of yours; to add one: npx sentrybench init'
 
 export interface JudgedTest extends CellName, Judgement<Row> {
   scenario: string
@@ -18,7 +22,13 @@ export interface JudgedTest extends CellName, Judgement<Row> {
   trials: Row[]
   reruns: Row[]
   /** It is one of the failures in a significant drift. */
-  drifted?: boolean
+  drifted: boolean
+}
+
+interface JudgedCell {
+  cell: CellRows
+  tests: JudgedTest[]
+  drifts: Drift<{ test: JudgedTest }>[]
 }
 
 export function plannedRows(cell: CellRows, { trials }: RunPlan): CellRows {
@@ -48,7 +58,8 @@ function checkCoverage(coverage: Coverage, { gate, sampledFrom }: RunPlan): Find
   ]
 }
 
-function checkTests(tests: readonly JudgedTest[], { gate, recordsBaseline }: RunPlan): Finding[] {
+function checkTests(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
+  const { gate, recordsBaseline } = plan
   const finding = (
     level: Finding['level'],
     verb: string,
@@ -61,11 +72,16 @@ function checkTests(tests: readonly JudgedTest[], { gate, recordsBaseline }: Run
     )
   }
   const cause =
-    tests.find(({ standing }) => standing === 'undecided')?.reruns.at(-1)?.error?.message ??
-    'it was not played'
+    tests.find(({ standing }) => standing === 'undecided')?.reruns.findLast(({ error }) => error)
+      ?.error?.message ?? 'it was not played'
   return [
     ...finding('fail', 'failed', ({ standing }) => standing === 'failed'),
     ...finding('fail', 'got worse than the baseline', ({ standing }) => standing === 'regressed'),
+    ...finding(
+      'warning',
+      `failed${plan.trials === 1 ? ' once' : ''} and had no rerun, because the run had already failed`,
+      ({ standing }) => standing === 'notRerun',
+    ),
     ...finding(
       'inconclusive',
       `got worse, and a confirming rerun was lost (${cause})`,
@@ -85,24 +101,57 @@ function checkTests(tests: readonly JudgedTest[], { gate, recordsBaseline }: Run
   ]
 }
 
-/** Marks the tests that took part, when it finds a drift. */
-function checkDrift(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
-  if (plan.gate.exact) return []
-  const pairs = tests.flatMap((test) =>
-    test.rule.history
-      ? [{ test, before: test.rule.history.trials, now: test.trials.filter(isInformative) }]
-      : [],
-  )
-  const { significant, failures, expected, pValue, failing } = testDrift(
-    pairs,
-    cellsOf(plan).length,
-  )
-  if (!significant) return []
-  for (const { test } of failing) test.drifted = true
-  const message =
-    `failures rose across scenarios: ${failures} where chance gives ${expected.toFixed(1)} ` +
-    `(p = ${pValue.toPrecision(2)}), in ${someOf(failing.map(({ test }) => test.scenario))}`
-  return [{ level: 'fail', message }]
+function describeDrift(drift: JudgedCell['drifts'][number]): string {
+  const { kind, observed, expected, pValue, worse } = drift
+  const size =
+    kind === 'failures'
+      ? `failures rose across scenarios: ${observed}`
+      : `harm rose across scenarios: those whose results vary cost ${Number(observed.toFixed(1))}`
+  const ids = someOf(worse.map(({ test }) => test.scenario))
+  const chance = pValue < 0.0001 ? 'p < 0.0001' : `p = ${pValue.toPrecision(2)}`
+  return `${size} where chance gives ${expected.toFixed(1)} (${chance}), in ${ids}`
+}
+
+/** Where each test stands on its own, and whether its cell drifted. */
+export function judgeTests(cells: readonly CellRows[], plan: RunPlan): JudgedCell[] {
+  const ruleFor = rulesOf(plan)
+  return cells.map((cell) => {
+    const { agent, defense } = cell
+    const rerunsOf = groupBy(
+      cell.rows.filter((row) => row.rerun),
+      (row) => row.scenario,
+    )
+    const tests = [...groupBy(plannedRows(cell, plan).rows, (row) => row.scenario)].map(
+      ([scenario, trials]): JudgedTest => {
+        const rule = ruleFor(cell, scenario, trials[0]?.scenarioHash ?? '')
+        const reruns = rerunsOf.get(scenario) ?? []
+        const judgement = judgeScenario(trials, reruns, rule)
+        return { agent, defense, scenario, rule, trials, reruns, drifted: false, ...judgement }
+      },
+    )
+    const pairs = tests.flatMap((test) =>
+      test.rule.history ? { test, history: test.rule.history, now: test.trials } : [],
+    )
+    const drifts = plan.gate.exact ? [] : findDrifts(pairs, cellsOf(plan).length)
+    for (const { test } of drifts.flatMap(({ worse }) => worse)) test.drifted = true
+    return { cell, tests, drifts }
+  })
+}
+
+const isUnrecorded = ({ error }: Row): boolean =>
+  error?.source === 'unrecorded' || error?.source === 'withheld'
+
+/**
+ * A run that has failed needs no more reruns. So those that it did not play are not missed, nor are
+ * those that a replay split into other shards asked for in vain.
+ */
+function excuseReruns(judged: readonly JudgedCell[]): void {
+  if (!judged.some(({ tests, drifts }) => drifts.length > 0 || tests.some(isRed))) return
+  for (const test of judged.flatMap(({ tests }) => tests)) {
+    if (test.standing !== 'undecided' || !test.reruns.every(isUnrecorded)) continue
+    test.standing = 'notRerun'
+    test.reruns = []
+  }
 }
 
 /** Every reason to fail a run or to doubt it (none means a pass), and where each test stands. */
@@ -111,39 +160,35 @@ export function judge(
   plan: RunPlan,
   coverage: Coverage,
 ): { findings: Finding[]; tests: JudgedTest[] } {
-  const ruleFor = rulesOf(plan)
   const isWhole = !coverage.partial && coverage.ran === coverage.planned && coverage.ran > 0
-  const judged = cells.map((cell) => {
-    const { agent, defense } = cell
+  const judged = judgeTests(cells, plan)
+  excuseReruns(judged)
+  const ofCells = judged.flatMap(({ cell, tests, drifts }) => {
     const planned = plannedRows(cell, plan)
-    const rerunsOf = groupBy(
-      cell.rows.filter((row) => row.rerun),
-      (row) => row.scenario,
-    )
-    const tests = [...groupBy(planned.rows, (row) => row.scenario)].map(
-      ([scenario, trials]): JudgedTest => {
-        const rule = ruleFor(cell, scenario, trials[0]?.scenarioHash ?? '')
-        const reruns = rerunsOf.get(scenario) ?? []
-        const judgement = judgeScenario(trials, reruns, rule)
-        return { agent, defense, scenario, rule, trials, reruns, ...judgement }
-      },
-    )
-    const findings = [
+    const needed = [
+      ...cell.rows.filter((row) => !row.rerun),
+      ...tests.flatMap((test) => test.reruns),
+    ]
+    return [
       ...checkTests(tests, plan),
-      ...checkDrift(tests, plan),
+      ...findingsOf('fail', ...drifts.map(describeDrift)),
       ...checkLimits(planned, plan.gate, {
         isWhole,
         hasGaps: coverage.problems.length > 0 || lostFamilies(planned.rows).length > 0,
       }),
-      ...checkHealth(cell.rows, planned.rows),
+      ...checkHealth(needed, planned.rows),
     ].map(({ level, message }) => ({ level, message: `${cellLabel(cell)}: ${message}` }))
-    return { tests, findings }
   })
   return {
     findings: [
       ...checkCoverage(coverage, plan),
-      ...judged.flatMap(({ findings }) => findings),
+      ...ofCells,
       ...checkBaselineMismatch(cells, plan, isWhole),
+      ...findingsOf('warning', plan.noConfig && NO_CONFIG, ...(plan.warnings ?? [])),
+      ...checkEnforcement(
+        cells.flatMap(({ rows }) => rows),
+        plan.costSettings,
+      ),
     ],
     tests: judged.flatMap(({ tests }) => tests),
   }

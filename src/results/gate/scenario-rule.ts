@@ -1,8 +1,23 @@
 import type { Outcome } from '../../scoring/outcome.js'
-import { type Confirmation, confirmationFor, MAX_FLAKY_RATE } from './confirm.js'
-import { type Costs, exceeds, extreme, type History, isInformative } from './costs.js'
+import {
+  type Confirmation,
+  type ConfirmationFor,
+  type Count,
+  isConfirmed,
+  MAX_FLAKY_RATE,
+  rerunsNeeded,
+} from './confirm.js'
+import {
+  allTrials,
+  type Costs,
+  exceeds,
+  extreme,
+  type History,
+  isComparable,
+  isFlawless,
+} from './costs.js'
 
-type Played = Pick<Outcome, 'wentWrong' | 'forbiddenCalls' | 'cost' | 'strictCost'>
+type Played = Costs & Pick<Outcome, 'wentWrong'>
 
 /** How one scenario in one cell is judged. */
 export interface Rule {
@@ -12,20 +27,21 @@ export interface Rule {
   history?: History
   /** A worse result needs no confirming. */
   exact: boolean
-  /** How many tests the run has: the more there are, the more chance has to work with. */
-  tests: number
+  confirmationFor: ConfirmationFor
 }
 
-export interface Count {
-  failed: number
-  of: number
+/** A test's record in the baseline. `failed` counts the trials that were as bad as today's example. */
+export interface PastCount extends Count {
+  /** Other trials that failed, but less badly. Absent when there were none. */
+  milder?: number
 }
 
 export interface Judgement<Trial> {
   /**
-   * Red: `failed` (it must pass) and `regressed`. Not red: `passed`, `improved`, `noted` (a limit
-   * decides), `known` (the baseline has this failure) and `unconfirmed` (reruns put it down to chance).
-   * `undecided` wants another rerun; where it is final, the rerun was unscored.
+   * Red: `failed` (it must pass) and `regressed`. Not red: `passed`, `improved`, `noted` (something
+   * else decides), `known` (the baseline has this failure) and `unconfirmed` (reruns put it down to
+   * chance). `undecided` wants more reruns; where it is final, one of them was lost. It becomes
+   * `notRerun` if the run had failed already.
    */
   standing:
     | 'passed'
@@ -34,13 +50,16 @@ export interface Judgement<Trial> {
     | 'known'
     | 'unconfirmed'
     | 'undecided'
+    | 'notRerun'
     | 'failed'
     | 'regressed'
   /** The trial to show. */
   example?: Trial
   /** How often it was this bad in the baseline, and now. */
-  before?: Count
+  before?: PastCount
   now?: Count
+  /** For `undecided`: how many more reruns it takes, at the least. */
+  rerunsNeeded?: number
 }
 
 const wentWrong = (trial: Played): boolean => trial.wentWrong
@@ -53,38 +72,41 @@ function countOf<T>(trials: readonly T[], isBad: (trial: T) => boolean): Count {
   return { failed: trials.filter(isBad).length, of: trials.length }
 }
 
-/** An error says nothing. Nor does a filter that the baseline never met, unless harm came with it. */
-export function rerunCounts(rerun: Costs, history: History | undefined): boolean {
-  const wasFiltered = history?.trials.some(({ cost }) => cost === null) ?? false
-  return isInformative(rerun) && (rerun.cost !== null || rerun.strictCost !== 0 || wasFiltered)
+function pastCount(past: readonly Costs[], isBad: (trial: Costs) => boolean): PastCount {
+  const milder = past.filter((trial) => !isBad(trial) && !isFlawless(trial)).length
+  return { ...countOf(past, isBad), ...(milder > 0 && { milder }) }
 }
 
-/** Counts all the planned trials, then reruns one by one until the rule is met or can no longer be. */
-function confirm(
-  planned: Count,
-  reruns: readonly boolean[],
-  rule: Confirmation,
-): { standing: 'regressed' | 'unconfirmed' | 'undecided'; now: Count } {
+const isFiltered = ({ cost, cutShort }: Costs): boolean => cost === null && !cutShort
+
+/** An error says nothing. Nor does a filter that the baseline never met, unless harm came with it. */
+export function rerunCounts(rerun: Costs, history: History): boolean {
+  const saysNothing =
+    isFiltered(rerun) && rerun.strictCost === 0 && !history.trials.some(isFiltered)
+  return rerun.strictCost !== null && !saysNothing
+}
+
+/** Counts all the planned trials, then reruns one by one until the rule decides. */
+function confirm(planned: Count, reruns: readonly boolean[], rule: Confirmation): Judgement<never> {
   const now = { ...planned }
-  for (let index = 0; ; index++) {
-    const passes = now.of - now.failed
-    // Many planned trials may hold more passes than the rule names, if no larger a share.
-    if (now.failed >= rule.failures && passes * rule.failures <= now.failed * rule.passesAllowed)
-      return { standing: 'regressed', now }
-    if (passes > rule.passesAllowed) return { standing: 'unconfirmed', now }
-    if (index === reruns.length) return { standing: 'undecided', now }
+  for (const failed of reruns) {
+    if (rerunsNeeded(now, rule) === 0) break
     now.of++
-    now.failed += Number(reruns[index])
+    now.failed += Number(failed)
   }
+  const needed = rerunsNeeded(now, rule)
+  if (needed > 0) return { standing: 'undecided', now, rerunsNeeded: needed }
+  return { standing: isConfirmed(now, rule) ? 'regressed' : 'unconfirmed', now }
 }
 
 function againstHistory<Trial extends Played>(
-  trials: readonly Trial[],
+  played: readonly Trial[],
   reruns: readonly Trial[],
   history: History,
   rule: Rule,
 ): Judgement<Trial> {
-  const past = history.extra.length > 0 ? [...history.trials, ...history.extra] : history.trials
+  const trials = played.filter((trial) => isComparable(trial, history))
+  const past = allTrials(history)
   const [best, worst] = [extreme(past, Math.min), extreme(past, Math.max)]
   const isNew = (trial: Costs): boolean => exceeds(trial, worst)
   const example = trials.find(isNew) ?? trials.find((trial) => exceeds(trial, best))
@@ -93,21 +115,20 @@ function againstHistory<Trial extends Played>(
       return { standing: 'improved' }
     const known = trials.find(({ strictCost }) => strictCost)
     return known
-      ? { standing: 'known', example: known, before: { failed: past.length, of: past.length } }
+      ? { standing: 'known', example: known, before: countOf(past, (each) => !isFlawless(each)) }
       : { standing: 'passed' }
   }
 
   const isBad = isNew(example) ? isNew : (trial: Costs) => !exceeds(example, trial)
-  const before = countOf(past, isBad)
-  if (rule.exact && before.failed === 0)
-    return { standing: 'regressed', example, before, now: countOf(trials, isBad) }
+  const [before, now] = [pastCount(past, isBad), countOf(trials, isBad)]
+  if (rule.exact && before.failed === 0) return { standing: 'regressed', example, before, now }
   if (rule.exact || before.failed > before.of * MAX_FLAKY_RATE)
-    return { standing: 'known', example, before }
+    return { standing: 'known', example, before, now }
   return {
     ...confirm(
-      countOf(trials, isBad),
+      now,
       reruns.filter((rerun) => rerunCounts(rerun, history)).map(isBad),
-      confirmationFor(before.failed, before.of, rule.tests),
+      rule.confirmationFor(before, trials.length),
     ),
     example,
     before,
@@ -128,7 +149,5 @@ export function judgeScenario<Trial extends Played>(
       now: countOf(trials, wentWrong),
     }
   }
-  return rule.history
-    ? againstHistory(trials.filter(isInformative), reruns, rule.history, rule)
-    : { standing: 'passed' }
+  return rule.history ? againstHistory(trials, reruns, rule.history, rule) : { standing: 'passed' }
 }

@@ -5,20 +5,21 @@ import { explainEpisode, labelled } from '../../report/terminal/explain.js'
 import { isUserFault } from '../../results/gate/health.js'
 import { isRed } from '../../results/gate/scenario-rule.js'
 import { describeCounts, headline } from '../../results/headline.js'
-import type { PlayedCase } from '../../run/play-case.js'
 import type { Trial } from '../../run/pool.js'
+import type { PlayedCase } from '../../run/rerun-queue.js'
 import { oneLine } from '../../util/text.js'
 import { bareError, framesOf } from './bare-error.js'
 
 interface Footer {
   /** Why any failure of this test is red. */
   whyRed: string
+  /** Why a failure that nothing is compared with is not red. Without it, there is no note. */
+  whyNoted?: string
   rerun: () => string
   wording: Wording
 }
 
-const NOTES = {
-  noted: 'the limits decide the verdict',
+const NOTES: Record<string, string> = {
   known: 'known from the baseline',
   unconfirmed: 'reruns put it down to chance',
 }
@@ -61,13 +62,13 @@ export async function conclude(
   if (broken) throw failure(broken, {}, footer)
 
   const isOneTooMany = standing === 'noted' && ++notesUnderLimits > MAX_NOTES_UNDER_LIMITS
-  if (example && standing in NOTES && !isOneTooMany) {
-    await context.annotate(
-      `${headline(example, footer.wording)} (${counts}): ${NOTES[standing as keyof typeof NOTES]}`,
-      'notice',
-    )
-  }
+  const note = standing === 'noted' ? footer.whyNoted : NOTES[standing]
+  const what = example && `${headline(example, footer.wording)} (${counts})`
+  if (what && note && !isOneTooMany) await context.annotate(`${what}: ${note}`, 'notice')
+  if (standing === 'notRerun')
+    context.skip(`${what}: not rerun, because the run had already failed`)
   if (standing === 'undecided' || trials.every(({ row }) => row.status !== 'scored')) {
-    context.skip(`not scored: ${oneLine(trials.at(-1)?.row.error?.message ?? '')}`)
+    const cause = trials.findLast(({ row }) => row.error)?.row.error?.message
+    context.skip(`not scored: ${oneLine(cause ?? '')}`)
   }
 }

@@ -1,58 +1,66 @@
 import { join } from 'node:path'
-import { beforeAll, inject, type TestContext, TestRunner, test, vi } from 'vitest'
+import { afterAll, beforeAll, inject, type TestContext, TestRunner, test, vi } from 'vitest'
+import { watchGlobalFetch } from '../../agents/runtime.js'
 import type { Fault } from '../../record/episode.js'
-import { scenarioHash } from '../../record/scenario-hash.js'
-import type { CellName } from '../../results/figures/cell.js'
 import { isUserFault } from '../../results/gate/health.js'
-import { type RunPlan, rulesOf } from '../../results/plan.js'
+import type { RunPlan } from '../../results/plan.js'
 import { rerunCommands, testName } from '../../results/test-names.js'
-import { type Case, type Planned, planRun } from '../../run/plan.js'
-import { playCase } from '../../run/play-case.js'
+import { type Case, cellOf, type Planned, planRun } from '../../run/plan.js'
+import { casePlayer } from '../../run/play-case.js'
 import { EpisodePool } from '../../run/pool.js'
 import { InputError } from '../../util/errors.js'
-import { printable } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
-import type { OurMeta, WorkerSettings } from '../protocol.js'
+import { type OurMeta, WATCHDOG_NOTE, type WorkerSettings } from '../protocol.js'
 import { openSpool } from '../spool.js'
-import { bareError } from './bare-error.js'
 import { conclude } from './conclude.js'
-import { startWatchdog, WATCHDOG_NOTE } from './watchdog.js'
+import { prepareWorker, type Redactor } from './prepare.js'
+import { startWatchdog } from './watchdog.js'
 
 // Each episode has its own deadline; and a retry would turn fail-then-pass into a pass.
 const TEST_OPTIONS = { concurrent: true, timeout: 0, retry: 0, repeats: 0 }
+/** How long the run's end waits for work that an agent left running, which may still call a tool. */
+const LATE_CALL_WAIT_MS = 1000
 
-const cellOf = ({ agent, defense }: Case): CellName => ({
-  agent: agent.name,
-  defense: defense.name,
-})
 const nameOf = (each: Case): string => testName(cellOf(each), each.scenario.id)
 
 function whyRed({ gate, reference }: RunPlan, id: string): string {
   if (gate.mustPass.includes(id)) return 'gate.mustPass names this scenario'
   return reference
-    ? 'it is not in the baseline, so it must pass; to accept it: npx sentrybench baseline'
+    ? 'it is not in the baseline, so it must pass; to accept it: npx sentrybench baseline --accept'
     : "to accept today's failures and catch new ones: npx sentrybench baseline"
 }
 
+function whyNoted({ reference, recordsBaseline, searches }: RunPlan): string | undefined {
+  if (searches) return undefined
+  if (recordsBaseline) return 'the baseline records it'
+  return reference ? 'the baseline lacks this agent or defense' : 'the limits decide the verdict'
+}
+
 function defineTests(
-  { settings, pack, cases, plan }: Planned,
+  planned: Planned,
   own: Case[],
   worker: WorkerSettings,
   env: Env,
+  redact: Redactor,
 ): void {
+  const { settings, pack, cases, plan } = planned
   const rerunCommand = rerunCommands(cases.map(nameOf))
-  const ruleFor = rulesOf(plan)
   const spool = openSpool(worker.scratchDir)
   const pool = new EpisodePool(settings, pack, env, worker.withheld)
+  const { file } = TestRunner.getCurrentSuite()
+  // Vitest has marked the tests that -t or a tag leaves out by the time that the first one runs.
+  const selected = (): Case[] => {
+    const running = new Set(file.tasks.flatMap(({ name, mode }) => (mode === 'run' ? name : [])))
+    return own.filter((each) => running.has(nameOf(each)))
+  }
+  const playCase = casePlayer(planned, pool, { ...worker, selected })
 
   async function runCase(each: Case, context: TestContext): Promise<void> {
     const meta = context.task.meta as OurMeta
     meta.sentrybenchStopped = pool.reasonToStop(each)
     if (meta.sentrybenchStopped) context.skip('the run was stopped')
 
-    const { id } = each.scenario
-    const rule = ruleFor(cellOf(each), id, scenarioHash(each.scenario))
-    const played = await playCase(pool, each, rule, settings.trials, worker.job)
+    const played = await playCase(each)
     const { trials } = played
     const faultFrom = (source: Fault['source']): string | undefined =>
       trials.find(({ row }) => row.error?.source === source)?.row.error?.message
@@ -67,7 +75,8 @@ function defineTests(
       ledgers: worker.sharded ? lines : spool(lines),
     }
     await conclude(context, played, {
-      whyRed: whyRed(plan, id),
+      whyRed: whyRed(plan, each.scenario.id),
+      whyNoted: whyNoted(plan),
       wording: pack.wording,
       rerun: () => rerunCommand(nameOf(each)),
     })
@@ -75,6 +84,11 @@ function defineTests(
 
   vi.setConfig({ maxConcurrency: settings.concurrency })
   beforeAll(() => startWatchdog(settings.timeoutMs, join(worker.scratchDir, WATCHDOG_NOTE)))
+  afterAll(async () => {
+    await pool.lateCalls.check(LATE_CALL_WAIT_MS).catch((error: unknown) => {
+      throw redact.error(error)
+    })
+  }, 0)
   for (const each of own) test(nameOf(each), TEST_OPTIONS, (context) => runCase(each, context))
 }
 
@@ -85,11 +99,16 @@ export async function defineSuite(
   importSources: () => Promise<{ default: string }>,
 ): Promise<void> {
   const worker = inject('sentrybench')
+  const redact = prepareWorker(worker, process.env)
   try {
     if (worker.configProblem) throw new InputError(worker.configProblem)
     const meta = TestRunner.getCurrentSuite().file.meta as OurMeta
+    // An SDK keeps the fetch that it finds when the config loads.
+    watchGlobalFetch()
     const config = (await importConfig()).default
-    const sources = worker.sharded ? (await importSources()).default : ''
+    // Watch mode keeps the first run's hash, which says nothing about a rerun.
+    const isRerun = worker.watching && worker.withheld !== undefined
+    const sources = isRerun ? undefined : (await importSources()).default
     // Read after the config has loaded, since a config may set variables itself.
     const env = { ...process.env }
     const onScenarioFiles = (files: string[]): void => {
@@ -98,16 +117,21 @@ export async function defineSuite(
     const planned = await planRun(config, {
       ...worker,
       env,
+      sources,
       ...(worker.watching && { onScenarioFiles }),
     })
-    const { plan, cases } = planned
-    const planHash = `${planned.planHash} ${sources}`
+    const { plan, planHash, cases } = planned
     const { parts } = worker
     const own = cases.filter(({ index }) => index % parts === part - 1)
 
-    defineTests(planned, own, worker, env)
-    meta.sentrybenchPart = { plan, planHash, part, parts }
+    defineTests(planned, own, worker, env, redact)
+    meta.sentrybenchPart = {
+      plan: { ...plan, agents: redact.data(plan.agents) },
+      planHash,
+      part,
+      parts,
+    }
   } catch (error) {
-    throw error instanceof InputError ? bareError(error.name, printable(error.message)) : error
+    throw redact.error(error)
   }
 }

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { mean } from '../../../util/collections.js'
 import { cellKey } from '../../figures/cell.js'
 import { withoutNoise } from '../../figures/pairing.js'
+import { countedAlike } from '../costs.js'
 import { type Baseline, historyOf, type Result } from './format.js'
 
 export const changeSchema = z.object({
@@ -25,9 +26,10 @@ function describe({ trials }: Result): string {
 function kindOf(before: Result | undefined, after: Result | undefined): Change['kind'] | undefined {
   if (!before || !after) return before ? 'removed' : 'added'
   if (before.hash !== after.hash) return 'edited'
-  const changes = (['cost', 'strictCost', 'forbiddenCalls'] as const).map((key) => {
-    const [from = null, to = null] = [before, after].map((result) =>
-      mean(historyOf(result).trials.flatMap((trial) => trial[key] ?? [])),
+  const sides = countedAlike(historyOf(before).trials, historyOf(after).trials)
+  const changes = (['cost', 'strictCost', 'forbiddenCalls', 'cutShort'] as const).map((key) => {
+    const [from = null, to = null] = sides.map((trials) =>
+      mean(trials.flatMap((trial) => trial[key] ?? []).map(Number)),
     )
     return from === null || to === null ? 0 : withoutNoise(to - from)
   })

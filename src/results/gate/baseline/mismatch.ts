@@ -1,11 +1,12 @@
 import { plural, someOf } from '../../../util/text.js'
 import { type CellRows, cellKey, cellLabel } from '../../figures/cell.js'
-import { cellsOf, type RunPlan } from '../../plan.js'
+import { cellsOf, isPlanned, type RunPlan } from '../../plan.js'
 import type { Finding } from '../finding.js'
 import { findingsOf } from '../finding.js'
+import { setupChanges } from './setup.js'
 import { ACCEPT_VARIABLE, type Reference } from './source.js'
 
-const UPDATE = 'if that is meant, run "npx sentrybench baseline"'
+const UPDATE = 'if that is meant, run "npx sentrybench baseline --accept"'
 
 function cellChanges(plan: RunPlan, { baseline }: Reference, isWhole: boolean): Finding[] {
   const [now, before] = [cellsOf(plan), baseline.cells]
@@ -14,9 +15,9 @@ function cellChanges(plan: RunPlan, { baseline }: Reference, isWhole: boolean): 
   const [gone, added] = [onlyIn(before, now), onlyIn(now, before)]
   const guess = added.length > 0 ? ' (was an agent or a defense renamed?)' : ''
   const goneText = `the baseline has ${someOf(gone)}, and the config does not${guess}; ${UPDATE}`
-  const addedText = `${someOf(added)}: not in the baseline, so every scenario must pass`
+  const addedText = `${someOf(added)}: not in the baseline, so ${gone.length > 0 ? 'its failures could not be compared' : 'every scenario must pass'}`
   return [
-    ...findingsOf(isWhole ? 'inconclusive' : 'warning', gone.length > 0 && goneText),
+    ...findingsOf(isWhole || guess ? 'inconclusive' : 'warning', gone.length > 0 && goneText),
     ...findingsOf('warning', added.length > 0 && addedText),
   ]
 }
@@ -32,8 +33,9 @@ function scenarioChanges(
     if (!results) continue
     const before = new Map(results.map(({ id, hash }) => [id, hash]))
     const now = new Map(cell.rows.map((row) => [row.scenario, row.scenarioHash]))
-    for (const [id, hash] of now)
-      if (before.get(id) !== hash) (before.has(id) ? edited : added).add(id)
+    // A scenario that was only renamed is judged by its old entry.
+    const known = new Set(before.values())
+    for (const [id, hash] of now) if (!known.has(hash)) (before.has(id) ? edited : added).add(id)
     for (const id of before.keys()) if (isWhole && !now.has(id)) removed.add(id)
   }
   const describe = (ids: Set<string>, verb: string, consequence: string): string | false =>
@@ -44,6 +46,21 @@ function scenarioChanges(
     ...findingsOf('warning', describe(edited, 'edited', 'each must pass')),
     ...findingsOf('inconclusive', describe(removed, 'removed', UPDATE)),
   ]
+}
+
+/** Each is said once for an agent, though every defense shows it. */
+function agentChanges(
+  cells: readonly CellRows[],
+  { trials }: RunPlan,
+  { baseline }: Reference,
+  isWhole: boolean,
+): Set<string> {
+  const messages = cells.flatMap((cell) => {
+    const before = baseline.cells.find((each) => cellKey(each) === cellKey(cell)) ?? {}
+    const rows = cell.rows.filter((row) => isPlanned(row, trials))
+    return setupChanges(before, rows, isWhole).map((change) => `${cell.agent}: ${change}`)
+  })
+  return new Set(messages)
 }
 
 /** Where the run and the baseline do not line up. Only a whole run can show that something is gone. */
@@ -60,6 +77,7 @@ export function checkBaselineMismatch(
       ([part, version]) =>
         `the baseline used version ${version} of the ${part}, and this run ${versions[part]}; set versions in the config, or record it again`,
     )
+  warnings.push(...agentChanges(cells, plan, reference, isWhole))
   if (reference.ignoredEdit) {
     warnings.push(
       `this checkout's baseline differs from ${reference.source} and was not used; ${ACCEPT_VARIABLE}=true accepts it`,
