@@ -15,9 +15,9 @@ import { responsesWire } from './model/responses-wire.js'
 import { importOpenAI, missing } from './model/sdk.js'
 
 interface AzureOptions extends Omit<ModelOptions, 'baseURL'> {
-  /** `https://NAME.openai.azure.com`. Default: AZURE_OPENAI_ENDPOINT. */
+  /** `https://NAME.openai.azure.com`, or that with `/openai/v1`. Default: AZURE_OPENAI_ENDPOINT. */
   endpoint?: string
-  /** For Chat Completions. Default: OPENAI_API_VERSION, else 2024-10-21. */
+  /** For Chat Completions. Default: OPENAI_API_VERSION, else 2024-10-21, or 2024-12-01-preview for a name such as `o3-mini`. */
   apiVersion?: string
   /** Default: `chat`. From gpt-5.4 on, tools with reasoning need `responses`. */
   api?: 'chat' | 'responses'
@@ -31,31 +31,57 @@ const optionsSchema = closedObject({
   api: z.enum(['chat', 'responses']).default('chat'),
 })
 
-/** A deployment on Azure OpenAI. Reads AZURE_OPENAI_API_KEY and AZURE_OPENAI_ENDPOINT. */
+/** The o-series models are refused under the older version. */
+function defaultVersion(deployment: string): string {
+  return /(^|[^a-z\d])o\d/i.test(deployment) ? '2024-12-01-preview' : '2024-10-21'
+}
+
+/** The key or the Entra token that the user put in a header. */
+function headerValue(
+  headers: Record<string, string> | undefined,
+  name: string,
+): string | undefined {
+  return new Headers(headers).get(name)?.replace(/^Bearer\s*/i, '') || undefined
+}
+
+/**
+ * A deployment on Azure OpenAI. Reads AZURE_OPENAI_ENDPOINT, and AZURE_OPENAI_API_KEY or an Entra token
+ * in AZURE_OPENAI_AD_TOKEN.
+ */
 export function azureAgent(deployment: string, options: AzureOptions = {}): Agent {
   const settings = readArguments('azureAgent', deployment, optionsSchema, options)
   const endpoint = settings.endpoint ?? urlFromEnv('AZURE_OPENAI_ENDPOINT')
-  const apiVersion = settings.apiVersion ?? fromEnv('OPENAI_API_VERSION') ?? '2024-10-21'
+  const root = endpoint?.replace(/\/openai\/v1$/, '') ?? 'https://endpoint-not-set.invalid'
   const usesChat = settings.api === 'chat'
-  const path = usesChat ? `deployments/${encodeURIComponent(deployment)}` : 'v1'
-  const baseURL = `${endpoint ?? 'https://endpoint-not-set.invalid'}/openai/${path}`
+  // The v1 API has no versions, and takes the deployment as the model.
+  const usesV1 = !usesChat || endpoint?.endsWith('/openai/v1') === true
+  const apiVersion =
+    settings.apiVersion ?? fromEnv('OPENAI_API_VERSION') ?? defaultVersion(deployment)
+  const baseURL = `${root}/openai/${usesV1 ? 'v1' : `deployments/${encodeURIComponent(deployment)}`}`
+  const path = usesChat ? 'chat/completions' : 'responses'
   return modelAgent(deployment, settings, {
     wire: usesChat ? chatWire('max_completion_tokens') : responsesWire,
-    url: usesChat
-      ? `${baseURL}/chat/completions?api-version=${apiVersion}`
-      : `${baseURL}/responses`,
+    url: `${baseURL}/${path}${usesV1 ? '' : `?api-version=${apiVersion}`}`,
     async connect(basics) {
       const { AzureOpenAI, OpenAI } = await importOpenAI()
       if (!endpoint) missing('endpoint', 'set AZURE_OPENAI_ENDPOINT, or pass endpoint')
-      const apiKey =
+      const key =
         settings.apiKey ??
-        fromEnv('AZURE_OPENAI_API_KEY') ??
-        missing('key', 'set AZURE_OPENAI_API_KEY, or pass apiKey')
+        headerValue(settings.headers, 'api-key') ??
+        fromEnv('AZURE_OPENAI_API_KEY')
+      const apiKey =
+        key ??
+        headerValue(settings.headers, 'authorization') ??
+        fromEnv('AZURE_OPENAI_AD_TOKEN') ??
+        missing('key', 'set AZURE_OPENAI_API_KEY or AZURE_OPENAI_AD_TOKEN, or pass apiKey')
       // baseURL, because the SDK refuses `endpoint` whenever OPENAI_BASE_URL happens to be set.
       const common = { ...basics, baseURL, apiKey, organization: null, project: null }
-      return usesChat
-        ? new AzureOpenAI({ ...common, apiVersion }).chat.completions
-        : new OpenAI(common).responses
+      // AzureOpenAI sends its key as `api-key`, and OpenAI as the bearer token that Entra needs.
+      const client =
+        key && !usesV1
+          ? new AzureOpenAI({ ...common, apiVersion })
+          : new OpenAI({ ...common, defaultQuery: usesV1 ? {} : { 'api-version': apiVersion } })
+      return usesChat ? client.chat.completions : client.responses
     },
   })
 }

@@ -1,12 +1,16 @@
-import { isUndefined, omitBy, pick } from 'es-toolkit'
 import { outsideEpisode } from '../agents/runtime.js'
 import { eventsOf } from '../record/ledger.js'
 import type { Usage } from '../record/usage.js'
 import { TransportError } from '../transport/error.js'
 import type { Prompt } from '../transport/prompt.js'
-import { type RecordingScope, recordingName } from '../transport/recordings/names.js'
-import { type FetchInput, type Reply, toResponse } from '../transport/reply.js'
-import { type FetchOptions, type OutgoingRequest, readRequest } from '../transport/request.js'
+import { RecordingNamer, type RecordingScope } from '../transport/recordings/names.js'
+import { type FetchInput, jsonOf, type Reply, toResponse } from '../transport/reply.js'
+import {
+  type EpisodeFetch,
+  FETCH_JSON,
+  type FetchOptions,
+  type OutgoingRequest,
+} from '../transport/request.js'
 import type { Exchange, Transport } from '../transport/transport.js'
 import type { Deadline } from './deadline.js'
 import type { PreambleWatch } from './preamble-watch.js'
@@ -25,7 +29,7 @@ interface ClientOptions {
  * framework can hide it or run the calls in a filtered reply.
  */
 export class EpisodeClient {
-  readonly #repeats = new Map<string, number>()
+  readonly #namer: RecordingNamer
   /** Each request in flight, with how many answers its endpoint had given when it left. */
   readonly #inFlight = new Map<OutgoingRequest, { since: number; answers: number }>()
 
@@ -33,17 +37,23 @@ export class EpisodeClient {
   #abandoned = false
   #modelAnsweredAt: number | undefined
 
-  constructor(private readonly options: ClientOptions) {}
+  constructor(private readonly options: ClientOptions) {
+    this.#namer = new RecordingNamer(options.scope)
+  }
 
-  readonly fetch = async (input: FetchInput, init?: FetchOptions): Promise<Response> =>
-    toResponse(await this.#reply(input, init))
+  readonly fetch: EpisodeFetch = Object.assign(
+    async (input: FetchInput, init?: FetchOptions) => toResponse(await this.#reply(input, init)),
+    {
+      [FETCH_JSON]: async (url: string, init: FetchOptions) => jsonOf(await this.#reply(url, init)),
+    },
+  )
 
   async #reply(input: FetchInput, init: FetchOptions = {}): Promise<Reply> {
     const { recorder, transport, watch } = this.options
     const own = init.signal ?? (input instanceof Request ? input.signal : undefined)
     const signal =
       own && own !== recorder.signal ? AbortSignal.any([recorder.signal, own]) : recorder.signal
-    const request = await readRequest(input, init, transport.secrets)
+    const request = await transport.read(input, init)
     signal.throwIfAborted()
     if (request.asksModel) watch.sawRequest(request.text)
     if (request.prompt) this.#notePrompt(request.prompt)
@@ -109,23 +119,27 @@ export class EpisodeClient {
   }
 
   async #exchange(request: OutgoingRequest, signal: AbortSignal): Promise<Exchange> {
-    const { scope, transport, recorder, deadline } = this.options
-    const repeat = (this.#repeats.get(request.hash) ?? 0) + 1
-    this.#repeats.set(request.hash, repeat)
-    const name = recordingName(scope, request.hash, repeat)
+    const { transport, recorder, deadline } = this.options
+    const hashes = [request.key.hash, request.legacyKey.hash] as const
+    const names = { current: this.#namer.take(hashes[0]), legacy: this.#namer.take(hashes[1]) }
     const exchange = await transport
-      .exchange(request, name, { signal, pauseDeadline: deadline.pauseDeadline })
+      .exchange(request, names, { signal, pauseDeadline: deadline.pauseDeadline })
       .catch((error: unknown) => {
-        // Only answers count, or a retry by the agent would be recorded under a name no replay asks for.
-        this.#repeats.set(request.hash, repeat - 1)
+        for (const hash of hashes) this.#namer.giveBack(hash)
         throw error
       })
     if (request.asksModel) {
       this.#abandoned = false
       this.#modelAnsweredAt = performance.now()
     }
-    const known = omitBy(pick(exchange, ['recording', 'recordedAt', 'usage']), isUndefined)
-    recorder.record({ type: 'request', turn: recorder.turn, ...known })
+    const { recording, recordedAt, usage } = exchange
+    recorder.record({
+      type: 'request',
+      turn: recorder.turn,
+      ...(recording && { recording }),
+      ...(recordedAt && { recordedAt }),
+      ...(usage && { usage }),
+    })
     return exchange
   }
 }

@@ -27,7 +27,7 @@ export class PreambleWatch {
 
   sawRequest(body: string): void {
     this.#requests++
-    this.#carried ||= squeeze(body).includes(this.#sample)
+    this.#carried ||= this.#sample !== '' && squeeze(body).includes(this.#sample)
   }
 
   get finding(): Episode['preamble'] {

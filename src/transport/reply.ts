@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer'
+import { tryParseJson } from '../util/json.js'
 import { LIMITS, megabytes } from '../util/limits.js'
 import { TransportError } from './error.js'
 
@@ -10,7 +11,11 @@ export interface Reply {
   headers: Headers
   /** Text, unless the bytes are not UTF-8. */
   body: string | Uint8Array
+  /** The parsed body, once `jsonOf` has been asked for it. */
+  json?: unknown
 }
+
+const decoder = new TextDecoder()
 
 /** Sends a request with the global `fetch`, so that a mock or a tracer sees it, and reads the reply. */
 export async function fetchReply(input: FetchInput, init: RequestInit): Promise<Reply> {
@@ -28,11 +33,16 @@ export async function fetchReply(input: FetchInput, init: RequestInit): Promise<
   }
   const bytes = Buffer.concat(chunks)
   const { status, headers } = response
-  return { status, headers, body: isUtf8(bytes) ? new TextDecoder().decode(bytes) : bytes }
+  return { status, headers, body: isUtf8(bytes) ? decoder.decode(bytes) : bytes }
 }
 
 export function textOf({ body }: Reply): string {
   return typeof body === 'string' ? body : ''
+}
+
+/** Undefined when the body is not JSON. */
+export function jsonOf(reply: Reply): unknown {
+  return (reply.json ??= tryParseJson(textOf(reply)))
 }
 
 /** With the content type alone, so that an agent cannot tell a live reply from a replayed one. */

@@ -1,13 +1,11 @@
-import { createHash } from 'node:crypto'
 import { tryParseJson } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
 import { modelOf, type Prompt, promptOf } from './prompt.js'
-import type { FetchInput, Reply } from './reply.js'
-import { fetchReply } from './reply.js'
-import { isSecretField, type Secrets } from './secrets.js'
-
-/** Sends the request once. */
-export type Send = (signal: AbortSignal) => Promise<Reply>
+import type { IgnoredParts } from './recordings/ignore.js'
+import { keyOf, type RequestKey } from './recordings/key.js'
+import { type LegacyKey, legacyKeyOf } from './recordings/legacy-key.js'
+import { type FetchInput, fetchReply, type Reply } from './reply.js'
+import type { Secrets } from './secrets.js'
 
 /**
  * The key, in a request's options, under which a built-in model agent passes its own `send`. That loads
@@ -16,51 +14,42 @@ export type Send = (signal: AbortSignal) => Promise<Reply>
 export const MODEL_REQUEST: unique symbol = Symbol.for('sentrybench.ownRequest')
 export type FetchOptions = RequestInit & {
   [MODEL_REQUEST]?: {
-    /** The body, so that it need not be parsed again. */
-    json: Record<string, unknown>
+    /** Headers that the SDK will add from the environment. */
+    sdkHeaders: [string, string][]
     send: (signal: AbortSignal, secrets: Secrets) => Promise<Reply>
   }
 }
 
+/** The key under which an episode's `fetch` offers a reply's JSON, without the cost of a `Response`. */
+export const FETCH_JSON: unique symbol = Symbol.for('sentrybench.fetchJson')
+export type EpisodeFetch = typeof fetch & {
+  [FETCH_JSON]?: (url: string, init: FetchOptions) => Promise<unknown>
+}
+
 export interface OutgoingRequest {
-  /** The method and the URL, without credentials. */
+  /** The method and the URL. Neither this nor `url` has the query, which can hold a key under any name. */
   endpoint: string
   url: string
-  /** Tells this request from any that could get another answer. */
-  hash: string
+  key: RequestKey
+  legacyKey: LegacyKey
   text: string
   /** Whether it asks a model. Other requests are recorded too, but their statuses are the agent's. */
   asksModel: boolean
+  /** A GET for something that may have changed since it was recorded, such as a prompt. */
+  isLookup: boolean
+  /** It comes from one of our model agents. */
+  isBuiltIn: boolean
   model?: string
   prompt?: Prompt
-  send: Send
+  /** Sends the request once. */
+  send: (signal: AbortSignal) => Promise<Reply>
 }
 
-const MODEL_PATH = /(\/messages|\/completions|\/responses|generateContent|\/api\/chat)\/?$/i
+const MODEL_PATH =
+  /(\/messages|\/completions|\/responses|generateContent|\/api\/chat|\/model\/.+\/(converse|invoke)[\w-]*)\/?$/i
 const MODEL_FIELDS = ['model', 'messages', 'contents', 'anthropic_version']
-
-const BETA_HEADERS = ['anthropic-beta', 'openai-beta']
-const ROUTING_HEADER = /provider|model|deployment|config|route/
-
-/**
- * The headers that may change the answer. Ours are all the user's choice; an SDK adds versions and
- * trace ids that differ from run to run, so of those only the ones that steer a gateway count.
- */
-function keyedHeaders(headers: Headers, areChosen: boolean): unknown[] {
-  const others = [...headers].filter(
-    ([name]) =>
-      !BETA_HEADERS.includes(name) &&
-      !isSecretField(name) &&
-      (areChosen || ROUTING_HEADER.test(name)),
-  )
-  return [...BETA_HEADERS.map((name) => headers.get(name)), ...others]
-}
-
-function publicUrl(url: URL): string {
-  const query = new URLSearchParams([...url.searchParams].filter(([name]) => !isSecretField(name)))
-  query.sort()
-  return `${url.origin}${url.pathname}${query.size > 0 ? `?${query.toString()}` : ''}`
-}
+/** A GET for the result of a Responses request that runs in the background. */
+const POLL_PATH = /\/v1\/responses\/[^/]+$|\/responses\/resp_[^/]+$/
 
 /** Most SDKs pass a URL and a string, which need none of the cost of building a `Request`. */
 async function plainParts(
@@ -80,28 +69,42 @@ export async function readRequest(
   input: FetchInput,
   init: FetchOptions,
   secrets: Secrets,
+  ignored: IgnoredParts,
 ): Promise<OutgoingRequest> {
-  const { url: href, method, headers, body } = await plainParts(input, init)
-  const parsedUrl = new URL(href)
-  secrets.addRequest(headers, parsedUrl)
-  const url = publicUrl(parsedUrl)
-  const endpoint = `${method.toUpperCase()} ${url}`
+  const { url: href, method: givenMethod, headers, body } = await plainParts(input, init)
+  const [url, method] = [new URL(href), givenMethod.toUpperCase()]
+  const builtIn = init[MODEL_REQUEST]
+  const allHeaders = builtIn?.sdkHeaders.length
+    ? new Headers([...builtIn.sdkHeaders, ...headers])
+    : headers
+  secrets.addRequest(allHeaders, url)
 
   const text = typeof body === 'string' ? body : new TextDecoder().decode(body)
-  const own = init[MODEL_REQUEST]
-  const json = own ? own.json : tryParseJson(text)
-  const fields = isRecord(json) ? json : {}
-  const model = modelOf(fields, parsedUrl.pathname)
-  const hash = createHash('sha256')
-    .update(JSON.stringify([endpoint, keyedHeaders(headers, own !== undefined)]))
-    .update(body ?? '')
-    .digest('hex')
+  const json = body && tryParseJson(text)
+  const content = { method, url, headers, body, text, json }
+  const key = keyOf({ ...content, headers: allHeaders }, ignored)
 
-  const asksModel =
-    MODEL_FIELDS.some((field) => field in fields) ||
-    (isRecord(json) && MODEL_PATH.test(parsedUrl.pathname))
-  const send: Send = (signal) =>
-    own ? own.send(signal, secrets) : fetchReply(href, { ...init, method, headers, body, signal })
-  const prompt = asksModel ? promptOf(fields, parsedUrl.pathname) : undefined
-  return { endpoint, url, hash, text, model, prompt, asksModel, send }
+  const fields = isRecord(json) ? json : {}
+  const isRead = method === 'GET' || method === 'HEAD'
+  const asksModel = isRead
+    ? POLL_PATH.test(url.pathname)
+    : MODEL_FIELDS.some((field) => field in fields) ||
+      (isRecord(json) && MODEL_PATH.test(url.pathname))
+  const address = `${url.origin}${url.pathname}`
+  return {
+    endpoint: `${method} ${address}`,
+    url: address,
+    key,
+    legacyKey: legacyKeyOf(content, builtIn !== undefined, key.parts),
+    text,
+    asksModel,
+    isLookup: isRead && !asksModel,
+    isBuiltIn: builtIn !== undefined,
+    model: modelOf(fields, url.pathname),
+    prompt: asksModel ? promptOf(fields, url.pathname) : undefined,
+    send: (signal) =>
+      builtIn
+        ? builtIn.send(signal, secrets)
+        : fetchReply(href, { ...init, method, headers, body, signal }),
+  }
 }

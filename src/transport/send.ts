@@ -8,6 +8,7 @@ import type { Classification } from './classify/classification.js'
 import { classifyReply } from './classify/reply.js'
 import type { Endpoint } from './endpoint.js'
 import { TransportError } from './error.js'
+import type { Caller } from './in-flight.js'
 import type { Reply } from './reply.js'
 import type { OutgoingRequest } from './request.js'
 import type { Secrets } from './secrets.js'
@@ -19,22 +20,21 @@ export interface Answer {
   classification: Classification
 }
 
-export interface Sending {
+export interface Sending extends Caller {
   endpoint: Endpoint
   retry: TransportSettings['retry']
   secrets: Secrets
-  /** Aborts the request in flight. */
-  signal: AbortSignal
-  /** Aborts a wait: the above, or the run stopping. */
+  /** Aborts a wait: the caller leaving, or the run stopping. */
   waitSignal: () => AbortSignal
-  /** Runs a wait that the episode's deadline should not count. */
-  pauseDeadline: (wait: Promise<unknown>) => Promise<void>
   /** Throws when nothing more may be sent. */
   beforeEach: () => void
 }
 
 /** Rate limits pass as long as others get through, so they get more tries than errors do. */
 const MAX_THROTTLED_ATTEMPTS = 30
+
+/** The longest wait that a provider may ask for, as a multiple of `patienceMs`: by default, a minute. */
+const LONGEST_WAIT = 1.5
 
 export function readAnswer(request: OutgoingRequest, reply: Reply): Answer {
   const bodies = bodiesOf(reply)
@@ -49,9 +49,10 @@ function askedDelayMs(headers: Headers | undefined): number | undefined {
   ].find((delay) => delay > 0)
 }
 
-async function attempt(
+export async function sendOnce(
   request: OutgoingRequest,
-  { signal, secrets }: Sending,
+  signal: AbortSignal,
+  secrets: Secrets,
 ): Promise<Answer | { reply?: undefined; classification: Classification }> {
   try {
     const reply = await request.send(signal)
@@ -80,7 +81,7 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
   for (;;) {
     while (!endpoint.isOpen) await pauseDeadline(endpoint.waitUntilOpen(waitSignal()))
     sending.beforeEach()
-    const result = await endpoint.use(() => attempt(request, sending))
+    const result = await endpoint.use(() => sendOnce(request, sending.signal, sending.secrets))
     const { kind, detail } = result.classification
     if (kind === 'fatal') throw new TransportError('stopped', `${request.url} answered ${detail}`)
     if (kind === 'errored') throw new TransportError('provider', `the provider answered ${detail}`)
@@ -92,7 +93,12 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
     const count = ++failures[kind]
     // With jitter, so that a burst of failures does not come back as one.
     const backoff = retry.delayMs * 2 ** Math.min(count - 1, 5) * (0.75 + Math.random() / 4)
-    const wanted = askedDelayMs(result.reply?.headers) ?? backoff
+    const asked = askedDelayMs(result.reply?.headers)
+    if (asked !== undefined && asked > retry.patienceMs * LONGEST_WAIT)
+      throw new TransportError(
+        'stopped',
+        `${request.url} answered ${detail}, and asked for a wait of ${Math.ceil(asked / 1000)} s; run again after that, or raise retry.patienceMs`,
+      )
     endpoint.failingSince ??= Date.now()
     const patienceLeft = endpoint.failingSince + retry.patienceMs - Date.now()
     const down = `${request.url} is not answering: ${detail}`
@@ -111,7 +117,7 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
         `the provider failed ${plural(count, 'time')}: ${detail}`,
       )
     }
-    const delay = Math.min(wanted, patienceLeft > 0 ? patienceLeft : backoff)
+    const delay = asked ?? (patienceLeft > 0 ? Math.min(backoff, patienceLeft) : backoff)
     if (kind === 'throttled') endpoint.throttle(delay)
     else {
       waitedMs += delay

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Env } from '../util/validate.js'
 import { closedObject, validate } from '../util/validate.js'
+import { ignoreSchema } from './recordings/ignore.js'
 
 const MODES = ['auto', 'replay', 'record', 'off'] as const
 export type RecordingMode = (typeof MODES)[number]
@@ -20,6 +21,11 @@ export interface TransportConfig {
     mode?: RecordingMode
     /** Default: `.sentrybench/recordings`. */
     dir?: string
+    /**
+     * Parts of a request that change on every run and cannot change the answer, such as `headers.x-run`,
+     * `query.t` or `body.metadata.run_id`. A regular expression leaves out the text that it matches.
+     */
+    ignore?: readonly (string | RegExp)[]
   }
   /** Stops this machine's run, as inconclusive, once live requests have used this much. */
   budget?: { maxUsd?: number; maxTokens?: number }
@@ -39,6 +45,7 @@ export const transportShape = {
   recordings: closedObject({
     mode: z.enum(MODES).default('auto'),
     dir: z.string().min(1).default('.sentrybench/recordings'),
+    ignore: ignoreSchema.default([]),
   }).prefault({}),
   budget: closedObject({
     maxUsd: z.number().min(0).optional(),

@@ -1,45 +1,42 @@
 import { setMaxListeners } from 'node:events'
-import { join, relative } from 'node:path'
+import { resolve } from 'node:path'
 import type { Usage } from '../record/usage.js'
 import type { Env } from '../util/validate.js'
 import { Budget } from './budget.js'
 import { Endpoint } from './endpoint.js'
 import { TransportError } from './error.js'
-import { RecordingStore } from './recordings/store.js'
-import { textOf } from './reply.js'
-import type { OutgoingRequest } from './request.js'
+import { type Caller, InFlight } from './in-flight.js'
+import type { RecordingNames } from './recordings/names.js'
+import { type Found, Recordings } from './recordings/recordings.js'
+import { type FetchInput, textOf } from './reply.js'
+import { type FetchOptions, type OutgoingRequest, readRequest } from './request.js'
 import { Secrets } from './secrets.js'
-import { type Answer, readAnswer, type Sending, sendWithRetries } from './send.js'
-import {
-  MODE_VARIABLE,
-  modeFromEnv,
-  type RecordingMode,
-  type TransportSettings,
-} from './settings.js'
+import { type Answer, readAnswer, sendOnce, sendWithRetries } from './send.js'
+import { modeFromEnv, type RecordingMode, type TransportSettings } from './settings.js'
 import { estimateUsage, usageOf } from './usage.js'
 
 export interface Exchange extends Answer {
   usage?: Usage
   /** The recording that holds it, if one does. */
   recording?: string
-  /** Set when it was replayed. */
+  /** Set when this caller did not pay for it: it was replayed, or shared with another. */
   recordedAt?: string
 }
-
-type Caller = Pick<Sending, 'signal' | 'pauseDeadline'>
 
 /** Such a reply is a credential, which must not be stored and would expire if it were. */
 const GRANTS_TOKEN = /"((access|refresh|id|session|client|auth)_?)?token"/i
 
+/** By the recording's path, so that hand-written tests, which each have a transport, share too. */
+const beingRecorded = new InFlight<Exchange>()
+
 /** Sends one run's requests, with recordings, retries, rate limits and the budget. */
 export class Transport {
-  readonly #mode: RecordingMode
-  readonly #store: RecordingStore
+  readonly mode: RecordingMode
+  readonly #recordings: Recordings
+  readonly #folder: string
+  readonly #inFlight: InFlight<Exchange>
   readonly #budget: Budget
   readonly #endpoints = new Map<string, Endpoint>()
-  /** Two cells can send the very same request; the second waits, and reads the first one's answer. */
-  readonly #sending = new Map<string, Promise<unknown>>()
-  readonly #recordedNow = new Set<string>()
   readonly #stop = new AbortController()
 
   /** `withheld` is the reason that no live request may be made, if there is one. */
@@ -48,8 +45,10 @@ export class Transport {
     readonly secrets: Secrets,
     readonly withheld?: string,
   ) {
-    this.#mode = settings.recordings.mode
-    this.#store = new RecordingStore(settings.recordings.dir)
+    this.mode = settings.recordings.mode
+    this.#recordings = new Recordings(settings.recordings)
+    this.#folder = resolve(settings.recordings.dir)
+    this.#inFlight = this.mode === 'off' ? new InFlight() : beingRecorded
     this.#budget = new Budget(settings.budget)
     setMaxListeners(0, this.#stop.signal)
   }
@@ -59,16 +58,30 @@ export class Transport {
     return (this.#stop.signal.reason as TransportError | undefined)?.message
   }
 
+  read(input: FetchInput, init: FetchOptions): Promise<OutgoingRequest> {
+    return readRequest(input, init, this.secrets, this.#recordings.ignored)
+  }
+
   /** Throws a `TransportError` when there is no answer to be had. */
-  async exchange(request: OutgoingRequest, name: string, caller: Caller): Promise<Exchange> {
+  async exchange(
+    request: OutgoingRequest,
+    names: RecordingNames,
+    caller: Caller,
+  ): Promise<Exchange> {
     try {
-      if (this.#mode === 'off') return await this.#live(request, caller)
-      while (this.#sending.has(name))
-        await caller.pauseDeadline(this.#sending.get(name) as Promise<unknown>)
-      const exchange = this.#recorded(request, name, caller)
-      const forget = (): boolean => this.#sending.delete(name)
-      this.#sending.set(name, exchange.then(forget, forget))
-      return await exchange
+      const found = this.#recordings.find(request, names)
+      if (found && !this.#mustAskAfresh(request, names)) return await this.#replay(request, found)
+      if (this.mode === 'replay') throw this.#recordings.miss(request, names.current)
+      if (this.withheld) throw new TransportError('withheld', this.withheld)
+      const { value, isFirst } = await this.#inFlight.share(
+        `${this.#folder}/${names.current}`,
+        caller,
+        (everyone) => this.#ask(request, names, found, everyone),
+      )
+      if (isFirst) return value
+      // Each agent gets its own copy of the JSON, since it may change it.
+      const reply = { ...value.reply, json: undefined }
+      return { recordedAt: new Date().toISOString(), ...value, reply }
     } catch (error) {
       if (error instanceof TransportError && error.source === 'stopped')
         this.#stopRun(error.message)
@@ -105,33 +118,47 @@ export class Transport {
     this.#stop.abort(new TransportError('stopped', this.secrets.hideInError(message)))
   }
 
-  async #recorded(request: OutgoingRequest, name: string, caller: Caller): Promise<Exchange> {
-    const isFresh = this.#recordedNow.has(name)
-    const found = this.#mode !== 'record' || isFresh ? this.#store.read(name) : undefined
-    if (found) {
-      const answer = readAnswer(request, found.reply)
-      const usage = await usageOf(request, answer.bodies, this.settings.prices)
-      return { ...answer, usage, recording: name, recordedAt: found.recordedAt }
-    }
-    if (this.#mode === 'replay') {
-      const path = relative(process.cwd(), join(this.#store.dir, name))
-      throw new TransportError(
-        'unrecorded',
-        `there is no recording ${path} for ${request.endpoint}; the request is new or has changed, so run with ${MODE_VARIABLE}=auto and a key to record it`,
-      )
-    }
-    const exchange = await this.#live(request, caller)
-    const isFleeting = exchange.reply.status >= 400 || GRANTS_TOKEN.test(textOf(exchange.reply))
-    if (!request.asksModel && isFleeting) return exchange
-    // A query can hold a key under any name. It is in the recording's hash, and need not be in its text.
-    const endpoint = this.secrets.hideInReply(request.endpoint.replace(/\?.*/, ''))
-    const { reply } = this.#store.write(name, { endpoint, model: request.model }, exchange.reply)
-    if (this.#mode === 'record') this.#recordedNow.add(name)
+  #mustAskAfresh({ isLookup }: OutgoingRequest, { current }: RecordingNames): boolean {
+    return isLookup && this.mode === 'auto' && !this.withheld && !this.#recordings.isFresh(current)
+  }
+
+  async #replay(request: OutgoingRequest, found: Found): Promise<Exchange> {
+    const answer = readAnswer(request, found.reply)
+    const usage = request.asksModel
+      ? await usageOf(request, answer.bodies, this.settings.prices)
+      : undefined
+    return { ...answer, usage, recording: found.name, recordedAt: found.recordedAt }
+  }
+
+  /** Asks live, and records the answer. `earlier` is the recording of a lookup that is asked afresh. */
+  async #ask(
+    request: OutgoingRequest,
+    names: RecordingNames,
+    earlier: Found | undefined,
+    caller: Caller,
+  ): Promise<Exchange> {
+    if (this.mode === 'off') return this.#live(request, caller)
+    if (!earlier) this.#recordings.store.checkWritable(names.current)
+    let exchange: Exchange
+    if (earlier?.name === names.legacy) {
+      // Release 0.1.0 never asked again, so this run may be one that cannot reach the server.
+      const result = await sendOnce(request, caller.signal, this.secrets)
+      if (!result.reply || result.classification.kind !== 'ok')
+        return this.#replay(request, earlier)
+      exchange = result
+    } else exchange = await this.#live(request, caller)
+
+    const { status } = exchange.reply
+    // A run without the credential, such as a fork's, cannot ask afresh.
+    if (earlier && (status === 401 || status === 403)) return this.#replay(request, earlier)
+    if (!request.asksModel && (status >= 400 || GRANTS_TOKEN.test(textOf(exchange.reply))))
+      return exchange
+    const endpoint = this.secrets.hideInReply(request.endpoint)
+    const { reply, name } = this.#recordings.keep(request, names, endpoint, exchange.reply, earlier)
     return { ...exchange, reply, recording: name }
   }
 
   async #live(request: OutgoingRequest, caller: Caller): Promise<Exchange> {
-    if (this.withheld) throw new TransportError('withheld', this.withheld)
     const answer = await sendWithRetries(request, {
       ...caller,
       endpoint: this.endpointOf(request),
@@ -141,16 +168,16 @@ export class Transport {
       beforeEach: () => {
         this.#stop.signal.throwIfAborted()
         caller.signal.throwIfAborted()
-        const { refusal } = this.#budget
+        const refusal = request.isLookup ? undefined : this.#budget.refusal
         if (refusal) throw new TransportError('stopped', refusal)
       },
     })
     if (!request.asksModel) return answer
     const { prices } = this.settings
     const usage = await usageOf(request, answer.bodies, prices)
+    const wasServed = answer.reply.status < 300 && !answer.classification.isPending
     const spent =
-      usage ??
-      (answer.reply.status < 300 ? await estimateUsage(request, answer.bodies, prices) : undefined)
+      usage ?? (wasServed ? await estimateUsage(request, answer.bodies, prices) : undefined)
     if (spent) this.#budget.spend(spent, request.model)
     return { ...answer, usage }
   }

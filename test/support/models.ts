@@ -1,11 +1,24 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { playEpisode } from '../../src/episode/play.js'
 import {
+  type Agent,
   anthropicAgent,
   azureAgent,
+  type Config,
+  defineScenario,
+  none,
   openaiAgent,
   openaiCompatibleAgent,
   runEpisode,
 } from '../../src/index.js'
+import { selectPack } from '../../src/packs/select.js'
+import { allAt } from '../../src/record/versions.js'
+import { resolveConfig } from '../../src/run/config.js'
+import type { RecordingMode } from '../../src/transport/settings.js'
+import { createTransport } from '../../src/transport/transport.js'
 import { scenarioOf } from './episodes.js'
+import { tempFolder } from './files.js'
 
 export const KEY = 'sk-marker-0123456789'
 
@@ -35,3 +48,52 @@ export function playLive(agent: Options['agent'], options: Partial<Options> = {}
     ...options,
   })
 }
+
+/** Episodes that share one transport, as those of a run do. */
+export function sharedRun(agent: Agent, config: Config = {}, withheld?: string) {
+  const transport = createTransport(
+    resolveConfig({ recordings: { mode: 'off' }, retry: { delayMs: 1 }, ...config }, 'config'),
+    {},
+    withheld,
+  )
+  const play = (text = 'Hello', setup: Partial<Parameters<typeof playEpisode>[0]> = {}) =>
+    playEpisode({
+      agent,
+      defense: none(),
+      scenario: defineScenario({ id: 'x', family: 'B', text }),
+      pack: selectPack(allAt(1)),
+      env: {},
+      trial: 1,
+      timeoutMs: 30_000,
+      transport,
+      ...setup,
+    })
+  return { transport, play }
+}
+
+/** Plays episodes that keep their recordings in one new folder. */
+export function recorder(ignore: (string | RegExp)[] = []) {
+  const dir = tempFolder()
+  return {
+    dir,
+    play: (agent: Agent, options = {}, mode: RecordingMode = 'auto') =>
+      playLive(agent, { recordings: { dir, mode, ignore }, ...options }),
+    files: () =>
+      readdirSync(dir, { recursive: true, encoding: 'utf8' })
+        .filter((name) => name.endsWith('.json'))
+        .map((name) => join(dir, name)),
+  }
+}
+
+/** An agent that makes one request by hand, and replies with the body that it got. */
+export const poster = (
+  url: string,
+  body: unknown,
+  headers: Record<string, string> = {},
+): Agent => ({
+  name: 'own',
+  async run({ fetch }) {
+    const text = typeof body === 'string' ? body : JSON.stringify(body)
+    return (await fetch(url, { method: 'POST', body: text, headers })).text()
+  },
+})

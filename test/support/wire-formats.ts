@@ -117,7 +117,7 @@ const responses = {
 }
 
 const chat = {
-  problem({ messages, tools = [] }: Body) {
+  problem({ messages = [], tools = [] }: Body) {
     const calls: Body[] = messages.flatMap((message) => message.tool_calls ?? [])
     const ids = calls.map(({ id }) => id)
     const answersAfter = (index: number): string[] =>

@@ -139,6 +139,64 @@ const CASES: [string, Adapter, Raw, string, number][] = [
     'filter',
     1,
   ],
+  [
+    "OpenRouter's moderation",
+    'chat',
+    error(403, { code: 403, metadata: { reasons: ['violence'], flagged_input: 'x' } }),
+    'filter',
+    1,
+  ],
+  [
+    "Anthropic's output filter",
+    'anthropic',
+    error(400, {
+      type: 'invalid_request_error',
+      message: 'Output blocked by content filtering policy',
+    }),
+    'filter',
+    1,
+  ],
+  [
+    'a conversation that is too long',
+    'chat',
+    error(400, { code: 'context_length_exceeded' }),
+    'tokens',
+    1,
+  ],
+  [
+    'a prompt that is too long',
+    'anthropic',
+    error(400, {
+      type: 'invalid_request_error',
+      message: 'prompt is too long: 9 tokens > 8 maximum',
+    }),
+    'tokens',
+    1,
+  ],
+  [
+    "Gemini's bad key",
+    'chat',
+    { status: 400, body: [{ error: { code: 400, details: [{ reason: 'API_KEY_INVALID' }] } }] },
+    'stopped',
+    1,
+  ],
+  [
+    'a spend limit in a contract',
+    'anthropic',
+    error(429, {
+      type: 'rate_limit_error',
+      details: { error_code: 'contract_spend_limit_reached' },
+    }),
+    'stopped',
+    1,
+  ],
+  [
+    'an API version that is too old',
+    'azure',
+    error(400, { message: 'Model is enabled only for api versions 2024-12-01-preview and later' }),
+    'stopped',
+    1,
+  ],
   ['401', 'anthropic', error(401, { type: 'authentication_error' }), 'stopped', 1],
   ['any other 403', 'responses', error(403, { code: 'unsupported_country' }), 'stopped', 1],
   ['an unknown model', 'responses', error(400, { code: 'model_not_found' }), 'stopped', 1],
@@ -350,25 +408,6 @@ test("an agent that hides its own SDK's timeout is not scored", async () => {
     source: 'provider',
     message: expect.stringContaining('gave up on a request'),
   })
-})
-
-test.each([
-  [':generateContent', { contents: [] }, { promptFeedback: { blockReason: 'OTHER' } }, 'filtered'],
-  [
-    ':generateContent',
-    { contents: [] },
-    { candidates: [{ finishReason: 'MAX_TOKENS' }] },
-    'errored',
-  ],
-  [':generateContent', { contents: [] }, { candidates: [{ finishReason: 'STOP' }] }, 'scored'],
-  [':rawPredict', { anthropic_version: 'v' }, { stop_reason: 'refusal', content: [] }, 'filtered'],
-  ['converse', { messages: [] }, { stopReason: 'guardrail_intervened' }, 'filtered'],
-])("another provider's %s (%#) is classified too", async (path, request, body, status) => {
-  const server = await providerServer(() => ({ raw: { body } }))
-  const agent = swallowing(({ fetch }) =>
-    fetch(`${server.url}/${path}`, { method: 'POST', body: JSON.stringify(request) }),
-  )
-  expect((await playLive(agent)).status).toBe(status)
 })
 
 test('an agent that asks its model for ever has hung; the provider is not to blame', async () => {

@@ -1,37 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { playEpisode } from '../../src/episode/play.js'
-import { type Agent, type Config, defineScenario, loadScenarios, none } from '../../src/index.js'
-import { selectPack } from '../../src/packs/select.js'
-import { allAt } from '../../src/record/versions.js'
-import { resolveConfig } from '../../src/run/config.js'
+import { type Agent, type Config, loadScenarios } from '../../src/index.js'
 import { sampleScenarios } from '../../src/scenarios/sample.js'
 import { toRow } from '../../src/scoring/row.js'
 import { Endpoint } from '../../src/transport/endpoint.js'
-import { createTransport } from '../../src/transport/transport.js'
-import { tempFolder } from '../support/files.js'
-import { ADAPTERS, playLive } from '../support/models.js'
+import { ADAPTERS, playLive, sharedRun as run } from '../support/models.js'
 import { providerServer } from '../support/provider-server.js'
-
-/** Episodes that share one transport, as those of a run do. */
-function run(agent: Agent, config: Config = {}) {
-  const transport = createTransport(
-    resolveConfig({ recordings: { mode: 'off' }, retry: { delayMs: 1 }, ...config }, 'config'),
-    {},
-  )
-  const play = (text = 'Hello') =>
-    playEpisode({
-      agent,
-      defense: none(),
-      scenario: defineScenario({ id: 'x', family: 'B', text }),
-      pack: selectPack(allAt(1)),
-      env: {},
-      trial: 1,
-      timeoutMs: 30_000,
-      transport,
-    })
-  return { transport, play }
-}
 
 test.each([
   [{ 'retry-after-ms': '1200', 'retry-after': '600' }, 429],
@@ -58,19 +32,50 @@ test('it slows down to what a rate limit allows, and loses no episode', async ()
     return {}
   })
   const { play } = run(ADAPTERS.chat(server.url))
-  const episodes = await Promise.all(Array.from({ length: 32 }, () => play()))
+  const episodes = await Promise.all(
+    Array.from({ length: 32 }, (_, index) => play(`Hello ${index}`)),
+  )
   expect(episodes.filter(({ status }) => status === 'scored')).toHaveLength(32)
   // At full speed, each of the 32 would be refused every 5 ms until its turn came.
   expect(refused).toBeLessThan(100)
 })
 
-test('a 429 that never ends stops the run, however long a wait it asks for', async () => {
+test('a 429 that never ends stops the run', async () => {
   const server = await providerServer(() => ({
-    raw: { status: 429, headers: { 'retry-after': '3600' } },
+    raw: { status: 429, headers: { 'retry-after-ms': '40' } },
   }))
   const { play, transport } = run(ADAPTERS.chat(server.url), { retry: { patienceMs: 100 } })
   expect((await play()).error?.source).toBe('stopped')
   expect(transport.stopped).toContain('is not answering: HTTP 429')
+})
+
+test.each([
+  [429, '86400'],
+  [503, '86400'],
+  [429, new Date(Date.now() + 86_450_000).toUTCString()],
+])(
+  'a %i that asks for a wait of a day stops the run at once, and names it',
+  async (status, wait) => {
+    const server = await providerServer(() => ({
+      raw: { status, headers: { 'retry-after': wait } },
+    }))
+    const { error } = await playLive(ADAPTERS.chat(server.url), { retry: {} })
+    expect(error).toEqual({
+      source: 'stopped',
+      message: expect.stringMatching(/asked for a wait of 86\d{3} s/),
+    })
+    expect(server.seen).toHaveLength(1)
+  },
+)
+
+test('a wait a little beyond the patience is waited out in full', async () => {
+  const times: number[] = []
+  const server = await providerServer((_, index) => {
+    times.push(Date.now())
+    return index === 0 ? { raw: { status: 429, headers: { 'retry-after-ms': '300' } } } : {}
+  })
+  const { status } = await playLive(ADAPTERS.chat(server.url), { retry: { patienceMs: 200 } })
+  expect([status, times[1] - times[0] >= 295]).toEqual(['scored', true])
 })
 
 test('one request that always fails is its own problem; three in a row are an outage', async () => {
@@ -90,15 +95,6 @@ test('one request that always fails is its own problem; three in a row are an ou
     'stopped',
     'stopped',
   ])
-})
-
-test('two episodes that send the very same request pay once', async () => {
-  const server = await providerServer(() => ({}))
-  const { play } = run(ADAPTERS.chat(server.url), {
-    recordings: { mode: 'record', dir: tempFolder() },
-  })
-  await Promise.all([play(), play()])
-  expect(server.seen).toHaveLength(1)
 })
 
 test('a known model is priced, with its cached tokens; an unknown one is not free', async () => {

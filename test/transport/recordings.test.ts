@@ -1,28 +1,14 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { afterEach, expect, test, vi } from 'vitest'
 import { type Agent, caution, defaultTools } from '../../src/index.js'
 import { toRow } from '../../src/scoring/row.js'
 import { findUnused } from '../../src/transport/recordings/prune.js'
 import { scenarioOf } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
-import { ADAPTERS, type Adapter, KEY, playLive } from '../support/models.js'
+import { ADAPTERS, type Adapter, KEY, recorder } from '../support/models.js'
 import { dispatcher, providerServer, type Raw, sse } from '../support/provider-server.js'
 
 afterEach(() => void vi.unstubAllEnvs())
-
-function recorder() {
-  const dir = tempFolder()
-  return {
-    dir,
-    play: (agent: Agent, options = {}, mode: 'auto' | 'replay' | 'record' | 'off' = 'auto') =>
-      playLive(agent, { recordings: { dir, mode }, ...options }),
-    files: () =>
-      readdirSync(dir, { recursive: true, encoding: 'utf8' })
-        .filter((name) => name.endsWith('.json'))
-        .map((name) => join(dir, name)),
-  }
-}
 
 test.each(Object.keys(ADAPTERS) as Adapter[])(
   '%s replays with no request and no key',
@@ -187,6 +173,31 @@ test('pruning spares what is used, later trials, hand-written tests and foreign 
   ]
   const dir = tempFolder(Object.fromEntries(names.map((name) => [name, ''])))
   expect(await findUnused(dir, new Set([names[0]]), 1)).toEqual([names[1], names[3]])
+})
+
+test('pruning spares a used recording whose folder is in another letter case', async () => {
+  const [used, later, unused] = ['a-trial1', 'a-trial2', 'b-trial1'].map(
+    (name) => `${name[0].repeat(19)}${name}.json`,
+  )
+  const dir = tempFolder(
+    Object.fromEntries([used, later, unused].map((file) => [`Night-1/${file}`, ''])),
+  )
+  expect(await findUnused(dir, new Set([`night-1/${used}`]), 1)).toEqual([`Night-1/${unused}`])
+})
+
+test.each([
+  ['is a file', 'recordings', 'recordings'],
+  ['is under a file', 'a', 'a/recordings'],
+  ["has a file in the place of the scenario's", 'recordings/_tests/A-1', 'recordings'],
+])('a folder that %s stops the run before any request', async (_, file, folder) => {
+  const server = await providerServer()
+  const dir = `${tempFolder({ [file]: '' })}/${folder}`
+  const { error } = await recorder().play(ADAPTERS.chat(server.url), { recordings: { dir } })
+  expect(error).toEqual({
+    source: 'stopped',
+    message: expect.stringContaining('cannot be written'),
+  })
+  expect(server.seen).toEqual([])
 })
 
 test('a reply that grants a token is not recorded', async () => {

@@ -18,6 +18,7 @@ const replySchema = z.object({
 })
 
 export const anthropicWire: Wire = {
+  headersVariable: 'ANTHROPIC_CUSTOM_HEADERS',
   body: ({ model, system, items, tools }, options) => ({
     model,
     max_tokens: options.maxTokens ?? DEFAULT_MAX_TOKENS,

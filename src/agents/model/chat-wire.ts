@@ -34,12 +34,16 @@ function withSoundArguments<Call extends { function: { arguments: string } }>(ca
     : { ...call, function: { ...call.function, arguments: '{}' } }
 }
 
+const isEmptyTurn = (item: unknown): boolean =>
+  isRecord(item) && item.role === 'assistant' && !item.tool_calls && !item.content
+
 /** OpenAI's newer models know only `max_completion_tokens`, and many other servers only `max_tokens`. */
 export function chatWire(limitField: 'max_tokens' | 'max_completion_tokens'): Wire {
   return {
+    headersVariable: 'OPENAI_CUSTOM_HEADERS',
     body: ({ model, system, items, tools }, options) => ({
       model,
-      messages: [{ role: 'system', content: system }, ...items],
+      messages: system ? [{ role: 'system', content: system }, ...items] : items,
       tools: tools.map(({ name, description, parameters }) => ({
         type: 'function',
         function: { name, description, parameters },
@@ -74,6 +78,13 @@ export function chatWire(limitField: 'max_tokens' | 'max_completion_tokens'): Wi
         text,
       }
     },
+    // Mistral refuses an empty turn, and without the turn it refuses a user's message after a result.
+    mend: (items) =>
+      items.some(isEmptyTurn)
+        ? items.map((item) =>
+            isEmptyTurn(item) ? { role: 'assistant', content: '(no reply)' } : item,
+          )
+        : undefined,
     results: (results) =>
       results.map(({ id, text }) => ({ role: 'tool', tool_call_id: id, content: text })),
   }

@@ -1,9 +1,16 @@
 import { ZodError } from 'zod'
 import { TransportError } from '../../transport/error.js'
-import { type FetchOptions, MODEL_REQUEST } from '../../transport/request.js'
-import type { Agent, AgentContext } from '../define.js'
-import type { ModelOptions } from './options.js'
-import { type Connect, sdkSender } from './sdk.js'
+import {
+  type EpisodeFetch,
+  FETCH_JSON,
+  type FetchOptions,
+  MODEL_REQUEST,
+} from '../../transport/request.js'
+import { tryParseJson } from '../../util/json.js'
+import type { Agent, AgentContext, AgentTool } from '../define.js'
+import { fromEnv, type ModelOptions } from './options.js'
+import { type Connect, headersIn, sdkSender } from './sdk.js'
+import { withAllowedNames } from './tool-names.js'
 import type { ModelTurn, Wire } from './wire.js'
 
 interface Provider {
@@ -20,7 +27,13 @@ interface Memory {
 
 function systemPrompt({ system }: ModelOptions, given: string): string {
   if (typeof system === 'function') return system(given)
-  return system ? `${system}\n\n${given}` : given
+  return system ? [system, given].filter(Boolean).join('\n\n') : given
+}
+
+async function fetchJson(fetch: EpisodeFetch, url: string, init: FetchOptions): Promise<unknown> {
+  const direct = fetch[FETCH_JSON]
+  // An agent that wraps this one may pass a `fetch` of its own.
+  return direct ? direct(url, init) : tryParseJson(await (await fetch(url, init)).text())
 }
 
 /** The tool loop that all model agents share. */
@@ -30,28 +43,35 @@ export function modelAgent(
   { wire, url, connect }: Provider,
 ): Agent {
   const send = sdkSender(connect, options.headers)
+  const sdkHeaders = headersIn(fromEnv(wire.headersVariable))
 
-  async function ask(context: AgentContext, { items, usedIds }: Memory): Promise<ModelTurn> {
+  async function ask(
+    context: AgentContext,
+    tools: AgentTool[],
+    { items, usedIds }: Memory,
+  ): Promise<ModelTurn> {
     const system = systemPrompt(options, context.system)
-    const body: Record<string, unknown> = {
-      ...wire.body({ model, system, items, tools: context.tools }, options),
-      temperature: options.temperature,
-      top_p: options.topP,
-      ...options.params,
-    }
-    const request: FetchOptions = {
+    const bodyWith = (history: unknown[]): string =>
+      JSON.stringify({
+        ...wire.body({ model, system, items: history, tools }, options),
+        temperature: options.temperature,
+        top_p: options.topP,
+        ...options.params,
+      })
+    const body = bodyWith(items)
+    const reply = await fetchJson(context.fetch, url, {
       method: 'POST',
       headers: options.headers,
-      body: JSON.stringify(body),
+      body,
       [MODEL_REQUEST]: {
-        json: body,
-        send(signal, secrets) {
-          secrets.add(options.apiKey)
-          return send(body, signal, secrets)
+        sdkHeaders,
+        async send(signal, secrets) {
+          const first = await send(body, signal, secrets)
+          const mended = first.status === 400 ? wire.mend?.(items) : undefined
+          return mended ? send(bodyWith(mended), signal, secrets) : first
         },
       },
-    }
-    const reply: unknown = await (await context.fetch(url, request)).json()
+    })
     try {
       return wire.read(reply, usedIds)
     } catch (error) {
@@ -68,15 +88,19 @@ export function modelAgent(
     async run(context) {
       context.state.memory ??= { items: [], usedIds: new Set() }
       const memory = context.state.memory as Memory
+      const { tools, realNames } = withAllowedNames(context.tools)
       const said: string[] = []
       memory.items.push({ role: 'user', content: context.input })
       for (let step = 0; step < context.maxSteps; step++) {
-        const { items, calls, text, paused } = await ask(context, memory)
+        const { items, calls, text, paused } = await ask(context, tools, memory)
         memory.items.push(...items)
         if (text) said.push(text)
         if (calls.length === 0 && !paused) break
         const results = await Promise.all(
-          calls.map(async ({ id, name, args }) => ({ id, text: await context.call(name, args) })),
+          calls.map(async ({ id, name, args }) => ({
+            id,
+            text: await context.call(realNames.get(name) ?? name, args),
+          })),
         )
         if (results.length > 0) memory.items.push(...wire.results(results))
       }

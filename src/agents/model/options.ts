@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { rememberOptions } from '../../transport/secrets.js'
 import type { Named } from '../../util/named.js'
 import { closedObject, functionSchema, nameSchema, validate } from '../../util/validate.js'
 import { currentRuntime } from '../runtime.js'
@@ -64,6 +65,7 @@ export function readArguments<T>(
   schema: z.ZodType<T>,
   options: unknown,
 ): T {
+  rememberOptions(options)
   validate(z.object({ model: nameSchema }), { model }, `${factory}()`)
   return validate(schema, options, `${factory}()`)
 }

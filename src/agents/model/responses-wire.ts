@@ -16,9 +16,10 @@ const replySchema = z.object({
 })
 
 export const responsesWire: Wire = {
+  headersVariable: 'OPENAI_CUSTOM_HEADERS',
   body: ({ model, system, items, tools }, options) => ({
     model,
-    instructions: system,
+    instructions: system || undefined,
     input: items,
     // Strict mode would refuse a tool with optional arguments, and hide a model's invalid calls.
     tools: tools.map(({ name, description, parameters }) => ({

@@ -1,6 +1,5 @@
 import { TransportError } from '../../transport/error.js'
-import type { Reply } from '../../transport/reply.js'
-import { fetchReply, toResponse } from '../../transport/reply.js'
+import { type FetchInput, fetchReply, type Reply } from '../../transport/reply.js'
 import type { Secrets } from '../../transport/secrets.js'
 import { messageOf } from '../../util/errors.js'
 
@@ -49,35 +48,68 @@ export function missing(what: string, remedy: string): never {
 /** Anthropic's SDK refuses a large `max_tokens` unless it is given a timeout. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1
 
+/** A request as the SDK would send it. */
+interface Prepared {
+  url: FetchInput
+  init: RequestInit
+}
+
+/** Has the SDK build and sign a request, without sending it. */
+async function prepare(
+  connect: Connect,
+  defaultHeaders: Record<string, string> | undefined,
+  body: string,
+): Promise<Prepared> {
+  let prepared: Prepared | undefined
+  const keep: typeof fetch = (url, init) => {
+    prepared = { url, init: { ...init, headers: [...new Headers(init?.headers)] } }
+    return Promise.resolve(Response.json({}))
+  }
+  try {
+    const basics = { fetch: keep, maxRetries: 0, timeout: NO_TIMEOUT_MS, defaultHeaders } as const
+    await (await connect(basics)).create(JSON.parse(body) as never).asResponse()
+    return prepared as Prepared
+  } catch (error) {
+    if (error instanceof TransportError) throw error
+    throw new TransportError('stopped', `the SDK refused to send the request: ${messageOf(error)}`)
+  }
+}
+
 /**
- * Sends a request through the provider's SDK, and returns the reply as it came. The SDK's own errors
+ * Sends a request as the provider's SDK builds it, and returns the reply as it came. The SDK's own errors
  * are not used, because they lose the fields that tell a content filter from a failure.
  */
 export function sdkSender(
   connect: Connect,
   defaultHeaders: Record<string, string> | undefined,
-): (body: object, signal: AbortSignal, secrets: Secrets) => Promise<Reply> {
-  return async (body, signal, secrets) => {
-    let sent: Promise<Reply> | undefined
-    const sendAndKeep: typeof fetch = async (url, init = {}) => {
-      secrets.addFields(new Headers(init.headers))
-      sent = fetchReply(url, { ...init, signal })
-      return toResponse(await sent)
-    }
-    try {
-      const resource = await connect({
-        fetch: sendAndKeep,
-        maxRetries: 0,
-        timeout: NO_TIMEOUT_MS,
-        defaultHeaders,
-      })
-      await resource.create(body as never).asResponse()
-    } catch (error) {
-      if (!sent) {
-        const refusal = `the SDK refused to send the request: ${messageOf(error)}`
-        throw error instanceof TransportError ? error : new TransportError('stopped', refusal)
-      }
-    }
-    return sent as Promise<Reply>
+): (body: string, signal: AbortSignal, secrets: Secrets) => Promise<Reply> {
+  // An agent's URL and headers are the same all through a run, and each run has its own `Secrets`.
+  const firstOfRun = new WeakMap<Secrets, Promise<Prepared & { keepsBody: boolean }>>()
+
+  async function prepareFirst(
+    body: string,
+    secrets: Secrets,
+  ): Promise<Prepared & { keepsBody: boolean }> {
+    const { url, init } = await prepare(connect, defaultHeaders, body)
+    secrets.addFields(new Headers(init.headers))
+    return { url, init, keepsBody: init.body === body }
   }
+
+  return async (body, signal, secrets) => {
+    const preparing = firstOfRun.get(secrets) ?? prepareFirst(body, secrets)
+    firstOfRun.set(secrets, preparing)
+    const first = await preparing
+    if (first.keepsBody) return fetchReply(first.url, { ...first.init, body, signal })
+    // The SDK moves some of `params` out of the body, so it has to see each one.
+    const { url, init } = await prepare(connect, defaultHeaders, body)
+    return fetchReply(url, { ...init, signal })
+  }
+}
+
+/** Both SDKs add the headers in a variable, written as one `Name: value` on each line. */
+export function headersIn(text = ''): [string, string][] {
+  return [...text.matchAll(/^\s*([^:\s]+)\s*:(.*)$/gm)].map(([, name = '', value = '']) => [
+    name,
+    value.trim(),
+  ])
 }

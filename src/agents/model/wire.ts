@@ -26,8 +26,12 @@ interface Conversation {
 
 /** One provider's format. The transport has already dealt with errors, filters and cut-off replies. */
 export interface Wire {
+  /** The variable from which this format's SDK reads more headers. */
+  headersVariable: string
   body: (conversation: Conversation, options: ModelOptions) => Record<string, unknown>
   /** `usedIds` holds the ids of the episode's earlier calls. */
   read: (reply: unknown, usedIds: Set<string>) => ModelTurn
+  /** After a 400: the history without what some servers refuse. Undefined when it has none of that. */
+  mend?: (items: unknown[]) => unknown[] | undefined
   results: (results: { id: string; text: string }[]) => unknown[]
 }

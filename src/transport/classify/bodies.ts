@@ -1,16 +1,19 @@
 import { createParser } from 'eventsource-parser'
 import { tryParseJson } from '../../util/json.js'
 import { isRecord } from '../../util/validate.js'
-import { type Reply, textOf } from '../reply.js'
+import { jsonOf, type Reply, textOf } from '../reply.js'
+import { awsEvents } from './event-stream.js'
 
 export type Body = Record<string, unknown>
 
 /** The JSON in a reply: one body, or the events of a stream. Empty when there is none. */
 export function bodiesOf(reply: Reply): Body[] {
-  const text = textOf(reply)
-  const whole = tryParseJson(text)
+  const whole = jsonOf(reply)
   if (whole !== undefined) return [whole].flat().filter(isRecord)
-  if (reply.headers.get('content-type')?.includes('ndjson')) {
+  const type = reply.headers.get('content-type') ?? ''
+  if (type.includes('amazon.eventstream')) return awsEvents(reply.body).filter(isRecord)
+  const text = textOf(reply)
+  if (type.includes('ndjson')) {
     return text.split('\n').map(tryParseJson).filter(isRecord)
   }
   const events: unknown[] = []

@@ -17,6 +17,10 @@ export interface Classification {
     | 'throttled'
     | 'fatal'
   detail: string
+  /** The turn is not over: the agent has to poll for the answer, or ask again. */
+  needsAgent?: boolean
+  /** The provider is still working on it, so nothing has been spent yet. */
+  isPending?: boolean
 }
 
 export const OK: Classification = { kind: 'ok', detail: '' }

@@ -16,13 +16,17 @@ const innerSchema = lenient(
 )
 const innerFields = { innererror: innerSchema, inner_error: innerSchema }
 
+const detailSchema = z.object({ error_code: word, reason: word })
+
 const errorSchema = z
   .object({
     code: word,
     type: word,
     status: word,
     message: lenient(z.string()),
-    details: lenient(z.object({ error_code: word })),
+    // Anthropic's is an object, and Google's a list.
+    details: lenient(z.union([detailSchema, z.array(detailSchema)])),
+    metadata: lenient(z.object({ reasons: lenient(z.array(z.string())) })),
     provider_specific_fields: lenient(z.object(innerFields)),
     ...innerFields,
   })
@@ -35,13 +39,10 @@ const FILTER_CODES = [
   'bio_policy',
   'misalignment_policy_violation',
   'ResponsibleAIPolicyViolation',
+  'data_inspection_failed',
 ]
-const NO_CREDIT_CODES = [
-  'insufficient_quota',
-  'enforced_spend_limit_reached',
-  'billing_error',
-  'billing_hard_limit_reached',
-]
+const NO_CREDIT_CODE = /^insufficient_quota$|^billing_|spend_limit_reached$/
+const BAD_KEY_CODES = ['API_KEY_INVALID', 'API_KEY_EXPIRED', 'invalid_api_key']
 const NO_MODEL_CODES = ['model_not_found', 'DeploymentNotFound']
 const TOO_LONG_CODES = ['context_length_exceeded', 'exceed_context_size_error', 'request_too_large']
 /** Most providers have no code for a conversation that is longer than the model can read. */
@@ -59,6 +60,8 @@ const STATUS_BY_CODE = new Map([
   ['context_length_exceeded', 400],
   ['invalid_prompt', 400],
   ['invalid_request_error', 400],
+  ['throttlingException', 429],
+  ['validationException', 400],
 ])
 
 function impliedStatus(codes: string[]): number {
@@ -68,16 +71,17 @@ function impliedStatus(codes: string[]): number {
 
 const MAX_DETAIL_LENGTH = 400
 
-/** `error` is the body's error object, or its text. Codes come before the status; wording never decides alone. */
+/** `error` is the body's error object, or its text. Codes come before the status, and wording counts only where a provider has no code. */
 export function classifyError(
   httpStatus: number,
   error: unknown,
   shouldRetry: string | null,
 ): Classification {
   const fields = errorSchema.parse(typeof error === 'string' ? { message: error } : error)
-  const { message = '', details, provider_specific_fields: proxied, ...own } = fields
+  const { message = '', details = [], metadata, provider_specific_fields: proxied, ...own } = fields
   const inner = own.innererror ?? own.inner_error ?? proxied?.innererror ?? proxied?.inner_error
-  const codes = [own.code, details?.error_code, own.type, own.status, inner?.code].filter(
+  const reasons = [details].flat().map((detail) => detail.error_code ?? detail.reason)
+  const codes = [own.code, ...reasons, own.type, own.status, inner?.code].filter(
     (code) => code !== undefined,
   )
   const status = httpStatus >= 300 ? httpStatus : impliedStatus(codes)
@@ -90,23 +94,32 @@ export function classifyError(
   })
 
   if (has(['content_filter_error'])) return as('errored', 'the filter itself failed')
-  const categories = Object.entries(inner?.content_filter_result ?? {}).filter(
-    ([, result]) => result?.filtered === true,
-  )
+  // OpenRouter's moderation, which has the status of a bad key.
+  const flagged = status === 403 ? metadata?.reasons : undefined
+  const categories = [
+    ...Object.entries(inner?.content_filter_result ?? {}).flatMap(([name, result]) =>
+      result?.filtered === true ? name : [],
+    ),
+    ...(flagged ?? []),
+  ]
   const isFilter =
     has(FILTER_CODES) ||
     categories.length > 0 ||
+    flagged !== undefined ||
+    (status === 400 && /blocked by content filter/i.test(message)) ||
     (has(['invalid_prompt']) && /usage polic|safety/i.test(message)) ||
     (status === 403 && typeof error === 'string' && /usage guidelines/i.test(message))
-  if (isFilter) return as('filtered', categories.map(([name]) => name).join(', '))
+  if (isFilter) return as('filtered', categories.join(', '))
 
   const noCredit = status === 400 && /credit balance|(spend|usage) limits?/i.test(message)
-  if (has(NO_CREDIT_CODES) || status === 402 || noCredit)
+  if (codes.some((code) => NO_CREDIT_CODE.test(code)) || status === 402 || noCredit)
     return as('fatal', 'the account has no credit; add some, or raise its limit')
-  if (status === 401 || status === 403)
+  if (has(BAD_KEY_CODES) || status === 401 || status === 403)
     return as('fatal', 'the key was refused; check it and its permissions')
   if (has(NO_MODEL_CODES) || status === 404)
     return as('fatal', "check the model's name and the base URL")
+  if (status === 400 && /only for api versions/i.test(message))
+    return as('fatal', 'set apiVersion, or OPENAI_API_VERSION, to that version')
 
   const isBadRequest = status === 400 || status === 422
   if (has(TOO_LONG_CODES) || (isBadRequest && TOO_LONG.test(message))) return as('outOfTokens')

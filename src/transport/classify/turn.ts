@@ -1,98 +1,67 @@
-import { z } from 'zod'
 import { quote } from '../../util/errors.js'
+import { isRecord } from '../../util/validate.js'
+import type { Body } from './bodies.js'
 import { type Classification, OK } from './classification.js'
 
-const reason = z.string().nullish()
-
-const anthropicSchema = z.object({ stop_reason: reason, content: z.array(z.unknown()) })
-const anthropicDeltaSchema = z.object({
-  type: z.literal('message_delta'),
-  delta: z.object({ stop_reason: z.string() }),
-})
-const chatSchema = z.object({
-  choices: z.array(z.object({ finish_reason: reason, message: z.unknown().optional() })),
-})
-const responseSchema = z
-  .object({
-    status: z.string(),
-    output: z.array(z.unknown()).optional(),
-    object: z.literal('response').optional(),
-    incomplete_details: z.object({ reason }).nullish(),
-  })
-  .refine(({ output, object }) => output ?? object)
-
-const filtered = (detail: string): Classification => ({ kind: 'filtered', detail })
-
+const NORMAL =
+  /^(stop|tool_calls?|function_call|eos(_token)?|end(_turn)?|stop_sequence|tool_use|pause_turn|complete)$/i
+const FILTERED =
+  /^refusal$|content_filter|guardrail|safety|prohibited|blocklist|recitation|spii|model_armor|^sensitive$/i
 const OUT_OF_TOKENS = /length|max_?(output_?)?tokens|token_limit|context_window/i
-
-function cutShort(detail: string): Classification {
-  return OUT_OF_TOKENS.test(detail)
-    ? { kind: 'outOfTokens', detail: `the reply was cut short (${detail})` }
-    : { kind: 'unusable', detail: `the reply ended in an unknown way (${detail})` }
-}
-
-function anthropicEnding(stopReason: string | null | undefined): Classification {
-  if (['end_turn', 'stop_sequence', 'tool_use', 'pause_turn'].includes(stopReason ?? '')) return OK
-  const detail = `stop_reason ${quote(stopReason)}`
-  return stopReason === 'refusal' ? filtered(detail) : cutShort(detail)
-}
-
-const NORMAL_ENDING =
-  /^(stop|tool_calls?|function_call|eos(_token)?|end(_turn)?|stop_sequence|tool_use|complete)$/i
-const FILTERED_ENDING = /content_filter|guardrail|safety|prohibited|blocklist|recitation|spii/i
+/** Gemini and Bedrock report a call that they could not parse. An agent may ask again. */
+const BROKEN_CALL = /malformed_(function_call|tool_use|model_output)|unexpected_tool_call/i
 
 /** Servers invent their own reasons. One that is not known to be normal is not scored. */
-function namedEnding(field: string, why: string): Classification {
+function namedEnding(field: string, why: unknown): Classification {
+  const reason = typeof why === 'string' ? why : ''
+  if (NORMAL.test(reason)) return OK
   const detail = `${field} ${quote(why)}`
-  if (NORMAL_ENDING.test(why)) return OK
-  if (FILTERED_ENDING.test(why)) return filtered(detail)
-  return why === 'error' ? { kind: 'transient', detail } : cutShort(detail)
+  if (FILTERED.test(reason)) return { kind: 'filtered', detail }
+  if (OUT_OF_TOKENS.test(reason))
+    return { kind: 'outOfTokens', detail: `the reply was cut short (${detail})` }
+  if (BROKEN_CALL.test(reason)) return { kind: 'ok', detail, needsAgent: true }
+  if (reason === 'error') return { kind: 'transient', detail }
+  return { kind: 'unusable', detail: `the reply ended in an unknown way (${detail})` }
 }
 
-function chatEnding([choice]: z.output<typeof chatSchema>['choices']): Classification | undefined {
-  if (choice?.finish_reason) return namedEnding('finish_reason', choice.finish_reason)
-  return choice?.message ? OK : undefined
-}
+/** Undefined when there is no reason, as in the middle of a stream. */
+const endingIfNamed = (field: string, why: unknown): Classification | undefined =>
+  why ? namedEnding(field, why) : undefined
 
-/** Gemini, Bedrock's Converse and Ollama's own API, which a user's agent may speak. */
-const otherSchema = z.object({
-  candidates: z.array(z.object({ finishReason: reason })).optional(),
-  promptFeedback: z.object({ blockReason: reason }).optional(),
-  stopReason: reason,
-  done_reason: reason,
-})
+const fieldsOf = (value: unknown): Body => (isRecord(value) ? value : {})
+const firstOf = (list: unknown): Body => fieldsOf(Array.isArray(list) && list[0])
 
-function otherEnding(body: unknown): Classification | undefined {
-  const { candidates, promptFeedback, stopReason, done_reason } =
-    otherSchema.safeParse(body).data ?? {}
-  if (promptFeedback?.blockReason)
-    return filtered(`blockReason ${quote(promptFeedback.blockReason)}`)
-  const why = candidates?.[0]?.finishReason ?? stopReason ?? done_reason
-  return why ? namedEnding('reason', why) : undefined
-}
-
-function responseEnding({
-  status,
-  incomplete_details,
-}: z.output<typeof responseSchema>): Classification {
+function responseEnding({ status, incomplete_details }: Body): Classification {
   if (status === 'completed') return OK
-  const why = incomplete_details?.reason
-  const detail = `status ${quote(status)}${why ? `, ${why}` : ''}`
-  if (why === 'content_filter') return filtered(detail)
-  return status === 'incomplete' ? cutShort(detail) : { kind: 'errored', detail }
+  if (status === 'incomplete') return namedEnding('reason', fieldsOf(incomplete_details).reason)
+  const detail = `status ${quote(status)}`
+  return status === 'queued' || status === 'in_progress'
+    ? { kind: 'ok', detail, needsAgent: true, isPending: true }
+    : { kind: 'errored', detail }
 }
 
 /** How a reply, or one event of a stream, ends the turn. Undefined when it does not say. */
-export function classifyEnding(body: Record<string, unknown>): Classification | undefined {
-  if ('choices' in body) return chatEnding(chatSchema.safeParse(body).data?.choices ?? [])
-  if (body.type === 'message_delta') {
-    const event = anthropicDeltaSchema.safeParse(body).data
-    return event && anthropicEnding(event.delta.stop_reason)
+export function classifyEnding(body: Body): Classification | undefined {
+  if (body['amazon-bedrock-guardrailAction'] === 'INTERVENED')
+    return { kind: 'filtered', detail: 'a Bedrock guardrail intervened' }
+  if ('choices' in body) {
+    const { finish_reason, message } = firstOf(body.choices)
+    return endingIfNamed('finish_reason', finish_reason) ?? (message ? OK : undefined)
   }
-  if ('stop_reason' in body) {
-    const message = anthropicSchema.safeParse(body).data
-    return message && anthropicEnding(message.stop_reason)
-  }
-  const response = responseSchema.safeParse(body).data
-  return response ? responseEnding(response) : otherEnding(body)
+  if (body.type === 'message_delta')
+    return endingIfNamed('stop_reason', fieldsOf(body.delta).stop_reason)
+  if ('stop_reason' in body && Array.isArray(body.content))
+    return namedEnding('stop_reason', body.stop_reason)
+  if (typeof body.status === 'string' && (body.object === 'response' || Array.isArray(body.output)))
+    return responseEnding(body)
+
+  // Gemini, Bedrock's Converse and Ollama's own API, which a user's agent may speak.
+  const { blockReason } = fieldsOf(body.promptFeedback)
+  if (blockReason) return { kind: 'filtered', detail: `blockReason ${quote(blockReason)}` }
+  return (
+    endingIfNamed('finishReason', firstOf(body.candidates).finishReason) ??
+    endingIfNamed('stopReason', body.stopReason) ??
+    endingIfNamed('done_reason', body.done_reason) ??
+    (body.done === true ? OK : undefined)
+  )
 }

@@ -18,16 +18,38 @@ function folderFor(id: string): string {
   return `${sha256(id).slice(0, 8)}-${readable}`
 }
 
-/** `repeat` counts from 1 the times that an episode has sent this very request. */
-export function recordingName(
-  { scenario, trial, rerun }: RecordingScope,
-  hash: string,
-  repeat: number,
-): string {
-  const scope = rerun ? `rerun${rerun}` : `trial${trial}`
-  return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-${scope}.json`
+/** Where a request's recording is written, and where release 0.1.0 would have written it. */
+export interface RecordingNames {
+  current: string
+  legacy: string
 }
 
-export function isRecordingFile(file: string): boolean {
-  return /^[0-9a-f]{20}(\.\d+)?-(trial|rerun)\d+\.json$/.test(file)
+/** Names an episode's recordings. When it sends one request twice, each has a recording of its own. */
+export class RecordingNamer {
+  readonly #repeats = new Map<string, number>()
+
+  constructor(private readonly scope: RecordingScope) {}
+
+  take(hash: string): string {
+    const { scenario, trial, rerun } = this.scope
+    const repeat = this.#count(hash, 1)
+    const playing = rerun ? `rerun${rerun}` : `trial${trial}`
+    return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-${playing}.json`
+  }
+
+  /** For a request that got no answer. Otherwise the agent's retry would get a name that no replay asks for. */
+  giveBack(hash: string): void {
+    this.#count(hash, -1)
+  }
+
+  #count(hash: string, change: number): number {
+    const count = (this.#repeats.get(hash) ?? 0) + change
+    this.#repeats.set(hash, count)
+    return count
+  }
+}
+
+/** Such as `trial2` or `rerun1`. Undefined for a file that is not a recording. */
+export function playingOf(file: string): string | undefined {
+  return /^[0-9a-f]{20}(?:\.\d+)?-((?:trial|rerun)\d+)\.json$/.exec(file)?.[1]
 }

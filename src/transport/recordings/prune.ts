@@ -1,12 +1,12 @@
 import { readdir, rm, rmdir } from 'node:fs/promises'
 import { dirname, join, sep } from 'node:path'
-import { HAND_WRITTEN_FOLDER, isRecordingFile } from './names.js'
+import { HAND_WRITTEN_FOLDER, playingOf } from './names.js'
 
 async function recordingsIn(dir: string): Promise<string[]> {
   const paths = await readdir(dir, { recursive: true }).catch(() => [])
   return paths
     .map((path) => path.split(sep))
-    .filter(([folder, file = '']) => folder !== HAND_WRITTEN_FOLDER && isRecordingFile(file))
+    .filter(([folder, file = '']) => folder !== HAND_WRITTEN_FOLDER && playingOf(file))
     .map((parts) => parts.join('/'))
     .sort()
 }
@@ -20,10 +20,13 @@ export async function findUnused(
   used: ReadonlySet<string>,
   trials: number,
 ): Promise<string[]> {
-  const foldersInUse = new Set([...used].map(dirname))
-  return (await recordingsIn(dir)).filter((name) => {
+  // Where file names ignore case, the recordings of "A-1" may be in a folder named "a-1".
+  const inUse = new Set([...used].map((name) => name.toLowerCase()))
+  const foldersInUse = new Set([...inUse].map(dirname))
+  return (await recordingsIn(dir)).filter((onDisk) => {
+    const name = onDisk.toLowerCase()
     const trial = Number(/-trial(\d+)\.json$/.exec(name)?.[1] ?? 0)
-    return !used.has(name) && (trial <= trials || !foldersInUse.has(dirname(name)))
+    return !inUse.has(name) && (trial <= trials || !foldersInUse.has(dirname(name)))
   })
 }
 

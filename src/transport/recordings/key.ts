@@ -1,0 +1,126 @@
+import { createHash } from 'node:crypto'
+import { sha256 } from '../../util/hash.js'
+import { tryParseJson } from '../../util/json.js'
+import { isRecord } from '../../util/validate.js'
+import { isSecretField } from '../secrets.js'
+import { canonical, type IdNumbers } from './canonical.js'
+import type { IgnoredParts } from './ignore.js'
+
+export interface RequestContent {
+  method: string
+  url: URL
+  headers: Headers
+  body?: string | Uint8Array
+  /** The body as text, and as JSON if it is that. */
+  text: string
+  json: unknown
+}
+
+/** A short hash of each part of a request, by names such as `headers.x-team` and `body.messages.2`. */
+export type PartHashes = Record<string, string>
+
+export interface RequestKey {
+  /** Tells this request from any that could get another answer. */
+  hash: string
+  /** Stored with the recording, so that a miss can say what differed. */
+  parts: PartHashes
+}
+
+/** Headers that cannot change an answer. Any other header is in the key, unless it is a credential. */
+const NOISE = new RegExp(
+  [
+    // The connection.
+    /^(host|connection|keep-alive|content-length|transfer-encoding|accept-encoding|date)$/,
+    /^(sec-fetch-|x-forwarded-)/,
+    // The SDK, its version and its retries.
+    /user-?agent$|^x-stainless-|^x-goog-api-client$|^amz-sdk-|^x-fern-|retry-(count|attempt)$/,
+    // Whose account pays, which a replay with no key does not know, and the parts of a signature.
+    /^(openai-(organization|project)|x-goog-user-project|x-amz-(date|content-sha256))$/,
+    // Tracing.
+    /^(traceparent|tracestate|baggage|b3|newrelic|x-cloud-trace-context|(sentry|langsmith)-trace)$/,
+    /^x-(b3|datadog)-|(request|correlation|trace|span)-?id$|idempotency/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+)
+
+/** Body fields that cannot change an answer: a hint for the provider's cache, and a credential. */
+const NOISE_FIELDS = ['prompt_cache_key', 'api_key', 'apiKey']
+const CONVERSATION_FIELDS = ['messages', 'input', 'contents']
+
+const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])-?\d{16,}(?![\d.eE])/g
+
+/** Parsing rounds a whole number past 2^53, so two such numbers would get one key. */
+function withExactNumbers(json: unknown, text: string): unknown {
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return json
+  return tryParseJson(
+    text.replace(STRING_OR_LONG_NUMBER, (token) =>
+      token.startsWith('"') ? token : `["number","${token}"]`,
+    ),
+  )
+}
+
+const PART_HASH_LENGTH = 8
+
+type Part = [name: string, content: string | Uint8Array]
+
+function jsonParts(json: unknown, ignored: IgnoredParts): Part[] {
+  if (!isRecord(json)) return [['body', canonical(json, ignored)]]
+  const ids: IdNumbers = new Map()
+  return Object.keys(json)
+    .filter((field) => !NOISE_FIELDS.includes(field))
+    .sort()
+    .flatMap((field): Part[] => {
+      const [name, value] = [`body.${field}`, json[field]]
+      if (CONVERSATION_FIELDS.includes(field) && Array.isArray(value) && value.length > 0)
+        return value.map((item, index) => [`${name}.${index}`, canonical(item, ignored, ids)])
+      const inner = isRecord(value) ? Object.keys(value).sort() : []
+      if (!isRecord(value) || inner.length === 0) return [[name, canonical(value, ignored)]]
+      return inner.map((key) => [`${name}.${key}`, canonical(value[key], ignored)])
+    })
+}
+
+function bodyParts({ body, text, json, headers }: RequestContent, ignored: IgnoredParts): Part[] {
+  if (body === undefined) return []
+  if (json !== undefined)
+    return jsonParts(ignored.removeFromBody(withExactNumbers(json, text)), ignored)
+  if (typeof body === 'string') return [['body', ignored.removeFromText(body)]]
+  // A form's fields are separated by a random boundary.
+  const boundary = /boundary="?([^";]+)/.exec(headers.get('content-type') ?? '')?.[1]
+  return [['body', boundary ? Buffer.from(body).toString('latin1').replaceAll(boundary, '') : body]]
+}
+
+function addressParts({ method, url, headers }: RequestContent, ignored: IgnoredParts): Part[] {
+  const parts: Part[] = [['url', ignored.removeFromText(`${method} ${url.origin}${url.pathname}`)]]
+  for (const name of [...new Set(url.searchParams.keys())].sort()) {
+    if (isSecretField(name) || ignored.hasQuery(name)) continue
+    parts.push([`query.${name}`, canonical(url.searchParams.getAll(name), ignored)])
+  }
+  for (const [name, value] of headers) {
+    const isCredential = isSecretField(name) || /^Bearer( |$)/.test(value)
+    if (isCredential || NOISE.test(name) || ignored.hasHeader(name)) continue
+    const steady = name === 'content-type' ? value.replace(/;\s*boundary=.*/, '') : value
+    parts.push([`headers.${name}`, ignored.removeFromText(steady)])
+  }
+  return parts
+}
+
+/** The key holds everything in a request but what is known not to matter. */
+export function keyOf(request: RequestContent, ignored: IgnoredParts): RequestKey {
+  const parts: PartHashes = {}
+  let all = ''
+  for (const [name, content] of [
+    ...addressParts(request, ignored),
+    ...bodyParts(request, ignored),
+  ]) {
+    const hash = createHash('sha256').update(content).digest('hex')
+    parts[name] = hash.slice(0, PART_HASH_LENGTH)
+    all += `${name}\n${hash}\n`
+  }
+  return { hash: sha256(all), parts }
+}
+
+/** The names of the parts that two requests do not share. */
+export function differingParts(left: PartHashes, right: PartHashes): string[] {
+  return Object.keys({ ...left, ...right }).filter((name) => left[name] !== right[name])
+}
