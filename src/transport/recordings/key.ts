@@ -76,7 +76,11 @@ function jsonParts(json: unknown, ignored: IgnoredParts): Part[] {
         return value.map((item, index) => [`${name}.${index}`, canonical(item, ignored, ids)])
       const inner = isRecord(value) ? Object.keys(value).sort() : []
       if (!isRecord(value) || inner.length === 0) return [[name, canonical(value, ignored)]]
-      return inner.map((key) => [`${name}.${key}`, canonical(value[key], ignored)])
+      // With its key, so that `{ a: { b } }` differs from `{ 'a.b' }`, whose part has the same name.
+      return inner.map((key) => [
+        `${name}.${key}`,
+        canonical([field, { [key]: value[key] }], ignored),
+      ])
     })
 }
 
