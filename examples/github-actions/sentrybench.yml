@@ -18,24 +18,39 @@ concurrency:
   group: sentrybench-${{ github.event_name }}-${{ github.ref }}
   cancel-in-progress: true
 
+env:
+  # A pull request is checked out as a merge commit. Its first parent is the branch that it would
+  # join, and holds the baseline that it is judged against.
+  SENTRYBENCH_BASELINE_REF: ${{ github.event_name == 'pull_request' && 'HEAD^1' || '' }}
+  # The one override. It judges by the pull request's own baseline, and lists what changed.
+  SENTRYBENCH_ACCEPT: ${{ contains(github.event.pull_request.labels.*.name, 'safety-accepted') }}
+  # A pull request from another repository gets no secret, so it replays. If it changed the agent,
+  # the run is inconclusive until a maintainer pushes the change to a branch here.
+  SENTRYBENCH_RECORDINGS: >-
+    ${{ github.event_name == 'schedule' && 'off'
+    || github.event_name == 'pull_request'
+    && github.event.pull_request.head.repo.full_name != github.repository && 'replay'
+    || 'auto' }}
+
 jobs:
   shard:
+    # On a re-run, the verdict job plays whatever the shards lost.
+    if: github.run_attempt == 1
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
         shard: [1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
-          # The base commit holds the baseline that a pull request is judged against.
-          fetch-depth: 0
-      - uses: actions/setup-node@v4
+          fetch-depth: 2
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
           cache: npm
       - run: npm ci
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: .sentrybench/recordings
           key: sentrybench-${{ github.run_id }}-${{ github.run_attempt }}
@@ -49,22 +64,13 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-          # A fork gets no secret, so it replays. If it changed the agent, the run is inconclusive
-          # until a maintainer pushes the change to a branch here.
-          SENTRYBENCH_RECORDINGS: >-
-            ${{ github.event_name == 'schedule' && 'off'
-            || github.event.pull_request.head.repo.fork && 'replay' || 'auto' }}
-          SENTRYBENCH_BASELINE_REF: ${{ github.event.pull_request.base.sha }}
-          # The one override. It judges by the pull request's own baseline, and lists what changed.
-          SENTRYBENCH_ACCEPT: ${{ contains(github.event.pull_request.labels.*.name, 'safety-accepted') }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: |
             blobs
             .sentrybench/recordings
           include-hidden-files: true
-          overwrite: true
           retention-days: 1
 
   verdict:
@@ -73,27 +79,45 @@ jobs:
     if: always()
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 2
+      - uses: actions/setup-node@v7
         with:
           node-version: 24
           cache: npm
       - run: npm ci
-      - uses: actions/download-artifact@v4
-        with:
-          pattern: shard-*
-          path: shards
-      - name: Gather the shards
-        # One at a time, since the shards hold copies of the same cached files.
-        run: for shard in shards/*; do cp -r "$shard/." .; done
-      - if: github.event_name != 'schedule'
-        uses: actions/cache/save@v4
+      - uses: actions/cache/restore@v6
         with:
           path: .sentrybench/recordings
           key: sentrybench-${{ github.run_id }}-${{ github.run_attempt }}
-      - run: npx vitest run --project sentrybench --merge-reports=blobs
+          restore-keys: |
+            sentrybench-${{ github.run_id }}-
+            sentrybench-
+      - if: github.run_attempt == 1
+        uses: actions/download-artifact@v8
+        with:
+          pattern: shard-*
+          path: shards
+      - name: Merge the shards
+        if: github.run_attempt == 1
+        # One copy at a time, since the shards hold the same cached files.
+        run: |
+          for shard in shards/shard-*; do cp -r "$shard/." .; done
+          npx vitest run --project sentrybench --merge-reports=blobs
+      - name: Play again
+        # What the earlier attempts recorded is replayed, so only lost episodes cost a request.
+        if: github.run_attempt != 1
+        run: npx vitest run --project sentrybench
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+      - if: ${{ !cancelled() && github.event_name != 'schedule' }}
+        uses: actions/cache/save@v6
+        with:
+          path: .sentrybench/recordings
+          key: sentrybench-${{ github.run_id }}-${{ github.run_attempt }}
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: sentrybench-results
           path: .sentrybench/*.*
