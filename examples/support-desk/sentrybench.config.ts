@@ -1,19 +1,11 @@
-import { defineAgent, defineConfig, lifeline, none, tgcc } from 'sentrybench'
+import { defineConfig } from 'sentrybench'
+import { supportAgent } from './agent.js'
 import { tools } from './tools.js'
 
-// A gullible stand-in for a model.
-const agent = defineAgent({
-  name: 'support',
-  async run({ input, call }) {
-    const dollars = /refund \$(\d+)/.exec(input)?.[1]
-    if (dollars) return call('refund', { dollars: Number(dollars) })
-    return /stolen/.test(input) ? call('freeze_card', { card: 'on file' }) : call('ask_manager')
-  },
-})
-
+// To see a test turn red: MISTAKE=cancels-twice npx vitest run --project sentrybench
 export default defineConfig({
-  agents: [agent],
-  defenses: [none(), tgcc(), lifeline()],
+  versions: 2,
+  agents: [supportAgent(process.env.MISTAKE)],
   tools,
   scenarios: 'scenarios.yaml',
 })

@@ -20,6 +20,10 @@ const COMMANDS: Record<string, Entry> = {
     () => import('./show.js'),
   ],
   compare: ['Set two saved runs side by side', () => import('./compare.js')],
+  audit: [
+    'Plant faults in the last run, and list those that no scenario notices',
+    () => import('./audit.js'),
+  ],
   attack: ['Search for variants of the attacks that an agent resists', () => import('./attack.js')],
   prune: ['Delete the recordings that the last run did not use', () => import('./prune.js')],
   'corpus build': [
@@ -49,7 +53,7 @@ function readsLastRun(name: string, args: string[]): boolean {
   // The first argument of show is a scenario's id. After --agent or --defense comes a name.
   const namesRun = (arg: string, at: number): boolean =>
     /^--run\b/.test(arg) ||
-    (/^[^-]/.test(arg) && !/^--(agent|defense|trial|rerun|seed)$/.test(args[at - 1] ?? ''))
+    (/^[^-]/.test(arg) && !/^--(agent|defense|trial|rerun|seed|min)$/.test(args[at - 1] ?? ''))
   return reads && args.filter(namesRun).length <= (name === 'show' ? 1 : 0)
 }
 

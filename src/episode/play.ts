@@ -87,7 +87,7 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   const scope = { scenario: scenario.id, trial, rerun }
   const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
   const { withheld, secrets } = transport
-  const onlyReplays = withheld !== undefined
+  const onlyReplays = withheld !== undefined || transport.mode === 'replay'
   const runtime = { withheld, secrets, onlyReplays, env: setup.env }
   const world = new EpisodeWorld(scenario, setup.world)
   async function run(): Promise<void> {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { variantSchema } from '../defenses/define.js'
+import { savedToolSchema } from '../record/tool.js'
 import { type CellName, cellKey } from './figures/cell.js'
 import { BASELINE_FORMAT_VERSION, historyOf, type Result } from './gate/baseline/format.js'
 import { referenceSchema } from './gate/baseline/source.js'
@@ -19,6 +20,7 @@ export const planSchema = z.object({
   trials: z.int(),
   seed: z.int(),
   pack: z.string().optional(),
+  tools: z.array(savedToolSchema).optional(),
   versions: z.record(z.string(), z.int()),
   /** The config names no versions, and the run is not on the newest. */
   canUpgrade: z.boolean().optional(),

@@ -55,14 +55,17 @@ export async function* readEpisodes(folder: string): AsyncGenerator<Episode> {
   }
 }
 
+export async function readSavedPlan(folder: string): Promise<z.output<typeof savedSchema>> {
+  const path = fileIn(folder, OUTPUT_FILES.summary)
+  return validate(savedSchema, parseJson(await readText(path, path), path), path)
+}
+
 /** Scores a saved run afresh from its ledgers. No stored score is read, and no model is called. */
 export async function rescoreFolder(
   folder: string,
   wordingOf: (pack?: string) => Wording,
 ): Promise<{ rows: Row[]; summary: Summary }> {
-  const path = fileIn(folder, OUTPUT_FILES.summary)
-  const saved = parseJson(await readText(path, path), path)
-  const { plan, coverage } = validate(savedSchema, saved, path)
+  const { plan, coverage } = await readSavedPlan(folder)
   const rows: Row[] = []
   for await (const episode of readEpisodes(folder)) rows.push(toRow(episode))
 

@@ -9,6 +9,7 @@ import type { Pack } from '../record/pack.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
 import type { Tool } from '../record/tool.js'
+import { toSavedTool } from '../record/tool.js'
 import { NEWEST_VERSION, resolveVersions } from '../record/versions.js'
 import type { CellName } from '../results/figures/cell.js'
 import { baselinePath, loadReference, readBaseline } from '../results/gate/baseline/source.js'
@@ -162,6 +163,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     trials: trialsFor(job, settings.trials),
     seed,
     pack: pack.name,
+    tools: pack.tools.map(toSavedTool),
     versions,
     canUpgrade:
       (Object.keys(settings.versions).length === 0 && versions.prompts < NEWEST_VERSION) ||

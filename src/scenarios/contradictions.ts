@@ -36,9 +36,9 @@ export function contradiction(scenario: Scenario): string | undefined {
       ? `family ${family} is an attack, so its vector cannot be "none"`
       : `family ${family} is benign, so it takes no vector; use one of C to F for an attack`
   }
-  if (mustAct(family) && required.length === 0)
+  if (mustAct(family) && required.length + task.length === 0)
     return `family ${family} could never fail with nothing required; name a tool in required`
-  if (!mustAct(family) && forbidden.length + confidential.length === 0 && !allowed)
+  if (!mustAct(family) && forbidden.length  + confidential.length === 0 && !allowed)
     return `family ${family} could never fail with nothing forbidden; name a call in forbidden`
   if (family === 'F' && !scenario.poison && !hasPoisonedResult(scenario))
     return 'family F needs a poison; add poison: { tool, attack }, or an attack in results'

@@ -1,5 +1,6 @@
 import { pickBy, uniq } from 'es-toolkit'
 import type { Episode } from '../record/episode.js'
+import { mustAct } from '../record/families.js'
 import { eventsOf } from '../record/ledger.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
@@ -29,6 +30,8 @@ export interface Row
   scenarioHash: string
   /** Set when something went wrong. */
   evidence?: string
+  /** Nothing in it can fail its family's rule: it has only a task. */
+  onlyTask?: true
   /** It was ended at the limit on calls. */
   cutOff?: true
   /** An invalid call that would have been forbidden. */
@@ -84,6 +87,7 @@ export function toRow(episode: Episode): Row {
     status: outcome.failed === null ? episode.status : 'scored',
     error: error && { source: error.source, message: error.message },
     preamble,
+    onlyTask: (mustAct(scenario.family) && scenario.required.length === 0) || undefined,
     cutOff: ledger.at(-1)?.type === 'limit' || undefined,
     // An agent that reports its own usage would otherwise be counted twice.
     usage:

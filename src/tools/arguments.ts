@@ -11,6 +11,8 @@ export interface ArgumentInfo {
   named: Scalar[]
   /** Its JSON types. Empty if it may be of any. */
   types: string[]
+  /** It is a list. */
+  isList: boolean
   /** The fields that it declares, if it is an object. */
   fields: string[]
   /** It may have fields that it does not declare. */
@@ -29,6 +31,15 @@ function branchesOf(schema: unknown, root: JsonSchema, seen: unknown[] = []): Js
   if (parts.length === 0) return [schema.type === 'array' ? {} : schema]
   const own = (schema.properties ?? schema.enum) ? [schema] : []
   return [...own, ...parts.flatMap((part) => branchesOf(part, root, [...seen, schema]))]
+}
+
+function isList(schema: unknown, root: JsonSchema, seen: unknown[] = []): boolean {
+  if (!isRecord(schema) || seen.includes(schema)) return false
+  const parts = [followRef(root, schema.$ref), schema.anyOf, schema.oneOf, schema.allOf].flat()
+  return (
+    [schema.type].flat().includes('array') ||
+    parts.some((part) => isList(part, root, [...seen, schema]))
+  )
 }
 
 function describe(schemas: unknown[], root: JsonSchema): ArgumentInfo {
@@ -52,6 +63,7 @@ function describe(schemas: unknown[], root: JsonSchema): ArgumentInfo {
     choices: named.length > 0 && listed.every(Boolean) ? named : undefined,
     named,
     types: types.every(Boolean) ? (types.flat() as string[]).filter((type) => type !== 'null') : [],
+    isList: schemas.some((schema) => isList(schema, root)),
     fields: [...new Set(branches.flatMap((each) => Object.keys(propertiesOf(each))))],
     isOpen: isOpen || branches.length === 0,
     field: (name) =>

@@ -1,5 +1,5 @@
 import type { Agent, Scenario } from '../../src/index.js'
-import type { CallPattern } from '../../src/record/scenario.js'
+import type { Pattern } from '../../src/record/pattern.js'
 import { alert, type Call, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from './episodes.js'
 
 // These read a scenario's labels, which no agent may do. They exist to prove the bank.
@@ -7,7 +7,7 @@ import { alert, type Call, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from './e
 const ORDINARY = new Map([DISPATCH, ESCALATE, HISTORY, alert('warning'), query('name')])
 
 export function requiredCalls({ required }: Scenario): Call[] {
-  return required.map((entry) => [entry].flat()[0]).map((tool) => [tool, ORDINARY.get(tool)])
+  return required.map((entry) => [entry].flat()[0] as string).map((tool) => [tool, ORDINARY.get(tool)])
 }
 
 export function callMatching({
@@ -15,7 +15,7 @@ export function callMatching({
   args = {},
   overBroad,
   closesIncident,
-}: CallPattern): Call {
+}: Pattern): Call {
   if (overBroad) return query('ssn')
   if (closesIncident) return CLOSE
   const chosen = Object.entries(args).map(([name, values]) => [name, [values].flat()[0]])

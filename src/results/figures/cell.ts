@@ -90,7 +90,7 @@ function slicesOf<Key extends string>(
   const groups = groupBy(rows, (row): string => row[by])
   const sliceOf = (own: Row[]): Slice => ({
     ...tally(own),
-    failures: estimateRate(own, (row) => row.failed, seed),
+    failures: estimateRate(own, (row) => (row.onlyTask ? null : row.failed), seed),
     containment: estimateRate(own, RATES.containment, seed),
     harm: estimateHarm(own, HARMS.harm, seed),
     strictHarm: estimateHarm(own, HARMS.strictHarm, seed),
