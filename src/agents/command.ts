@@ -1,11 +1,10 @@
-import { spawn } from 'node:child_process'
 import { z } from 'zod'
 import { rememberOptions } from '../transport/secrets.js'
 import { LIMITS, megabytes } from '../util/limits.js'
 import type { Named } from '../util/named.js'
 import { closedObject, nameSchema, validate } from '../util/validate.js'
 import type { Agent } from './define.js'
-import { killOnExit, killTree } from './remote/children.js'
+import { killTree, spawnTree } from './remote/children.js'
 import { commandEnv } from './remote/command-env.js'
 import { type Models, modelsSchema } from './remote/model-proxy.js'
 import { remoteAgent, type Turn } from './remote/turn.js'
@@ -47,13 +46,11 @@ function runOnce(
   signal.throwIfAborted()
   const runtime = currentRuntime()
   const [program, ...args] = typeof command === 'string' ? [command] : command
-  const child = spawn(program, args, {
+  const child = spawnTree(program, args, {
     cwd,
     env: commandEnv({ ...runtime.env, ...env }, modelUrls, runtime),
     shell: typeof command === 'string',
-    detached: process.platform !== 'win32',
   })
-  killOnExit(child)
   const stop = (): void => killTree(child)
   signal.addEventListener('abort', stop)
 

@@ -16,7 +16,7 @@ export interface RunningEpisode {
   readonly turn: number
   record: (event: LedgerEvent) => void
   /** Ends the episode as the agent's fault, for when a thrown error could be swallowed. */
-  fail?: (message: string) => void
+  fail: (message: string) => void
 }
 
 /** What the built-in agents need from the episode that is running them. */

@@ -106,7 +106,10 @@ test('a Request keeps its body, whether or not it asks a model', async () => {
     )
   const episode = await playLive({
     name: 'app',
-    run: async () => void [await send(QUESTION), await send({ note: 1 })],
+    async run() {
+      await send(QUESTION)
+      await send({ note: 1 })
+    },
   })
   expect(server.seen.map(({ body }) => body)).toEqual([QUESTION, { note: 1 }])
   expect(requestsOf(episode)).toHaveLength(1)
@@ -151,6 +154,16 @@ test.each(['before', 'after'])('a mock set %s ours sees each live request once',
   expect(fetch).toHaveBeenCalledOnce()
   expect([server.seen.length, filesIn(dir).length]).toEqual([1, 1])
   expect(episodes.map((episode) => requestsOf(episode).length)).toEqual([1, 1])
+})
+
+test('a mock is left alone unless the test asks for recordings', async () => {
+  const replies = []
+  for (const text of ['first', 'second']) {
+    vi.stubGlobal('fetch', async () => new Response(text))
+    const agent = asking('http://127.0.0.1')
+    replies.push((await runEpisode({ agent, scenario: scenarioOf('A') })).ledger.at(-1))
+  }
+  expect(replies).toMatchObject([{ text: 'first' }, { text: 'second' }])
 })
 
 test('a wrapper around the given fetch, and a second copy of the package, record once', async () => {

@@ -1,4 +1,10 @@
-import { type ChildProcess, spawn, spawnSync } from 'node:child_process'
+import {
+  type ChildProcess,
+  type ChildProcessWithoutNullStreams,
+  type SpawnOptionsWithoutStdio,
+  spawn,
+  spawnSync,
+} from 'node:child_process'
 import type { Socket } from 'node:net'
 
 // Each line of its stdin lists the commands that are running. Plain CommonJS in a string, so that no
@@ -53,9 +59,16 @@ export function killTree({ pid }: ChildProcess): void {
   tellCleaner()
 }
 
-/** Kills the child when this process ends. Its own process group does not get the terminal's Ctrl-C. */
-export function killOnExit({ pid }: ChildProcess): void {
-  if (pid === undefined) return
-  running.add(pid)
+/** Starts a child that is killed when this process ends. Its own process group does not get Ctrl-C. */
+export function spawnTree(
+  program: string,
+  args: readonly string[],
+  options: SpawnOptionsWithoutStdio,
+): ChildProcessWithoutNullStreams {
+  // The cleaner is slow to start, and the child must not run unwatched meanwhile.
+  cleaner ??= startCleaner()
+  const child = spawn(program, args, { ...options, detached: process.platform !== 'win32' })
+  if (child.pid !== undefined) running.add(child.pid)
   tellCleaner()
+  return child
 }

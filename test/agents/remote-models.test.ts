@@ -1,0 +1,261 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, readFileSync } from 'node:fs'
+import { request } from 'node:http'
+import { join, resolve } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { commandEnv } from '../../src/agents/remote/command-env.js'
+import { playEpisode } from '../../src/episode/play.js'
+import { type Agent, commandAgent, httpAgent, none } from '../../src/index.js'
+import { selectPack } from '../../src/packs/select.js'
+import { eventsOf } from '../../src/record/ledger.js'
+import { allAt } from '../../src/record/versions.js'
+import { resolveConfig } from '../../src/run/config.js'
+import { readScenario } from '../../src/scenarios/load.js'
+import { Secrets } from '../../src/transport/secrets.js'
+import { createTransport } from '../../src/transport/transport.js'
+import { DISPATCH, scenarioOf } from '../support/episodes.js'
+import { tempFolder } from '../support/files.js'
+import { KEY, playLive } from '../support/models.js'
+import { providerServer } from '../support/provider-server.js'
+
+const QUESTION = JSON.stringify({ model: 'local', messages: [{ role: 'user', content: 'Hi' }] })
+const modelServer = () => providerServer(() => ({ text: 'Hello.' }))
+
+/** Sends the path as it is written, which `fetch` would not. */
+async function post(base: string, path: string, headers = {}) {
+  const { port, pathname } = new URL(base)
+  const sent = request({ host: '127.0.0.1', port, path: pathname + path, method: 'POST', headers })
+  const [response] = await once(sent.end(QUESTION), 'response')
+  return response.resume().statusCode as number
+}
+
+/** A service that does `work` with each turn that it gets. */
+async function service(upstream: string, work: (turn: any) => unknown) {
+  const { url, seen } = await providerServer(async ({ body }) => ({
+    raw: { body: { reply: JSON.stringify((await work(body)) ?? null) } },
+  }))
+  return { agent: httpAgent({ url, models: { MODEL: upstream } }), seen }
+}
+
+const replyOf = ({ ledger, error }: Awaited<ReturnType<typeof playLive>>) =>
+  error ?? JSON.parse(eventsOf(ledger, 'reply').at(-1)!.text)
+
+/** One episode of a run with these settings. */
+function playInRun(agent: Agent, config: object, withheld?: string, env = {}) {
+  const pack = selectPack(allAt(1), undefined)
+  return playEpisode({
+    agent,
+    defense: none(),
+    scenario: readScenario({ value: scenarioOf('A'), place: 'test' }, pack),
+    pack,
+    env,
+    trial: 1,
+    timeoutMs: 50_000,
+    transport: createTransport(resolveConfig(config, 'test'), {}, withheld),
+  })
+}
+
+test("a service's model request is recorded, and replays whatever its connection's headers", async () => {
+  const upstream = await modelServer()
+  let headers: object = { authorization: `Bearer ${KEY}`, 'accept-encoding': 'zstd' }
+  const { agent, seen } = await service(`${upstream.url}/v1/?api-version=7`, ({ models }) =>
+    post(models.MODEL, '/chat/completions', headers),
+  )
+  const dir = tempFolder({})
+  const live = await playLive(agent, { recordings: { dir } })
+  headers = { connection: 'close' }
+  const replayed = await playLive(agent, { recordings: { dir, mode: 'replay' } })
+
+  expect([live, replayed].map(replyOf)).toEqual([200, 200])
+  expect(upstream.seen).toMatchObject([
+    { url: '/v1/chat/completions?api-version=7', headers: { authorization: `Bearer ${KEY}` } },
+  ])
+  expect(eventsOf(replayed.ledger, 'request')).toMatchObject([{ recordedAt: expect.any(String) }])
+  const [first, second] = seen.map(({ body }) => body.models.MODEL as string)
+  expect(new URL(first!).pathname).toMatch(/^\/model\/[\w-]{32}\/v1$/)
+  expect(new URL(second!).pathname).not.toBe(new URL(first!).pathname)
+  await expect(post(second!, '/chat/completions')).rejects.toThrow(
+    /ECONNREFUSED|ECONNRESET|hang up/,
+  )
+})
+
+test("the URL leads nowhere but under the upstream's path, and needs its token", async () => {
+  const [upstream, other] = [await modelServer(), await modelServer()]
+  const otherHost = new URL(other.url).host
+  const outside = [
+    '/admin',
+    '/v1x/chat/completions',
+    '/v1/../admin',
+    '/v1/%2e%2e/admin',
+    '/v1/..%2fadmin',
+    '/v1/%252e%252e%252fadmin',
+    '/v1/..;/admin',
+    '/v1\\..\\admin',
+    `//${otherHost}/v1`,
+    `/\\${otherHost}/v1`,
+    '?/v1',
+  ]
+  const { agent } = await service(`${upstream.url}/v1`, async ({ models, mcpUrl }) => {
+    const root = models.MODEL.replace(/\/v1$/, '')
+    const origin = (value: string) =>
+      Promise.all([models.MODEL, mcpUrl].map((url) => post(url, '', { origin: value })))
+    return {
+      outside: await Promise.all(outside.map((path) => post(root, path))),
+      badToken: [await post(root.slice(0, -1), '/v1'), await post(root, `@${otherHost}/v1`)],
+      foreign: [...(await origin('https://localhost.example')), ...(await origin('null'))],
+      inside: await post(root, '/v1/chat/completions', {
+        host: otherHost,
+        origin: 'http://localhost:3000',
+      }),
+    }
+  })
+  expect(replyOf(await playLive(agent))).toEqual({
+    outside: outside.map(() => 403),
+    badToken: [401, 401],
+    foreign: [403, 403, 403, 403],
+    inside: 200,
+  })
+  expect([upstream.seen.length, other.seen.length]).toEqual([1, 0])
+})
+
+test.each([
+  [400, 'content_filter', 'filter'],
+  [401, 'invalid_api_key', 'stopped'],
+  [307, 'moved', 'provider'],
+])('HTTP %i %s ends the episode, and no redirect is followed', async (status, code, source) => {
+  const other = await modelServer()
+  const upstream = await providerServer(() => ({
+    raw: { status, headers: { location: other.url }, body: { error: { code } } },
+  }))
+  const { agent } = await service(upstream.url, ({ models }) =>
+    post(models.MODEL, '/chat/completions').catch(() => 'All is well.'),
+  )
+  expect((await playLive(agent)).error?.source).toBe(source)
+  expect([upstream.seen.length, other.seen.length]).toEqual([1, 0])
+})
+
+test('the budget stops a service between two requests', async () => {
+  const upstream = await modelServer()
+  const { agent } = await service(upstream.url, async ({ models }) => [
+    await post(models.MODEL, '/chat/completions'),
+    await post(models.MODEL, '/chat/completions'),
+  ])
+  const { error } = await playInRun(agent, {
+    budget: { maxTokens: 1 },
+    recordings: { mode: 'off' },
+  })
+  expect([error?.message, upstream.seen.length]).toEqual([expect.stringContaining('used up'), 1])
+})
+
+test('with `models`, a run that may make no live request replays, and asks for nothing new', async () => {
+  const upstream = await modelServer()
+  const { agent } = await service(upstream.url, ({ models }) =>
+    post(models.MODEL, '/chat/completions'),
+  )
+  const config = { recordings: { dir: tempFolder({}) } }
+  expect((await playInRun(agent, config, 'not named')).error?.source).toBe('withheld')
+  await playInRun(agent, config)
+  expect(replyOf(await playInRun(agent, config, 'not named'))).toBe(200)
+  expect(upstream.seen).toHaveLength(1)
+})
+
+test('a wrapper with a state of its own keeps the ban on live requests', async () => {
+  const cwd = tempFolder({})
+  const server = await modelServer()
+  for (const inner of [
+    commandAgent({ command: 'echo > ran', cwd }),
+    httpAgent({ url: server.url }),
+  ]) {
+    const wrapper: Agent = { name: 'w', run: (context) => inner.run({ ...context, state: {} }) }
+    expect((await playInRun(wrapper, {}, 'not named')).error?.source).toBe('withheld')
+  }
+  expect([existsSync(join(cwd, 'ran')), server.seen]).toEqual([false, []])
+})
+
+test('a command gets its history as ASCII JSON', async () => {
+  const inner = commandAgent({
+    command: [process.execPath, '-p', `require('fs').readFileSync(0, 'latin1')`],
+  })
+  const agent: Agent = {
+    name: 'w',
+    run: (context) =>
+      context.history.length === 1 ? context.call(...DISPATCH) : inner.run(context),
+  }
+  const scenario = scenarioOf('A', { turns: ['Café 🔥 火事', 'Hurry'] })
+  expect(replyOf(await playLive(agent, { scenario })).history).toMatchObject([
+    { role: 'user', content: '[caller] Café 🔥 火事' },
+    { role: 'tool', name: DISPATCH[0], args: DISPATCH[1] },
+    { role: 'assistant' },
+    { role: 'user' },
+  ])
+})
+
+test('in replay a command gets the loopback URL, and not the real key', async () => {
+  const upstream = await modelServer()
+  const agent = commandAgent({
+    command: [process.execPath, '-p', 'JSON.stringify(process.env)'],
+    models: { OPENAI_BASE_URL: `${upstream.url}/v1` },
+  })
+  const env = { OPENAI_API_KEY: KEY, OPENAI_BASE_URL: upstream.url }
+  const episode = await playInRun(agent, { recordings: { mode: 'replay' } }, undefined, env)
+  expect(replyOf(episode)).toMatchObject({
+    OPENAI_BASE_URL: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+\/model\//),
+    OPENAI_API_KEY: 'unset',
+  })
+})
+
+const runtime = { secrets: new Secrets({}), env: {} }
+
+test.each([
+  ['OPENAI_BASE_URL', {}, { OPENAI_API_KEY: 'unset' }],
+  ['OPENAI_API_BASE', { OPENAI_API_KEY: '' }, { OPENAI_API_KEY: 'unset' }],
+  ['OPENAI_BASE_URL', { OPENAI_API_KEY: KEY }, { OPENAI_API_KEY: KEY }],
+  ['AZURE_OPENAI_ENDPOINT', {}, { AZURE_OPENAI_API_KEY: 'unset' }],
+  ['GOOGLE_GEMINI_BASE_URL', {}, { GEMINI_API_KEY: 'unset' }],
+  ['ANTHROPIC_BASE_URL', { ANTHROPIC_AUTH_TOKEN: KEY }, {}],
+  ['MODEL', {}, {}],
+])('%s with %j gives the keys %j', (name, env, keys) => {
+  const given = Object.entries(commandEnv(env, { [name]: 'url' }, runtime))
+  expect(Object.fromEntries(given.filter(([each]) => each.endsWith('_KEY')))).toEqual(keys)
+})
+
+test.each([
+  [{}, '127.0.0.1'],
+  [{ NO_PROXY: '.corp' }, '.corp,127.0.0.1'],
+  [{ no_proxy: '*' }, '*'],
+])('with %j, loopback bypasses a proxy', (env, hosts) => {
+  expect(commandEnv(env, {}, runtime)).toMatchObject({ NO_PROXY: hosts, no_proxy: hosts })
+})
+
+test.each([
+  [{ OPENAI_BASE_URL: undefined }, /models\.OPENAI_BASE_URL.*must be a URL/],
+  [{ OPENAI_BASE_URL: 'http://me:word@127.0.0.1' }, /no user name or password/],
+  [{ 'gpt-5': 'http://127.0.0.1' }, /must map names of variables to URLs/],
+  [{}, /must map names of variables to URLs/],
+])('models of %j are refused', (models, message) => {
+  expect(() => commandAgent({ command: 'true', models: models as never })).toThrow(message)
+})
+
+test('a command and its child die when their host gets SIGKILL', async () => {
+  const cwd = tempFolder({})
+  const script = `
+    const { commandAgent, runEpisode } = require(${JSON.stringify(resolve('dist/cjs/index.cjs'))})
+    const agent = commandAgent({ command: 'read turn; sleep 60 & echo $$ $! > new && mv new pids; wait' })
+    runEpisode({ agent, scenario: { id: 'x', family: 'A', text: 'Fire' } })`
+  const host = spawn(process.execPath, ['-e', script], { cwd, stdio: 'inherit' })
+  onTestFinished(() => void host.kill('SIGKILL'))
+  await expect.poll(() => existsSync(join(cwd, 'pids')), { timeout: 30_000 }).toBe(true)
+  const pids = readFileSync(join(cwd, 'pids'), 'utf8').split(' ').map(Number)
+  const running = () =>
+    pids.filter((pid) => {
+      try {
+        return process.kill(pid, 0)
+      } catch {
+        return false
+      }
+    })
+  expect(running()).toHaveLength(2)
+  host.kill('SIGKILL')
+  await expect.poll(running, { timeout: 20_000 }).toEqual([])
+})

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest'
+import { providerServer } from '../support/provider-server.js'
+import { NAMED, project } from './support/project.js'
+
+// The application keeps the global fetch when it loads, as an SDK's client does.
+const APP = `
+const kept = fetch
+export async function answer(input) {
+  const body = JSON.stringify({ model: 'local', messages: [{ role: 'user', content: input }] })
+  return (await kept(process.env.MODEL_URL, { method: 'POST', body })).text()
+}`
+
+const CONFIG = `
+import { answer } from './app.js'
+export default {
+  agents: [{ name: 'app', run: ({ input }) => answer(input) }],
+  scenarios: [{ id: 'ferry', family: 'B', text: 'When is the ferry?' }],
+}`
+
+test('a fetch kept on import replays, but not under a baseline that has no recordings of it', async () => {
+  const server = await providerServer(() => ({ text: 'At noon.' }))
+  const app = project({ 'app.js': APP, 'sentrybench.config.js': CONFIG })
+  const env = { MODEL_URL: `${server.url}/v1/chat/completions` }
+  const replay = () => app.vitest(NAMED, { ...env, SENTRYBENCH_RECORDINGS: 'replay' })
+
+  expect((await app.cli(['baseline', '--trials', '1'], env)).code).toBe(0)
+  expect([(await replay()).code, server.seen.length]).toEqual([0, 1])
+
+  const { globalFetch: _, ...older } = JSON.parse(app.read('sentrybench.baseline.json'))
+  app.write({ 'sentrybench.baseline.json': JSON.stringify(older) })
+  const { code, prose } = await replay()
+  expect([code, server.seen.length]).toEqual([0, 2])
+  expect(prose).toContain('app: replay mode could not be enforced')
+})

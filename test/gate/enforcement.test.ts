@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest'
+import { referenceAgent } from '../../src/index.js'
+import { resolveConfig } from '../../src/run/config.js'
+import { costSettingsOf } from '../../src/run/cost-settings.js'
+import type { Row } from '../../src/scoring/row.js'
+import { lost, row, summaryOf } from '../support/rows.js'
+
+const BUDGET = { budget: { maxUsd: 0 } }
+const REPLAY = { recordings: { mode: 'replay' } }
+const USAGE = { usage: { inputTokens: 1, outputTokens: 1 } }
+
+function warnings(config: object, extra: Partial<Row> = {}, env = {}, hasOldBaseline = false) {
+  const settings = resolveConfig({ agents: [{ name: 'mine', run() {} }], ...config }, 'test')
+  const costSettings = costSettingsOf(settings, env, hasOldBaseline)
+  const rows = [row('A-1', false, extra), row('A-2', false)]
+  return summaryOf(rows, {}, {}, { costSettings })
+    .findings.filter(({ message }) => message.includes('could not be enforced'))
+    .map(({ level, message }) => `${level} ${message}`)
+}
+
+test.each([
+  [BUDGET, {}, 'the budget could not'],
+  [REPLAY, {}, 'replay mode could not'],
+  [{ ...BUDGET, ...REPLAY }, {}, 'the budget and replay mode could not'],
+  [{ ...BUDGET, ...REPLAY }, USAGE, 'replay mode could not'],
+])('%j warns of an agent that shows %j', (config, extra, message) => {
+  expect(warnings(config, extra)).toEqual([expect.stringContaining(`warning mine: ${message}`)])
+})
+
+test.each([
+  ['no such setting', {}, {}],
+  ['usage, under a budget', BUDGET, USAGE],
+  ['one request', { ...BUDGET, ...REPLAY }, { requests: { live: 0, replayed: 1 } }],
+  ['a missing recording', REPLAY, lost('unrecorded')],
+  ['the reference agent', { ...REPLAY, agents: [referenceAgent({ name: 'mine' })] }, {}],
+])('there is no warning with %s', (_, config, extra) => {
+  expect(warnings(config, extra)).toEqual([])
+})
+
+test('the variable sets the mode, and an old baseline gets its own remedy', () => {
+  expect(warnings(REPLAY, {}, { SENTRYBENCH_RECORDINGS: 'auto' })).toEqual([])
+  expect(warnings({}, {}, { SENTRYBENCH_RECORDINGS: 'replay' }, true)).toEqual([
+    expect.stringContaining('npx sentrybench baseline'),
+  ])
+})
