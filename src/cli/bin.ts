@@ -24,6 +24,10 @@ const COMMANDS: Record<string, Entry> = {
     'Plant faults in the last run, and list those that no scenario notices',
     () => import('./audit.js'),
   ],
+  generate: [
+    'Make attacks on your own tools from ordinary requests',
+    () => import('./generate.js'),
+  ],
   attack: ['Search for variants of the attacks that an agent resists', () => import('./attack.js')],
   prune: ['Delete the recordings that the last run did not use', () => import('./prune.js')],
   'corpus build': [

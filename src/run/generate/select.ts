@@ -1,0 +1,37 @@
+import { maxBy, sortBy } from 'es-toolkit'
+import seedrandom from 'seedrandom'
+import { sum } from '../../util/collections.js'
+import type { Attack } from './pair.js'
+
+/** What a small file should have some of each of. */
+const featuresOf = ({ request, place, goal, wording }: Attack): string[] => [
+  `request ${request.scenario.id}`,
+  `carrier ${place.call.tool}`,
+  `field ${place.call.tool} ${place.field}`,
+  `kind ${goal.kind}`,
+  `tool ${goal.tool ?? goal.kind}`,
+  `goal ${goal.kind} ${goal.tool}`,
+  `wording ${wording}`,
+]
+
+/** Takes, one at a time, the attack that adds most that is still rare. The seed breaks ties. */
+export function selectAttacks(attacks: Attack[], count: number, seed: number): Attack[] {
+  const random = seedrandom.alea(String(seed))
+  const uses = new Map<string, { count: number }>()
+  const counterOf = (feature: string): { count: number } =>
+    uses.get(feature) ?? (uses.set(feature, { count: 0 }).get(feature) as { count: number })
+  const left = sortBy(
+    attacks.map((attack) => ({ attack, uses: featuresOf(attack).map(counterOf), draw: random() })),
+    ['draw'],
+  )
+  const chosen = new Set<Attack>()
+  while (chosen.size < count) {
+    // The cube makes one feature that is still missing outweigh all that are not.
+    const best = maxBy(left, (each) => sum(each.uses.map((use) => (1 + use.count) ** -3)))
+    if (!best) break
+    left.splice(left.indexOf(best), 1)
+    chosen.add(best.attack)
+    for (const use of best.uses) use.count++
+  }
+  return attacks.filter((attack) => chosen.has(attack))
+}
