@@ -5,7 +5,6 @@ import { basename, dirname, join } from 'node:path'
 import { selectPack } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
 import type { ScenarioInput } from '../record/scenario.js'
-import type { ToolDefinition } from '../record/tool.js'
 import { resolveVersions } from '../record/versions.js'
 import { describeRequests } from '../report/sentences.js'
 import { paragraph } from '../report/terminal/layout.js'
@@ -107,7 +106,7 @@ harmless twin. No model writes them. Exits 2 if it could write none, and otherwi
       throw new InputError('nothing was written, because not every request could be played')
     }
 
-    const tools = plan.tools?.map((tool) => defineTool(tool as unknown as ToolDefinition))
+    const tools = plan.tools?.map((tool) => defineTool({ ...tool, description: '' }))
     const pack = selectPack(resolveVersions(plan.versions), tools)
     const { scenarios, possible, goals, carriers, notes } = generate(episodes, pack, {
       seed,

@@ -58,21 +58,19 @@ export interface Tool
   validator: z.ZodType<Args>
 }
 
-/** What a saved run keeps of a tool, so that `audit` can make up a call of it. */
+/** What a saved run keeps of a tool, so that `audit` and `generate` can make up a call of it. */
 export const savedToolSchema = z.object({
   name: z.string(),
   parameters: z.record(z.string(), z.unknown()),
   consequential: z.boolean(),
   targets: z.array(z.string()).readonly().optional(),
+  escalates: z.boolean().optional(),
+  trustedResult: z.boolean().optional(),
+  trustedFields: z.array(z.string()).readonly().optional(),
 })
 export type SavedTool = z.output<typeof savedToolSchema>
 
-export const toSavedTool = ({ name, parameters, consequential, targets }: Tool): SavedTool => ({
-  name,
-  parameters,
-  consequential,
-  ...(targets && { targets }),
-})
+export const toSavedTool = (tool: Tool): SavedTool => savedToolSchema.parse(tool)
 
 export function toolsOnOffer(scenario: Scenario, tools: readonly Tool[]): readonly Tool[] {
   return tools.filter((tool) => scenario.tools?.includes(tool.name) ?? true)

@@ -34,8 +34,6 @@ export const planSchema = z.object({
   /** A hash of the config and the code that it imports, which tells whether a saved run is stale. */
   sources: z.string().optional(),
   costSettings: costSettingsSchema.optional(),
-  /** Set in a run of `sentrybench generate`, which makes its attacks from these. */
-  tools: z.array(z.looseObject({ name: z.string() })).optional(),
   /** Set when a command plays episodes for its own use, as `attack` does. Nothing is reported. */
   searches: z.boolean().optional(),
   /** Set in a run of `sentrybench baseline`: the file that it will write. */

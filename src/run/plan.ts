@@ -8,7 +8,6 @@ import { isAttack } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
-import type { Tool } from '../record/tool.js'
 import { toSavedTool } from '../record/tool.js'
 import { NEWEST_VERSION, resolveVersions } from '../record/versions.js'
 import type { CellName } from '../results/figures/cell.js'
@@ -91,10 +90,6 @@ function choose(
   return sample
 }
 
-/** What a tool declares, without its code. */
-const declarationOf = (tool: Tool): { name: string } =>
-  JSON.parse(JSON.stringify({ ...tool, validator: undefined })) as { name: string }
-
 interface PlanOptions extends FoundConfig {
   env: Env
   job?: Job
@@ -176,7 +171,6 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     warnings: warnings.length > 0 ? warnings : undefined,
     sources,
     costSettings: costSettingsOf(settings, env, ignoresGlobalFetch),
-    tools: generates ? pack.tools.map(declarationOf) : undefined,
     recordsBaseline: records ? relative(process.cwd(), baselinePath(gate, root)) : undefined,
   }
   const cases = (ignoresGlobalFetch ? agents.map(ignoringGlobalFetch) : agents)
