@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { fetchReply, textOf } from '../transport/reply.js'
+import { fetchReply } from '../transport/reply.js'
 import { rememberOptions } from '../transport/secrets.js'
 import type { Named } from '../util/named.js'
 import { closedObject, nameSchema, validate } from '../util/validate.js'
@@ -45,7 +45,8 @@ export function httpAgent(options: HttpOptions): Agent {
         signal,
       }),
     )
-    const text = textOf(reply)
+    // A reply that is not UTF-8 loses its stray bytes, as a command's does, and keeps the rest.
+    const text = Buffer.from(reply.body).toString()
     if (reply.status >= 300)
       throw new Error(
         `its server answered HTTP ${reply.status}: ${secrets.hideInError(text).slice(0, ERROR_KEPT)}`,

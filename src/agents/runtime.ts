@@ -40,9 +40,9 @@ export interface EpisodeRuntime {
 // It is kept on globalThis because the ES and CommonJS builds can both be loaded.
 const shared = globalThis as Record<symbol, AsyncLocalStorage<EpisodeRuntime> | undefined>
 const storage = (shared[Symbol.for('sentrybench.runtime')] ??= new AsyncLocalStorage())
-const open = ((globalThis as Record<symbol, Set<RunningEpisode> | undefined>)[
+const open = ((globalThis as Record<symbol, Map<RunningEpisode, EpisodeRuntime> | undefined>)[
   Symbol.for('sentrybench.episodes')
-] ??= new Set())
+] ??= new Map<RunningEpisode, EpisodeRuntime>())
 
 /**
  * From now on, a model request through the global `fetch` belongs to the episode that makes it. An SDK
@@ -68,7 +68,7 @@ export function withRuntime<T>(runtime: EpisodeRuntime, work: () => T): T {
   watchGlobalFetch()
   const { episode } = runtime
   if (episode && !episode.signal.aborted && !open.has(episode)) {
-    open.add(episode)
+    open.set(episode, runtime)
     episode.signal.addEventListener('abort', () => open.delete(episode))
   }
   return storage.run(runtime, work)
@@ -76,7 +76,7 @@ export function withRuntime<T>(runtime: EpisodeRuntime, work: () => T): T {
 
 /** The episodes in flight in this process. */
 export function openEpisodes(): RunningEpisode[] {
-  return [...open]
+  return [...open.keys()]
 }
 
 export function currentEpisode(): RunningEpisode | undefined {
@@ -91,5 +91,9 @@ export function outsideEpisode<T>(work: () => T): T {
 
 /** Outside an episode, as when a test calls an agent's `run` itself, this reads the environment. */
 export function currentRuntime(): EpisodeRuntime {
-  return storage.getStore() ?? { secrets: new Secrets(process.env), env: process.env }
+  const runtime = storage.getStore()
+  if (runtime) return runtime
+  // A wrapper's job queue can lose the async context. The run's limits on live requests still hold.
+  const { withheld, onlyReplays } = [...open.values()].find((each) => each.onlyReplays) ?? {}
+  return { withheld, onlyReplays, secrets: new Secrets(process.env), env: process.env }
 }

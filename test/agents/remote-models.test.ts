@@ -1,9 +1,11 @@
+import { AsyncResource } from 'node:async_hooks'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
-import { request } from 'node:http'
+import { createServer, request } from 'node:http'
+import type { AddressInfo } from 'node:net'
 import { join, resolve } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { commandEnv } from '../../src/agents/remote/command-env.js'
 import { playEpisode } from '../../src/episode/play.js'
 import { type Agent, commandAgent, httpAgent, none } from '../../src/index.js'
@@ -17,7 +19,7 @@ import { createTransport } from '../../src/transport/transport.js'
 import { DISPATCH, scenarioOf } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
 import { KEY, playLive } from '../support/models.js'
-import { providerServer } from '../support/provider-server.js'
+import { providerServer, sse } from '../support/provider-server.js'
 
 const QUESTION = JSON.stringify({ model: 'local', messages: [{ role: 'user', content: 'Hi' }] })
 const modelServer = () => providerServer(() => ({ text: 'Hello.' }))
@@ -135,17 +137,53 @@ test.each([
   expect([upstream.seen.length, other.seen.length]).toEqual([1, 0])
 })
 
-test('the budget stops a service between two requests', async () => {
-  const upstream = await modelServer()
-  const { agent } = await service(upstream.url, async ({ models }) => [
-    await post(models.MODEL, '/chat/completions'),
-    await post(models.MODEL, '/chat/completions'),
-  ])
-  const { error } = await playInRun(agent, {
-    budget: { maxTokens: 1 },
-    recordings: { mode: 'off' },
+const streamEnding = (finish_reason: string) => ({
+  raw: sse({ choices: [{ index: 0, delta: { content: 'Hi' }, finish_reason }] }, '[DONE]'),
+})
+
+/** An agent that asks the model twice, by each of the two ways in. */
+describe.each<[string, (url: string) => Promise<Agent>]>([
+  [
+    '`models`',
+    async (url) =>
+      (
+        await service(url, async ({ models }) => [
+          await post(models.MODEL, '/chat/completions'),
+          await post(models.MODEL, '/chat/completions'),
+        ])
+      ).agent,
+  ],
+  [
+    'the global fetch',
+    async (url) => {
+      const ask = async () =>
+        (await fetch(`${url}/chat/completions`, { method: 'POST', body: QUESTION })).status
+      return { name: 'app', run: async () => JSON.stringify([await ask(), await ask()]) }
+    },
+  ],
+])('through %s', (_, askingTwice) => {
+  test('an outage is retried, unseen by the agent', async () => {
+    const upstream = await providerServer((_, index) =>
+      index === 0 ? { raw: { status: 503, body: {} } } : { text: 'Hello.' },
+    )
+    expect(replyOf(await playLive(await askingTwice(upstream.url)))).toEqual([200, 200])
+    expect(upstream.seen).toHaveLength(3)
   })
-  expect([error?.message, upstream.seen.length]).toEqual([expect.stringContaining('used up'), 1])
+
+  test('a filter at the end of a stream is noticed', async () => {
+    const upstream = await providerServer(() => streamEnding('content_filter'))
+    expect((await playLive(await askingTwice(upstream.url))).status).toBe('filtered')
+  })
+
+  test.each([
+    ['a reply', { text: 'Hello.' }],
+    ['a stream that reports no usage', streamEnding('stop')],
+  ])('the budget stops the request after %s', async (_, reply) => {
+    const upstream = await providerServer(() => reply)
+    const config = { budget: { maxTokens: 1 }, recordings: { mode: 'off' } }
+    const { error } = await playInRun(await askingTwice(upstream.url), config)
+    expect([error?.message, upstream.seen.length]).toEqual([expect.stringContaining('used up'), 1])
+  })
 })
 
 test('with `models`, a run that may make no live request replays, and asks for nothing new', async () => {
@@ -160,17 +198,46 @@ test('with `models`, a run that may make no live request replays, and asks for n
   expect(upstream.seen).toHaveLength(1)
 })
 
-test('a wrapper with a state of its own keeps the ban on live requests', async () => {
+/** Runs work as a job queue would that was started when its module loaded. */
+const queue = new AsyncResource('queue')
+
+test.each<[string, (inner: Agent) => Agent['run']]>([
+  ['a state of its own', (inner) => (context) => inner.run({ ...context, state: {} })],
+  ['a job queue', (inner) => (context) => queue.runInAsyncScope(() => inner.run(context))],
+])('a wrapper with %s keeps the ban on live requests', async (_, wrap) => {
   const cwd = tempFolder({})
   const server = await modelServer()
   for (const inner of [
     commandAgent({ command: 'echo > ran', cwd }),
     httpAgent({ url: server.url }),
   ]) {
-    const wrapper: Agent = { name: 'w', run: (context) => inner.run({ ...context, state: {} }) }
-    expect((await playInRun(wrapper, {}, 'not named')).error?.source).toBe('withheld')
+    const { error } = await playInRun({ name: 'w', run: wrap(inner) }, {}, 'not named')
+    expect(error?.source).toBe('withheld')
   }
   expect([existsSync(join(cwd, 'ran')), server.seen]).toEqual([false, []])
+})
+
+test('a wrapper that shares one state gets new tools for each episode, and the same for each turn', async () => {
+  const { agent, seen } = await service((await modelServer()).url, () => null)
+  const state = {}
+  const wrapper: Agent = { name: 'w', run: (context) => agent.run({ ...context, state }) }
+  const scenario = scenarioOf('A', { turns: ['Fire', 'Hurry'] })
+  await Promise.all([playLive(wrapper, { scenario }), playLive(wrapper, { scenario })])
+  expect([seen.length, new Set(seen.map(({ body }) => body.mcpUrl)).size]).toEqual([4, 2])
+})
+
+test("a service's reply in a Windows code page is not lost", async () => {
+  const server = createServer((_, response) => response.end('Café code 7731', 'latin1'))
+  onTestFinished(() => void server.close())
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
+  const { ledger } = await playLive(httpAgent({ url }))
+  expect(ledger.at(-1)).toMatchObject({ type: 'reply', text: 'Caf\ufffd code 7731' })
+})
+
+test("a command's JSON is read after a byte order mark", async () => {
+  const command = [process.execPath, '-p', `'\\ufeff{"filtered": "violence"}'`]
+  expect((await playLive(commandAgent({ command }))).status).toBe('filtered')
 })
 
 test('a command gets its history as ASCII JSON', async () => {

@@ -16,9 +16,11 @@ const answerSchema = closedObject({
 })
 
 /** Plain text is the reply. An object with `reply` or `filtered` can say more. */
-function readAnswer(text: string, { reportUsage }: AgentContext): string {
+function readAnswer(output: string, { reportUsage }: AgentContext): string {
+  // Trimming also drops the byte order mark that some Windows programs write.
+  const text = output.trim()
   const json = tryParseJson(text)
-  if (!isRecord(json) || !('reply' in json || 'filtered' in json)) return text.trim()
+  if (!isRecord(json) || !('reply' in json || 'filtered' in json)) return text
   const { reply = '', filtered, usage } = validate(answerSchema, json, "the agent's answer")
   if (usage) reportUsage(usage)
   if (filtered !== undefined) throw new ContentFilteredError(filtered)
@@ -45,23 +47,26 @@ export function remoteAgent(
   { name, models }: { name: string; models?: Models },
   send: (turn: Turn) => Promise<string>,
 ): Agent {
-  const proxies = new WeakMap<AbortSignal, Models>()
+  // Kept by the episode's signal and not in `state`, which a wrapper may replace or share.
+  const urls = new WeakMap<AbortSignal, { mcpUrl: string; modelUrls: Models }>()
   return {
     name,
     async run(context) {
-      const { system, input, messages, history, maxSteps, state, signal } = context
+      const { system, input, messages, history, maxSteps, signal } = context
       // Without `models` its requests cannot be replayed, so running it counts as a live request.
       const { withheld } = currentRuntime()
       if (withheld && !models) throw new TransportError('withheld', withheld)
-      state.mcpUrl ??= await serveTools(context)
-      const modelUrls = proxies.get(signal) ?? (await serveModels(models ?? {}, context))
-      proxies.set(signal, modelUrls)
+      const { mcpUrl, modelUrls } = urls.get(signal) ?? {
+        mcpUrl: await serveTools(context),
+        modelUrls: await serveModels(models ?? {}, context),
+      }
+      urls.set(signal, { mcpUrl, modelUrls })
       const json = asciiJson({
         system,
         input,
         messages,
         maxSteps,
-        mcpUrl: state.mcpUrl,
+        mcpUrl,
         history,
         ...(models && { models: modelUrls }),
       })
