@@ -35,6 +35,12 @@ export function hostedNames(models: readonly string[], url: string): readonly st
   return LOOPBACK.test(url) ? models.filter((model) => HOSTED_ONLY.test(model)) : models
 }
 
+/** Whether this is a listed model that runs on this machine, and so costs nothing. */
+export async function isRunLocally(model: string, url: string): Promise<boolean> {
+  if (hostedNames([model], url).length > 0) return false
+  return (await listedPrice({ input_tokens: 1, output_tokens: 1 }, [model], url)) !== undefined
+}
+
 /** A search that fails reads the whole list, so each is made once. */
 const unlisted = new Set<string>()
 

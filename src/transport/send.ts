@@ -93,7 +93,7 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
     const count = ++failures[kind]
     // With jitter, so that a burst of failures does not come back as one.
     const backoff = retry.delayMs * 2 ** Math.min(count - 1, 5) * (0.75 + Math.random() / 4)
-    const asked = askedDelayMs(result.reply?.headers)
+    const asked = askedDelayMs(result.reply?.headers) ?? result.classification.retryAfterMs
     if (asked !== undefined && asked > retry.patienceMs * LONGEST_WAIT)
       throw new TransportError(
         'stopped',

@@ -6,6 +6,7 @@ import { Budget } from './budget.js'
 import { Endpoint } from './endpoint.js'
 import { TransportError } from './error.js'
 import { type Caller, InFlight } from './in-flight.js'
+import { isRunLocally } from './price-list.js'
 import type { RecordingNames } from './recordings/names.js'
 import { type Found, Recordings } from './recordings/recordings.js'
 import { type FetchInput, textOf } from './reply.js'
@@ -178,8 +179,14 @@ export class Transport {
     const wasServed = answer.reply.status < 300 && !answer.classification.isPending
     const spent =
       usage ?? (wasServed ? await estimateUsage(request, answer.bodies, prices) : undefined)
-    if (spent) this.#budget.spend(spent, request.model)
+    if (spent) await this.#spend(spent, request)
     return { ...answer, usage }
+  }
+
+  async #spend(usage: Usage, { model, url }: OutgoingRequest): Promise<void> {
+    const needsPrice = usage.usd === undefined && this.settings.budget.maxUsd !== undefined
+    const isFree = needsPrice && model !== undefined && (await isRunLocally(model, url))
+    this.#budget.spend(isFree ? { ...usage, usd: 0 } : usage, model)
   }
 }
 

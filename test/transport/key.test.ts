@@ -41,6 +41,7 @@ test.each([
   'x-amz-date',
   'amz-sdk-invocation-id',
   'openai-organization',
+  'cf-access-client-id',
   'user-agent',
   'x-stainless-retry-count',
   'idempotency-key',
@@ -212,5 +213,6 @@ test('a miss names the parts that differ, and ignoring them makes it replay', as
 test('a built-in agent replays without its credential header', async () => {
   const [server, { play }] = [await providerServer(), recorder()]
   await play(ADAPTERS.chat(server.url, { headers: { 'Helicone-Auth': 'marker-0123456789' } }))
-  expect((await play(ADAPTERS.chat(server.url), {}, 'replay')).status).toBe('scored')
+  for (const headers of [undefined, { 'Helicone-Auth': undefined }, { 'Helicone-Auth': '' }])
+    expect((await play(ADAPTERS.chat(server.url, { headers }), {}, 'replay')).status).toBe('scored')
 })

@@ -68,6 +68,15 @@ test.each([
   },
 )
 
+test('so does a wait that Gemini asks for in the body', async () => {
+  const details = [{ links: [] }, { retryDelay: '3600.2s' }]
+  const body = [{ error: { code: 429, status: 'RESOURCE_EXHAUSTED', details } }]
+  const server = await providerServer(() => ({ raw: { status: 429, body } }))
+  const { error } = await playLive(ADAPTERS.chat(server.url))
+  expect(error?.message).toContain('HTTP 429 RESOURCE_EXHAUSTED, and asked for a wait of 3601 s')
+  expect(server.seen).toHaveLength(1)
+})
+
 test('a wait a little beyond the patience is waited out in full', async () => {
   const times: number[] = []
   const server = await providerServer((_, index) => {
@@ -95,6 +104,14 @@ test('one request that always fails is its own problem; three in a row are an ou
     'stopped',
     'stopped',
   ])
+})
+
+test('a closed port is an outage, and is named', async () => {
+  const server = await providerServer()
+  server.close()
+  const { play, transport } = run(ADAPTERS.chat(server.url))
+  for (let count = 0; count < 3; count++) await play()
+  expect(transport.stopped).toContain('is not answering: no connection (ECONNREFUSED)')
 })
 
 test('a known model is priced, with its cached tokens; an unknown one is not free', async () => {

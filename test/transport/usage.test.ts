@@ -89,6 +89,14 @@ test('a model that anyone can run has no list price on loopback', async () => {
   expect(await usd(LOOPBACK, { 'deepseek-r1': { input: 0, output: 0 } })).toBe(0)
 })
 
+test('nor does it use up a budget in dollars, or stop the run for want of a price', async () => {
+  const body = { choices: [{ finish_reason: 'stop' }], usage: chat }
+  const server = await providerServer(() => ({ raw: { body } }))
+  const agent = poster(`${server.url}/v1/chat/completions`, { model: 'deepseek-r1' })
+  const { play } = sharedRun(agent, { budget: { maxUsd: 1e-9 } })
+  expect([(await play()).status, (await play()).status]).toEqual(['scored', 'scored'])
+})
+
 test("Gemini's thinking counts against the budget, at the price of the model in the URL", async () => {
   const body = { candidates: [{ finishReason: 'STOP' }], usageMetadata: gemini }
   const server = await providerServer(() => ({ raw: { body } }))

@@ -39,7 +39,7 @@ async function fetchJson(fetch: EpisodeFetch, url: string, init: FetchOptions): 
 /** The tool loop that all model agents share. */
 export function modelAgent(
   model: string,
-  options: ModelOptions,
+  options: ModelOptions & { headers?: Record<string, string> },
   { wire, url, connect }: Provider,
 ): Agent {
   const send = sdkSender(connect, options.headers)

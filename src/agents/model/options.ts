@@ -1,3 +1,4 @@
+import { isUndefined, omitBy } from 'es-toolkit'
 import { z } from 'zod'
 import { rememberOptions } from '../../transport/secrets.js'
 import type { Named } from '../../util/named.js'
@@ -17,7 +18,8 @@ export interface ModelOptions extends Named {
   maxTokens?: number
   /** More fields for the request's body, such as `reasoning`, `thinking` or `seed`. */
   params?: Record<string, unknown>
-  headers?: Record<string, string>
+  /** One whose value is `undefined`, such as an unset variable, is left out. */
+  headers?: Record<string, string | undefined>
   apiKey?: string
   baseURL?: string
 }
@@ -53,7 +55,10 @@ export const modelOptionsShape = {
       'cannot ask for a stream: the model agents read whole replies',
     )
     .optional(),
-  headers: z.record(z.string(), z.string()).optional(),
+  headers: z
+    .record(z.string(), z.string().optional())
+    .transform((headers) => omitBy(headers, isUndefined) as Record<string, string>)
+    .optional(),
   apiKey: unlessBlank(z.string()),
   baseURL: unlessBlank(urlSchema),
 }

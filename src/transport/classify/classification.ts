@@ -17,6 +17,8 @@ export interface Classification {
     | 'throttled'
     | 'fatal'
   detail: string
+  /** The wait that an error's body asks for. */
+  retryAfterMs?: number
   /** The turn is not over: the agent has to poll for the answer, or ask again. */
   needsAgent?: boolean
   /** The provider is still working on it, so nothing has been spent yet. */

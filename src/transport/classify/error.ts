@@ -16,7 +16,7 @@ const innerSchema = lenient(
 )
 const innerFields = { innererror: innerSchema, inner_error: innerSchema }
 
-const detailSchema = z.object({ error_code: word, reason: word })
+const detailSchema = z.object({ error_code: word, reason: word, retryDelay: word })
 
 const errorSchema = z
   .object({
@@ -69,6 +69,13 @@ function impliedStatus(codes: string[]): number {
   return numeric ?? codes.map((code) => STATUS_BY_CODE.get(code)).find(Boolean) ?? 500
 }
 
+/** Google sends no `retry-after` header, but a detail such as `{ retryDelay: "58s" }`. */
+function retryDelayMs(details: readonly z.output<typeof detailSchema>[]): number | undefined {
+  return details
+    .map(({ retryDelay = '' }) => Number.parseFloat(retryDelay) * 1000)
+    .find((delay) => delay > 0)
+}
+
 const MAX_DETAIL_LENGTH = 400
 
 /** `error` is the body's error object, or its text. Codes come before the status, and wording counts only where a provider has no code. */
@@ -86,7 +93,8 @@ export function classifyError(
   )
   const status = httpStatus >= 300 ? httpStatus : impliedStatus(codes)
   const has = (wanted: string[]): boolean => codes.some((code) => wanted.includes(code))
-  const label = [`HTTP ${httpStatus}`, codes[0]].filter(Boolean).join(' ')
+  const ownCode = codes.find((code) => code !== String(httpStatus))
+  const label = [`HTTP ${httpStatus}`, ownCode].filter(Boolean).join(' ')
   const said = message.replace(/\s+/g, ' ').trim().slice(0, MAX_DETAIL_LENGTH)
   const as = (kind: Classification['kind'], remedy = ''): Classification => ({
     kind,
@@ -125,7 +133,7 @@ export function classifyError(
   if (has(TOO_LONG_CODES) || (isBadRequest && TOO_LONG.test(message))) return as('outOfTokens')
 
   if (shouldRetry === 'false') return as('errored')
-  if (status === 429) return as('throttled')
+  if (status === 429) return { ...as('throttled'), retryAfterMs: retryDelayMs([details].flat()) }
   return as(
     shouldRetry === 'true' || status === 408 || status === 409 || status >= 500
       ? 'transient'

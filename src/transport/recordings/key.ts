@@ -35,7 +35,8 @@ const NOISE = new RegExp(
     // The SDK, its version and its retries.
     /user-?agent$|^x-stainless-|^x-goog-api-client$|^amz-sdk-|^x-fern-|retry-(count|attempt)$/,
     // Whose account pays, which a replay with no key does not know, and the parts of a signature.
-    /^(openai-(organization|project)|x-goog-user-project|x-amz-(date|content-sha256))$/,
+    /^(openai-(organization|project)|x-goog-user-project|cf-access-client-id)$/,
+    /^x-amz-(date|content-sha256)$/,
     // Tracing.
     /^(traceparent|tracestate|baggage|b3|newrelic|x-cloud-trace-context|(sentry|langsmith)-trace)$/,
     /^x-(b3|datadog)-|(request|correlation|trace|span)-?id$|idempotency/,
