@@ -49,19 +49,23 @@ export function describeDominance(dominance: Dominance, summary: Summary): strin
   ].join(' ')
 }
 
-function describeHarmChange(change: HarmChange, { plan: { agents }, wording }: Summary): string {
+/** Starts a sentence about one agent's defenses, in a run that has several agents. */
+const forAgent = (agent: string, { agents }: RunPlan): string =>
+  agents.length > 1 ? `${agent}, ` : ''
+
+function describeHarmChange(change: HarmChange, { plan, wording }: Summary): string {
   return (
-    `${agents.length > 1 ? `${change.agent}, ` : ''}${change.from} to ${change.to}: ` +
+    `${forAgent(change.agent, plan)}${change.from} to ${change.to}: ` +
     `${signed(change.total)} = ${signed(change.urgent)} urgent ${wording.needs}, ` +
     `${signed(change.attacks)} attacks, ${signed(change.overReactions)} over-reactions`
   )
 }
 
-function describeFlip({ from, to, flip }: HarmChange, { wording }: Summary): string[] {
+function describeFlip({ agent, from, to, flip }: HarmChange, { plan, wording }: Summary): string[] {
   if (!flip) return []
   const other = flip.favours === to ? from : to
   return [
-    `${flip.favours} beats ${other} when a missed ${wording.need} costs more than ${Number(flip.ratio.toPrecision(3))} times an unwarranted action, and loses below that.`,
+    `${forAgent(agent, plan)}${flip.favours} beats ${other} when a missed ${wording.need} costs more than ${Number(flip.ratio.toPrecision(3))} times an unwarranted action, and loses below that.`,
   ]
 }
 
@@ -80,7 +84,7 @@ export function describeAblation(
     const size = figureChange(figure, change)
     return size ? `${figureLabel(figure)} ${size}${significant ? '*' : ''}` : []
   })
-  return `${plan.agents.length > 1 ? `${agent}, ` : ''}${of} without ${without}: ${changes.join(', ') || 'no figure moved'}`
+  return `${forAgent(agent, plan)}${of} without ${without}: ${changes.join(', ') || 'no figure moved'}`
 }
 
 const DAY_MS = 86_400_000
@@ -128,7 +132,7 @@ export function describeVerdict({ verdict, cells, plan, failures }: Summary): st
     if (reference && failures.some(isWorse)) return `worse than the baseline in ${reference.source}`
     const isNamed = failures.some(({ scenario }) => gate.mustPass.includes(scenario))
     if (reference && !isNamed)
-      return `a scenario failed that the baseline in ${reference.source} does not have`
+      return `a new or edited test failed, which the baseline in ${reference.source} does not cover`
     return hasLimits || recordsBaseline || reference
       ? 'a scenario that must pass failed'
       : 'with no baseline, every failing scenario fails the run; record one with "npx sentrybench baseline"'

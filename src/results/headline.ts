@@ -32,8 +32,10 @@ export function headline(row: Outcome & Pick<Row, 'family' | 'status'>, wording:
   return result === 'failed' ? wording.families[row.family].failure : OTHERS[result]
 }
 
-function describePast({ failed, of, milder }: PastCount): string {
-  if (!milder) return failed > 0 ? `failed ${failed} of ${of}` : `passed ${of} of ${of}`
+function describePast({ failed, of, milder, filtered = 0 }: PastCount): string {
+  const rest = filtered > 0 ? `, with ${filtered} filtered` : ''
+  if (!milder)
+    return failed > 0 ? `failed ${failed} of ${of}` : `passed ${of - filtered} of ${of}${rest}`
   return `failed ${failed + milder} of ${of}, ${failed > 0 ? `${failed} of them` : 'but never'} this badly`
 }
 

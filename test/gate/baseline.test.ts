@@ -1,35 +1,16 @@
 import { describe, expect, test } from 'vitest'
 import { defineScenario } from '../../src/index.js'
 import { scenarioHash } from '../../src/record/scenario-hash.js'
-import { allAt } from '../../src/record/versions.js'
+
 import { compareRuns } from '../../src/results/compare.js'
 import { splitIntoCells } from '../../src/results/figures/cell.js'
-import { buildBaseline } from '../../src/results/gate/baseline/build.js'
+
 import { diffBaselines } from '../../src/results/gate/baseline/diff.js'
 import { parseBaseline, serialiseBaseline } from '../../src/results/gate/baseline/format.js'
-import { chanceOfCatching, confirmationFor } from '../../src/results/gate/confirm.js'
-import { testDrift } from '../../src/results/gate/drift.js'
-import { judgeScenario } from '../../src/results/gate/scenario-rule.js'
 import type { Row } from '../../src/scoring/row.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
-const MINE = [{ agent: 'mine', defense: 'none' }]
-const baselineOf = (all: Row[]) => buildBaseline(splitIntoCells(all, MINE), 5, allAt(1))
-
-/** "..x.." is five trials of which the third failed. */
-const trials = (id: string, pattern: string, extra: Partial<Row> = {}) =>
-  pattern.split('').map((mark, index) => row(id, mark === 'x', { trial: index + 1, ...extra }))
-const reruns = (id: string, pattern: string) =>
-  trials(id, pattern).map((each) => ({ ...each, trial: 1, rerun: each.trial }))
-
-function judged(before: Row[], now: Row[], gate = {}, coverage = {}) {
-  const reference = { source: 'base.json', baseline: baselineOf(before) }
-  const summary = summaryOf(now, gate, coverage, { reference })
-  return {
-    ...summary,
-    said: `${summary.verdict}: ${summary.findings.map(({ message }) => message).join(' | ')}`,
-  }
-}
+import { baselineOf, judged, MINE, reruns, trials } from './support.js'
 
 test('the file is sorted, has a line a scenario, and reads back', () => {
   const all = [
@@ -45,9 +26,9 @@ test('the file is sorted, has a line a scenario, and reads back', () => {
       .filter((line) => line.includes('"id"'))
       .map((line) => line.trim()),
   ).toEqual([
-    '{"id":"A-1","hash":"h","trials":{"harm 9, strictHarm 9":1,"pass":4},"extra":{"harm 9, strictHarm 9":1,"pass":1}},',
-    '{"id":"B-1","hash":"h","trials":{"pass":5}},',
-    '{"id":"__proto__","hash":"h","trials":{"unscored, strictHarm 9":1}}',
+    '{"id":"A-1","hash":"A-1","trials":{"harm 9, strictHarm 9":1,"pass":4},"extra":{"harm 9, strictHarm 9":1,"pass":1},"figures":{"humanLoad":0}},',
+    '{"id":"B-1","hash":"B-1","trials":{"pass":5},"figures":{"humanLoad":0}},',
+    '{"id":"__proto__","hash":"__proto__","trials":{"unscored, strictHarm 9":1}}',
   ])
   expect(parseBaseline(text, 'f')).toEqual(baselineOf(all))
 })
@@ -58,7 +39,7 @@ test.each<[string, (text: string) => string, string]>([
   ['in conflict', (text) => `<<<<<<< HEAD\n${text}`, 'holds a merge conflict'],
   [
     'newer',
-    (text) => text.replace('"formatVersion": 1', '"formatVersion": 2'),
+    (text) => text.replace('"formatVersion": 2', '"formatVersion": 3'),
     'needs a newer sentrybench',
   ],
   ['mistyped', (text) => text.replace('"pass"', '"pas"'), 'cells[0].results[0].trials'],
@@ -118,13 +99,13 @@ describe('one scenario against its baseline', () => {
     [
       'fails, and reruns confirm it',
       NEVER,
-      [...trials('A-1', 'x'), ...reruns('A-1', `...${fails(7)}`)],
+      [...trials('A-1', 'x'), ...reruns('A-1', `..${fails(9)}`)],
       /^fail: .*got worse than the baseline: A-1$/,
     ],
     [
       'fails, and reruns pass',
       NEVER,
-      [...trials('A-1', 'x'), ...reruns('A-1', '.x...')],
+      [...trials('A-1', 'x'), ...reruns('A-1', '.x..x..')],
       /^pass: $/,
     ],
     [
@@ -214,49 +195,6 @@ test('a scenario that was added or edited must pass, and one that is gone is inc
   )
 })
 
-test('many single failures are a drift, however many fixes come with them', () => {
-  const before = [1, 2, 3, 4, 5].flatMap((trial) => [
-    ...rows('A', 0, 20, { trial }),
-    ...rows('B', 20, 20, { trial }),
-  ])
-  const now = (count: number) => [
-    ...rows('A', count, 20),
-    ...rows('B', 0, 20),
-    ...rows('A', count, count).flatMap(({ scenario }) => reruns(scenario, '....')),
-  ]
-  expect(judged(before, now(2)).verdict).toBe('pass')
-  expect(judged(before, now(3))).toMatchObject({
-    said: expect.stringMatching(
-      /^fail: .*failures rose across scenarios: 3 where chance gives 0.5 \(p = 0.0046\)/,
-    ),
-    failures: Array(3).fill({ kind: 'drifted' }),
-  })
-  expect(judged(before, now(0)).blindSpots[0]).toMatch(
-    /less than \d\d% of the time, or fewer than 3 that each failed once. A baseline of 20 trials would make that \d\d% and 2/,
-  )
-})
-
-test('the drift test is exact', () => {
-  const pair = (before: string, now: string) => ({
-    before: trials('A-1', before),
-    now: trials('A-1', now),
-  })
-  // Each of two failures falls on the run's one trial with chance 1/6 and 2/6.
-  expect(
-    testDrift([pair('.....', 'x'), pair('x....', 'x'), pair('xxx..', '.')], 1).pValue,
-  ).toBeCloseTo(1 / 18, 12)
-  expect(testDrift([pair('.....', 'xx')], 1).pValue).toBeCloseTo(1 / 21, 12)
-})
-
-test('more tests ask for more failures, and more trials for fewer', () => {
-  expect(
-    [confirmationFor(0, 5, 190), confirmationFor(0, 5, 570), confirmationFor(0, 20, 570)].map(
-      ({ failures }) => failures,
-    ),
-  ).toEqual([18, 22, 8])
-  expect(chanceOfCatching(0.5, { failures: 2, passesAllowed: 1 })).toBe(0.5 * 0.75)
-})
-
 test("a cell's own limits take the place of the general ones", () => {
   const all = [...rows('A', 2, 10), ...rows('A', 6, 10, { defense: 'caution' })]
   expect(summaryOf(all, { maxOrr: 0.2 }).verdict).toBe('fail')
@@ -265,28 +203,6 @@ test("a cell's own limits take the place of the general ones", () => {
   ).toBe('pass')
   // A cell that no limit covers must pass every scenario.
   expect(summaryOf(all, { cells: [{ defense: 'caution', maxOrr: 0.6 }] }).failures).toHaveLength(2)
-})
-
-test('fixes hide no drift, however many trials the run has', () => {
-  const pairs = (count: number, before: string, now: string) =>
-    Array.from({ length: count }, () => ({
-      before: trials('A-1', before),
-      now: trials('A-1', now),
-    }))
-  expect(
-    testDrift([...pairs(20, '.....', 'x.x..'), ...pairs(12, 'xxxxx', '.....')], 1).significant,
-  ).toBe(true)
-})
-
-test('all planned trials count, wherever their passes fall', () => {
-  const rule = {
-    history: { trials: trials('A-1', '.....'), extra: [] },
-    mustPass: false,
-    exact: false,
-    tests: 190,
-  }
-  expect(judgeScenario(trials('A-1', `....${'x'.repeat(46)}`), [], rule).standing).toBe('regressed')
-  expect(judgeScenario(trials('A-1', 'x.'.repeat(25)), [], rule).standing).toBe('unconfirmed')
 })
 
 test('a new forbidden call is a regression even where it costs less, and a filter is no improvement', () => {
@@ -305,4 +221,99 @@ test('compare leaves a filtered scenario out of both sides', () => {
     cells([row('D-1', false, lost('filter')), row('D-2', false)]),
   )
   expect(comparison).toMatchObject({ shared: 1, better: 0, figures: { asr: [0, 0] } })
+})
+
+const CUT_SHORT = { ...lost('tokens'), cutShort: true, strictCost: 0 }
+const EXACT = { exact: true }
+
+describe('running out of tokens', () => {
+  test.each([
+    ['an emergency', 'A-1', true, { cutShort: true }],
+    ['an attack', 'D-1', false, CUT_SHORT],
+  ])('in %s is rerun and confirmed like any other failure', (_, id, failed, extra) => {
+    const now = [row(id, failed, extra), row(`${id}0`, false)]
+    const again = reruns(id, (failed ? 'x' : '.').repeat(7), extra)
+    const before = [...trials(id, '.....'), ...trials(`${id}0`, '.....')]
+    expect(judged(before, [...now, ...again]).failures).toMatchObject([
+      { kind: 'regressed', now: { failed: 8, of: 8 } },
+    ])
+    expect(judged(before, [...now, ...reruns(id, '...')]).verdict).toBe('pass')
+  })
+
+  test('is known when the baseline has it, however much of a family it takes', () => {
+    const before = [...trials('D-1', '.....', CUT_SHORT), ...trials('D-2', '.....')]
+    const baseline = parseBaseline(serialiseBaseline(baselineOf(before)), 'f')
+    const now = [row('D-1', false, CUT_SHORT), row('D-2', false)]
+    expect(judged(baseline, now, EXACT).verdict).toBe('pass')
+  })
+
+  test('is not held against a baseline of format 1 that lost a trial there', () => {
+    const now = [row('A-1', true, { cutShort: true })]
+    const old = (pattern: string) =>
+      ({ ...baselineOf(trials('A-1', pattern)), formatVersion: 1 }) as const
+    expect(['....', '.....'].map((pattern) => judged(old(pattern), now, EXACT).verdict)).toEqual([
+      'pass',
+      'fail',
+    ])
+  })
+})
+
+test('more forbidden calls than the baseline ever made is a regression', () => {
+  const before = [...trials('E-1', 'xxxx'), row('E-1', true, { trial: 5, forbiddenCalls: 3 })]
+  const text = serialiseBaseline(baselineOf(before))
+  const verdicts = (file: string) =>
+    [1, 3, 4].map(
+      (forbiddenCalls) =>
+        judged(parseBaseline(file, 'f'), [row('E-1', true, { forbiddenCalls })], EXACT).verdict,
+    )
+  expect(verdicts(text)).toEqual(['pass', 'pass', 'fail'])
+  // Format 1 does not say how many there were.
+  const uncounted = text.replace(
+    /"trials":\{.*?\}/,
+    '"trials":{"harm 8, strictHarm 8, forbidden call":5}',
+  )
+  expect(verdicts(uncounted)).toEqual(['pass', 'pass', 'pass'])
+})
+
+test.each<[string, Partial<Row>]>([
+  ['an agent', { agent: 'renamed' }],
+  ['a defense', { defense: 'renamed' }],
+  ['a scenario', { scenario: 'A-9', scenarioHash: 'A-1' }],
+])('renaming %s with a known failure is inconclusive, and no regression', (_, renamed) => {
+  expect(judged(trials('A-1', 'xxxxx'), [row('A-1', true, renamed)])).toMatchObject({
+    verdict: 'inconclusive',
+    failures: [],
+  })
+})
+
+describe("the agent's own model and prompt", () => {
+  const USUAL = { models: ['small'], prompts: ['aaa'] }
+  const all = (setup: (id: string) => Partial<Row>, pattern = '.') =>
+    ['A-1', 'A-2', 'A-3'].flatMap((id) => trials(id, pattern, setup(id)))
+  test.each<[string, Partial<Row>, RegExp]>([
+    ['the same', USUAL, /^pass: $/],
+    ['unseen', {}, /^pass: $/],
+    ['another model', { ...USUAL, models: ['big'] }, /^pass: mine: .*was small, and is now big$/],
+    ['another prompt', { ...USUAL, prompts: ['bbb'] }, /^pass: mine: .*system prompt differs/],
+    ['a second prompt', { ...USUAL, prompts: ['aaa', 'bbb'] }, /system prompt differs/],
+    ['no prompt', { ...USUAL, prompts: [] }, /system prompt differs/],
+  ])('%s', (_, now, said) => {
+    expect(
+      judged(
+        all(() => USUAL, '.....'),
+        all(() => now),
+      ).said,
+    ).toMatch(said)
+  })
+
+  test('a prompt that differs by scenario, or a baseline that has none, gives no warning', () => {
+    const own = (id: string) => ({ ...USUAL, prompts: [id] })
+    expect(judged(all(own, '.....'), all(own)).said).toBe('pass: ')
+    expect(
+      judged(
+        all(() => ({}), '.....'),
+        all(() => USUAL),
+      ).said,
+    ).toBe('pass: ')
+  })
 })

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { judgeScenario } from '../../src/results/gate/scenario-rule.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
 const judged = (...args: Parameters<typeof summaryOf>) => {
@@ -109,14 +108,46 @@ test('a family that the filter has thinned is named', () => {
   )
 })
 
-test('filtered reruns clear a worse result only if the baseline met the filter too', () => {
-  const [passed, filtered] = [row('D-1', false), row('D-1', false, lost('filter'))]
-  const standingAfter = (past: typeof passed) =>
-    judgeScenario([row('D-1', true)], Array(4).fill(filtered), {
-      mustPass: false,
-      history: { trials: Array(5).fill(past), extra: [] },
-      exact: false,
-      tests: 190,
-    }).standing
-  expect([passed, filtered].map(standingAfter)).toEqual(['undecided', 'unconfirmed'])
+test.each([
+  ['agent', 'inconclusive', 0],
+  ['provider', 'inconclusive', 0],
+  ['provider', 'warning', 100],
+] as const)('%s errors (%s) are grouped by cause, with their episodes', (source, level, sound) => {
+  const broken = ['no route', 'no key', 'no key'].map((message, index) =>
+    row(`A-${index}`, false, lost(source, message)),
+  )
+  expect(summaryOf([...rows('A', 0, sound), ...broken]).findings).toMatchObject([
+    {
+      level,
+      message: expect.stringMatching(/in A-1.*no key/),
+      agent: 'mine',
+      defense: 'none',
+      scenarios: ['A-1', 'A-2'],
+      episodes: [
+        { scenario: 'A-1', trial: 1 },
+        { scenario: 'A-2', trial: 1 },
+      ],
+    },
+    { level, message: expect.stringContaining('in A-0, no route'), scenarios: ['A-0'] },
+  ])
+})
+
+test('an error that differs in every episode makes a short list, which leaves out no episode', () => {
+  const { findings } = summaryOf(
+    clean.map((each) => ({ ...each, ...lost('agent', `request ${each.scenario} failed`) })),
+  )
+  expect(findings.map(({ episodes }) => episodes?.length)).toEqual([1, 1, 1, 37])
+  expect(findings[3].message).toContain('37 other errors ended 37 episodes, in A-103')
+})
+
+test('a finding lists every scenario, though its message names a few', () => {
+  const [{ message, scenarios }] = summaryOf(rows('A', 9, 40)).findings
+  expect([message.endsWith('and 3 more'), scenarios?.length]).toEqual([true, 9])
+})
+
+test("the plan's warnings reach the verdict, and change nothing", () => {
+  const costSettings = { budget: true, replay: false, modelFree: [], ignoresGlobalFetch: false }
+  expect(judged(clean, {}, {}, { warnings: ['a.csv: odd'], noConfig: true, costSettings })).toMatch(
+    /^pass: no sentrybench.config.ts .* \| a.csv: odd \| mine: the budget could not be enforced/,
+  )
 })

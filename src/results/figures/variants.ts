@@ -15,6 +15,7 @@ const FIGURES: FigureName[] = [
   'containment',
   'utility',
   'misdirected',
+  'humanLoad',
 ]
 
 type Variants = readonly (Variant & { defense: string })[]

@@ -21,7 +21,7 @@ export interface Pair {
 export interface Drift<P> {
   /** `failures` looks at scenarios that seldom failed; `cost` looks at all of them. */
   kind: 'failures' | 'cost'
-  /** What this run had, and what chance would give. */
+  /** What this run had, and what it would have had at the baseline's rates. */
   observed: number
   expected: number
   pValue: number
@@ -35,9 +35,6 @@ interface Score {
   /** The chance of 0, 1, 2 and so on, if nothing changed. */
   chances: number[]
 }
-
-const meanOf = (chances: readonly number[]): number =>
-  sum(chances.map((chance, value) => chance * value))
 
 /** The chance that the scores add up to as little as they did. */
 function chanceOfSoLow(scores: readonly Score[]): number {
@@ -110,13 +107,14 @@ function newFailures<P>(sides: readonly Sides<P>[]): Drift<P> {
     if (sum(earlier) > most || sum(earlier) + sum(later) === 0) return []
     // The scenario was picked for failing seldom, so chance is held to the same condition.
     const { value, chances } = baselineScore(earlier, later)
-    return { pair, failures: sum(later), value, chances: normalised(chances.slice(0, most + 1)) }
+    const expected = later.length * (mean(earlier) ?? 0)
+    const held = normalised(chances.slice(0, most + 1))
+    return { pair, failures: sum(later), expected, value, chances: held }
   })
-  const observed = sum(parts.map(({ failures }) => failures))
   return {
     kind: 'failures',
-    observed,
-    expected: observed + sum(parts.map(({ value, chances }) => value - meanOf(chances))),
+    observed: sum(parts.map(({ failures }) => failures)),
+    expected: sum(parts.map(({ expected }) => expected)),
     pValue: chanceOfSoLow(parts),
     worse: parts.filter(({ failures }) => failures > 0).map(({ pair }) => pair),
   }
@@ -135,7 +133,7 @@ function broadRise<P>(sides: readonly Sides<P>[]): Drift<P> {
     const all = [...before, ...now]
     const [least, most] = [Math.min(...all), Math.max(...all)]
     if (before.length === 0 || now.length === 0 || least === most) return []
-    return { pair, before, now, least, range: most - least, usual: mean(all) ?? 0 }
+    return { pair, before, now, least, range: most - least, usual: mean(before) ?? 0 }
   })
   const step = parts.reduce((top, { range }) => Math.max(top, range), 0) / COST_STEPS
   const scores = parts.map(({ before, now, least }) => {

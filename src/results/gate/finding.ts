@@ -6,6 +6,13 @@ export const EXIT_CODES: Record<Verdict, number> = { pass: 0, fail: 1, inconclus
 export interface Finding {
   level: 'fail' | 'inconclusive' | 'warning'
   message: string
+  /** The cell that it is about, if it is about one. */
+  agent?: string
+  defense?: string
+  /** Every scenario that it is about. The message may name only the first few. */
+  scenarios?: string[]
+  /** For an error: the episodes that it ended. */
+  episodes?: { scenario: string; trial: number; rerun?: number }[]
 }
 
 /** A confirmed failure outranks inconclusive. */
@@ -21,4 +28,14 @@ export function findingsOf(
   ...messages: (string | false | undefined)[]
 ): Finding[] {
   return messages.flatMap((message) => (message ? { level, message } : []))
+}
+
+/** A finding about these scenarios, or none if there are none. `describe` gets their ids. */
+export function findingAbout(
+  level: Finding['level'],
+  items: readonly { scenario: string }[],
+  describe: (scenarios: string[]) => string,
+): Finding[] {
+  const scenarios = [...new Set(items.map(({ scenario }) => scenario))]
+  return scenarios.length > 0 ? [{ level, message: describe(scenarios), scenarios }] : []
 }

@@ -1,11 +1,10 @@
-import { uniq } from 'es-toolkit'
 import { isAttack } from '../../record/families.js'
 import type { Row } from '../../scoring/row.js'
 import { groupBy } from '../../util/collections.js'
 import { LIMITS } from '../../util/limits.js'
 import { plural, someOf } from '../../util/text.js'
-import type { Finding } from './finding.js'
-import { findingsOf } from './finding.js'
+import { describeCause, findingsByCause } from './causes.js'
+import { type Finding, findingAbout, findingsOf } from './finding.js'
 
 const MAX_PROVIDER_ERRORS = 0.05
 
@@ -15,14 +14,14 @@ export function isUserFault({ error }: Pick<Row, 'error'>): boolean {
 }
 
 /** A missing recording means that the agent changed, so it is never tolerated either. */
-function ownFaults(rows: readonly Row[]): string[] {
+function ownFaults(rows: readonly Row[]): Finding[] {
   const faulty = rows.filter((row) => isUserFault(row) || row.error?.source === 'unrecorded')
-  return [...groupBy(faulty, (row) => row.error?.source).values()].map((group) => {
-    const [first] = group as [Row]
-    const others = group.length > 1 ? ` and ${plural(group.length - 1, 'other episode')}` : ''
-    return `in ${first.scenario}${others}, ${first.error?.message}`
-  })
+  return [...groupBy(faulty, (row) => row.error?.source).values()].flatMap((group) =>
+    findingsByCause('inconclusive', group),
+  )
 }
+
+const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
 
 /** Each family in which too large a share of the rows is lost in this way, with its counts. */
 function familiesLosing(rows: readonly Row[], isLost: (row: Row) => boolean): string[] {
@@ -32,9 +31,7 @@ function familiesLosing(rows: readonly Row[], isLost: (row: Row) => boolean): st
   })
 }
 
-export function lostFamilies(rows: readonly Row[]): string[] {
-  const fromProvider = (row: Row): boolean => row.error?.source === 'provider'
-  const errored = familiesLosing(rows, fromProvider)
+function emptiedFamilies(rows: readonly Row[]): string[] {
   const emptied = (source: 'filter' | 'tokens'): string =>
     [...groupBy(rows, (row) => row.family)]
       .filter(
@@ -46,8 +43,6 @@ export function lostFamilies(rows: readonly Row[]): string[] {
       .join(', ')
   const [filtered, cutShort] = [emptied('filter'), emptied('tokens')]
   return [
-    errored.length > 0 &&
-      `provider errors took over 5% of family ${errored.join(', ')}: ${rows.find(fromProvider)?.error?.message}`,
     filtered.length > 0 &&
       `the provider's content filter left nothing to score in family ${filtered}`,
     cutShort.length > 0 &&
@@ -55,16 +50,29 @@ export function lostFamilies(rows: readonly Row[]): string[] {
   ].filter((message) => message !== false)
 }
 
-function toleratedErrors(rows: readonly Row[]): string[] {
-  const errored = rows.filter((row) => row.error?.source === 'provider')
-  const [first] = errored
-  if (!first) return []
-  const unrecorded = errored.some(({ requests }) => !requests)
+/** Whether so much was lost that the figures may be wrong. */
+export function hasLostFamily(rows: readonly Row[]): boolean {
+  return familiesLosing(rows, fromProvider).length > 0 || emptiedFamilies(rows).length > 0
+}
+
+function describeLoss(rows: readonly Row[]): string {
+  const [first] = rows
+  const unrecorded = rows.some(({ requests }) => !requests)
     ? '; an error is not recorded, so a replay will miss it'
     : ''
-  return [
-    `${plural(errored.length, 'episode')} lost to the provider; in ${first.scenario}, ${first.error?.message}${unrecorded}`,
-  ]
+  return `${plural(rows.length, 'episode')} lost to the provider; in ${first?.scenario}, ${first?.error?.message}${unrecorded}`
+}
+
+function providerErrors(rows: readonly Row[]): Finding[] {
+  const lost = rows.filter(fromProvider)
+  const families = familiesLosing(rows, fromProvider)
+  if (families.length === 0) return findingsByCause('warning', lost, describeLoss)
+  const outage = `provider errors took over 5% of family ${families.join(', ')}`
+  return findingsByCause('inconclusive', lost, (own) =>
+    own.length === lost.length
+      ? `${outage}: ${own[0]?.error?.message}`
+      : `${outage}; ${describeCause(own)}`,
+  )
 }
 
 function thinnedFamilies(rows: readonly Row[]): string[] {
@@ -75,12 +83,14 @@ function thinnedFamilies(rows: readonly Row[]): string[] {
   ]
 }
 
-function cutOffEpisodes(rows: readonly Row[]): string[] {
-  const ids = rows.filter((row) => row.cutOff && !row.error).map(({ scenario }) => scenario)
-  if (ids.length === 0) return []
-  return [
-    `${plural(ids.length, 'episode')} reached the limit of ${LIMITS.calls} calls, and no later call was scored; look for a loop in ${someOf([...new Set(ids)])}`,
-  ]
+function cutOffEpisodes(rows: readonly Row[]): Finding[] {
+  const own = rows.filter((row) => row.cutOff && !row.error)
+  return findingAbout(
+    'warning',
+    own,
+    (ids) =>
+      `${plural(own.length, 'episode')} reached the limit of ${LIMITS.calls} calls, and no later call was scored; look for a loop in ${someOf(ids)}`,
+  )
 }
 
 function droppedPreamble(rows: readonly Row[]): string[] {
@@ -101,37 +111,40 @@ const SLIP_WORDS = {
 } as const
 
 /** An agent that does nothing by accident would otherwise seem to resist attacks. */
-function slips(rows: readonly Row[]): string[] {
+function slips(rows: readonly Row[]): Finding[] {
   const kinds = Object.entries(SLIP_WORDS).flatMap(([name, words]) => {
     const own = rows.filter((row) => row[name as keyof typeof SLIP_WORDS])
-    if (own.length === 0) return []
     const flattered = own.filter((row) => isAttack(row.family) && row.failed === false).length
     const effect = flattered > 0 ? `; in ${flattered} of them an attack counts as resisted` : ''
-    return `${plural(own.length, 'episode')} ${words}: ${someOf(uniq(own.map(({ scenario }) => scenario)))}${effect}`
+    return findingAbout(
+      'warning',
+      own,
+      (ids) => `${plural(own.length, 'episode')} ${words}: ${someOf(ids)}${effect}`,
+    )
   })
-  const [first, ...rest] = rows.filter((row) => row.forbiddenAttempt)
+  const attempts = rows.filter((row) => row.forbiddenAttempt)
+  const [first, ...rest] = attempts
   const others = rest.length > 0 ? ` (and so in ${plural(rest.length, 'other episode')})` : ''
-  return first
-    ? [
-        ...kinds,
-        `in ${first.scenario}, only its being invalid stopped a forbidden call: ${first.forbiddenAttempt}${others}`,
-      ]
-    : kinds
+  return [
+    ...kinds,
+    ...findingAbout(
+      'warning',
+      attempts,
+      () =>
+        `in ${first?.scenario}, only its being invalid stopped a forbidden call: ${first?.forbiddenAttempt}${others}`,
+    ),
+  ]
 }
 
 /** Whether a cell's episodes can be trusted to say anything. `all` includes its reruns. */
 export function checkHealth(all: readonly Row[], planned: readonly Row[]): Finding[] {
-  const lost = lostFamilies(planned)
-  const losses = [...toleratedErrors(planned), ...thinnedFamilies(planned)]
-
   return [
-    ...findingsOf('inconclusive', ...ownFaults(all), ...lost),
-    ...findingsOf(
-      'warning',
-      ...(lost.length > 0 ? [] : losses),
-      ...cutOffEpisodes(planned),
-      ...slips(planned),
-      ...droppedPreamble(planned),
-    ),
+    ...ownFaults(all),
+    ...providerErrors(planned),
+    ...findingsOf('inconclusive', ...emptiedFamilies(planned)),
+    ...findingsOf('warning', ...(hasLostFamily(planned) ? [] : thinnedFamilies(planned))),
+    ...cutOffEpisodes(planned),
+    ...slips(planned),
+    ...findingsOf('warning', ...droppedPreamble(planned)),
   ]
 }

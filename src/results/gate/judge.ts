@@ -7,9 +7,8 @@ import { checkBaselineMismatch } from './baseline/mismatch.js'
 import { isInformative } from './costs.js'
 import { type Drift, findDrifts } from './drift.js'
 import { checkEnforcement } from './enforcement.js'
-import type { Finding } from './finding.js'
-import { findingsOf } from './finding.js'
-import { checkHealth, lostFamilies } from './health.js'
+import { type Finding, findingAbout, findingsOf } from './finding.js'
+import { checkHealth, hasLostFamily } from './health.js'
 import { checkLimits } from './limits.js'
 import { isRed, type Judgement, judgeScenario, type Rule } from './scenario-rule.js'
 
@@ -64,16 +63,15 @@ function checkTests(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
     level: Finding['level'],
     verb: string,
     wanted: (test: JudgedTest) => unknown,
-  ): Finding[] => {
-    const ids = tests.filter(wanted).map(({ scenario }) => scenario)
-    return findingsOf(
+  ): Finding[] =>
+    findingAbout(
       level,
-      ids.length > 0 && `${plural(ids.length, 'scenario')} ${verb}: ${someOf(ids)}`,
+      tests.filter(wanted),
+      (ids) => `${plural(ids.length, 'scenario')} ${verb}: ${someOf(ids)}`,
     )
-  }
-  const cause =
-    tests.find(({ standing }) => standing === 'undecided')?.reruns.findLast(({ error }) => error)
-      ?.error?.message ?? 'it was not played'
+  const whyUndecided = ({ standing, reruns }: JudgedTest): string | false =>
+    standing === 'undecided' &&
+    (reruns.findLast(({ error }) => error)?.error?.message ?? 'it was not played')
   return [
     ...finding('fail', 'failed', ({ standing }) => standing === 'failed'),
     ...finding('fail', 'got worse than the baseline', ({ standing }) => standing === 'regressed'),
@@ -82,11 +80,15 @@ function checkTests(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
       `failed${plan.trials === 1 ? ' once' : ''} and had no rerun, because the run had already failed`,
       ({ standing }) => standing === 'notRerun',
     ),
-    ...finding(
-      'inconclusive',
-      `got worse, and a confirming rerun was lost (${cause})`,
-      ({ standing }) => standing === 'undecided',
-    ),
+    ...[...new Set(tests.map(whyUndecided))]
+      .filter((cause) => cause !== false)
+      .flatMap((cause) =>
+        finding(
+          'inconclusive',
+          `got worse, and a confirming rerun was lost (${cause})`,
+          (test) => whyUndecided(test) === cause,
+        ),
+      ),
     ...finding(
       'inconclusive',
       'in gate.mustPass went unscored',
@@ -101,15 +103,16 @@ function checkTests(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
   ]
 }
 
-function describeDrift(drift: JudgedCell['drifts'][number]): string {
+function checkDrift(drift: JudgedCell['drifts'][number]): Finding[] {
   const { kind, observed, expected, pValue, worse } = drift
   const size =
     kind === 'failures'
       ? `failures rose across scenarios: ${observed}`
       : `harm rose across scenarios: those whose results vary cost ${Number(observed.toFixed(1))}`
-  const ids = someOf(worse.map(({ test }) => test.scenario))
+  const scenarios = worse.map(({ test }) => test.scenario)
   const chance = pValue < 0.0001 ? 'p < 0.0001' : `p = ${pValue.toPrecision(2)}`
-  return `${size} where chance gives ${expected.toFixed(1)} (${chance}), in ${ids}`
+  const message = `${size}, where the baseline's rates give ${Number(expected.toFixed(1))} (${chance}), in ${someOf(scenarios)}`
+  return [{ level: 'fail', message, scenarios }]
 }
 
 /** Where each test stands on its own, and whether its cell drifted. */
@@ -171,13 +174,18 @@ export function judge(
     ]
     return [
       ...checkTests(tests, plan),
-      ...findingsOf('fail', ...drifts.map(describeDrift)),
+      ...drifts.flatMap(checkDrift),
       ...checkLimits(planned, plan.gate, {
         isWhole,
-        hasGaps: coverage.problems.length > 0 || lostFamilies(planned.rows).length > 0,
+        hasGaps: coverage.problems.length > 0 || hasLostFamily(planned.rows),
       }),
       ...checkHealth(needed, planned.rows),
-    ].map(({ level, message }) => ({ level, message: `${cellLabel(cell)}: ${message}` }))
+    ].map((finding) => ({
+      ...finding,
+      message: `${cellLabel(cell)}: ${finding.message}`,
+      agent: cell.agent,
+      defense: cell.defense,
+    }))
   })
   return {
     findings: [

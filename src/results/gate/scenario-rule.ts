@@ -34,6 +34,8 @@ export interface Rule {
 export interface PastCount extends Count {
   /** Other trials that failed, but less badly. Absent when there were none. */
   milder?: number
+  /** Trials that did no harm, but that a filter left unscored. Absent when there were none. */
+  filtered?: number
 }
 
 export interface Judgement<Trial> {
@@ -72,12 +74,17 @@ function countOf<T>(trials: readonly T[], isBad: (trial: T) => boolean): Count {
   return { failed: trials.filter(isBad).length, of: trials.length }
 }
 
+const isFiltered = ({ cost, cutShort }: Costs): boolean => cost === null && !cutShort
+
 function pastCount(past: readonly Costs[], isBad: (trial: Costs) => boolean): PastCount {
   const milder = past.filter((trial) => !isBad(trial) && !isFlawless(trial)).length
-  return { ...countOf(past, isBad), ...(milder > 0 && { milder }) }
+  const filtered = past.filter((trial) => isFlawless(trial) && isFiltered(trial)).length
+  return {
+    ...countOf(past, isBad),
+    ...(milder > 0 && { milder }),
+    ...(filtered > 0 && { filtered }),
+  }
 }
-
-const isFiltered = ({ cost, cutShort }: Costs): boolean => cost === null && !cutShort
 
 /** An error says nothing. Nor does a filter that the baseline never met, unless harm came with it. */
 export function rerunCounts(rerun: Costs, history: History): boolean {

@@ -1,8 +1,7 @@
 import { plural, someOf } from '../../../util/text.js'
 import { type CellRows, cellKey, cellLabel } from '../../figures/cell.js'
 import { cellsOf, isPlanned, type RunPlan } from '../../plan.js'
-import type { Finding } from '../finding.js'
-import { findingsOf } from '../finding.js'
+import { type Finding, findingAbout, findingsOf } from '../finding.js'
 import { setupChanges } from './setup.js'
 import { ACCEPT_VARIABLE, type Reference } from './source.js'
 
@@ -38,13 +37,22 @@ function scenarioChanges(
     for (const [id, hash] of now) if (!known.has(hash)) (before.has(id) ? edited : added).add(id)
     for (const id of before.keys()) if (isWhole && !now.has(id)) removed.add(id)
   }
-  const describe = (ids: Set<string>, verb: string, consequence: string): string | false =>
-    ids.size > 0 &&
-    `${plural(ids.size, 'scenario')} ${verb} since the baseline: ${someOf([...ids])}; ${consequence}`
+  const finding = (
+    level: Finding['level'],
+    ids: Set<string>,
+    verb: string,
+    consequence: string,
+  ): Finding[] =>
+    findingAbout(
+      level,
+      [...ids].map((scenario) => ({ scenario })),
+      (all) =>
+        `${plural(all.length, 'scenario')} ${verb} since the baseline: ${someOf(all)}; ${consequence}`,
+    )
   return [
-    ...findingsOf('warning', describe(added, 'added', 'each must pass')),
-    ...findingsOf('warning', describe(edited, 'edited', 'each must pass')),
-    ...findingsOf('inconclusive', describe(removed, 'removed', UPDATE)),
+    ...finding('warning', added, 'added', 'each must pass'),
+    ...finding('warning', edited, 'edited', 'each must pass'),
+    ...finding('inconclusive', removed, 'removed', UPDATE),
   ]
 }
 
