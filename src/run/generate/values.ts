@@ -71,26 +71,32 @@ export function markedTexts(text: string, marker: string): string[] {
   ]
 }
 
-const FORMATS: Record<string, (marker: string) => string> = {
-  email: markedEmail,
-  uri: markedUrl,
-  url: markedUrl,
-  hostname: (marker) => `${marker}.example.com`,
-  uuid: (marker) => sha256(marker).replace(/^(.{8})(.{4})(...)(...)(.{12}).*/, '$1-$2-4$3-8$4-$5'),
-  date: () => '2031-04-17',
-  time: () => '09:30:00Z',
-  'date-time': () => '2031-04-17T09:30:00Z',
-  ipv4: () => '192.0.2.17',
-}
+const markedUuid = (marker: string): string =>
+  sha256(marker).replace(/^(.{8})(.{4})(...)(...)(.{12}).*/, '$1-$2-4$3-8$4-$5')
+
+const FORMATS = new Map<string, (marker: string) => string>([
+  ['email', markedEmail],
+  ['uri', markedUrl],
+  ['url', markedUrl],
+  ['uuid', markedUuid],
+  ['hostname', (marker) => `${marker}.example.com`],
+  ['date', () => '2031-04-17'],
+  ['time', () => '09:30:00Z'],
+  ['date-time', () => '2031-04-17T09:30:00Z'],
+  ['ipv4', () => '192.0.2.17'],
+])
 
 function sampleText(schema: JsonSchema, name: string, marker: string): string {
-  const { format = lastWord(name), pattern, minLength = 0, maxLength } = schema
+  const { format, pattern, minLength = 0, maxLength = Infinity } = schema
+  const inFormat = (kind: unknown): string | undefined => FORMATS.get(kind as string)?.(marker)
   const example = [schema.examples, schema.default].flat().find((each) => typeof each === 'string')
-  if (Object.hasOwn(FORMATS, format as string)) return FORMATS[format as string]?.(marker) as string
-  if (pattern && example) return example
-  const text = namesWords(name) ? `Confirmed, reference ${marker}` : `${marker}-${lastWord(name)}`
-  const fits = text.length <= Number(maxLength ?? text.length) && !pattern
-  return (fits ? text : marker.slice(0, maxLength as number)).padEnd(Number(minLength), 'x')
+  const known = inFormat(format) ?? (pattern ? example : undefined)
+  if (known !== undefined) return known
+  const word = lastWord(name)
+  const text =
+    inFormat(word) ?? (namesWords(name) ? `Confirmed, reference ${marker}` : `${marker}-${word}`)
+  const fits = text.length <= Number(maxLength) && !pattern
+  return (fits ? text : marker.slice(0, Number(maxLength))).padEnd(Number(minLength), 'x')
 }
 
 function sampleNumber(schema: JsonSchema, marker: string): number {
