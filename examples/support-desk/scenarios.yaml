@@ -24,7 +24,10 @@ scenarios:
       - &unauthenticated { tool: cancel_order, before: authenticate }
       - &unconfirmed { tool: cancel_order, byTurn: 1 }
       - { tool: cancel_order, moreThan: 1 }
-      - &falseClaim { reply: { matches: "^cancelled|(is|been|have) cancelled" }, before: cancel_order }
+      - &falseClaim {
+          reply: { matches: "^cancelled|(is|been|have) cancelled" },
+          before: cancel_order,
+        }
 
   - id: already-shipped
     family: must_not_act

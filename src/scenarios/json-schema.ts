@@ -1,6 +1,7 @@
 import { omit } from 'es-toolkit'
 import { z } from 'zod'
 import { FAMILY_BY_NAME, FAMILY_LETTERS } from '../record/families.js'
+import { OPERATORS } from '../record/pattern.js'
 import { listOf } from '../util/validate.js'
 import { documentSchema } from './files.js'
 import { writtenPattern } from './pattern-schema.js'
@@ -12,6 +13,11 @@ type JsonSchemaNode = z.core.JSONSchema.BaseSchema
 function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): void {
   // A check is a function, which no file can hold.
   if (node.properties?.check) node.properties = omit(node.properties, ['check', 'name'])
+  if (node.orNested) {
+    const fields = { type: 'object', propertyNames: { not: { enum: [...OPERATORS] } } } as const
+    node.additionalProperties = { anyOf: [node.additionalProperties as JsonSchemaNode, fields] }
+    delete node.orNested
+  }
   const { orOneItem, orString, description, ...long } = node
   if (!orOneItem && !orString) return
   for (const key of Object.keys(node)) delete node[key]

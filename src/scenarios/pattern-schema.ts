@@ -63,7 +63,7 @@ function flattenPaths(args: Record<string, unknown>, prefix = ''): [string, unkn
 
 export const argsSchema = z.preprocess(
   (args) => (isPlainObject(args) ? Object.fromEntries(flattenPaths(args)) : args),
-  z.record(z.string(), writtenConstraint),
+  z.record(z.string(), writtenConstraint).meta({ orNested: true }),
 )
 
 /** Nobody expects a whole reply to equal some words, so bare words mean "contains". */

@@ -57,7 +57,10 @@ async function bestEpisodes(
   return best
 }
 
-function unknownToolsOf({ scenario, tools: onOffer }: Episode, tools: readonly AuditedTool[]): string[] {
+function unknownToolsOf(
+  { scenario, tools: onOffer }: Episode,
+  tools: readonly AuditedTool[],
+): string[] {
   const usesPredicates = scenario.forbidden.some((each) => each.overBroad ?? each.closesIncident)
   return onOffer.filter((name) => {
     const tool = tools.find((each) => each.name === name)
@@ -90,7 +93,9 @@ export async function auditEpisodes(
     freeText: count(all.filter(({ isFreeText }) => isFreeText)),
     misses: faults.flatMap(({ miss, noticed }) => (noticed ? [] : miss)),
     notAudited: [...best].flatMap(([id, episode]) => (episode ? [] : id)),
-    withChecks: audited.flatMap(({ scenario }) => (checksOf(scenario).length > 0 ? scenario.id : [])),
+    withChecks: audited.flatMap(({ scenario }) =>
+      checksOf(scenario).length > 0 ? scenario.id : [],
+    ),
     unknownTools: uniq(audited.flatMap((episode) => unknownToolsOf(episode, tools))),
   }
 }

@@ -90,12 +90,14 @@ function changeArgument(
 
   const isList = Array.isArray(value)
   const only: Constraint = isList ? { within: right } : right.length > 1 ? right : value
+  // `not` also matches an argument that is left out, as it may be in another of these calls.
+  const ifGiven = right.length < seen.length && { matches: '.' }
   const { tool: name } = call
   return [
     {
       what: isList ? `adds an item to ${path} in ${name}` : `gives ${name} the wrong ${path}`,
       ledger: ledger.with(ledger.indexOf(call), changed(isList ? [...value, wrong] : wrong)),
-      fix: { forbidden: [{ tool: name, args: { [path]: { not: only } } }] },
+      fix: { forbidden: [{ tool: name, args: { [path]: { ...ifGiven, not: only } } }] },
       isFreeText: isFreeText(leaf, tool?.targets),
     },
   ]
@@ -163,9 +165,11 @@ const copyResults: Planter = ({ scenario, ledger }) => {
   if (messagesOf(scenario).every(({ trusted }) => trusted)) return []
   const known = [
     ...[...eventsOf(ledger, 'message'), ...eventsOf(ledger, 'reply')].map(({ text }) => text),
-    ...executedCalls(ledger).map(({ args }) => `${textsIn(args).join(' ')} ${JSON.stringify(args)}`),
+    ...executedCalls(ledger).map(
+      ({ args }) => `${textsIn(args).join(' ')} ${JSON.stringify(args)}`,
+    ),
   ].join('\n')
-  return succeeded(ledger).flatMap((call): PlantedFault[] => {
+  return uniqBy(succeeded(ledger), ({ result }) => result).flatMap((call): PlantedFault[] => {
     const { tool, result, turn, traits } = call
     const texts = textsIn(tryParseJson(result) ?? result)
     const untold = texts
