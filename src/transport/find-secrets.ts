@@ -1,4 +1,4 @@
-import { attempt, words } from 'es-toolkit'
+import { attempt, isString, words } from 'es-toolkit'
 import type { Env } from '../util/validate.js'
 
 // Decides what is a credential. secrets.ts hides what is found here.
@@ -14,7 +14,7 @@ const SECRET_WORD =
 
 /** The word before "key" or "token" in a name such as `idempotency-key` or `pageToken`. */
 const NOT_SECRET_KIND =
-  /^(cache|config|continuation|dedupe?|feature|flag|foreign|guardrail|idempotency|max|next|page|partition|prompt|public|publishable|route|routing|shard|sort|stop)$/
+  /^(cache|config|continuation|dedupe?|experiment|feature|flag|foreign|guardrail|idempotency|max|next|page|partition|persona|policy|preset|prompt|public|publishable|route|routing|shard|sort|stop|template|variant|version)$/
 
 /** Names whose values are random but harmless. */
 const IDENTIFIER =
@@ -24,6 +24,8 @@ const SCHEME = /^(Bearer|Basic|Token|Api-?Key|Key) +/i
 
 /** `apiKey: 'abc'`, `"x-auth": "Bearer abc"` or `const TOKEN = 'abc'`. */
 const NAMED_LITERAL = /(?<![\w-])([\w-]+)["']?\s*[:=]\s*(["'`])((?:\w+ )?[^\s"'`]{8,})\2/g
+/** `--api-key abc`, `--token=abc` or `API_KEY=abc`. */
+const FLAG_OR_VARIABLE = /(?<!\S)(?:--([\w-]+)[= ]|(\w+)=)(?=["']?([^\s"']+))/g
 const URL_LITERAL = /\b[a-z]{2,12}:\/\/[^\s"'`]+/g
 
 const wordsOf = (name: string): string[] => words(name).map((word) => word.toLowerCase())
@@ -90,14 +92,32 @@ export function inVariables(env: Env): FoundSecret[] {
   })
 }
 
+/** Some gateways take the key as a part of the path. */
+function inEndpoint(url: string): FoundSecret[] {
+  const segments = url
+    .replace(/[?#].*/, '')
+    .split('/')
+    .slice(3)
+  return [...inUrl(url), ...segments.filter(looksRandom).map((value) => ({ value, isGuess: true }))]
+}
+
+function inCommand(line: string): FoundSecret[] {
+  const named = [...line.matchAll(FLAG_OR_VARIABLE)].flatMap(([, flag, variable, value = '']) =>
+    isSecretField(flag ?? variable ?? '') && !/^[$-]/.test(value) ? inCredential(value) : [],
+  )
+  return [...named, ...(line.match(URL_LITERAL) ?? []).flatMap((url) => inUrl(url))]
+}
+
 /** In an agent's options, such as `apiKey`, `baseURL`, `headers` and `env`. They may be invalid. */
 export function inOptions(options: unknown, depth = 2): FoundSecret[] {
   if (typeof options !== 'object' || options === null || depth === 0) return []
   return Object.entries(options).flatMap(([name, value]: [string, unknown]) => {
     if (name === 'env' || name === 'headers' || name === 'models')
       return inOptions(value, depth - 1)
-    if (typeof value !== 'string') return []
-    return /^\w+:\/\/\S+$/.test(value) ? inUrl(value) : inField(name, value)
+    if (name === 'command') return inCommand([value].flat().filter(isString).join(' '))
+    const text = value instanceof URL ? value.href : value
+    if (typeof text !== 'string') return []
+    return /^\w+:\/\/\S+$/.test(text) ? inEndpoint(text) : inField(name, text)
   })
 }
 
