@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto'
-import { readFileSync } from 'node:fs'
+import { accessSync, constants, existsSync, readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join, resolve, sep } from 'node:path'
 import type { Reporter, TestProject, Vitest, VitestPluginContext } from 'vitest/node'
 import { isOurProject, PROJECT_NAME } from '../results/test-names.js'
 import type { JOB_VARIABLE, JobRequest } from '../run/job.js'
 import { redactStream, Secrets } from '../transport/secrets.js'
 import { InputError, suggest } from '../util/errors.js'
 import type { Env } from '../util/validate.js'
+import { unwritable } from '../util/write-file.js'
 import { type Bench, layOut, type Source } from './layout.js'
 import type { PluginOptions } from './options.js'
 import { type ProjectSetup, setUpProject } from './project.js'
@@ -95,6 +96,17 @@ interface Run {
   request?: JobRequest
 }
 
+/** Asked before the run, so that nobody pays for results that cannot be saved. */
+function whyUnwritable(folder: string): string | undefined {
+  if (!existsSync(folder) && dirname(folder) !== folder) return whyUnwritable(dirname(folder))
+  try {
+    accessSync(`${folder}${sep}.`, constants.W_OK)
+    return undefined
+  } catch (error) {
+    return `${unwritable(folder, error).message}; make it writable, or set sentrybench({ outputDir })`
+  }
+}
+
 function attach(
   run: Run,
   bench: Bench,
@@ -106,9 +118,17 @@ function attach(
   const parts = Math.min(shard?.count ?? 1, MAX_PARTS)
   const scratchDir = join(tmpdir(), `sentrybench-${randomUUID()}`)
   project.config.include = Array.from({ length: parts }, (_, index) => `${index + 1}.js`)
+  const isNamed = asksFor(
+    filter.filter((pattern) => pattern !== '*'),
+    bench.name,
+  )
+  // A command that plays no run of the bank leaves the last run's results alone.
+  const outputDir = replyDir && request?.job.kind !== 'baseline' ? replyDir : bench.outputDir
   const provide = (withheld: string | undefined): void =>
     project.provide('sentrybench', {
       ...bench.config,
+      configProblem:
+        bench.config.configProblem ?? (isNamed && !shard ? whyUnwritable(outputDir) : undefined),
       project: bench.name,
       scratchDir,
       parts,
@@ -118,14 +138,8 @@ function attach(
       job: request?.job,
       cwd: bench.label && bench.folder,
     })
-  const isNamed = asksFor(
-    filter.filter((pattern) => pattern !== '*'),
-    bench.name,
-  )
   provide(isNamed ? undefined : UNNAMED)
   vitest.config.reporters.push({ onTestRunEnd: () => provide(RERUN) })
-  // A command that plays no run of the bank leaves the last run's results alone.
-  const outputDir = replyDir && request?.job.kind !== 'baseline' ? replyDir : bench.outputDir
   return new SentryBenchReporter(
     { ...bench, outputDir, scratchDir, replyDir, isNamed: asksFor(filter, bench.name) },
     run,

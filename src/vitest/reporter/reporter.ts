@@ -69,11 +69,11 @@ export class SentryBenchReporter implements Reporter {
   }
 
   onTestModuleCollected(module: TestModule): void {
-    const trials = metaOf(module).sentrybenchPart?.plan.trials
-    if (!trials || !this.owns(module)) return
+    const plan = metaOf(module).sentrybenchPart?.plan
+    if (!plan?.trials || !this.owns(module)) return
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
 
-    this.#progress?.expect(selected.length * trials)
+    this.#progress?.expect(selected.length * plan.trials, plan)
     // This process is idle while the tests run. If loading fails, the run's end will say so.
     loadPublisher().catch(() => undefined)
   }

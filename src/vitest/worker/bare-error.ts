@@ -6,7 +6,9 @@ export function bareError(name: string, message: string, frames = ''): Error {
   return error
 }
 
-/** The `at ...` lines of a stack. */
+const OUR_FRAME = /[\\/]sentrybench[\\/]dist[\\/]/
+
+/** The `at ...` lines of a stack, without those in this package. */
 export function framesOf(stack = ''): string {
-  return stack.match(/\n\s+at .*/g)?.join('') ?? ''
+  return (stack.match(/\n\s+at .*/g) ?? []).filter((frame) => !OUR_FRAME.test(frame)).join('')
 }
