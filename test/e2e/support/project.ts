@@ -87,3 +87,14 @@ export function project(files: Files = {}, afterTest = onTestFinished, parent = 
         .map((line) => JSON.parse(line)),
   }
 }
+
+/** Packages under one root. Each gets a worker and a verdict of its own, for one start of Vitest. */
+export function monorepo(packages: Record<string, Files>) {
+  const files = Object.entries(packages).flatMap(([name, own]) =>
+    Object.entries(own).map(([file, content]) => [`packages/${name}/${file}`, content]),
+  )
+  return project({
+    'vitest.config.ts': vitestConfig(`test: { projects: ['packages/*'] }`),
+    ...Object.fromEntries(files),
+  })
+}
