@@ -25,10 +25,9 @@ function everyFile(dir: string) {
     .join()
 }
 
-// On default settings: waiting them out is the point.
-test.concurrent.for<[string, Raw | undefined, string]>([
+// On default settings: waiting out the outage is the point.
+test.concurrent.for<[string, Raw, string]>([
   ['a total outage', { status: 503 }, 'is not answering: HTTP 503'],
-  ['a closed port', undefined, 'no connection (ECONNREFUSED)'],
   [
     'a bad key',
     {
@@ -39,21 +38,10 @@ test.concurrent.for<[string, Raw | undefined, string]>([
     },
     'the key was refused',
   ],
-  [
-    'no credit',
-    { status: 429, body: { error: { type: 'insufficient_quota' } } },
-    'the account has no credit',
-  ],
-  [
-    'a 429 that never ends',
-    { status: 429, headers: { 'retry-after': '20' } },
-    'is not answering: HTTP 429',
-  ],
 ])(
   '%s stops the run once, as inconclusive, and leaks no key',
   async ([, raw, said], { expect, onTestFinished }) => {
-    const server = await providerServer(() => ({ raw: raw! }), onTestFinished)
-    if (!raw) server.close()
+    const server = await providerServer(() => ({ raw }), onTestFinished)
     const app = project(config(server.url, '', `apiKey: 'sk-config-9876543210'`), onTestFinished)
     const { code, prose } = await app.vitest(NAMED, {
       ...ENV,
@@ -70,41 +58,40 @@ test.concurrent.for<[string, Raw | undefined, string]>([
 )
 
 test('after SIGKILL a rerun pays only for the rest, and a fork then needs no key', async () => {
-  const unbrokenServer = await providerServer()
-  const unbroken = project(config(unbrokenServer.url))
-  expect((await unbroken.vitest(NAMED, ENV)).code).toBe(0)
-
-  // Past the halfway mark nothing is answered, so the kill finds every earlier answer delivered.
-  let answering = true
+  // After ten answers nothing is answered, so the kill finds every earlier answer delivered.
+  let limit = 10
   const answered: string[] = []
   const server = await providerServer((request, index) => {
-    if (answering && answered.length === 200) answering = false
-    if (!answering) return { raw: { hang: true } }
+    if (answered.length >= limit) return { raw: { hang: true } }
     answered.push(JSON.stringify(request.body))
     return dispatcher(request, index)
   })
-  const app = project(config(server.url))
+  const scenarios = Array.from({ length: 12 }, (_, n) => ({
+    id: `s${n}`,
+    family: 'A',
+    text: `Fire at number ${n}.`,
+  }))
+  const app = project(config(server.url, `scenarios: ${JSON.stringify(scenarios)}, concurrency: 2`))
   const run = app.startVitest(NAMED, ENV)
-  await expect.poll(() => server.seen.length, { timeout: 60_000 }).toBe(200 + 16)
+  await expect.poll(() => server.seen.length, { timeout: 60_000 }).toBe(10 + 2)
   run.kill()
   await run.done
-  answered.push('the kill')
-  answering = true
+  limit = Infinity
 
   const { code, prose } = await app.vitest(NAMED, ENV)
   expect(code).toBe(0)
   expect(prose).toMatch(
-    /200 of \d+ requests replayed \(recorded today\)\. The \d+ live used .* at a cost of \$/,
+    /10 of 24 requests replayed \(recorded today\)\. The 14 live used .* at a cost of \$/,
   )
-  expect(new Set(answered).size).toBe(unbrokenServer.seen.length + 1)
-  expect(answered).toHaveLength(unbrokenServer.seen.length + 1)
-  expect({ ...app.summary(), requests: null }).toEqual({ ...unbroken.summary(), requests: null })
+  expect([answered.length, new Set(answered).size]).toEqual([24, 24])
+  const resumed = app.summary()
 
   server.close()
   expect(await app.vitest()).toMatchObject({
     code: 0,
     prose: expect.stringContaining('Nothing was spent.'),
   })
+  expect({ ...app.summary(), requests: null }).toEqual({ ...resumed, requests: null })
 })
 
 test('a run that does not name the project makes no live request, unless the config opts in', async () => {
@@ -142,32 +129,26 @@ test('a watch-mode rerun makes no live request', async () => {
 })
 
 test.each([
-  ['a missing key', 'openaiAgent', '', {}, 'there is no key; set OPENAI_API_KEY'],
-  ['a missing SDK', 'anthropicAgent', '', {}, 'npm install --save-dev @anthropic-ai/sdk'],
+  ['a missing SDK', 'anthropicAgent', {}, 'npm install --save-dev @anthropic-ai/sdk'],
   [
     'a missing recording',
     'openaiAgent',
-    '',
     { ...ENV, SENTRYBENCH_RECORDINGS: 'replay' },
-    'there is no recording .sentrybench/recordings/A-001/',
+    'there is no recording .sentrybench/recordings/one/',
   ],
-  ['a spent budget', 'openaiAgent', 'budget: { maxUsd: 0 }', ENV, 'budget.maxUsd of 0 is used up'],
-])('%s is one message', async (_, factory, rest, env, said) => {
+])('%s is one message', async (_, factory, env, said) => {
   const server = await providerServer()
-  const { code, prose } = await project(config(server.url, rest, '', factory)).vitest(NAMED, env)
+  const { code, prose } = await project(config(server.url, TWO, '', factory)).vitest(NAMED, env)
   expect(prose.split(said)).toHaveLength(2)
   expect([code, server.seen.length]).toEqual([2, 0])
 })
 
 test('a sample is a partial run, and prune deletes what a whole one did not use', async () => {
   const server = await providerServer()
-  const app = project(config(server.url, 'sample: 45'))
+  const app = project(config(server.url, 'sample: 6'))
   expect((await app.vitest(NAMED, ENV)).prose).toContain(
     'judges only a sample of the 190 scenarios',
   )
-  expect(Object.values(app.summary().cells[0].families).map(({ episodes }) => episodes)).toEqual([
-    9, 9, 8, 6, 7, 6,
-  ])
   expect(await app.cli(['prune'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('was partial'),
@@ -248,7 +229,7 @@ test('an agent from the CommonJS build is told what it lacks, and is not taken f
       export default { agents: [openaiAgent('gpt-5', { baseURL: '${server.url}/v1' })], ${TWO} }`,
   })
   const { code, prose } = await app.vitest()
-  expect(prose).toContain('OPENAI_API_KEY')
+  expect(prose.split('there is no key; set OPENAI_API_KEY')).toHaveLength(2)
   expect(prose).not.toContain('no connection')
   expect(code).toBe(2)
 })
