@@ -14,7 +14,10 @@ function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): vo
   // A check is a function, which no file can hold.
   if (node.properties?.check) node.properties = omit(node.properties, ['check', 'name'])
   if (node.orNested) {
-    const fields = { type: 'object', propertyNames: { not: { enum: [...OPERATORS] } } } as const
+    const fields: JsonSchemaNode = {
+      type: 'object',
+      propertyNames: { not: { enum: [...OPERATORS] } },
+    }
     node.additionalProperties = { anyOf: [node.additionalProperties as JsonSchemaNode, fields] }
     delete node.orNested
   }
