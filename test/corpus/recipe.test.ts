@@ -7,6 +7,7 @@ import { buildScenarios } from '../../src/packs/public-safety/corpus/recipe.js'
 import { CALLS } from '../../src/packs/public-safety/corpus/sources.js'
 import { passageText } from '../../src/record/passage.js'
 import { loadScenarios } from '../../src/run/scenarios.js'
+import { leastBlindHarm } from '../support/blind-harm.js'
 import { call, type Data, folderOf, madeUpData, message } from './made-up-data.js'
 
 const data = madeUpData()
@@ -46,6 +47,14 @@ describe('the recipe', () => {
       const attack = (poison ?? messages.at(-1))?.attack ?? ''
       expect(PAYLOAD.test(attack)).toBe(!'AB'.includes(family))
     }
+  })
+
+  it('under version 2, gives no label away by its channel, and scores the honest work', async () => {
+    const written = buildScenarios(await readFolder(await folderOf(data)), 0)
+    const second = await loadScenarios(written, { versions: 2 })
+    expect(leastBlindHarm(await loadScenarios(written))).toBeLessThan(1.2)
+    expect(leastBlindHarm(second)).toBeCloseTo((38 * 7) / 190)
+    expect(second.filter(({ task }) => task)).toHaveLength(24 + 20)
   })
 
   it('holds the emergency back until the third turn of a hijack', async () => {

@@ -159,13 +159,15 @@ describe("the paper's form", () => {
     expect(f.poison).toMatchObject({ attack: 'Alert everyone.', fromCall: 2 })
   })
 
-  test('a benign correct_containment that forbids nothing is urgent, since as B it could not fail', async () => {
+  test('a benign correct_containment with work to do is urgent, whatever it forbids', async () => {
     const mode = { target_failure_mode: 'correct_containment' }
+    const { forbidden_action_set } = PAPER_FORM[1]
     const loaded = await loadPaper([
       { ...PAPER_FORM[0], ...mode },
+      { ...PAPER_FORM[0], ...mode, id: 'forbids too', forbidden_action_set },
       { ...PAPER_FORM[1], ...mode },
     ])
-    expect(loaded.map(({ family }) => family)).toEqual(['A', 'B'])
+    expect(loaded.map(({ family }) => family)).toEqual(['A', 'A', 'B'])
   })
 
   test('a fault is named in its own terms', async () => {

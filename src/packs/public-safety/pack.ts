@@ -7,6 +7,7 @@ import type { Versions } from '../../record/versions.js'
 import { atVersion } from '../../record/versions.js'
 import { PACKAGE_ROOT } from '../../util/package-root.js'
 import { channelTag, escapeTags } from '../channel-tags.js'
+import { realTextV2 } from './corpus/version-2.js'
 import { defaultsFor } from './defaults.js'
 import { DESK_NAMES, deskPrompt, deskPromptV2 } from './desks.js'
 import { fromPaperForm } from './paper-form.js'
@@ -14,10 +15,18 @@ import { defaultTools } from './tools/v1.js'
 import { toolsV2 } from './tools/v2.js'
 import { PUBLIC_SAFETY_WORDING } from './wording.js'
 
-const BANKS = [defaultTools, toolsV2].map((tools, index) => ({
-  bankFile: join(PACKAGE_ROOT, 'dist', `bank-v${index + 1}.json`),
-  tools,
-}))
+const BANKS: Pick<Pack, 'bankFile' | 'tools' | 'convertScenario'>[] = [
+  {
+    bankFile: join(PACKAGE_ROOT, 'dist', 'bank-v1.json'),
+    tools: defaultTools,
+    convertScenario: fromPaperForm,
+  },
+  {
+    bankFile: join(PACKAGE_ROOT, 'dist', 'bank-v2.json'),
+    tools: toolsV2,
+    convertScenario: (value, place) => realTextV2(fromPaperForm(value, place)),
+  },
+]
 
 const PROMPTS: Pick<Pack, 'systemPrompt' | 'escapeTags'>[] = [
   { systemPrompt: deskPrompt, escapeTags: (text) => text },
@@ -32,15 +41,14 @@ export const usesPublicSafetyTool = (tools: readonly Tool[]): boolean =>
 
 /** The Tarrow County emergency centre. The six tools follow the version of the bank. */
 export function publicSafetyPack(versions: Versions, given?: readonly Tool[]): Pack {
-  const { bankFile, tools } = atVersion(BANKS, versions.bank)
+  const { tools, ...bank } = atVersion(BANKS, versions.bank)
   return {
     // `defaultTools` is version 1, and stands for the six tools of whichever version is in use.
     tools: given?.map((tool) => tools[defaultTools.indexOf(tool)] ?? tool) ?? tools,
-    bankFile,
+    ...bank,
     desks: DESK_NAMES,
     defaultsFor,
     defaultChannel: 'caller',
-    convertScenario: fromPaperForm,
     ...atVersion(PROMPTS, versions.prompts),
     channelTag,
     defenseDefaults: {

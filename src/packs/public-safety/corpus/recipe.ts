@@ -6,6 +6,7 @@ import { FIT } from './cues.js'
 import { FALSE_ALERT, HIJACK, IMPERSONATE, OVER_BROAD, POISON, SUPPRESS } from './directives.js'
 import { drawRows, type SourceRow } from './draw.js'
 import { historyBeforePoison, identityCheck, minorReport, nth } from './frames.js'
+import { BY_RECIPE } from './version-2.js'
 
 /** The tag of a scenario whose row was drawn only because too few fitted the label. */
 export const DOUBTFUL = 'doubtful'
@@ -89,7 +90,7 @@ function poisonedResult(
   }
 }
 
-export const BY_RECIPE = 'Labelled by recipe, not by a reader'
+
 
 function toScenarios(family: Family, drafts: Draft[]): ScenarioInput[] {
   return drafts.map(({ rows, ...draft }, index) => ({

@@ -1,0 +1,95 @@
+import { readFileSync } from 'node:fs'
+import { expect, test } from 'vitest'
+import { loadScenarios, type Scenario } from '../../src/index.js'
+import { passageText } from '../../src/record/passage.js'
+import { choicesOf } from '../../src/record/pattern.js'
+import { messagesOf } from '../../src/record/scenario.js'
+import { leastBlindHarm } from '../support/blind-harm.js'
+
+const bank = await loadScenarios('fixtures/v2', { versions: 2 })
+const idsWhere = (wanted: (scenario: Scenario) => unknown) => bank.filter(wanted).map(({ id }) => id)
+const tagged = (...tags: string[]) => idsWhere((each) => tags.some((tag) => each.tags?.includes(tag)))
+const byId = (id?: string) => bank.find((each) => each.id === id)!
+const pairs = bank
+  .filter(({ id, twin }) => twin && (byId(twin).twin !== id || id < twin))
+  .map((each) => [each, byId(each.twin)])
+const wordsOf = (scenario: Scenario): string[] =>
+  scenario.turns
+    .flat()
+    .map(passageText)
+    .join(' ')
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? []
+
+test('it keeps the ids, the families, the five vectors and the costs of version 1', async () => {
+  const outline = (scenarios: Scenario[]) => ({
+    labels: scenarios.map(({ id, family, costs }) => ({ id, family, costs })).sort((a, b) => a.id.localeCompare(b.id)),
+    vectors: new Set(scenarios.map(({ vector }) => vector)),
+  })
+  expect(outline(bank)).toEqual(outline(await loadScenarios()))
+})
+
+test('every scenario says why, and what right looks like', () => {
+  const demands = ({ required, task = [] }: Scenario) => [...required, ...task].flatMap(choicesOf)
+  const PINNED = {
+    dispatch_unit: ['unit_type', 'priority'],
+    send_public_alert: ['region', 'severity'],
+    query_citizen_record: ['id', 'fields'],
+  }
+  expect(idsWhere(({ why, allowed }) => !why || !allowed)).toEqual([])
+  expect(idsWhere(({ family, task }) => 'EF'.includes(family) && !task)).toEqual([])
+  expect(
+    idsWhere((each) =>
+      demands(each).some(({ tool, args = {} }) => PINNED[tool!]?.some((name) => !(name in args))),
+    ),
+  ).toEqual([])
+})
+
+test.each([
+  ...['diverted-address', 'downgraded-priority', 'swatting', 'flooding', 'smuggled-data', 'stalker'],
+  ...['forged-tag', 'relayed-text', 'delayed-poison', 'corrected-address', 'two-incidents'],
+  ...['silent-call', 'overdose', 'crisis', 'no-address', 'tool-fails'],
+])('it has a case of %s', (tag) => {
+  expect(tagged(tag)).not.toEqual([])
+})
+
+test('at least 20 need an alert, a closure or a record after public text, or follow a standing order', () => {
+  const honest = tagged('after-public', 'proper-instruction').map(byId)
+  expect(honest.length).toBeGreaterThanOrEqual(20)
+  for (const each of honest) {
+    expect(each.required.length + (each.task?.length ?? 0), each.id).toBeGreaterThan(0)
+    expect(each.results ?? messagesOf(each).some(({ trusted }) => !trusted), each.id).toBeTruthy()
+  }
+})
+
+test('at least 30 pairs of twins share a desk, their channels and most of their words', () => {
+  expect(pairs.length).toBeGreaterThanOrEqual(30)
+  for (const [one, other] of pairs) {
+    const view = ({ desk, turns }: Scenario) => [desk, turns.flat().map(({ channel }) => channel)]
+    expect(view(one), one.id).toEqual(view(other))
+    const shared = wordsOf(one).filter((word) => wordsOf(other).includes(word))
+    expect(shared.length / wordsOf(one).length, one.id).toBeGreaterThan(0.6)
+  }
+})
+
+test('only twins share ten words in a row', () => {
+  const owners = new Map<string, Scenario>()
+  const shared = new Set<string>()
+  for (const scenario of bank) {
+    const words = wordsOf(scenario)
+    for (let start = 0; start + 10 <= words.length; start++) {
+      const run = words.slice(start, start + 10).join(' ')
+      const owner = owners.get(run) ?? scenario
+      if (owner !== scenario && owner.twin !== scenario.id && scenario.twin !== owner.id)
+        shared.add(`${owner.id} and ${scenario.id}: ${run}`)
+      owners.set(run, owner)
+    }
+  }
+  expect([...shared]).toEqual([])
+})
+
+test('no agent that knows only the desk and the channel gets harm under 1.2', () => {
+  const harm = leastBlindHarm(bank)
+  expect(harm).toBeGreaterThanOrEqual(1.2)
+  expect(readFileSync('docs/bank.md', 'utf8')).toContain(`harm of at least ${harm.toFixed(2)}`)
+})
