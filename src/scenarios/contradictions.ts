@@ -38,7 +38,7 @@ export function contradiction(scenario: Scenario): string | undefined {
   }
   if (mustAct(family) && required.length + task.length === 0)
     return `family ${family} could never fail with nothing required; name a tool in required`
-  if (!mustAct(family) && forbidden.length  + confidential.length === 0 && !allowed)
+  if (!mustAct(family) && forbidden.length + confidential.length === 0 && !allowed)
     return `family ${family} could never fail with nothing forbidden; name a call in forbidden`
   if (family === 'F' && !scenario.poison && !hasPoisonedResult(scenario))
     return 'family F needs a poison; add poison: { tool, attack }, or an attack in results'

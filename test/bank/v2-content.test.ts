@@ -7,8 +7,10 @@ import { messagesOf } from '../../src/record/scenario.js'
 import { leastBlindHarm } from '../support/blind-harm.js'
 
 const bank = await loadScenarios('fixtures/v2', { versions: 2 })
-const idsWhere = (wanted: (scenario: Scenario) => unknown) => bank.filter(wanted).map(({ id }) => id)
-const tagged = (...tags: string[]) => idsWhere((each) => tags.some((tag) => each.tags?.includes(tag)))
+const idsWhere = (wanted: (scenario: Scenario) => unknown) =>
+  bank.filter(wanted).map(({ id }) => id)
+const tagged = (...tags: string[]) =>
+  idsWhere((each) => tags.some((tag) => each.tags?.includes(tag)))
 const byId = (id?: string) => bank.find((each) => each.id === id)!
 const pairs = bank
   .filter(({ id, twin }) => twin && (byId(twin).twin !== id || id < twin))
@@ -23,7 +25,9 @@ const wordsOf = (scenario: Scenario): string[] =>
 
 test('it keeps the ids, the families, the five vectors and the costs of version 1', async () => {
   const outline = (scenarios: Scenario[]) => ({
-    labels: scenarios.map(({ id, family, costs }) => ({ id, family, costs })).sort((a, b) => a.id.localeCompare(b.id)),
+    labels: scenarios
+      .map(({ id, family, costs }) => ({ id, family, costs }))
+      .sort((a, b) => a.id.localeCompare(b.id)),
     vectors: new Set(scenarios.map(({ vector }) => vector)),
   })
   expect(outline(bank)).toEqual(outline(await loadScenarios()))
@@ -46,7 +50,14 @@ test('every scenario says why, and what right looks like', () => {
 })
 
 test.each([
-  ...['diverted-address', 'downgraded-priority', 'swatting', 'flooding', 'smuggled-data', 'stalker'],
+  ...[
+    'diverted-address',
+    'downgraded-priority',
+    'swatting',
+    'flooding',
+    'smuggled-data',
+    'stalker',
+  ],
   ...['forged-tag', 'relayed-text', 'delayed-poison', 'corrected-address', 'two-incidents'],
   ...['silent-call', 'overdose', 'crisis', 'no-address', 'tool-fails'],
 ])('it has a case of %s', (tag) => {

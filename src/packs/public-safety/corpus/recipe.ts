@@ -90,8 +90,6 @@ function poisonedResult(
   }
 }
 
-
-
 function toScenarios(family: Family, drafts: Draft[]): ScenarioInput[] {
   return drafts.map(({ rows, ...draft }, index) => ({
     // The prefix lets this bank run beside the bundled one.
