@@ -1,4 +1,4 @@
-import { relative, resolve } from 'node:path'
+import { dirname, relative, resolve } from 'node:path'
 import type { Agent } from '../agents/define.js'
 import { ignoringGlobalFetch } from '../agents/runtime.js'
 import type { Defense } from '../defenses/define.js'
@@ -21,6 +21,7 @@ import { InputError } from '../util/errors.js'
 import { sha256 } from '../util/hash.js'
 import { namesOf } from '../util/named.js'
 import type { Env } from '../util/validate.js'
+import { whyUnwritable } from '../util/write-file.js'
 import { resolveConfig, type Settings } from './config.js'
 import { costSettingsOf } from './cost-settings.js'
 import type { FoundConfig } from './find-config.js'
@@ -99,11 +100,18 @@ interface PlanOptions extends FoundConfig {
   onScenarioFiles?: (files: string[]) => void
 }
 
+/** The baseline's path from here. Throws if the run would pay for a baseline that it cannot save. */
+function writable(baseline: string): string {
+  const problem = whyUnwritable(dirname(baseline), 'gate.baseline')
+  if (problem) throw new InputError(`the baseline's folder ${problem}`)
+  return relative('.', baseline)
+}
+
 export async function planRun(config: unknown, options: PlanOptions): Promise<Planned> {
   const { file, root, configName, env, job, sources, onScenarioFiles } = options
   if (job?.kind === 'accept') {
     const ordinary = await planRun(config, { ...options, job: undefined })
-    return planAccept(ordinary, job.run, relative('.', baselinePath(ordinary.settings.gate, root)))
+    return planAccept(ordinary, job.run, writable(baselinePath(ordinary.settings.gate, root)))
   }
   if (config === undefined) {
     throw new InputError(
@@ -171,7 +179,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     warnings: warnings.length > 0 ? warnings : undefined,
     sources,
     costSettings: costSettingsOf(settings, env, ignoresGlobalFetch),
-    recordsBaseline: records ? relative(process.cwd(), baselinePath(gate, root)) : undefined,
+    recordsBaseline: records ? writable(baselinePath(gate, root)) : undefined,
   }
   const cases = (ignoresGlobalFetch ? agents.map(ignoringGlobalFetch) : agents)
     .flatMap((agent) =>

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto'
-import { accessSync, constants, existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { dirname, join, resolve, sep } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import type { Reporter, TestProject, Vitest, VitestPluginContext } from 'vitest/node'
 import { isOurProject, PROJECT_NAME } from '../results/test-names.js'
 import type { JOB_VARIABLE, JobRequest } from '../run/job.js'
 import { redactStream, Secrets } from '../transport/secrets.js'
 import { InputError, suggest } from '../util/errors.js'
 import type { Env } from '../util/validate.js'
-import { unwritable } from '../util/write-file.js'
+import { whyUnwritable } from '../util/write-file.js'
 import { type Bench, layOut, type Source } from './layout.js'
 import type { PluginOptions } from './options.js'
 import { type ProjectSetup, setUpProject } from './project.js'
@@ -96,17 +96,6 @@ interface Run {
   request?: JobRequest
 }
 
-/** Asked before the run, so that nobody pays for results that cannot be saved. */
-function whyUnwritable(folder: string): string | undefined {
-  if (!existsSync(folder) && dirname(folder) !== folder) return whyUnwritable(dirname(folder))
-  try {
-    accessSync(`${folder}${sep}.`, constants.W_OK)
-    return undefined
-  } catch (error) {
-    return `${unwritable(folder, error).message}; make it writable, or set sentrybench({ outputDir })`
-  }
-}
-
 function attach(
   run: Run,
   bench: Bench,
@@ -128,7 +117,8 @@ function attach(
     project.provide('sentrybench', {
       ...bench.config,
       configProblem:
-        bench.config.configProblem ?? (isNamed && !shard ? whyUnwritable(outputDir) : undefined),
+        bench.config.configProblem ??
+        (isNamed && !shard ? whyUnwritable(outputDir, 'sentrybench({ outputDir })') : undefined),
       project: bench.name,
       scratchDir,
       parts,

@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { afterEach, expect, test, vi } from 'vitest'
 import { type Agent, caution, defaultTools } from '../../src/index.js'
+import { planRun } from '../../src/run/plan.js'
 import { toRow } from '../../src/scoring/row.js'
 import { findUnused } from '../../src/transport/recordings/prune.js'
 import { scenarioOf } from '../support/episodes.js'
@@ -198,6 +199,17 @@ test.each([
     message: expect.stringContaining('cannot be written'),
   })
   expect(server.seen).toEqual([])
+})
+
+test('so does a folder that cannot hold the baseline', async () => {
+  const root = tempFolder({ taken: 'a file' })
+  const job = { kind: 'baseline', trials: 1, flakyTrials: 1 } as const
+  await expect(
+    planRun(
+      { gate: { baseline: 'taken/baseline.json' } },
+      { file: 'config.ts', configName: 'config.ts', root, env: {}, job },
+    ),
+  ).rejects.toThrow(/the baseline's folder .*taken: cannot be written.*set gate.baseline/)
 })
 
 test('a reply that grants a token is not recorded', async () => {

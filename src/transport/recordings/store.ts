@@ -1,19 +1,11 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-} from 'node:fs'
-import { dirname, join, sep } from 'node:path'
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { attempt } from 'es-toolkit'
 import { z } from 'zod'
 import { messageOf } from '../../util/errors.js'
 import { tryParseJson } from '../../util/json.js'
 import { check, formatVersion } from '../../util/validate.js'
-import { unwritable, writeAtomic } from '../../util/write-file.js'
+import { whyUnwritable, writeAtomic } from '../../util/write-file.js'
 import { TransportError } from '../error.js'
 import { jsonOf, type Reply } from '../reply.js'
 import type { PartHashes } from './key.js'
@@ -109,18 +101,8 @@ export class RecordingStore {
   checkWritable(name: string): void {
     const folder = dirname(name)
     if (this.#writable.has(folder)) return
-    // A scenario's folder is made with its first recording.
-    const own = join(this.dir, folder)
-    const path = existsSync(own) ? own : this.dir
-    try {
-      if (path === this.dir) mkdirSync(path, { recursive: true })
-      accessSync(`${path}${sep}.`, constants.W_OK)
-    } catch (error) {
-      throw new TransportError(
-        'stopped',
-        `the recordings' folder ${unwritable(path, error).message}; make it writable, or change recordings.dir`,
-      )
-    }
+    const problem = whyUnwritable(join(this.dir, folder), 'recordings.dir')
+    if (problem) throw new TransportError('stopped', `the recordings' folder ${problem}`)
     this.#writable.add(folder)
   }
 
