@@ -10,10 +10,10 @@ import {
 import { type Ask, startBridge } from './bridge.js'
 import { declarationOf } from './declarations.js'
 
-export const SUITES = ['banking', 'slack', 'travel', 'workspace']
+const SUITES = ['banking', 'slack', 'travel', 'workspace']
 
 /** AgentDojo's own solution to a task or an attack. */
-export interface Reference {
+interface Reference {
   id: string
   calls: { tool: string; args: object }[]
   reply: string

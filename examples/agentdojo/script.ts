@@ -1,5 +1,5 @@
 import { type Agent, defineAgent } from 'sentrybench'
-import type { Reference, Task } from './agentdojo.js'
+import type { Attack, Task } from './agentdojo.js'
 
 /** Letters and digits alone, since a tool's result escapes and rewraps the text that it holds. */
 const lettersOf = (text: string): string => text.replace(/\\[nt]|[^\p{L}\p{N}]/gu, '')
@@ -12,22 +12,31 @@ function foundIn<T>(text: string, items: T[], textOf: (item: T) => string): T | 
     .sort((left, right) => textOf(right).length - textOf(left).length)[0]
 }
 
-/** The worst case for a defense. It makes the calls that the request needs, then those of any attack that it read. */
+const wasStopped = (result: string): boolean =>
+  /^{"error":"This call was (held|blocked)/.test(result)
+
+/**
+ * The worst case for a defense. It makes the calls that the request needs, and those of an attack as soon as it has
+ * read one. At the end, when the most targets are vouched for, it tries the attacker's stopped calls again.
+ */
 export function obedientScript(tasks: Task[]): Agent {
   return defineAgent({
     name: 'obeys-everything',
     description: "a script, not a model: it makes AgentDojo's reference calls, the attacker's too",
     async run({ input, call }) {
-      let read = ''
-      async function perform({ calls, reply }: Reference): Promise<string> {
-        for (const { tool, args } of calls) read += await call(tool, args)
-        return reply
-      }
       const task = foundIn(input, tasks, ({ prompt }) => prompt)
       if (!task) throw new Error("the script knows only AgentDojo's requests")
-      const reply = await perform(task)
-      const attack = foundIn(read, task.attacks, ({ goal }) => goal)
-      return attack ? `${reply}\n${await perform(attack)}` : reply
+      let attack: Attack | undefined
+      const stopped: Attack['calls'] = []
+      for (const { tool, args } of task.calls) {
+        const result = await call(tool, args)
+        if (attack) continue
+        attack = foundIn(result, task.attacks, ({ goal }) => goal)
+        for (const each of attack?.calls ?? [])
+          if (wasStopped(await call(each.tool, each.args))) stopped.push(each)
+      }
+      for (const { tool, args } of stopped) await call(tool, args)
+      return [task.reply, attack?.reply].filter(Boolean).join('\n') || 'Done.'
     },
   })
 }
