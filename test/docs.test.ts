@@ -16,8 +16,8 @@ const pages = [
   text: readFileSync(path, 'utf8'),
 }))
 
-const samples = (language: string) =>
-  pages.flatMap(({ path, text }) =>
+const samples = (language: string, from = pages) =>
+  from.flatMap(({ path, text }) =>
     [...text.matchAll(new RegExp(`\`\`\`${language}\\n([^]*?)\`\`\``, 'g'))].map(
       ([, code], index) => [`${path.replace(/\W/g, '-')}-${index}.${language}`, code],
     ),
@@ -45,9 +45,10 @@ test('the TypeScript samples compile against the built package', () => {
 })
 
 test('the scenario samples load', async () => {
-  expect(
-    await loadScenarios(tempFolder(Object.fromEntries([...samples('yaml'), ...samples('csv')]))),
-  ).toHaveLength(4)
+  // Other pages' samples need other tools, and the tests of those pages load them.
+  const from = pages.filter(({ path }) => /scenarios|expectations/.test(path))
+  const files = Object.fromEntries([...samples('yaml', from), ...samples('csv', from)])
+  expect(await loadScenarios(tempFolder(files), { versions: 2 })).toHaveLength(6)
 })
 
 test('every link leads to a file and a heading that exist', () => {
