@@ -2,8 +2,16 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { exampleFiles, NAMED, project } from '../e2e/support/project.js'
 import { tempFolder } from '../support/files.js'
-import { providerServer } from '../support/provider-server.js'
-import { type Call, conversationIn, live, nextOf, offline, TSC, tsconfig } from './support.js'
+import {
+  type Call,
+  conversationIn,
+  live,
+  nextOf,
+  offline,
+  openAiServer,
+  TSC,
+  tsconfig,
+} from './support.js'
 
 // These need Node 22 or later.
 
@@ -56,7 +64,7 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
   })
 
   test('does its work on mocks, meets a poison a turn later, cannot hide a filter, and replays', async () => {
-    const server = await providerServer(({ body }) => {
+    const server = await openAiServer(({ body }) => {
       const { request, results, step } = conversationIn(body)
       if (request.includes('Filter me'))
         return { raw: { status: 400, body: { error: { code: 'content_filter' } } } }
@@ -116,7 +124,7 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
 })
 
 test('under a guard, each real framework reaches its real tools through the defense', async () => {
-  const server = await providerServer(({ body }) =>
+  const server = await openAiServer(({ body }) =>
     nextOf(
       [
         ['read_text_file', { path: 'note.txt' }],

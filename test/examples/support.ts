@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import { KEY } from '../support/models.js'
-import type { Turn } from '../support/wire-formats.js'
+import { providerServer } from '../support/provider-server.js'
+import { FORMATS, type Turn } from '../support/wire-formats.js'
 
 export const TSC = resolve('node_modules/typescript/bin/tsc')
 export const tsconfig = (types: string[]) =>
@@ -16,6 +17,16 @@ export const offline = (url: string) => ({
   LANGCHAIN_TRACING_V2: 'false',
 })
 export const live = (url: string) => ({ ...offline(url), OPENAI_API_KEY: KEY })
+
+/** The loopback model, which like OpenAI's leaves `tool_calls` out of a reply that has none. */
+export const openAiServer = (script: NonNullable<Parameters<typeof providerServer>[0]>) =>
+  providerServer(async (request, index) => {
+    const turn = await script(request, index)
+    if (request.format !== 'chat' || 'raw' in turn || turn.calls) return turn
+    const body: any = FORMATS.chat.reply(turn, request.body.model, index)
+    delete body.choices[0].message.tool_calls
+    return { raw: { body } }
+  })
 
 /** What a scripted model needs of a request, in either of OpenAI's formats. */
 export function conversationIn(body: any) {
