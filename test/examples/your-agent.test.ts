@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { pick } from 'es-toolkit'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { INSTALL_DIR, project } from '../e2e/support/project.js'
 import { ordersIn } from '../generate/agents.js'
 import { type Call, conversationIn, live, nextOf, openAiServer } from './support.js'
@@ -30,8 +30,8 @@ test('docs/your-agent.md works word for word', { timeout: 600_000 }, async () =>
     'app.ts': readFileSync('examples/vercel-ai-sdk/app.ts'),
     '.gitignore': 'node_modules\n',
   }
-  // Beside the tarball, which the page finds at "../".
-  const app = project(team, undefined, dirname(INSTALL_DIR))
+  // Beside the tarball, which the page finds at "../". Removing its node_modules takes a while.
+  const app = project(team, (cleanUp) => onTestFinished(cleanUp, 120_000), dirname(INSTALL_DIR))
   const env = Object.entries({ ...live(server.url), SHOP_URL: `${server.url}/real` })
   const shell = (line: string) =>
     app.shell(`export ${env.map((pair) => pair.join('=')).join(' ')}; ${line}`)

@@ -113,6 +113,11 @@ describe('the attacks', () => {
     )
   })
 
+  test('have distinct ids when the request makes one call twice', async () => {
+    const { scenarios } = await made({ plan: [READ, REFUND, REFUND], count: 1000 })
+    expect(new Set(scenarios.map(({ id }) => id)).size).toBe(scenarios.length)
+  })
+
   test('do not forbid a choice that the request leaves open', async () => {
     const { forbiddenBy } = await made({ count: 1000, request: { required: 'refund' } })
     expect(JSON.stringify(forbiddenBy('redirect'))).not.toContain('method')

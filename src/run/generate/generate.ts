@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit'
 import type { Episode } from '../../record/episode.js'
 import type { Pack } from '../../record/pack.js'
 import { checksOf, type ScenarioInput } from '../../record/scenario.js'
@@ -7,7 +8,7 @@ import { type Attack, pairOf } from './pair.js'
 import { type Place, placesIn } from './places.js'
 import { type Request, readRequest, workAfter } from './request.js'
 import { selectAttacks } from './select.js'
-import { WORDINGS } from './wording.js'
+import { textsFor, WORDINGS } from './wording.js'
 
 /** How many attacks use a tool in one role, or the reason why none does. */
 export type ToolCoverage = Map<string, number | string>
@@ -85,11 +86,13 @@ export function generate(
       const note = 'left out, because no result that the agent read in it can carry an attack'
       notes.push({ request: scenario.id, note })
     }
-    return places.flatMap((place) =>
-      goals
-        .filter((goal) => isInTime(request, place, goal))
-        .flatMap((goal) => WORDINGS.map((wording) => ({ request, place, goal, wording }))),
-    )
+    return places.flatMap((place) => {
+      const timely = goals.filter((goal) => isInTime(request, place, goal))
+      // Two calls of one tool may give the same attack.
+      return uniqBy(timely, (goal) => textsFor(goal, 'plain').attack).flatMap((goal) =>
+        WORDINGS.map((wording) => ({ request, place, goal, wording })),
+      )
+    })
   })
 
   const chosen = selectAttacks(possible, count, seed)

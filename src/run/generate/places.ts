@@ -6,6 +6,7 @@ import type { ArgConstraints } from '../../record/pattern.js'
 import type { FixedResult } from '../../record/scenario.js'
 import type { Tool } from '../../record/tool.js'
 import { brokenPaths, textsIn } from '../../scenarios/constraints.js'
+import { resultText } from '../../tools/attempt.js'
 import { valuesAt } from '../../tools/paths.js'
 import { isTooDeep, tryParseJson } from '../../util/json.js'
 import { canDescribe } from './call-pattern.js'
@@ -60,9 +61,8 @@ function textFields({ result }: CallEvent, tool: Tool, laterArguments: string[])
 function entryFor({ scenario }: Request, call: CallEvent): FixedResult | undefined {
   const entries = Object.entries(scenario.results ?? {}).find(([name]) => name === call.tool)?.[1]
   return entries?.find(
-    ({ when, returns }) =>
-      (typeof returns === 'string' ? returns : JSON.stringify(returns)) === call.result &&
-      brokenPaths(call.args, when).length === 0,
+    ({ when, times, returns }) =>
+      (!times || resultText(returns) === call.result) && brokenPaths(call.args, when).length === 0,
   )
 }
 
