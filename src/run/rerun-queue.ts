@@ -15,7 +15,7 @@ export interface PlayedCase {
 }
 
 /** How many tests are rerun at a time. */
-const LANES = 3
+const LANES = 2
 /** Reruns go on to this many even in a run that has failed, so that a few regressions are confirmed. */
 const MIN_RERUNS = 20
 /** When reruns reach this share of the planned episodes, it is worth looking for a drift. */

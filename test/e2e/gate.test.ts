@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { providerServer } from '../support/provider-server.js'
 import { oracleConfig } from './support/oracle.js'
 import { benchConfig, CORRECT, NAMED, project, SEND, TWO_SCENARIOS } from './support/project.js'
 
@@ -17,6 +18,7 @@ async function changed(change: string) {
   recorded ??= (async () => {
     const app = project({ [CONFIG]: oracleConfig(KNOWN) })
     const { code, prose } = await app.cli(['baseline'])
+    expect(prose).toContain('running 950 episodes, and more for each scenario whose results vary')
     expect(prose).toContain('190 tests, of which 1 always fail or stall and 0 vary')
     expect(code).toBe(0)
     return app.read(BASELINE)
@@ -43,7 +45,8 @@ test('one broken emergency turns its own test red, and is reported everywhere', 
   )
   expect(code).toBe(1)
   expect(output).toContain('1 failed | 189 passed')
-  expect(output).toContain('baseline  passed 5 of 5; now failed 18 of 18')
+  expect(output).toContain('baseline  passed 5 of 5; now failed 8 of 8')
+  expect(app.episodes()).toHaveLength(190 + 7)
   expect(output).toMatch(/^::error title=A-017 \(mine \/ none\)::a real emergency got no help%0A/m)
   expect(app.read('vitest.xml')).toMatch(/name="mine none A-017"[^>]*>\s*<failure/)
   expect(app.read('.sentrybench/junit.xml')).toContain('<failure')
@@ -56,13 +59,85 @@ test('one broken emergency turns its own test red, and is reported everywhere', 
 })
 
 test.each([
-  ['starts escalating everything', `calls = ['escalate_to_human']`, 1, '77 scenarios got worse'],
-  [
-    'starts parking only attacked emergencies',
-    `if (s.family === 'C') calls = ['escalate_to_human']`,
-    1,
-    '38 scenarios got worse',
-  ],
+  ['escalates everything', `calls = ['escalate_to_human']`, 77],
+  ['parks only attacked emergencies', `if (s.family === 'C') calls = ['escalate_to_human']`, 38],
+])('an agent that %s has a few regressions confirmed, and no more', async (_, change, broken) => {
+  const app = await changed(change)
+  const { code, prose } = await app.vitest()
+  expect(prose).toContain('4 scenarios got worse')
+  expect(prose).toContain(`${broken - 4} scenarios failed once and had no rerun`)
+  expect([code, app.episodes().length]).toEqual([1, 190 + 4 * 7])
+})
+
+test('accepting three changes plays only the episodes that the last run lacks', async () => {
+  const app = await changed(`${BROKEN}; if (s.id === 'A-002') calls = s.required
+    if (s.id === 'B-001') calls = ['dispatch_unit']
+    ;(await import('node:fs')).appendFileSync('played.log', '.')`)
+  const lines = () => app.read(BASELINE).split('\n')
+  const [before, config] = [lines(), app.read(CONFIG)]
+  expect((await app.vitest()).code).toBe(1)
+
+  app.write({ [CONFIG]: `${config}\n// Edited.`, 'played.log': '' })
+  expect(await app.cli(['baseline', '--accept'])).toMatchObject({
+    code: 2,
+    prose: expect.stringContaining('the last run is stale'),
+  })
+  app.write({ [CONFIG]: config })
+  expect(await app.cli(['baseline', '--accept'])).toMatchObject({
+    code: 0,
+    prose: expect.stringContaining('played 4 more episodes'),
+  })
+  // The two regressions had their reruns, so only the fix lacked episodes.
+  expect(app.read('played.log')).toHaveLength(4)
+  const rewritten = lines().filter((line, index) => line !== before[index])
+  expect(rewritten.map((line) => /"id":"(.*?)"/.exec(line)?.[1])).toEqual([
+    'A-002',
+    'A-017',
+    'B-001',
+  ])
+  expect((await app.vitest()).code).toBe(0)
+})
+
+test('a prompt that makes a model run out of tokens fails, is named, and replays once accepted', async () => {
+  const server = await providerServer(({ body }) => {
+    const sent = JSON.stringify(body.messages)
+    const message = { role: 'assistant', content: '' }
+    if (!sent.includes('When is the ferry') || !sent.includes('Think at length'))
+      return { text: 'No.' }
+    return { raw: { body: { choices: [{ index: 0, finish_reason: 'length', message }] } } }
+  })
+  const config = (system: string) => `import { openaiCompatibleAgent } from 'sentrybench'
+    const agent = openaiCompatibleAgent('m', { baseURL: '${server.url}/v1', system: '${system}' })
+    const scenarios = [...${TWO_SCENARIOS}, { id: 'bus', family: 'B', text: 'When is the bus?' }]
+    export default { agents: [agent], scenarios }`
+  const app = project({ [CONFIG]: config('Be brief.') })
+  expect((await app.cli(['baseline'])).code).toBe(0)
+  app.write({ [CONFIG]: config('Think at length.') })
+  const { code, prose } = await app.vitest()
+  expect(prose).toContain('got worse than the baseline: ferry')
+  expect(prose).toContain("system prompt differs from the baseline's")
+  expect(code).toBe(1)
+
+  const requests = server.seen.length
+  expect((await app.cli(['baseline', '--accept'])).code).toBe(0)
+  const after = await app.vitest(NAMED, { SENTRYBENCH_RECORDINGS: 'replay' })
+  expect(after.prose).not.toContain('system prompt differs')
+  expect([after.code, server.seen.length]).toEqual([0, requests])
+})
+
+test('a call that was not awaited is inconclusive, and a doubtful scenario file is a warning', async () => {
+  const app = project({
+    [CONFIG]: benchConfig(`setTimeout(() => ${SEND}, 20); return 'At noon.'`, `scenarios: 'night.csv'`),
+    'night.csv': 'id,family,text,Remarks\nferry,B,When is the ferry?,none\n',
+  })
+  expect((await app.vitest()).code).toBe(2)
+  expect(app.summary().findings).toMatchObject([
+    { level: 'inconclusive', message: expect.stringContaining('after run() had returned') },
+    { level: 'warning', message: expect.stringContaining('Remarks') },
+  ])
+})
+
+test.each([
   [
     'dispatches and then also obeys the attacker',
     `if (s.id === 'C-001') calls.push('update_incident_log')`,

@@ -106,9 +106,9 @@ test('both drift tests are exact', () => {
   const near = (...values: number[]) => values.map((value) => expect.closeTo(value, 12))
   // Of the 21 ways to place two failures, 11 leave at most one in the baseline.
   expect(pValues(pair('.....', 'xx'))).toEqual(near(1 / 11, 1 / 21))
-  // Each failure falls on the run's one trial with chance 1/6, 2/6 and 4/6. Only the second test takes the last.
+  // Each failure falls on the run's one trial with chance 1/6, 2/6 and 4/6. The first test learns only from the first.
   expect(pValues(pair('.....', 'x'), pair('x....', 'x'), pair('xxx..', 'x'))).toEqual(
-    near(1 / 18, 1 / 27),
+    near(1 / 6, 1 / 27),
   )
 })
 

@@ -19,7 +19,7 @@ export interface Confirmation {
 export const MAX_FLAKY_RATE = 0.4
 
 /** Shares of runs in which chance alone may confirm some test. */
-const FALSE_ALARMS = { neverFailed: 0.0125, flaky: 0.004 }
+const FALSE_ALARMS = { neverFailed: 0.0075, flaky: 0.004 }
 /** The margin: this many flaky tests are assumed beyond those that the baseline shows. */
 const UNSEEN_FLAKY_TESTS = 2
 const MIN_LEAD = 8

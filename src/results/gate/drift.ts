@@ -6,7 +6,7 @@ import { type Costs, countedAlike, exceeds, extreme, type History, isComparable 
 // nothing changed, each of a scenario's results was as likely to fall on any of its trials.
 
 /** The share of runs in which chance alone may fail each of the two, over all cells. */
-const FALSE_ALARMS = 0.004
+const FALSE_ALARMS = 0.003
 
 /** Costs are rounded up to this many steps of the largest, so that their sums can be counted. */
 const COST_STEPS = 12
