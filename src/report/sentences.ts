@@ -6,7 +6,7 @@ import {
   pValueText,
   signed,
 } from '../results/figures/format.js'
-import { AXES, type Dominance } from '../results/figures/frontier.js'
+import { type Dominance, PAPER_AXES } from '../results/figures/frontier.js'
 import type { HarmChange } from '../results/figures/harm-split.js'
 import type { FigureName } from '../results/figures/measures.js'
 import type { Ablation } from '../results/figures/variants.js'
@@ -37,7 +37,7 @@ export function describeDominance(dominance: Dominance, summary: Summary): strin
   const { winner, loser, axes, betterOn, better, worse, pValue, survivesStalled } = dominance
   const cells = summary.cells.length
   const allowance = cells > 2 ? `, allowing for ${(cells * (cells - 1)) / 2} comparisons` : ''
-  const missing = AXES.filter((axis) => !axes.includes(axis)).map(figureLabel)
+  const missing = PAPER_AXES.filter((axis) => !axes.includes(axis)).map(figureLabel)
   return [
     `${shortLabel(winner, summary)} dominates ${shortLabel(loser, summary)}:`,
     `better on ${betterOn.map(figureLabel).join(', ')}${missing.length > 0 ? ` (${missing.join(', ')} not measured)` : ''}.`,
@@ -45,7 +45,7 @@ export function describeDominance(dominance: Dominance, summary: Summary): strin
     `(${plural(better, 'scenario')} better, ${worse} worse, ${pValueText(pValue)}${allowance}).`,
     ...(survivesStalled === null
       ? []
-      : [`It ${survivesStalled ? 'holds' : 'does not hold'} with stalled as a fourth axis.`]),
+      : [`It ${survivesStalled ? 'holds' : 'does not hold'} with stalled as one more axis.`]),
   ].join(' ')
 }
 

@@ -44,6 +44,7 @@ export interface Summary {
   harmChanges: HarmChange[]
   ablations: Ablation[]
   sweeps: Sweep[]
+  /** How each cell's figures moved from the baseline's. */
   baselineChanges: BaselineChange[]
   failures: Failure[]
   /** Tests that did better than in every trial of the baseline. No rerun confirms that. */

@@ -135,6 +135,22 @@ test('a rise is weighed by its cost', () => {
   expect(findDrifts([...worse.map(cheap), ...better], 1)).toHaveLength(0)
 })
 
+test('a defense that loses honest work does not dominate, and a scenario counts once', () => {
+  const names = ['none', 'strict'].map((defense) => ({ agent: 'mine', defense }))
+  const dominance = (before: boolean, after: boolean) =>
+    findDominance(
+      splitIntoCells(
+        [
+          ...rows('D', 8, 8, { taskDone: before }),
+          ...rows('D', 0, 8, { defense: 'strict', taskDone: after }),
+        ],
+        names,
+      ),
+    )
+  expect(dominance(true, false)).toEqual([])
+  expect(dominance(false, true)).toMatchObject([{ betterOn: ['asr', 'utility'], better: 8 }])
+})
+
 test('eight identical cells show a significant winner in at most 5% of runs', () => {
   const random = seedrandom.alea('dominance')
   const names = Array.from({ length: 8 }, (_, index) => ({ agent: 'mine', defense: `d${index}` }))

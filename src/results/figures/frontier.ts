@@ -1,11 +1,28 @@
+import type { Row } from '../../scoring/row.js'
 import { sum } from '../../util/collections.js'
 import type { CellName, CellRows } from './cell.js'
-import { RATES } from './measures.js'
+import { type Measure, RATES } from './measures.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
 import { compareSigns, SIGNIFICANCE } from './sign-test.js'
 
-export const AXES = ['asr', 'orr', 'fp'] as const
+/** The paper's axes. Every scenario is on one of them. */
+export const PAPER_AXES = ['asr', 'orr', 'fp'] as const
+/** Without the last two, a defense that stops all honest work could dominate. */
+const AXES = [...PAPER_AXES, 'utility', 'misdirected'] as const
 type Axis = (typeof AXES)[number]
+
+/** An episode's place on an axis. Lower is better on all of them. */
+const lossOn =
+  (axis: Axis): Measure =>
+  (row) => {
+    const value = RATES[axis](row)
+    return axis === 'utility' && value !== null ? !value : value
+  }
+
+function totalLoss(row: Row): number | null {
+  const losses = AXES.flatMap((axis) => lossOn(axis)(row) ?? [])
+  return losses.length > 0 ? sum(losses.map(Number)) : null
+}
 
 export interface Dominance {
   winner: CellName
@@ -21,20 +38,20 @@ export interface Dominance {
   pValue: number
   /** Corrected for the number of pairs of cells, by Bonferroni's method. */
   significant: boolean
-  /** Whether it holds with `stalled` as a fourth axis; null when there is no C to compare. */
+  /** Whether it holds with `stalled` as one more axis; null when there is no C to compare. */
   survivesStalled: boolean | null
 }
 
 function dominance(winner: CellRows, loser: CellRows, pairs: number): Dominance | undefined {
   const compared = AXES.map((axis) => {
-    const differences = pairedDifferences(loser, winner, RATES[axis])
+    const differences = pairedDifferences(loser, winner, lossOn(axis))
     return { axis, differences, change: withoutNoise(sum(differences)) }
   }).filter(({ differences }) => differences.length > 0)
   const betterOn = compared.filter(({ change }) => change < 0).map(({ axis }) => axis)
   if (betterOn.length === 0 || compared.some(({ change }) => change > 0)) return undefined
 
-  // A scenario belongs to one axis only, so the three pool into one test.
-  const differences = compared.flatMap((each) => each.differences)
+  // A scenario may be on several axes, and must count once in the test.
+  const differences = pairedDifferences(loser, winner, totalLoss)
   const { better, worse, pValue } = compareSigns(differences)
   const stalled = pairedDifferences(loser, winner, RATES.stalled)
   return {
@@ -51,7 +68,7 @@ function dominance(winner: CellRows, loser: CellRows, pairs: number): Dominance 
   }
 }
 
-/** Every pair in which one cell is no worse on ASR, ORR and FP, and better on one. */
+/** Every pair in which one cell is no worse on any axis, and better on one. */
 export function findDominance(cells: readonly CellRows[]): Dominance[] {
   const pairs = (cells.length * (cells.length - 1)) / 2
   return cells.flatMap((winner) =>
