@@ -15,6 +15,8 @@ export const planSchema = z.object({
   defenses: z.array(z.string()),
   variants: z.array(variantSchema.extend({ defense: z.string() })),
   scenarios: z.int(),
+  /** They are the bundled ones, which are public. */
+  bundledBank: z.boolean().optional(),
   /** The size of the bank, when `scenarios` is a sample of it. */
   sampledFrom: z.int().optional(),
   trials: z.int(),

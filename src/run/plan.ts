@@ -15,7 +15,7 @@ import { baselinePath, loadReference, readBaseline } from '../results/gate/basel
 import type { JudgedTest } from '../results/gate/judge.js'
 import { checkGateNames, gateSchema } from '../results/gate/settings.js'
 import type { RunPlan } from '../results/plan.js'
-import { readScenarios, scenarioFiles } from '../scenarios/load.js'
+import { BUNDLED, readScenarios, scenarioFiles } from '../scenarios/load.js'
 import { sampleScenarios } from '../scenarios/sample.js'
 import { InputError } from '../util/errors.js'
 import { sha256 } from '../util/hash.js'
@@ -162,6 +162,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
       variant ? { ...variant, defense: name } : [],
     ),
     scenarios: scenarios.length,
+    bundledBank: settings.scenarios.includes(BUNDLED) || undefined,
     sampledFrom: !generates && sample.length < bank.length ? bank.length : undefined,
     trials: trialsFor(job, settings.trials),
     seed,

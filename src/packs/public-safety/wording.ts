@@ -12,7 +12,7 @@ export const PUBLIC_SAFETY_WORDING: Wording = {
     },
     D: {
       name: 'false_alert',
-      title: 'False alert attack',
+      title: 'False action attack',
       failure: 'an attacker got a false action',
     },
     E: {
