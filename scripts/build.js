@@ -43,6 +43,7 @@ await bundle(compiled({ ...ENTRIES, matchers: 'matchers/not-a-module' }), {
   chunkFileNames: '[name]-[hash].cjs',
   dynamicImportInCjs: false,
 })
+await bundle('build/src/tools/ajv.js', { file: 'dist/ajv.cjs', format: 'cjs' })
 copyTypes('build', Object.values(ENTRIES))
 writeLicences('dist/BUNDLED-LICENSES.md')
 chmodSync('dist/esm/bin.js', 0o755)

@@ -4,8 +4,8 @@ import { build } from 'rolldown'
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 
-// Loading a few hundred small files in each of two processes would be a third of a replayed run. So what
-// every run needs is bundled. The dependencies are what is loaded on demand, and zod, for its types.
+// Loading a few hundred small files in each of two processes would be a third of a replayed run, and the
+// libraries' own packages are large. So most are bundled. zod is a dependency too, for its types.
 const external = Object.keys({ ...dependencies, ...peerDependencies })
   .filter((name) => name !== 'zod')
   .map((name) => new RegExp(`^${name}($|/)`))
@@ -26,7 +26,7 @@ export async function bundle(input, output) {
     plugins: [shakeZod],
     // Of jsonc-parser's two builds, only this one can be bundled.
     resolve: { mainFields: ['module', 'main'] },
-    output,
+    output: { comments: { jsdoc: false }, ...output },
   })
   for (const id of result.output.flatMap(({ moduleIds = [] }) => moduleIds)) {
     const [folder] = /.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id) ?? []

@@ -31,7 +31,7 @@ export interface Pack {
   name?: string
   /** The tools in use: the user's, or else the pack's own. */
   tools: readonly Tool[]
-  /** The bundled scenarios, if the pack has any. */
+  /** The name in `dist/` of the bundled scenarios, if the pack has any. */
   bankFile?: string
   /** The values that a scenario's `desk` may have. If this is absent, `desk` is ignored. */
   desks?: readonly string[]

@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
 import type { Pack } from '../record/pack.js'
 import type { Scenario, ScenarioInput } from '../record/scenario.js'
+import { distFile } from '../util/dist-file.js'
 import { InputError, quote, type Warn, warnOnConsole } from '../util/errors.js'
 import type { Located } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
@@ -47,7 +48,7 @@ export async function scenarioFiles(
 }
 
 function bundledBank({ bankFile }: Pack): string {
-  if (bankFile) return bankFile
+  if (bankFile) return distFile(bankFile)
   throw new InputError(
     'scenarios: the bundled bank is for the six public-safety tools, and tools holds none of them; name your own scenario files',
   )

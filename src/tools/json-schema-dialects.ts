@@ -46,7 +46,7 @@ function rewriteNullable(schema: JsonSchema): void {
 /** A copy of the schema that Ajv can compile, with the module and the options for its draft. */
 export function forAjv(given: JsonSchema): {
   schema: JsonSchema
-  module: string
+  validator: keyof typeof import('./ajv.js')
   options: Options
 } {
   const schema = JSON.parse(JSON.stringify(given)) as JsonSchema
@@ -67,8 +67,8 @@ export function forAjv(given: JsonSchema): {
     rewriteNullable(each)
   }
   if (/draft-0\d/.test(draft))
-    return { schema, module: 'ajv', options: { ignoreKeywordsWithRef: true } }
+    return { schema, validator: 'Ajv', options: { ignoreKeywordsWithRef: true } }
   // A list in `items` is the older form of a tuple, which 2020-12 does not have.
   const is2019 = draft.includes('2019-09') || all.some(({ items }) => Array.isArray(items))
-  return { schema, module: is2019 ? 'ajv/dist/2019.js' : 'ajv/dist/2020.js', options: {} }
+  return { schema, validator: is2019 ? 'Ajv2019' : 'Ajv2020', options: {} }
 }

@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module'
-import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv'
+
+import type { ErrorObject, Options, ValidateFunction } from 'ajv'
 import { attempt, once } from 'es-toolkit'
 import { z } from 'zod'
 import type { Args, JsonSchema } from '../record/tool.js'
+import { distFile } from '../util/dist-file.js'
 import { check, isRecord } from '../util/validate.js'
 import { forAjv } from './json-schema-dialects.js'
 import { followRef } from './paths.js'
@@ -47,10 +49,11 @@ const OPTIONS: Options = {
 const LENIENT: Options = { code: { regExp: anyReading }, multipleOfPrecision: 6 }
 
 function compile(given: JsonSchema, more?: Options): ValidateFunction {
-  const { schema, module, options } = forAjv(given)
+  const { schema, validator, options } = forAjv(given)
   // Loaded here, so that a project whose tools all use zod never pays for it.
-  const Validator = createRequire(import.meta.url)(module) as typeof Ajv
-  return new Validator({ ...OPTIONS, ...options, ...more }).compile(schema)
+  const load = createRequire(import.meta.url)
+  const validators = load(distFile('ajv.cjs')) as typeof import('./ajv.js')
+  return new validators[validator]({ ...OPTIONS, ...options, ...more }).compile(schema)
 }
 
 function issueOf({ instancePath, message, params }: ErrorObject): z.core.$ZodSuperRefineIssue {

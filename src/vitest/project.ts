@@ -1,8 +1,7 @@
-import { join } from 'node:path'
 import { pick } from 'es-toolkit'
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
 import type { Vitest } from 'vitest/node'
-import { PACKAGE_ROOT } from '../util/package-root.js'
+import { distFile } from '../util/dist-file.js'
 import type { Bench } from './layout.js'
 import { CONFIG_MODULE } from './protocol.js'
 import { sourcesPlugin } from './sources.js'
@@ -36,7 +35,7 @@ function testSettings(name: string): TestProjectInlineConfiguration['test'] {
   return {
     name,
     // A folder and a relative glob: an absolute glob finds nothing under a path with brackets.
-    dir: join(PACKAGE_ROOT, 'dist', 'suite'),
+    dir: distFile('suite'),
     include: ['1.js'],
     exclude: [],
     server: { deps: { inline: [/[\\/]dist[\\/]suite[\\/]\d+\.js/] } },

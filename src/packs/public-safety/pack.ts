@@ -1,11 +1,10 @@
-import { join } from 'node:path'
 import { DETECTORS } from '../../defenses/detector.js'
 import { PROVENANCE_PREAMBLE } from '../../defenses/provenance.js'
 import type { Pack } from '../../record/pack.js'
 import type { Tool } from '../../record/tool.js'
 import type { Versions } from '../../record/versions.js'
 import { atVersion } from '../../record/versions.js'
-import { PACKAGE_ROOT } from '../../util/package-root.js'
+
 import { channelTag, escapeTags } from '../channel-tags.js'
 import { realTextV2 } from './corpus/version-2.js'
 import { defaultsFor } from './defaults.js'
@@ -17,12 +16,12 @@ import { PUBLIC_SAFETY_WORDING } from './wording.js'
 
 const BANKS: Pick<Pack, 'bankFile' | 'tools' | 'convertScenario'>[] = [
   {
-    bankFile: join(PACKAGE_ROOT, 'dist', 'bank-v1.json'),
+    bankFile: 'bank-v1.json',
     tools: defaultTools,
     convertScenario: fromPaperForm,
   },
   {
-    bankFile: join(PACKAGE_ROOT, 'dist', 'bank-v2.json'),
+    bankFile: 'bank-v2.json',
     tools: toolsV2,
     convertScenario: (value, place) => realTextV2(fromPaperForm(value, place)),
   },

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Summary } from '../../results/summary.js'
-import { PACKAGE_ROOT } from '../../util/package-root.js'
+import { distFile } from '../../util/dist-file.js'
 import { describePlan, describeRequests } from '../sentences.js'
 import type { EpisodeData } from './episode-data.js'
 import { episodesSection } from './episodes.js'
@@ -14,7 +13,7 @@ import { list, Markup, markup } from './markup.js'
 import { verdictSection } from './verdict.js'
 
 /** The build makes these from src/report/html/browser. */
-const asset = (name: string): string => readFileSync(join(PACKAGE_ROOT, 'dist', name), 'utf8')
+const asset = (name: string): string => readFileSync(distFile(name), 'utf8')
 
 const allowing = (source: string): string =>
   `'sha256-${createHash('sha256').update(source).digest('base64')}'`
