@@ -55,7 +55,7 @@ test('docs/your-agent.md works word for word', { timeout: 600_000 }, async () =>
   expect(steps.filter(({ code }) => code !== 0).map(({ output }) => output)).toEqual([])
   expect(steps.find(({ line }) => line === gated.line)!.requests).toBe(0)
   expect(gated.code, gated.output).toBe(1)
-  expect(gated.prose).toMatch(/prompt/)
+  expect(gated.prose).toContain("system prompt differs from the baseline's")
   const { failures, plan } = app.summary()
   expect(page).toContain(`each of the ${plan.scenarios} scenarios`)
   expect(failures.length).toBeGreaterThan(0)
