@@ -87,6 +87,11 @@ export class SentryBenchReporter implements Reporter {
     await this.#clearOutput()
   }
 
+  /** Other packages may still be running. */
+  onTestModuleEnd(module: TestModule): void {
+    if (this.owns(module)) this.#progress?.stop()
+  }
+
   /** Gives nothing when there is no verdict to give. */
   async finish(...end: RunEnd): Promise<Summary | undefined> {
     this.#progress?.stop()
