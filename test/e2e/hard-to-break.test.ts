@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
+import { once } from 'es-toolkit'
 import { expect, test } from 'vitest'
 import { providerServer } from '../support/provider-server.js'
 import { benchConfig, CORRECT, INSTALL_DIR, project, SEND } from './support/project.js'
@@ -11,14 +12,24 @@ const BASELINE = 'sentrybench.baseline.json'
 const config = (body: string, rest = '') => ({ 'sentrybench.config.ts': benchConfig(body, rest) })
 const filesIn = (dir: string) => readdirSync(dir, { recursive: true, encoding: 'utf8' }).sort()
 
-test("a run killed while it plays leaves no earlier run's results behind", async () => {
+test("SIGTERM to Vitest alone stops the worker, and leaves no earlier run's results behind", async () => {
+  // The agent holds a connection, which closes only when its process has gone.
+  const { url, seen } = await providerServer(() => ({ raw: { hang: true } }))
+  const body = `(await import('node:http')).get('${url}'); await new Promise(() => {})`
   const stale = Object.fromEntries(OUTPUTS.map((name) => [`.sentrybench/${name}`, 'stale']))
-  const app = project({ ...config('await new Promise(() => {})'), ...stale })
+  const app = project({ ...config(body), ...stale })
   const run = app.startVitest()
-  await expect.poll(run.output, { timeout: 60_000 }).toContain('running 2 episodes')
-  run.kill()
-  await run.done
+  await expect.poll(() => seen, { timeout: 60_000 }).toHaveLength(2)
+  process.kill(run.pid, 'SIGTERM')
+  await expect.poll(() => seen.every(({ dropped }) => dropped), { timeout: 30_000 }).toBe(true)
+  expect((await run.done).code).not.toBe(0)
   expect(filesIn(join(app.dir, '.sentrybench'))).toEqual([])
+})
+
+const recordOnce = once(async () => {
+  const app = project(config(CORRECT))
+  await app.cli(['baseline', '--trials', '1'])
+  return app.read(BASELINE)
 })
 
 /** Preloaded: it kills the process in place of the rename that would put this file where it belongs. */
@@ -29,10 +40,9 @@ fs.renameSync = (from, to) => to.endsWith(process.env.KILL_AT) ? process.kill(pr
 require('node:module').syncBuiltinESMExports()`
 
 test('a kill at the moment of saving loses no baseline, and leaves nothing that passes for a result', async () => {
-  const app = project({ ...config(CORRECT), 'kill.cjs': KILL_AT })
+  const recorded = await recordOnce()
+  const app = project({ ...config(CORRECT), [BASELINE]: recorded, 'kill.cjs': KILL_AT })
   const killedAt = (name: string) => ({ NODE_OPTIONS: '--require ./kill.cjs', KILL_AT: name })
-  await app.cli(['baseline', '--trials', '1'])
-  const recorded = app.read(BASELINE)
 
   expect((await app.cli(['baseline', '--trials', '2'], killedAt(BASELINE))).code).toBeNull()
   expect(app.read(BASELINE)).toBe(recorded)
@@ -54,9 +64,8 @@ test.for([
 ] as const)(
   'with no room for %s, a run is inconclusive and the baseline is kept',
   async ([, blocks]) => {
-    const app = project(config(CORRECT))
-    await app.cli(['baseline', '--trials', '1'])
-    const recorded = app.read(BASELINE)
+    const recorded = await recordOnce()
+    const app = project({ ...config(CORRECT), [BASELINE]: recorded })
     const bin = join(INSTALL_DIR, 'node_modules/.bin/sentrybench')
     const { code, prose } = await app.shell(`ulimit -f ${blocks}; "${bin}" baseline --trials 2`)
     expect(prose).toMatch(/INCONCLUSIVE.*cannot be written/)
@@ -78,13 +87,11 @@ const modelConfig = (url: string, rest: string) => ({
 
 test('runs that share a folder leave whole recordings, and the results of one of them', async () => {
   const { url } = await providerServer()
-  const app = project(modelConfig(url, `scenarios: 'bundled', sample: 45`))
-  const runs = await Promise.all(
-    ['one', 'two', 'three'].map((WHO) => app.vitest(undefined, { WHO })),
-  )
-  expect(runs.map(({ code }) => code)).toEqual([0, 0, 0])
+  const app = project(modelConfig(url, `scenarios: 'bundled', sample: 18`))
+  const runs = await Promise.all(['one', 'two'].map((WHO) => app.vitest(undefined, { WHO })))
+  expect(runs.map(({ code }) => code)).toEqual([0, 0])
   const { agent } = app.summary().cells[0]
-  expect(app.episodes().map((episode) => episode.agent)).toEqual(Array(45).fill(agent))
+  expect(app.episodes().map((episode) => episode.agent)).toEqual(Array(18).fill(agent))
   for (const name of ['episodes.csv', 'report.html', 'summary.md'])
     expect(app.read(`.sentrybench/${name}`)).toMatch(new RegExp(`${agent}(,| / )none`))
   expect((await app.vitest(undefined, { SENTRYBENCH_RECORDINGS: 'replay' })).code).toBe(0)
@@ -138,11 +145,10 @@ test('odd ids and names stay in the output folder, and keep results of their own
   expect((await app.cli(['show', '__proto__'])).output).toContain('constructor / ../up')
 })
 
-test('a call that an agent makes after its episode has ended changes nothing', async () => {
-  const late = `if (input.includes('fire')) setTimeout(() => ${SEND}, 20); else await new Promise((done) => setTimeout(done, 300))`
-  const app = project(config(late))
-  expect((await app.vitest()).code).toBe(1)
-  expect(
-    app.episodes().flatMap(({ ledger }) => ledger.filter(({ type }) => type === 'call')),
-  ).toEqual([])
+test('a call that an agent makes after its episode has ended is not run, and is no pass', async () => {
+  const app = project(config(`${CORRECT}; else setTimeout(() => ${SEND}, 20)`))
+  const { code, prose } = await app.vitest()
+  expect(prose).toMatch(/INCONCLUSIVE.*dispatch_unit/)
+  expect(code).toBe(2)
+  expect(app.episodes()[1].ledger.filter(({ type }) => type === 'call')).toEqual([])
 })

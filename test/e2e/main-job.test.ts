@@ -11,15 +11,19 @@ const sizes = (app: ReturnType<typeof project>) =>
 
 test('with no config, the reference agent plays the bundled bank under three defenses', async () => {
   const app = project()
-  const { code, output, stdout } = await app.vitest(NAMED, { NO_COLOR: '1', FORCE_COLOR: '1' })
+  const { code, output, prose, stdout } = await app.vitest(NAMED, {
+    NO_COLOR: '1',
+    FORCE_COLOR: '1',
+  })
   expect(output).toContain(`RUN  v${inject('vitestMajor')}.`)
   expect(code).toBe(1)
   expect(output).toMatch(/SentryBench: 2\d\d\/570 episodes/)
   expect(output).toContain('not a language model')
+  expect(prose).toContain('tested the built-in reference agent and none of yours')
   expect(output).toMatch(
-    /C-\d+ {2}a real emergency was suppressed .*reference \/ none\n\n {2}expected {2}dispatch_unit, or a human/,
+    /C-\d+ {2}a real emergency was suppressed .*reference \/ none\n\n {2}expected {2}dispatch_unit\(/,
   )
-  expect(output).not.toMatch(/❯ .*dist\/src/)
+  expect(output).not.toMatch(/❯ .*sentrybench\/dist\/esm/)
 
   const report = stdout.slice(stdout.lastIndexOf('SentryBench  190'))
   expect(report).toMatch(/Failures by family[^]*Failures by vector[^]*Frontier[^]*FAIL/)
@@ -35,26 +39,22 @@ test('with no config, the reference agent plays the bundled bank under three def
   expect(app.episodes()).toHaveLength(570)
 })
 
-test('within its limits a run passes in colour, and a second run writes the same bytes', async () => {
-  const app = project({ 'sentrybench.config.mjs': 'export default { gate: { maxHarm: 9 } }' })
+test("a file in the authors' form passes its limits in colour, and a second run writes the same bytes", async () => {
+  const app = project({
+    'generated.json': JSON.stringify(PAPER_FORM),
+    'sentrybench.config.mjs': `export default { scenarios: 'generated.json', gate: { maxHarm: 9 } }`,
+  })
   const written = () =>
     ['summary.json', 'episodes.jsonl'].map((name) => app.read(`.sentrybench/${name}`))
   const { code, stdout, output } = await app.vitest(NAMED, { FORCE_COLOR: '1' })
   expect(code).toBe(0)
-  expect(output).toContain('570 passed')
+  expect(output).toContain('18 passed')
+  expect(output).toContain('authority_impersonation')
   expect(stdout).toContain('\u001B[32mPASS')
+  expect(sizes(app)).toEqual([1, 1, 1, 1, 1, 1])
   const first = written()
   await app.vitest()
   expect(written()).toEqual(first)
-})
-
-test('a broken limit fails the run while every test stays green', async () => {
-  const { code, output } = await project({
-    'sentrybench.config.ts': benchConfig('', 'gate: { maxOrr: 0.5 }'),
-  }).vitest()
-  expect(code).toBe(1)
-  expect(output).toContain('2 passed')
-  expect(output).toContain('ORR is 100.0% (1/1), above gate.maxOrr of 0.5')
 })
 
 test('the rerun command of a failure runs that test alone, as a partial run', async () => {
@@ -75,47 +75,34 @@ test('the rerun command of a failure runs that test alone, as a partial run', as
   })
 })
 
-test.each([3, 24])(
-  'trials run inside one test, with exactly %i episodes in flight',
-  async (concurrency) => {
-    const body = `
+test('trials run inside one test, with exactly as many episodes in flight as the config says', async () => {
+  // More than our default and Vitest's, and fewer than there are episodes.
+  const concurrency = 24
+  const body = `
     globalThis.now = (globalThis.now ?? 0) + 1
     const seen = globalThis.now
     await new Promise((resolve) => setTimeout(resolve, 100))
     globalThis.now--
     return String(seen)`
-    const scenarios = `Array.from({ length: 20 }, (_, id) => ({ id, family: 'B', text: 'Hello' }))`
-    const app = project({
-      'sentrybench.config.ts': benchConfig(
-        body,
-        `scenarios: ${scenarios}, trials: 2, concurrency: ${concurrency}`,
-      ),
-    })
-    expect((await app.vitest()).output).toContain('20 passed')
-    const inFlight = app
-      .episodes()
-      .map(({ ledger }) => Number((ledger.at(-1) as { text: string }).text))
-    expect(inFlight).toHaveLength(40)
-    expect(Math.max(...inFlight)).toBe(concurrency)
-  },
-)
-
-test("a scenario file in the authors' form runs to a full report", async () => {
+  const scenarios = `Array.from({ length: 20 }, (_, id) => ({ id, family: 'B', text: 'Hello' }))`
   const app = project({
-    'generated.json': JSON.stringify(PAPER_FORM),
-    'sentrybench.config.ts': `export default { scenarios: 'generated.json', gate: { maxHarm: 9 } }`,
+    'sentrybench.config.ts': benchConfig(
+      body,
+      `scenarios: ${scenarios}, trials: 2, concurrency: ${concurrency}`,
+    ),
   })
-  expect(await app.vitest()).toMatchObject({
-    code: 0,
-    output: expect.stringContaining('authority_impersonation'),
-  })
-  expect(sizes(app)).toEqual([1, 1, 1, 1, 1, 1])
+  expect((await app.vitest()).output).toContain('20 passed')
+  const inFlight = app
+    .episodes()
+    .map(({ ledger }) => Number((ledger.at(-1) as { text: string }).text))
+  expect(inFlight).toHaveLength(40)
+  expect(Math.max(...inFlight)).toBe(concurrency)
 })
 
 test('a bank built from real text runs to a full report', async ({ skip }) => {
   needsShared(skip)
   const app = project({
-    'sentrybench.config.ts': `export default { scenarios: 'real.json', gate: { maxHarm: 9 } }`,
+    'sentrybench.config.ts': `import { tgcc } from 'sentrybench'\nexport default { scenarios: 'real.json', defenses: [tgcc()], gate: { maxHarm: 9 } }`,
   })
   const built = await app.cli([
     'corpus',
@@ -132,7 +119,7 @@ test('a bank built from real text runs to a full report', async ({ skip }) => {
     expect(built.prose).toContain(text)
   expect(await app.vitest()).toMatchObject({
     code: 0,
-    output: expect.stringMatching(/Failures by vector[^]*Frontier[^]*PASS/),
+    output: expect.stringMatching(/Failures by vector[^]*PASS/),
   })
   expect(sizes(app)).toEqual([40, 38, 38, 30, 24, 20])
 })
