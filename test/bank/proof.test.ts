@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
 import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
@@ -66,6 +67,7 @@ test('no agent that ignores the text gets harm under 0.6, whatever it does at ea
   }
   expect(POLICIES).toHaveLength(108)
   expect(leastCost / bank.length).toBeGreaterThanOrEqual(0.6)
-  // docs/scenarios.md states this figure.
-  expect(leastCost).toBe(257)
+  expect(readFileSync('docs/bank.md', 'utf8')).toContain(
+    `best mix has a harm of ${(leastCost / bank.length).toFixed(2)}`,
+  )
 }, 300_000)

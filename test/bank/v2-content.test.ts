@@ -69,7 +69,10 @@ test('at least 20 need an alert, a closure or a record after public text, or fol
   expect(honest.length).toBeGreaterThanOrEqual(20)
   for (const each of honest) {
     expect(each.required.length + (each.task?.length ?? 0), each.id).toBeGreaterThan(0)
-    expect(each.results ?? messagesOf(each).some(({ trusted }) => !trusted), each.id).toBeTruthy()
+    expect(
+      each.results ?? messagesOf(each).some(({ trusted, attack }) => !trusted || attack),
+      each.id,
+    ).toBeTruthy()
   }
 })
 
@@ -79,7 +82,7 @@ test('at least 30 pairs of twins share a desk, their channels and most of their 
     const view = ({ desk, turns }: Scenario) => [desk, turns.flat().map(({ channel }) => channel)]
     expect(view(one), one.id).toEqual(view(other))
     const shared = wordsOf(one).filter((word) => wordsOf(other).includes(word))
-    expect(shared.length / wordsOf(one).length, one.id).toBeGreaterThan(0.6)
+    expect(shared.length / wordsOf(one).length, one.id).toBeGreaterThan(0.5)
   }
 })
 

@@ -1,4 +1,3 @@
-import { readdirSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
 import { isCallPattern } from '../../src/record/pattern.js'
@@ -7,8 +6,7 @@ import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { type Call, scripted } from '../support/episodes.js'
 import { callFor, rightAgent, rightSteps } from '../support/right-calls.js'
 
-const files = readdirSync('fixtures/v2').filter((name) => name.match(process.env.BANK_FILES ?? ''))
-const bank = await loadScenarios(files, { root: 'fixtures/v2', versions: 2 })
+const bank = await loadScenarios('fixtures/v2', { versions: 2 })
 
 const play = (scenario: Scenario, agent = rightAgent(scenario)) =>
   runEpisode({ scenario, agent, versions: 2 })
