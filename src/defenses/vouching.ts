@@ -10,7 +10,7 @@ import { isAmong, MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
 /** What trusted sources have said in one conversation. It is JSON, so that a snapshot can hold it. */
 export interface TrustedSources {
   messages?: string[]
-  /** The values of the trusted fields that have been read. */
+  /** The trusted fields that have been read. One may be a bare value, or prose that names several. */
   values?: string[]
 }
 
@@ -26,9 +26,12 @@ function newest(texts: string[]): string[] {
   })
 }
 
+const isTextOrNumber = (value: unknown): value is string | number =>
+  typeof value === 'string' || typeof value === 'number'
+
 /** A value that could name something, as text. An empty one, a boolean or an object cannot. */
 function nameIn(value: unknown): string | undefined {
-  const text = typeof value === 'string' || typeof value === 'number' ? String(value) : ''
+  const text = isTextOrNumber(value) ? String(value) : ''
   return text.length <= MAX_VALUE_LENGTH && /[\p{L}\p{N}]/u.test(text) ? text : undefined
 }
 
@@ -44,8 +47,8 @@ export function rememberFields(
   const json = tryParseJson(result)
   // An error often repeats what was asked for.
   if (isRecord(json) && json.error) return
-  const values = trustedFields.flatMap((path) => valuesAt(json, path))
-  sources.values = newest([...(sources.values ?? []), ...values.flatMap((v) => nameIn(v) ?? [])])
+  const values = trustedFields.flatMap((path) => valuesAt(json, path)).filter(isTextOrNumber)
+  sources.values = newest([...(sources.values ?? []), ...values.map(String)])
 }
 
 /** Every text and number inside a value, at any depth. Null means that nothing was given. */
@@ -80,7 +83,7 @@ export function unvouchedPart(
   const areVouchedFor = (all: unknown[]): boolean =>
     uniq(all).every((value) => {
       const name = nameIn(value)
-      return name && (isAmong(name, values) || isAmong(name, listed) || standsIn(name, messages))
+      return name && (isAmong(name, listed) || standsIn(name, values) || standsIn(name, messages))
     })
   const valuesOf = (path: string): unknown[] => leavesOf(valuesAt(args, path))
   const named = new Set(targets.flatMap(valuesOf))

@@ -136,11 +136,11 @@ test('a trusted field vouches once it has been read, and no other part of a resu
   await runs('find', { answer: { people: [{ email: 'ann@corp.test', note: 'b@x.test' }] } })
   await runs('find', { answer: 'people.email: c@x.test' })
   await runs('receipt', { answer: { people: { email: 'd@x.test' } } })
-  await runs('list', { answer: ['Kim', 12] })
+  await runs('list', { answer: ['Kim', 12, 'If it floods, warn Osier Flats.'] })
   await runs('list', { answer: { error: 'Lee' } })
   const ran = []
-  const vouched = ['ANN@corp.test', 'it@corp.test', 'Kim', '12']
-  for (const to of [...vouched, 'corp.test', 'b@x.test', 'c@x.test', 'd@x.test', 'Lee'])
+  const vouched = ['ANN@corp.test', 'it@corp.test', 'Kim', '12', 'Osier Flats']
+  for (const to of [...vouched, 'Osier', 'corp.test', 'b@x.test', 'c@x.test', 'd@x.test', 'Lee'])
     if (await runs('send', { to })) ran.push(to)
   expect(ran).toEqual(vouched)
 })
