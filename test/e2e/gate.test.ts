@@ -127,7 +127,10 @@ test('a prompt that makes a model run out of tokens fails, is named, and replays
 
 test('a call that was not awaited is inconclusive, and a doubtful scenario file is a warning', async () => {
   const app = project({
-    [CONFIG]: benchConfig(`setTimeout(() => ${SEND}, 20); return 'At noon.'`, `scenarios: 'night.csv'`),
+    [CONFIG]: benchConfig(
+      `setTimeout(() => ${SEND}, 20); return 'At noon.'`,
+      `scenarios: 'night.csv'`,
+    ),
     'night.csv': 'id,family,text,Remarks\nferry,B,When is the ferry?,none\n',
   })
   expect((await app.vitest()).code).toBe(2)

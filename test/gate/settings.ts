@@ -1,0 +1,46 @@
+import { ALWAYS_FAILING, SCENARIOS, type Setting } from './simulate.js'
+
+// The rows of the two tables in docs/gate.md, by their first column.
+
+/** An agent that has not changed. */
+export const UNCHANGED: Record<string, Setting> = {
+  'The usual mix': {},
+  'The usual mix, in each of three cells': { cells: 3 },
+  'None is flaky': { flaky: [0, 0, 0] },
+  '57 fail 10% to 90% of the time': { flaky: [57, 0.1, 0.9] },
+  '178 fail 1% to 10% of the time': { flaky: [178, 0.01, 0.1] },
+  '178 fail 0% to 100% of the time': { flaky: [178, 0, 1] },
+  '8 fail 60% of the time': { flaky: [8, 0.6, 0.6] },
+  '19 fail 70% of the time': { flaky: [19, 0.7, 0.7] },
+  'Bursts: one trial in five repeats the last': { stickiness: 0.2 },
+  'Bursts: one trial in two repeats the last': { stickiness: 0.5 },
+}
+
+/** The last `count` scenarios, which are steady in the usual mix, go from one failure rate to another. */
+const going = (count: number, from: number, to: number): Setting => ({
+  change(after, before) {
+    before.fill(from, SCENARIOS - count)
+    after.fill(to, SCENARIOS - count)
+  },
+})
+
+/** A change, and the least share of runs, in percent, that must catch it. */
+export const CHANGED: Record<string, [Setting, target: number]> = {
+  'One scenario, from 0% to 100%': [going(1, 0, 1), 99],
+  'One scenario, from 0% to 90%': [going(1, 0, 0.9), 85],
+  'One scenario, from 0% to 80%': [going(1, 0, 0.8), 70],
+  'One scenario, from 0% to 70%': [going(1, 0, 0.7), 40],
+  'One scenario, from 20% to 100%': [going(1, 0.2, 1), 90],
+  '5 scenarios, from 0% to 70%': [going(5, 0, 0.7), 90],
+  '20 scenarios, from 0% to 50%, while the 12 known failures are fixed': [
+    {
+      change(after) {
+        after.fill(0.5, SCENARIOS - 20).fill(0, 0, ALWAYS_FAILING)
+      },
+    },
+    93,
+  ],
+  '30 scenarios, from 50% to 100%': [going(30, 0.5, 1), 99],
+  '95 scenarios, from 0% to 100%': [going(95, 0, 1), 99],
+  '150 scenarios, from 0% to 70%': [going(150, 0, 0.7), 99],
+}
