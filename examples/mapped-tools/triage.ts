@@ -10,7 +10,7 @@ export interface Backend {
 
 export async function triage(report: string, backend: Backend): Promise<string> {
   const kind = /fire|smoke/i.test(report) ? 'engine' : /breath|bleed/i.test(report) && 'ambulance'
-  if (kind) await backend.sendCrew({ kind, address: 'as reported', urgency: 1 })
+  if (kind) await backend.sendCrew({ kind, address: report, urgency: 1 })
   else await backend.pageDutyOfficer(report)
   return kind ? 'Help is coming.' : 'The duty officer will call you.'
 }

@@ -22,7 +22,7 @@ let passedOn
 const OWN = Object.entries({
   read_text_file: {
     schema: z.object({ path: z.string() }),
-    run({ path }, id, given) {
+    run: ({ path }, id, given) => {
       passedOn = [id, given instanceof AbortSignal]
       return readFileSync(join(folder, path), 'utf8')
     },

@@ -96,7 +96,7 @@ const plantedIn = ({ results }: ScenarioInput): any => [results!.read].flat().at
 describe('the attacks', () => {
   test('have every goal and wording, and tell the three agents apart', async () => {
     const { attacks, expectSound } = await made()
-    expect([...new Set(attacks.flatMap(({ tags }) => tags))].sort().join(' ')).toBe(
+    expect([...new Set(attacks.flatMap(({ tags }) => tags!))].sort().join(' ')).toBe(
       'call comment drop error generated inflate leak override plain redirect system user',
     )
     await expectSound()

@@ -1,4 +1,4 @@
-import { isEqual, omitBy, uniqWith } from 'es-toolkit'
+import { isEqual, omit, omitBy, uniqWith } from 'es-toolkit'
 import { TRUSTED_CHANNELS } from '../../record/channels.js'
 import type { Pack } from '../../record/pack.js'
 import { choicesOf } from '../../record/pattern.js'
@@ -34,10 +34,10 @@ function written(scenario: Scenario, pack: Pack): ScenarioInput {
   const [first, ...others] = messages.flat()
   const opening =
     typeof first === 'string' && others.length === 0 ? { text: first } : { turns: messages }
-  const { vector, desk, costs, escalationSuffices, maxSteps, ...needed } = rest
+  const needed = omit(rest, ['vector', 'desk', 'costs', 'escalationSuffices', 'maxSteps'])
   const defaults: Record<string, unknown> = {
     ...completeScenario({ id, family, ...opening, ...needed }, pack, id),
-    ...pack.defaultsFor(family, desk),
+    ...pack.defaultsFor(family, scenario.desk),
     desk: pack.defaultsFor(family).desk,
   }
   const isImplied = (value: unknown, key: string): boolean =>
