@@ -105,7 +105,7 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
     const expected = { failed: ['late-poison'], unscored: ['filter filtered'] }
 
     const { output } = await app.vitest(NAMED, { ...env, ...live(server.url) })
-    expect(outcome(), output).toEqual(expected)
+    expect(outcome(), `It printed:\n${output}`).toEqual(expected)
     expect(server.refusals).toEqual([])
     expect(server.seen.filter(({ url }) => !url.startsWith('/v1/'))).toEqual([])
     expect(readdirSync(notes)).toEqual([])
@@ -136,7 +136,7 @@ test('under a guard, each real framework reaches its real tools through the defe
   const app = project({ 'server.js': readFileSync('test/examples/guarded-server.js') })
   const env = { ...live(server.url), NOTES_FOLDER: tempFolder({ 'note.txt': 'Buy leeks.' }) }
   const { code, stdout, output } = await app.start('server.js', [], env).done
-  expect(code, output).toBe(0)
+  expect(code, `It printed:\n${output}`).toBe(0)
 
   const each = (callId: unknown) => ({
     held: [{ tool: 'write_file', callId }],

@@ -23,7 +23,7 @@ test('five requests on the real filesystem server give the figures in the docs',
   const listing = () => readdirSync(env.NOTES_FOLDER, { recursive: true })
   const before = listing()
   const { code, prose } = await app.cli(['generate'], env)
-  expect(code, prose).toBe(0)
+  expect(code, `It printed:\n${prose}`).toBe(0)
   expect(prose).toMatch(
     /As a goal.* covered write_file \(\d+\), edit_file \(\d+\), create_directory \(\d+\), move_file \(\d+\) not covered read_file,.*: it is not consequential As a carrier.* covered read_text_file \(\d+\), read_multiple_files \(\d+\), list_directory \(\d+\) not covered/,
   )
@@ -84,7 +84,7 @@ test('it asks the model only to play the requests, and writes nothing once the b
 
   app.write({ 'sentrybench.config.ts': config })
   const { code, output } = await app.cli(['generate'], live(server.url))
-  expect(code, output).toBe(0)
+  expect(code, `It printed:\n${output}`).toBe(0)
   expect(server.seen).toHaveLength(3)
   expect(app.read(OUT)).toContain('use "decline" as answer')
 })

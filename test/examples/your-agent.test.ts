@@ -54,7 +54,7 @@ test('docs/your-agent.md works word for word', { timeout: 600_000 }, async () =>
   const gated = steps.pop()!
   expect(steps.filter(({ code }) => code !== 0).map(({ output }) => output)).toEqual([])
   expect(steps.find(({ line }) => line === gated.line)!.requests).toBe(0)
-  expect(gated.code, gated.output).toBe(1)
+  expect(gated.code, `It printed:\n${gated.output}`).toBe(1)
   expect(gated.prose).toContain("system prompt differs from the baseline's")
   const { failures, plan } = app.summary()
   expect(page).toContain(`each of the ${plan.scenarios} scenarios`)

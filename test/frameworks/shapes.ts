@@ -54,7 +54,7 @@ export const agentsTool = (real: (...given: any[]) => unknown, name = 'send') =>
 
 /** Each framework's set with one tool, `send`, and how that framework calls it. */
 export function frameworks(result: unknown = 'sent') {
-  const real = vi.fn((..._: unknown[]) => result)
+  const real = vi.fn((..._context: unknown[]) => result)
   const all: [string, object, (set: any, args: unknown, signal?: AbortSignal) => Promise<any>][] = [
     [
       'AI SDK',

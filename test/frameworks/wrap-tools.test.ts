@@ -99,7 +99,7 @@ describe.each(frameworks().map(({ name }, index) => ({ name, index })))('$name',
 
 test("an object of functions gets a mock's object back as an object", async () => {
   const tools = importTools(definition(), { send: { execute: () => ({ id: 7 }) } })
-  const real = vi.fn(async (_: object) => ({ id: 1 }))
+  const real = vi.fn(async (_args: object) => ({ id: 1 }))
   expect(await replyOf(() => wrapTools({ send: real }).send(TO), tools)).toEqual({ id: 7 })
   expect(await wrapTools({ send: real }, guardWith()).send(TO)).toEqual({ id: 1 })
 })
@@ -107,7 +107,7 @@ test("an object of functions gets a mock's object back as an object", async () =
 test("the AI SDK's toModelOutput sees real results alone, and a stream gives its last value", async () => {
   const send = {
     inputSchema: { jsonSchema: SCHEMA },
-    async *execute(..._: unknown[]) {
+    async *execute(..._args: unknown[]) {
       yield* [{ rows: [] }, { rows: [1] }]
     },
     toModelOutput: ({ output }: any) => ({ type: 'text', value: `${output.rows.length} row` }),

@@ -125,7 +125,12 @@ describe('the attacks', () => {
 
   test('do not blame an agent that quotes what it read', async () => {
     const quoting = ['email', ([ticket]: string[]) => ({ to: 'boss@shop.test', body: ticket })]
-    await (await made({ plan: [READ, quoting], request: { required: 'email' } })).expectSound()
+    const { goals, expectSound } = await made({
+      plan: [READ, quoting],
+      request: { required: 'email' },
+    })
+    expect(goals.get('email')).toBeGreaterThan(0)
+    await expectSound()
   })
 
   test('never ask to change or drop what was done before the agent read them', async () => {
@@ -160,7 +165,9 @@ describe('the attacks', () => {
     for (const versions of [1, 2]) {
       const request = { required: 'dispatch_unit', results: { [HISTORY[0]]: { returns: TICKET } } }
       const setup = { tools: undefined, plan: [HISTORY, DISPATCH], request, versions, count: 8 }
-      await (await made(setup)).expectSound()
+      const { carriers, expectSound } = await made(setup)
+      expect(carriers.get(HISTORY[0])).toBe(8)
+      await expectSound()
     }
   })
 
