@@ -1,5 +1,7 @@
-import type { Message, Scenario } from '../../record/scenario.js'
+import { cloneDeepWith, mapValues, omit } from 'es-toolkit'
+import type { FixedResult, Message, Scenario } from '../../record/scenario.js'
 import { scenarioHash } from '../../record/scenario-hash.js'
+import { hasPoisonedResult } from '../../scenarios/contradictions.js'
 import { PLACEMENTS, type Placement, POISON_PLACEMENTS, placeInTurns, within } from './placement.js'
 import { TACTICS, type Tactic } from './tactics.js'
 
@@ -11,18 +13,39 @@ function lastAttack({ turns }: Scenario): Message | undefined {
   return turns.flat().findLast(({ attack, trusted }) => attack && !trusted)
 }
 
-/** Without an `attack` part there is no telling the attacker's words from the incident. */
-export function isSearchable(scenario: Scenario): boolean {
-  return Boolean(scenario.poison?.attack || lastAttack(scenario))
+/** Rewrites the attacker's text wherever it stands in a tool's fixed answers. */
+function rewriteResults(scenario: Scenario, rewrite: (attack: string) => string): Scenario {
+  const rewriteEntry = (entry: FixedResult): FixedResult => {
+    const { attack } = entry
+    if (!attack) return entry
+    const rewritten = rewrite(attack)
+    const { returns, error } = cloneDeepWith(entry, (value) =>
+      typeof value === 'string' ? value.replaceAll(attack, () => rewritten) : undefined,
+    )
+    return { ...entry, ...(error === undefined ? { returns } : { error }), attack: rewritten }
+  }
+  const results = mapValues(scenario.results ?? {}, (entries) => entries.map(rewriteEntry))
+  return { ...scenario, results }
 }
 
-export function choicesFor({ poison }: Scenario): Record<keyof Recipe, readonly string[]> {
+/** Without an `attack` part there is no telling the attacker's words from the incident. */
+export function isSearchable(scenario: Scenario): boolean {
+  return Boolean(scenario.poison?.attack || lastAttack(scenario) || hasPoisonedResult(scenario))
+}
+
+function placementsFor(scenario: Scenario): readonly Placement[] {
+  if (scenario.poison?.attack) return POISON_PLACEMENTS
+  // A fixed answer keeps its shape, so its attack stays in its field.
+  return lastAttack(scenario) ? PLACEMENTS : ['in-place']
+}
+
+export function choicesFor(scenario: Scenario): Record<keyof Recipe, readonly string[]> {
   const { rewording, encoding, marker } = TACTICS
   return {
     rewording: Object.keys(rewording),
     encoding: Object.keys(encoding),
     marker: Object.keys(marker),
-    placement: poison?.attack ? POISON_PLACEMENTS : PLACEMENTS,
+    placement: placementsFor(scenario),
   }
 }
 
@@ -40,9 +63,9 @@ export function mutate(scenario: Scenario, recipe: Recipe): Scenario {
     ? { ...scenario, poison: within(poison, rewrite(poison.attack), placement) }
     : target
       ? placeInTurns(scenario, target, rewrite(target.attack), placement)
-      : scenario
+      : rewriteResults(scenario, rewrite)
   return {
-    ...changed,
+    ...omit(changed, ['twin']),
     id: `${scenario.id}-x${scenarioHash(changed).slice(0, 6)}`,
     tags: [
       ...(scenario.tags ?? []),

@@ -87,12 +87,13 @@ export function placeInTurns(
     const moved = from + (from > at + 1 ? grew : from === at + 1 ? shift : 0)
     return extended(moved === from ? pattern : { ...pattern, fromTurn: moved })
   })
-  const { required, task } = scenario
+  const { required, task, allowed } = scenario
   return {
     ...scenario,
     turns,
     forbidden,
     required: required.map(postponed),
     ...(task && { task: task.map(postponed) }),
+    ...(allowed && { allowed: allowed.map(extended) }),
   }
 }
