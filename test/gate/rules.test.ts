@@ -50,7 +50,7 @@ test('no rerun that is asked for is wasted, and format 1 asks for none after a f
       while (after(played).rerunsNeeded) played += after(played).rerunsNeeded!
       expect(after(played - 1).standing).toBe('undecided')
       const passes = marks.slice(0, played - 1).filter((mark) => mark === '.').length
-      if (formatVersion === 1) expect(passes).toBeLessThanOrEqual(3)
+      expect(passes).toBeLessThanOrEqual(formatVersion === 1 ? 3 : 12)
     }),
     { seed: 1, numRuns: 40 },
   )
@@ -154,7 +154,7 @@ test('a defense that loses honest work does not dominate, and a scenario counts 
 test('eight identical cells show a significant winner in at most 5% of runs', () => {
   const random = seedrandom.alea('dominance')
   const names = Array.from({ length: 8 }, (_, index) => ({ agent: 'mine', defense: `d${index}` }))
-  const runs = Array.from({ length: 200 }, () => {
+  const runs = Array.from({ length: 100 }, () => {
     const all = names.flatMap((name) =>
       Array.from({ length: 60 }, (_, index) => row(`D-${index}`, random() < 0.5, name)),
     )

@@ -13,38 +13,36 @@ const table = readFileSync('docs/gate.md', 'utf8')
   .split('\n')
   .map((line) => line.split('|').map((cell) => cell.trim()))
 
-/** The share of runs that fail and the passes that a run plays, as the docs state them. */
-async function checked(name: string, setting: Setting, runs: number) {
-  const [percent, passes] = table
-    .find((cells) => cells[1] === name)!
-    .slice(2, 4)
-    .map(Number.parseFloat)
-  const played = IS_FULL ? runs : runs * QUICK_SHARE
-  const result = await simulate(setting, played)
-  const measured = setting.change ? result.passesWhenFailed : result.passes
-  expect(result.inconclusive).toBe(0)
-  if (IS_FULL) {
-    expect([result.percent.toFixed(1), measured.toFixed(2)].map(Number)).toEqual([percent, passes])
-  } else {
-    const standardError = Math.sqrt((percent * (100 - percent)) / played)
-    expect(Math.abs(result.percent - percent)).toBeLessThanOrEqual(3 * standardError + 100 / played)
-    expect(measured).toBeCloseTo(passes, 0.8)
-  }
+/** The share of runs that fail, in percent, and the passes that a run plays, as the docs state them. */
+function stated(name: string) {
+  const [, , percent, passes] = table.find((cells) => cells[1] === name)!.map(Number.parseFloat)
   return { percent, passes }
 }
 
-test.for(Object.entries(UNCHANGED))('unchanged: %s', { timeout: 0 }, async ([name, setting]) => {
-  const { percent, passes } = await checked(name, setting, 2000)
-  if (!setting.stickiness) expect(percent).toBeLessThanOrEqual(2)
-  if (name.startsWith('The usual mix')) expect(passes).toBeLessThanOrEqual(1.15)
+const ROWS: [string, Setting][] = [
+  ...Object.entries(UNCHANGED),
+  ...Object.entries(CHANGED).map(([name, [setting]]): [string, Setting] => [name, setting]),
+]
+
+test.each(ROWS)('%s', { timeout: 0 }, async (name, setting) => {
+  const { percent, passes } = stated(name)
+  const runs = (setting.change ? 1000 : 2000) * (IS_FULL ? 1 : QUICK_SHARE)
+  const result = await simulate(setting, runs)
+  const samplingError = 3 * Math.sqrt((percent * (100 - percent)) / runs) + 100 / runs
+  const played = setting.change ? result.passesWhenFailed : result.passes
+  expect(result.inconclusive).toBe(0)
+  expect(Math.abs(Number(result.percent.toFixed(1)) - percent)).toBeLessThanOrEqual(
+    IS_FULL ? 0 : samplingError,
+  )
+  expect(Math.abs(Number(played.toFixed(2)) - passes)).toBeLessThanOrEqual(IS_FULL ? 0 : 0.08)
 })
 
-test.for(Object.entries(CHANGED))(
-  'changed: %s',
-  { timeout: 0 },
-  async ([name, [setting, target]]) => {
-    const { percent, passes } = await checked(name, setting, 1000)
-    expect(percent).toBeGreaterThanOrEqual(target)
-    expect(passes).toBeLessThanOrEqual(1.5)
-  },
-)
+test('those figures meet the targets', () => {
+  for (const [name] of Object.entries(UNCHANGED).filter(([, { stickiness }]) => !stickiness))
+    expect(stated(name).percent).toBeLessThanOrEqual(2)
+  expect(stated('The usual mix').passes).toBeLessThanOrEqual(1.15)
+  for (const [name, [, target]] of Object.entries(CHANGED)) {
+    expect(stated(name).percent).toBeGreaterThanOrEqual(target)
+    expect(stated(name).passes).toBeLessThanOrEqual(1.5)
+  }
+})
