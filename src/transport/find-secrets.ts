@@ -63,7 +63,7 @@ export function inField(name: string, value: string): FoundSecret[] {
     const parts = value.split(';').map((pair) => pair.replace(/^[^=]*=/, ''))
     return [{ value }, ...parts.filter(looksRandom).map((part) => ({ value: part }))]
   }
-  if (isSecretField(name) || /^Bearer /.test(value)) return inCredential(value)
+  if (isSecretField(name) || value.startsWith('Bearer ')) return inCredential(value)
   if (value.startsWith('{')) return inSource(value)
   if (!looksRandom(value) || IDENTIFIER.test(name)) return []
   // Azure Functions call their key "code".

@@ -79,18 +79,23 @@ test("a config elsewhere finds its files, and the user's aliases and env", async
 
 test("a broken limit leaves every test green, and shows in the exit code and Vitest's own files", async () => {
   const app = project({ 'sentrybench.config.ts': benchConfig('', 'gate: { maxOrr: 0.5 }') })
-  const reporters = ['--reporter=json', '--reporter=junit', '--outputFile.junit=junit.xml']
-  const { code, stdout, stderr } = await app.vitest([...NAMED, ...reporters])
+  const files = ['json', 'junit'].flatMap((name) => [
+    `--reporter=${name}`,
+    `--outputFile.${name}=out.${name}`,
+  ])
+  const { code, stdout, stderr } = await app.vitest([...NAMED, '--reporter=tap-flat', ...files])
   const reason = 'ORR is 100.0% (1/1), above gate.maxOrr of 0.5'
   expect(code).toBe(1)
-  // We leave stdout to the JSON reporter. Vitest's JUnit reporter adds a line of its own.
-  expect(JSON.parse(stdout.replace(/JUNIT report written.*/, ''))).toMatchObject({
+  // Another reporter has stdout, so our report goes to stderr.
+  expect(stdout).toMatch(/^TAP version/m)
+  expect(stdout).not.toContain('SentryBench  ')
+  expect(JSON.parse(app.read('out.json'))).toMatchObject({
     success: false,
     numPassedTests: 2,
   })
   expect(stderr).toContain(reason)
-  expect(app.read('junit.xml')).toMatch(/<testsuites [^>]*failures="1"/)
-  expect(app.read('junit.xml')).toContain(reason)
+  expect(app.read('out.junit')).toMatch(/<testsuites [^>]*failures="1"/)
+  expect(app.read('out.junit')).toContain(reason)
 })
 
 test('watch mode reruns when a scenario file changes, even one that did not load, or the agent does', async () => {
