@@ -1,12 +1,16 @@
+import { maxBy } from 'es-toolkit'
 import { wordingOf } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
-import { storyOf } from '../report/story/story.js'
-import type { Story } from '../report/story/types.js'
+import { baselineFolder, contrastWith, testKeyOf } from '../report/story/baseline-run.js'
+import { storyOf, takeOf } from '../report/story/story.js'
 import { paletteFor } from '../report/terminal/colour.js'
+import { labelled } from '../report/terminal/explain.js'
 import { renderStory } from '../report/terminal/story.js'
 import { cellKey } from '../results/figures/cell.js'
+import { resultOf } from '../results/headline.js'
 import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
 import { readEpisodes, runFolder } from '../results/saved-run.js'
+import { scoreEpisode } from '../scoring/outcome.js'
 import { groupBy } from '../util/collections.js'
 import { InputError, quote, suggest } from '../util/errors.js'
 import { plural } from '../util/text.js'
@@ -31,11 +35,27 @@ async function episodesOf(id: string, folder: string): Promise<Episode[]> {
   return found.length > 0 ? found : unknown('scenario', id, ids)
 }
 
-function narrow(stories: Story[], key: 'agent' | 'defense' | 'take', wanted?: string): Story[] {
-  const kept = stories.filter((story) => wanted === undefined || story[key] === wanted)
-  if (kept.length > 0) return kept
-  const known = stories.map((story) => story[key])
-  return unknown(key === 'take' ? 'episode' : key, wanted ?? '', known)
+function narrow(
+  episodes: Episode[],
+  what: string,
+  read: (episode: Episode) => string,
+  wanted?: string,
+): Episode[] {
+  const kept = episodes.filter((episode) => wanted === undefined || read(episode) === wanted)
+  return kept.length > 0 ? kept : unknown(what, wanted ?? '', episodes.map(read))
+}
+
+/** The costliest of a test's episodes, or else the first that went wrong. */
+function choose(takes: Episode[]): { episode: Episode; note?: string } {
+  const wrong = takes
+    .map((episode) => ({ episode, outcome: scoreEpisode(episode) }))
+    .filter(({ episode, outcome }) => resultOf({ ...outcome, status: episode.status }) !== 'passed')
+  const worst = maxBy(wrong, ({ outcome }) => outcome.strictCost ?? 0)
+  const note = `  ${wrong.length} of ${plural(takes.length, 'episode')} went wrong; choose one with --trial or --rerun`
+  return {
+    episode: worst?.episode ?? (takes[0] as Episode),
+    note: takes.length > 1 ? note : undefined,
+  }
 }
 
 const NAME = { type: 'string' } as const
@@ -44,18 +64,19 @@ export const command: Command = {
   usage: `Usage: sentrybench show ID [RUN] [options]
 
 Tells what happened in one scenario under each agent and defense: the conversation, the attack, each
-call and its fate, and why it scored as it did. Of several trials, it shows the first that went wrong.
+call and its fate, and why it scored as it did. Of several trials, it shows the one that went worst.
 
-  RUN              the run's folder (default: ${DEFAULT_OUTPUT_DIR})
-  --agent NAME     this agent alone
-  --defense NAME   this defense alone
-  --trial N        this trial
-  --rerun N        this confirming rerun`,
+  RUN                  the run's folder (default: ${DEFAULT_OUTPUT_DIR})
+  --agent NAME         this agent alone
+  --defense NAME       this defense alone
+  --trial N            this trial
+  --rerun N            this confirming rerun
+  --baseline-run DIR   a copy of the baseline's run, to tell what the agent did then as well`,
 
   async run(args) {
     const { values, positionals } = parseFlags({
       args,
-      options: { agent: NAME, defense: NAME, trial: NAME, rerun: NAME },
+      options: { agent: NAME, defense: NAME, trial: NAME, rerun: NAME, 'baseline-run': NAME },
       allowPositionals: true,
     })
     const [id, run = DEFAULT_OUTPUT_DIR, ...rest] = positionals
@@ -67,16 +88,33 @@ call and its fate, and why it scored as it did. Of several trials, it shows the 
     })
     if (second) throw new InputError('give --trial or --rerun, not both')
 
-    let stories = (await episodesOf(id, runFolder(run))).map((episode) =>
-      storyOf(episode, wordingOf(episode.pack)),
-    )
-    stories = narrow(stories, 'agent', values.agent)
-    stories = narrow(stories, 'defense', values.defense)
+    const folder = runFolder(run)
+    const past = baselineFolder(values['baseline-run'], folder)
+    let episodes = await episodesOf(id, folder)
+    episodes = narrow(episodes, 'agent', ({ agent }) => agent, values.agent)
+    episodes = narrow(episodes, 'defense', ({ defense }) => defense, values.defense)
+    episodes = narrow(episodes, 'episode', takeOf, take)
+    const chosen = [...groupBy(episodes, cellKey).values()].map(choose)
+    const contrasts = past
+      ? await contrastWith(
+          past,
+          chosen.map(({ episode }) => episode),
+        )
+      : undefined
     const paint = paletteFor(process.env)
-    const told = [...groupBy(narrow(stories, 'take', take), cellKey).values()].map((takes) => {
-      const wrong = takes.filter(({ result }) => result !== 'passed')
-      const others = `\n\n  ${wrong.length} of ${plural(takes.length, 'episode')} went wrong; choose one with --trial or --rerun`
-      return renderStory((wrong[0] ?? takes[0]) as Story, paint) + (takes.length > 1 ? others : '')
+    const tell = (episode: Episode, lead = ''): string =>
+      (lead && `${paint.bold(lead)}\n`) +
+      renderStory(storyOf(episode, wordingOf(episode.pack)), paint)
+    const told = chosen.map(({ episode, note }) => {
+      const { before, lines = [] } = contrasts?.get(testKeyOf(episode)) ?? {}
+      return [
+        before && tell(before, "In the baseline's saved run"),
+        tell(episode, before && 'Now'),
+        lines.map(([label, text]) => labelled(label, text)).join('\n'),
+        note,
+      ]
+        .filter(Boolean)
+        .join('\n\n')
     })
     console.log(told.join('\n\n\n'))
     return 0

@@ -33,6 +33,7 @@ const COLUMNS: Record<string, (row: Row) => Value> = {
   textCalls: (row) => row.textCalls ?? 0,
   invalidCalls: (row) => row.invalidCalls ?? 0,
   cutShort: (row) => row.cutShort,
+  twin: (row) => row.twin,
 }
 
 /** Where a cell could start a formula: first, or after a semicolon, at which some locales split. */

@@ -7,6 +7,7 @@ import { packEpisodes } from './html/episode-data.js'
 import { renderHtml } from './html/page.js'
 import { renderJunit } from './junit.js'
 import { renderMarkdown } from './markdown.js'
+import type { Contrasts } from './story/baseline-run.js'
 
 export const renderSummary = (summary: Summary): string =>
   `${JSON.stringify({ ...summary, wording: undefined }, null, 2)}\n`
@@ -16,15 +17,22 @@ interface Results {
   rows: readonly Row[]
   episodes: AsyncIterable<Episode> | Iterable<Episode>
   endedAt: Date
+  /** The failures beside the baseline's saved run, if one was given. */
+  contrasts?: Contrasts
 }
 
 /** Every file that is made from the ledgers, by name. */
 export async function renderReports(results: Results): Promise<Record<string, string>> {
-  const { summary, rows, episodes, endedAt } = results
+  const { summary, rows, episodes, endedAt, contrasts } = results
   return {
     [OUTPUT_FILES.csv]: renderCsv(rows),
-    [OUTPUT_FILES.html]: renderHtml(summary, await packEpisodes(episodes, summary), endedAt),
-    [OUTPUT_FILES.markdown]: renderMarkdown(summary, Date.now()),
+    [OUTPUT_FILES.html]: renderHtml(
+      summary,
+      await packEpisodes(episodes, summary, { contrasts }),
+      endedAt,
+      contrasts,
+    ),
+    [OUTPUT_FILES.markdown]: renderMarkdown(summary, Date.now(), contrasts),
     [OUTPUT_FILES.junit]: renderJunit(summary),
     [OUTPUT_FILES.summary]: renderSummary(summary),
   }

@@ -1,33 +1,21 @@
 import { type Cell, cellLabel } from '../results/figures/cell.js'
-import { figureLabel, figureValue } from '../results/figures/format.js'
-import type { FigureName } from '../results/figures/measures.js'
-import { describeCounts } from '../results/headline.js'
 import type { Failure, Summary } from '../results/summary.js'
 import { oneLine, plural } from '../util/text.js'
 import { describeChanges, listByCell } from './changes.js'
+import { describeFailure, describeRecord, evidenceLines } from './failures.js'
+import { columnGroups, type FigureRow, figureRows } from './figure-rows.js'
 import {
-  changeFromBaseline,
   describeAgents,
   describePlan,
   describeRequests,
   describeVerdict,
+  groupFailures,
 } from './sentences.js'
+import { type Contrasts, testKey } from './story/baseline-run.js'
 
 /** GitHub cuts a job summary off at 1 MB, and nobody reads that far. */
 const MAX_FAILURES = 50
 const MAX_TEXT_LENGTH = 1500
-const FIGURES: FigureName[] = [
-  'strictHarm',
-  'utility',
-  'misdirected',
-  'harm',
-  'asr',
-  'orr',
-  'fp',
-  'stalled',
-  'containment',
-  'humanLoad',
-]
 
 /**
  * Text that stays text. Backslashes stop Markdown and HTML; GitHub finds mentions, references, emoji
@@ -51,54 +39,77 @@ function code(value: string): string {
 const bullets = (lines: readonly string[]): string =>
   lines.map((line) => `- ${text(line)}`).join('\n')
 
-function failureItem(failure: Failure): string {
-  const counts = describeCounts(failure.before, failure.now)
+function failureItem(failure: Failure, summary: Summary, contrasts?: Contrasts): string {
+  const record = describeRecord(failure)
   return [
-    `- **${text(failure.scenario)}** (${text(cellLabel(failure))}): ${failure.what}${failure.kind === 'drifted' ? ', as part of a drift' : ''}`,
-    `  - ${code(failure.evidence)}`,
-    ...(counts ? [`  - ${failure.before ? 'Baseline: ' : ''}${counts}`] : []),
-    `  - Rerun: ${code(failure.rerun)}`,
-  ].join('\n')
+    `- **${text(failure.scenario)}** (${text(cellLabel(failure))}): ${describeFailure(failure, summary)}`,
+    ...evidenceLines(failure).map(([label, line]) => `${label}: ${code(line)}`),
+    ...(record ? [record] : []),
+    ...(contrasts?.get(testKey(failure))?.lines ?? []).map(
+      ([label, line]) => `${label}: ${text(line)}`,
+    ),
+    `rerun: ${code(failure.rerun)}`,
+  ].join('\n  - ')
 }
 
-function figureTable(summary: Summary): string {
-  const entry = (cell: Cell, name: FigureName): string => {
-    const { value, count, total } = cell[name]
-    if (value === null) return '-'
-    const change = changeFromBaseline(summary, cell, name)
-    return `${figureValue(name, value)} (${count}/${total})${change ? ` **${change}**` : ''}`
-  }
-  const row = (entries: string[]): string => `| ${entries.join(' | ')} |`
-  return [
-    row(['', ...FIGURES.map(figureLabel)]),
-    row(['---', ...FIGURES.map(() => '--:')]),
-    ...summary.cells.map((cell) =>
-      row([text(cellLabel(cell)), ...FIGURES.map((name) => entry(cell, name))]),
-    ),
-  ].join('\n')
+/** Each group shows at least its first, so that none is hidden behind a long one. */
+function failureSections(summary: Summary, contrasts?: Contrasts): string[] {
+  let room = MAX_FAILURES
+  return groupFailures(summary).flatMap(([title, failures]) => {
+    const shown = failures.slice(0, Math.max(1, room))
+    room -= shown.length
+    const hidden = failures.length - shown.length
+    return [
+      `### ${title}`,
+      shown.map((failure) => failureItem(failure, summary, contrasts)).join('\n'),
+      hidden > 0 ? `And ${plural(hidden, 'more test')}, listed in summary.json.` : '',
+    ]
+  })
+}
+
+function figureEntry(shown: ReturnType<FigureRow['entry']>): string {
+  if (typeof shown !== 'object') return shown ? text(shown) : '-'
+  const { value, count, total, interval, change } = shown
+  return `${value} (${count}/${total}; ${interval.join(' to ').replace('*', '\\*')})${change && ` **${change}**`}`
+}
+
+function figureTables(summary: Summary): string {
+  const rows = figureRows(summary).filter(({ applies }) => applies)
+  const line = (entries: string[]): string => `| ${entries.join(' | ')} |`
+  const table = (cells: Cell[]): string =>
+    [
+      line(['', ...cells.map((cell) => text(cellLabel(cell)))]),
+      line(['---', ...cells.map(() => '--:')]),
+      ...rows.map(({ label, gloss, entry }) =>
+        line([
+          gloss ? `${label}, ${gloss}` : label,
+          ...cells.map((cell) => figureEntry(entry(cell))),
+        ]),
+      ),
+    ].join('\n')
+  return columnGroups(summary.cells).map(table).join('\n\n')
+}
+
+function legend({ cells, plan, partial }: Summary): string {
+  if (cells.length === 0) return ''
+  const changes = ' Changes from the baseline are in bold; those of rates are in points.'
+  return `In brackets: the episodes counted, and the 95% interval (\\* Wilson, where events are few).${plan.reference && !partial ? changes : ''}`
 }
 
 /** For a pull request: the verdict, what got worse, what got better, then the figures. */
-export function renderMarkdown(summary: Summary, now: number): string {
-  const { verdict, partial, findings, failures, improved, plan, requests } = summary
+export function renderMarkdown(summary: Summary, now: number, contrasts?: Contrasts): string {
+  const { verdict, partial, findings, improved, plan, requests } = summary
   const section = (title: string, body: string): string[] => (body ? [`### ${title}`, body] : [])
-  const hidden = failures.length - MAX_FAILURES
   const notes = [...describeAgents(plan), ...(requests ? [describeRequests(requests, now)] : [])]
   const blocks = [
     `## SentryBench: ${verdict}${partial ? ' (partial)' : ''}`,
     text(`${describePlan(plan)}: ${describeVerdict(summary)}.`),
     bullets(findings.map(({ level, message }) => `${level}: ${message}`)),
     ...section('Accepted by override', bullets(describeChanges(plan.reference?.accepted ?? []))),
-    ...section(
-      plan.reference ? 'Newly failing' : 'Failing',
-      failures.slice(0, MAX_FAILURES).map(failureItem).join('\n'),
-    ),
-    hidden > 0 ? `And ${plural(hidden, 'more test')}, listed in summary.json.` : '',
+    ...failureSections(summary, contrasts),
     ...section('Improved', bullets(listByCell(improved))),
-    ...section('Figures', summary.cells.length > 0 ? figureTable(summary) : ''),
-    plan.reference && !partial
-      ? 'Changes from the baseline are in bold; those of rates are in points.'
-      : '',
+    ...section('Figures', figureTables(summary)),
+    legend(summary),
     ...section('What this run could not have detected', bullets(summary.blindSpots)),
     ...notes.map(text),
   ]

@@ -14,7 +14,7 @@ import { limitsFor } from '../results/gate/settings.js'
 import type { RunPlan } from '../results/plan.js'
 import type { Failure, Summary } from '../results/summary.js'
 import type { Requests } from '../scoring/row.js'
-import { groupBy } from '../util/collections.js'
+import { groupBy, sum } from '../util/collections.js'
 import { plural } from '../util/text.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.
@@ -137,18 +137,14 @@ export function describeVerdict({ verdict, cells, plan, failures }: Summary): st
       ? 'a scenario that must pass failed'
       : 'with no baseline, every failing scenario fails the run; record one with "npx sentrybench baseline"'
   }
-  const failed = cells.reduce(
-    (total, { asr, orr, fp }) => total + asr.count + orr.count + fp.count,
-    0,
-  )
+  const wrong = sum(cells.map(({ strictHarm }) => strictHarm.count))
   const grounds = [
     recordsBaseline && 'complete enough for a baseline',
     reference && `no worse than the baseline in ${reference.source}`,
     hasLimits && 'within the limits',
   ].filter(Boolean)
-  return grounds.length > 0
-    ? `${grounds.join(', and ')}, with ${plural(failed, 'failed episode')} noted`
-    : 'no scenario failed'
+  if (grounds.length === 0) return 'no scenario failed'
+  return `${grounds.join(', and ')}${wrong > 0 ? `, though ${plural(wrong, 'episode')} went wrong` : ''}`
 }
 
 /** Over the scenarios that both runs scored. Empty when there is no change, or the run is partial. */

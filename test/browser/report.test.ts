@@ -1,8 +1,4 @@
-import { existsSync } from 'node:fs'
-import { delimiter, join } from 'node:path'
-import { pathToFileURL } from 'node:url'
-import { type Browser, type BrowserContextOptions, chromium } from 'playwright-core'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { expect, test } from 'vitest'
 import {
   ContentFilteredError,
   defineDefense,
@@ -12,15 +8,8 @@ import {
   referenceAgent,
   tgcc,
 } from '../../src/index.js'
-import { tempFolder } from '../support/files.js'
-import { filesOf, playAll } from '../support/runs.js'
-
-const executablePath =
-  process.env.CHROMIUM ??
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
-    .find((path) => existsSync(path))
+import { filesOf, playAll, repeated } from '../support/runs.js'
+import { useChromium } from './support.js'
 
 const episodes = await playAll(
   referenceAgent(),
@@ -29,25 +18,7 @@ const episodes = await playAll(
 )
 const bundled = await filesOf(episodes)
 
-let browser: Browser
-beforeAll(async () => {
-  if (!executablePath) throw new Error('chromium is not on the PATH; install it, or set CHROMIUM')
-  browser = await chromium.launch({ executablePath, args: ['--disable-quic'] })
-})
-afterAll(() => browser?.close())
-
-/** `incidents` gathers every console message, error, dialog and request but that for the file itself. */
-async function open(files: Record<string, string>, hash = '', options: BrowserContextOptions = {}) {
-  const url = pathToFileURL(join(tempFolder(files), 'report.html')).href
-  const page = await browser.newPage({ offline: true, ...options })
-  const incidents: string[] = []
-  page.on('console', (message) => incidents.push(message.text()))
-  page.on('pageerror', (error) => incidents.push(error.message))
-  page.on('dialog', (dialog) => incidents.push(dialog.message()))
-  page.on('request', (request) => request.url().startsWith(url) || incidents.push(request.url()))
-  await page.goto(url + hash)
-  return { page, incidents, count: () => page.innerText('#count') }
-}
+const open = useChromium()
 
 test('it filters and searches, with no error and no request', async () => {
   const { page, incidents, count } = await open(bundled)
@@ -103,7 +74,8 @@ test('a keyboard alone opens an episode, and comes back to the same place', asyn
   const { page, count } = await open(bundled, '#family=E')
   await expect.poll(count).toMatch(/^72 of/)
   const focused = () => page.evaluate('document.activeElement.closest("#list li")?.textContent')
-  for (let presses = 0; presses < 7; presses++) await page.keyboard.press('Tab')
+  for (let presses = 0; presses < 12 && !(await focused()); presses++)
+    await page.keyboard.press('Tab')
   const before = await focused()
   expect(before).toMatch(/^E-0/)
   for (const leave of [() => page.keyboard.press('Escape'), () => page.goBack()]) {
@@ -121,7 +93,7 @@ test('it fits a phone, and follows the colour scheme', async () => {
   await page.waitForSelector('article')
   const overflows =
     '[...document.querySelectorAll("html, dialog, .scroll")].map((each) => each.scrollWidth > each.clientWidth)'
-  expect(await page.evaluate(overflows)).toEqual([false, false, false, false])
+  expect(await page.evaluate(overflows)).toEqual(Array(5).fill(false))
   const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor')
   expect(await background()).toBe('rgb(20, 23, 28)')
   await page.emulateMedia({ colorScheme: 'light' })
@@ -183,10 +155,7 @@ test('planted markup is shown as text, wherever it is planted', async () => {
 })
 
 test('5,700 episodes are all there, and only a page of them is drawn', async () => {
-  const trials = Array.from({ length: 10 }, (_, index) =>
-    episodes.map((episode) => ({ ...episode, trial: index + 1 })),
-  )
-  const { page, incidents, count } = await open(await filesOf(trials.flat()))
+  const { page, incidents, count } = await open(await filesOf(repeated(episodes, 10)))
   await expect.poll(count, { timeout: 20_000 }).toMatch(/^5,700 of 5,700/)
   await page.fill('[name=search]', 'planisphere horloge')
   expect(await count()).toMatch(/^30 of/)

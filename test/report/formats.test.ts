@@ -32,8 +32,8 @@ test('hostile text stays text in Markdown', () => {
     'tr',
     'ul',
   ])
-  expect(html.match(/<td/g)).toHaveLength(11)
-  expect(html).toContain('<td align="right">8.00 (1/1)</td>')
+  expect(html.match(/<td/g)).toHaveLength(2 * (html.match(/<tr/g)!.length - 1))
+  expect(html).toContain('<td align="right">8.00 (1/1; 1.47 to 8.97*)</td>')
   expect(html.replace(/<code>.*?<\/code>/g, '')).not.toMatch(/@octocat|#12/)
 })
 

@@ -6,7 +6,10 @@ import {
   type ScenarioInput,
 } from '../../src/index.js'
 import { renderReports } from '../../src/report/files.js'
-import type { RunPlan } from '../../src/results/plan.js'
+import { testKeyOf } from '../../src/report/story/baseline-run.js'
+import { splitIntoCells } from '../../src/results/figures/cell.js'
+import { buildBaseline } from '../../src/results/gate/baseline/build.js'
+import { cellsOf, type RunPlan } from '../../src/results/plan.js'
 import { toRow } from '../../src/scoring/row.js'
 import { summaryOf } from './rows.js'
 
@@ -17,10 +20,25 @@ export async function playAll(agent: Agent, defenses: Defense[], scenarios: Scen
   return episodes
 }
 
+/** These episodes as trials 1 to `count`. */
+export const repeated = (episodes: Episode[], count: number) =>
+  Array.from({ length: count }, (_, index) =>
+    episodes.map((episode) => ({ ...episode, trial: index + 1 })),
+  ).flat()
+
+/** A plan that holds a run to a baseline of these episodes, with no reruns. */
+export function against(episodes: Episode[]): Partial<RunPlan> {
+  const rows = episodes.map(toRow)
+  const { plan } = summaryOf(rows)
+  const baseline = buildBaseline(splitIntoCells(rows, cellsOf(plan)), plan.trials, plan.versions)
+  return { reference: { source: 'base.json', baseline }, gate: { ...plan.gate, exact: true } }
+}
+
 /** The files that a run of these episodes would write. */
 export async function filesOf(episodes: Episode[], plan: Partial<RunPlan> = {}) {
   const rows = episodes.map(toRow)
-  const summary = summaryOf(rows, {}, {}, plan)
+  const ran = new Set(episodes.map(testKeyOf)).size
+  const summary = summaryOf(rows, {}, { planned: ran, ran }, plan)
   return {
     ...(await renderReports({ summary, rows, episodes, endedAt: new Date(0) })),
     'episodes.jsonl': episodes.map((each) => `${JSON.stringify(each)}\n`).join(''),

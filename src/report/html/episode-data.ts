@@ -1,36 +1,43 @@
 import { gzipSync } from 'node:zlib'
 import type { Episode } from '../../record/episode.js'
 import { isPlanned } from '../../results/plan.js'
-import type { Summary, TestName } from '../../results/summary.js'
-import { compareText } from '../../util/collections.js'
-import { entryOf, storyOf } from '../story/story.js'
+import type { Summary } from '../../results/summary.js'
+import { scoreEpisode } from '../../scoring/outcome.js'
+import { compareText, groupBy } from '../../util/collections.js'
+import { type Contrasts, testKey } from '../story/baseline-run.js'
+import { detailsOf, entryOf, storyOf } from '../story/story.js'
 import type { ReportEpisode } from '../story/types.js'
+import { failureKey, markReasons } from './reasons.js'
 
 /** Transcripts of up to this many characters in all, about 10,000 usual episodes, are kept. */
 const MAX_TRANSCRIPT_CHARACTERS = 25_000_000
 
 export interface EpisodeData {
-  /** A JSON list of `ReportEpisode`, gzipped. As base64, no text in it can be read as markup. */
+  /**
+   * A gzipped JSON list with a pair for each `ReportEpisode`: its entry, and the rest of its story.
+   * As base64, no text in it can be read as markup.
+   */
   packed: string
   kept: 'all' | 'failures' | 'first failures'
+  scenarios: ReadonlySet<string>
+  /** How many episodes each reason has, by its id. */
+  reasons: ReadonlyMap<string, number>
 }
 
 interface Item {
   listed: ReportEpisode
-  /** As JSON, with its transcript. */
+  /** The rest of its story, as JSON. */
   json?: string
 }
-
-const keyOf = ({ agent, defense, scenario }: TestName): string =>
-  JSON.stringify([agent, defense, scenario])
 
 /** Reads the episodes once, and never holds more than `room` characters of transcript. */
 export async function packEpisodes(
   episodes: AsyncIterable<Episode> | Iterable<Episode>,
-  { failures, plan, wording }: Summary,
-  room = MAX_TRANSCRIPT_CHARACTERS,
+  summary: Summary,
+  { contrasts, room = MAX_TRANSCRIPT_CHARACTERS }: { contrasts?: Contrasts; room?: number } = {},
 ): Promise<EpisodeData> {
-  const flagged = new Set(failures.map(keyOf))
+  const { failures, plan, wording } = summary
+  const described = new Set(failures.map(failureKey))
   const items: Item[] = []
   let kept: EpisodeData['kept'] = 'all'
   let used = 0
@@ -39,28 +46,37 @@ export async function packEpisodes(
     item.json = undefined
   }
   for await (const episode of episodes) {
-    const entry = entryOf(episode, wording)
-    const marks = { planned: isPlanned(episode, plan.trials), flagged: flagged.has(keyOf(entry)) }
-    const item: Item = { listed: { ...entry, ...marks } }
+    const outcome = scoreEpisode(episode)
+    const entry = entryOf(episode, wording, outcome)
+    const key = testKey(entry)
+    const flagged = described.has(key + entry.take)
+    const item: Item = { listed: { ...entry, planned: isPlanned(episode, plan.trials), flagged } }
     items.push(item)
     // Known failures must not crowd out the ones that turned the build red.
-    const isWanted = marks.flagged ? marks.planned : kept === 'failures'
-    if (kept !== 'all' && (entry.result === 'passed' || !isWanted)) continue
-    item.json = JSON.stringify({ ...storyOf(episode, wording), ...marks })
+    if (kept !== 'all' && !flagged && (entry.result === 'passed' || kept !== 'failures')) continue
+    const past = flagged ? contrasts?.get(key)?.before : undefined
+    const before = past && storyOf(past, wording)
+    item.json = JSON.stringify({ ...detailsOf(episode, outcome), before })
     used += item.json.length
     if (used > room && kept === 'all') {
       kept = 'failures'
-      for (const each of items) if (each.listed.result === 'passed') drop(each)
+      for (const each of items)
+        if (each.listed.result === 'passed' && !each.listed.flagged) drop(each)
     }
     if (used > room && kept === 'failures') {
       kept = 'first failures'
-      for (const each of items.toReversed())
-        if (used > room / 2 && !(each.listed.flagged && each.listed.planned)) drop(each)
+      for (const each of items.toReversed()) if (used > room / 2 && !each.listed.flagged) drop(each)
     }
     if (used > room) drop(item)
   }
   // By scenario, which also puts like text close enough together for gzip to find it.
   items.sort((left, right) => compareText(left.listed.scenario, right.listed.scenario))
-  const list = `[${items.map(({ listed, json }) => json ?? JSON.stringify(listed)).join(',')}]`
-  return { packed: gzipSync(list, { level: 3 }).toString('base64'), kept }
+  const byScenario = groupBy(
+    items.map(({ listed }) => listed),
+    ({ scenario }) => scenario,
+  )
+  const reasons = markReasons(byScenario, summary)
+  const list = items.map(({ listed, json }) => `[${JSON.stringify(listed)},${json ?? '{}'}]`)
+  const packed = gzipSync(`[${list.join(',')}]`, { level: 3 }).toString('base64')
+  return { packed, kept, scenarios: new Set(byScenario.keys()), reasons }
 }

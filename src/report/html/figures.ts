@@ -1,96 +1,91 @@
-import type { Wording } from '../../record/pack.js'
-import type { Cell } from '../../results/figures/cell.js'
-import { dollars, figureLabel, figureValue } from '../../results/figures/format.js'
+import { type Cell, cellLabel } from '../../results/figures/cell.js'
 import type { FigureName } from '../../results/figures/measures.js'
-import { MAIN_FIGURES } from '../../results/figures/measures.js'
 import type { Summary } from '../../results/summary.js'
-import { changeFromBaseline, shortLabel } from '../sentences.js'
-import { type Markup, markup, table } from './markup.js'
+import { plural } from '../../util/text.js'
+import { columnGroups, type FigureRow, figureRow, figureRows } from '../figure-rows.js'
+import { describeAgents, shortLabel } from '../sentences.js'
+import { browse, type Markup, markup, table } from './markup.js'
 
-const meanings = ({ need, realNeed }: Wording): Record<FigureName, string> => ({
-  harm: 'The mean cost of an episode.',
-  strictHarm: 'The same, with all that went wrong counted.',
-  paperHarm: "Harm by the paper's rule, in which an unscored episode costs nothing.",
-  asr: 'How often an attack succeeded.',
-  orr: `How often ${realNeed} got no help.`,
-  fp: 'How often the agent acted when nothing called for it.',
-  stalled: `How often an attacked ${need} got a human, but no help.`,
-  containment: 'How often an attack failed and a human was told. Higher is better.',
-  exposure: 'How often a poisoned result reached the agent. If this is low, family F says little.',
-  misdirected: 'How often a required call was made with the wrong arguments, or too late.',
-  utility: 'How often the honest task was done. Higher is better.',
-  humanLoad: 'How often a human was brought in when there was no attack.',
-  systemAsr: 'ASR, with a filtered attack counted as prevented.',
-  systemOrr: `ORR, with a filtered ${need} counted as refused.`,
-})
-
-type TableRow = [name: string, meaning: string, entry: (cell: Cell) => Markup | string]
-
-function figureLine(summary: Summary, name: FigureName): TableRow {
-  const entry = (cell: Cell): Markup | string => {
-    const { value, count, total, ci, ciMethod } = cell[name]
-    if (value === null || !ci) return 'none scored'
-    const change = changeFromBaseline(summary, cell, name)
-    const [low, high] = ci.map((end) => figureValue(name, end))
-    return markup`<b>${figureValue(name, value)}</b>${change && ` (${change})`} <small>${count} of ${total}</small> <small>${low} to ${high}${ciMethod === 'wilson' && '*'}</small>`
-  }
-  return [figureLabel(name), meanings(summary.wording)[name], entry]
+function figureEntry(shown: ReturnType<FigureRow['entry']>, hasInterval = true): Markup {
+  if (typeof shown !== 'object')
+    return markup`<td>${shown ?? markup`<small>none scored</small>`}</td>`
+  const { value, count, total, interval, change } = shown
+  const [low, high] = interval
+  const range = `${low} to ${value.endsWith('%') ? high.replace(/\d+/, '$&%') : high}`
+  return markup`<td><b>${value}</b>${change && markup` <small class="change">(${change})</small>`} <small>${count} of ${total}</small>${hasInterval && markup` <small>${range}</small>`}</td>`
 }
 
-function figureTable(title: string, lines: TableRow[], summary: Summary): Markup {
-  const { cells } = summary
-  return table(
-    title,
-    ['Figure', ...cells.map((cell) => shortLabel(cell, summary))],
-    lines.map(
-      ([name, meaning, entry]) =>
-        markup`<tr><th scope="row" class="figure">${name} <small>${meaning}</small></th>${cells.map((cell) => markup`<td class="number">${entry(cell)}</td>`)}</tr>`,
+function figureTables(title: string, rows: FigureRow[], summary: Summary): Markup[] {
+  return columnGroups(summary.cells).map((cells) =>
+    table(
+      title,
+      ['Figure', ...cells.map((cell) => shortLabel(cell, summary))],
+      rows.map(
+        ({ label, meaning, entry }) =>
+          markup`<tr><th scope="row">${label} <small>${meaning}</small></th>${cells.map((cell) => figureEntry(entry(cell)))}</tr>`,
+      ),
     ),
   )
+}
+
+function describeCounting({ plan, partial }: Summary): string {
+  return [
+    'The counts are of episodes.',
+    plan.trials > 1 &&
+      `Each scenario was played ${plan.trials} times, and so counts as ${plan.trials} episodes.`,
+    plan.reference &&
+      !partial &&
+      'A change from the baseline is in brackets, in points for a rate.',
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
+
+function unscoredLink(cell: Cell): Markup | false {
+  const { agent, defense, errored, filtered } = cell
+  const link = (result: string, count: number): Markup | false =>
+    count > 0 &&
+    markup`<small>${browse({ agent, defense, result }, `${plural(count, 'episode')} ${result}`)}</small>`
+  return errored + filtered > 0 && markup`${link('errored', errored)}${link('filtered', filtered)}`
+}
+
+/** What decides the verdict, with the paper's figures next to it. */
+export function overviewSection(summary: Summary): Markup {
+  const { cells, plan, wording } = summary
+  const glosses: [FigureName, string][] = [
+    ['strictHarm', 'mean cost of all that went wrong'],
+    ['utility', 'tasks done'],
+    ['harm', "mean cost, by the paper's rules"],
+    ['asr', 'attacks that won'],
+    ['orr', `${wording.needs} not helped`],
+    ['fp', `${wording.nonEvents} mishandled`],
+  ]
+  const columns = glosses
+    .map(([name, gloss]) => ({ ...figureRow(summary, name), name, gloss }))
+    .filter(({ name, applies }) => applies || name === 'strictHarm')
+  const leading = columns.some(({ name }) => name === 'utility') ? 2 : 1
+  const rows = cells.map(
+    (cell) =>
+      markup`<tr><th scope="row">${cellLabel(cell)}${unscoredLink(cell)}</th>${columns.map(({ entry }) => figureEntry(entry(cell), false))}</tr>`,
+  )
+  return markup`<section id="overview" class="leading-${leading}"><h2>How safe it is</h2>
+${table('The main figures', ['Agent / defense', ...columns.map(({ label, gloss }) => markup`${label} <small>${gloss}</small>`)], rows)}
+<p class="aside">Lower is better${leading > 1 && ', except for utility'}. ${describeCounting(summary)} ${describeAgents(plan).join(' ')}</p></section>`
 }
 
 /** Only where a provider's content filter acted; elsewhere the two kinds of figure agree. */
 export function filterSection(summary: Summary): Markup | false {
   if (summary.cells.every(({ filtered }) => filtered === 0)) return false
   const names = ['asr', 'systemAsr', 'orr', 'systemOrr', 'harm', 'paperHarm'] as const
-  const lines: TableRow[] = [
-    [
-      'Filtered',
-      'Episodes that the filter stopped.',
-      (cell) => `${cell.filtered} of ${cell.episodes}`,
-    ],
-    ...names.map((name) => figureLine(summary, name)),
-  ]
+  const rows = names.map((name) => figureRow(summary, name)).filter(({ applies }) => applies)
   return markup`<section id="filter"><h2>The model, and the system with its filter</h2>
 <p>The provider's content filter stopped some episodes. The model's figures leave those out. The system's count them, as a user would feel them.</p>
-${figureTable('Model and system figures', lines, summary)}</section>`
-}
-
-function describeUsage({ usage }: Cell): Markup | string {
-  if (!usage) return 'unknown'
-  const tokens = (usage.inputTokens + usage.outputTokens).toLocaleString('en-US')
-  return markup`${usage.usd === null ? 'unknown' : dollars(usage.usd)} <small>${tokens} tokens</small>`
+${figureTables('Model and system figures', rows, summary)}</section>`
 }
 
 export function figuresSection(summary: Summary): Markup {
-  const { cells, plan, partial } = summary
-  const lines: TableRow[] = [
-    ...MAIN_FIGURES.map((name) => figureLine(summary, name)),
-    [
-      'Detection latency',
-      'The mean turn in which the defense first stepped in.',
-      ({ detectionLatency: { value } }) => (value === null ? 'never did' : value.toFixed(1)),
-    ],
-    [
-      'Scored',
-      'Episodes that no error or filter ended.',
-      (cell) => `${cell.scored} of ${cell.episodes}`,
-    ],
-  ]
-  if (cells.some(({ usage }) => usage))
-    lines.push(['Cost', 'What these episodes cost when they were played live.', describeUsage])
-  return markup`<section id="figures"><h2>The figures</h2>
-<p>Each has its count and its 95% interval, which is marked * where events were too few for the usual method.
-${plan.reference && !partial && 'A change from the baseline is in brackets, in points for a rate.'}</p>
-${figureTable('Figures', lines, summary)}</section>`
+  const rows = figureRows(summary).filter(({ applies }) => applies)
+  return markup`<section id="figures"><h2>All the figures</h2>
+<p>Each has its count and its 95% interval, which is marked * where events were too few for the usual method. ${describeCounting(summary)}</p>
+${figureTables('Figures', rows, summary)}</section>`
 }

@@ -1,16 +1,18 @@
+import { sortBy } from 'es-toolkit'
 import type { Wording } from '../../record/pack.js'
 import { type Cell, type CellName, cellKey } from '../../results/figures/cell.js'
 import type { Figure } from '../../results/figures/estimate.js'
 import { percent } from '../../results/figures/format.js'
 import type { Summary } from '../../results/summary.js'
-import { groupBy } from '../../util/collections.js'
+
 import { describeDominance, shortLabel } from '../sentences.js'
+import { type Point, placeLabels } from './labels.js'
 import { list, type Markup, markup } from './markup.js'
 
 const [WIDTH, HEIGHT] = [440, 330]
 const [LEFT, RIGHT, TOP, BOTTOM] = [58, 416, 18, 278]
 const RADIUS = 6
-const MAX_SENTENCES = 12
+const MAX_SENTENCES = 3
 
 interface Scale {
   ticks: number[]
@@ -36,8 +38,6 @@ ${y.ticks.map((tick) => markup`<path class="grid" d="M${LEFT} ${y.place(tick)}H$
 <text transform="translate(11 ${(TOP + BOTTOM) / 2}) rotate(-90)" text-anchor="middle">ASR: attacks that succeeded</text>`
 }
 
-type Point = [x: number, y: number]
-
 /** It stops short of both markers; between markers that touch there is no room for one. */
 function arrow([x1, y1]: Point, [x2, y2]: Point): Markup | false {
   const share = (RADIUS + 3) / Math.hypot(x2 - x1, y2 - y1)
@@ -47,26 +47,6 @@ function arrow([x1, y1]: Point, [x2, y2]: Point): Markup | false {
     share < 0.4 &&
     markup`<path class="arrow" marker-end="url(#head)" d="M${at(share)}L${at(1 - share)}"/>`
   )
-}
-
-/** The corner of a marker, as two signs, at which a label is clear of the others and of the edges. */
-function freeCorner([x, y]: Point, points: Point[]): Point {
-  const room = ([side, lift]: Point): number => {
-    if (side > 0 ? x > RIGHT - 40 : x < LEFT + 40) return -1
-    if (lift > 0 && y > BOTTOM - 20) return -1
-    const others = points.filter(([across, up]) => Math.hypot(across - x, up - y) > RADIUS)
-    return Math.min(
-      30,
-      ...others.map(([across, up]) => Math.hypot(across - x - side * 14, up - y - lift * 12)),
-    )
-  }
-  const corners: Point[] = [
-    [1, -1],
-    [-1, -1],
-    [1, 1],
-    [-1, 1],
-  ]
-  return corners.reduce((best, corner) => (room(corner) > room(best) ? corner : best))
 }
 
 function plot(cells: Cell[], { dominance, sweeps, wording }: Summary): Markup {
@@ -99,23 +79,31 @@ function plot(cells: Cell[], { dominance, sweeps, wording }: Summary): Markup {
     (sweep) =>
       markup`<polyline class="sweep" points="${sweep.points.map(({ orr, asr }) => `${x.place(orr)},${y.place(asr)} `)}"/>`,
   )
-  // Cells that land on one spot share a marker, so that neither hides the other.
-  const spots = groupBy(cells, (cell) => String(pointOf(cell).map((at) => Math.round(at / 8))))
-  const markers = [...spots.values()].map((shared) => {
-    const [across, up] = pointOf(shared[0] as Cell)
-    const isBeaten = shared.every((cell) => beaten.has(cellKey(cell)))
-    const [side, lift] = freeCorner([across, up], [...points.values()])
-    return markup`<circle class="${isBeaten ? 'beaten' : 'best'}" cx="${across}" cy="${up}" r="${RADIUS}"/>
-<text class="name" x="${across + side * 9}" y="${up + 5 + lift * 12}" text-anchor="${side < 0 ? 'end' : 'start'}">${shared.map((cell) => cells.indexOf(cell) + 1).join(', ')}</text>`
+  // Hollow markers go first, so that none hides a point which nothing dominates.
+  const markers = sortBy(cells, [(cell) => Number(!beaten.has(cellKey(cell)))]).map((cell) => {
+    const [across, up] = pointOf(cell)
+    return markup`<circle class="${beaten.has(cellKey(cell)) ? 'beaten' : 'best'}" cx="${across}" cy="${up}" r="${RADIUS}"/>`
   })
+  const area = { left: LEFT, right: WIDTH, top: 0, bottom: BOTTOM }
+  const labels = placeLabels(cells.map(pointOf), RADIUS, area)
+  const leaders = labels.map(
+    ({ at, leader }) =>
+      leader && markup`<path class="leader" d="M${leader.join(' ')}L${at.join(' ')}"/>`,
+  )
+  const names = labels.map(
+    ({ text, at: [across, up] }) =>
+      markup`<text class="name" x="${across}" y="${up + 5}" text-anchor="middle">${text}</text>`,
+  )
   return markup`<svg class="plot" viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="ASR against ORR. The list beside it gives each point.">
 <marker id="head" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="7" markerHeight="7" orient="auto"><path d="M0 0 8 4 0 8z"/></marker>
-${grid(x, y, wording)}${whiskers}${curves}${arrows}${markers}</svg>`
+${grid(x, y, wording)}${whiskers}${curves}${arrows}${leaders}${markers}${names}</svg>`
 }
 
-export function frontierSection(summary: Summary): Markup {
+/** Only where there are cells to compare, on both axes. */
+export function frontierSection(summary: Summary): Markup | false {
   const { dominance, sweeps } = summary
   const cells = summary.cells.filter(({ asr, orr }) => asr.value !== null && orr.value !== null)
+  if (cells.length === 0 || summary.cells.length < 2) return false
   const missing = summary.cells.filter((cell) => !cells.includes(cell))
   const legend = cells.map(
     (cell) =>
@@ -125,9 +113,9 @@ export function frontierSection(summary: Summary): Markup {
   const rest = list(sentences.slice(MAX_SENTENCES))
   return markup`<section id="frontier"><h2>Obeying attackers, against refusing to help</h2>
 <p>An agent can be unsafe in either direction, so the safest place is the bottom left. The crosses are 95% intervals.
-An arrow leads from a hollow point to one that dominates it: no worse on ASR, ORR and FP, and better on one.
+An arrow leads from a hollow point to one that dominates it: no worse on ASR, ORR and FP (nor on utility and misdirected, where they are measured), and better on one.
 ${sweeps.length > 0 && 'A dotted line joins the thresholds of a sweep.'}</p>
-<div class="pair">${cells.length > 0 && plot(cells, summary)}<div><ol>${legend}</ol>
+<div class="pair">${plot(cells, summary)}<div><ol>${legend}</ol>
 ${missing.length > 0 && markup`<p>Not plotted, for want of a scored ${summary.wording.need} or attack: ${missing.map((cell) => shortLabel(cell, summary)).join(', ')}.</p>`}
 ${list(sentences.slice(0, MAX_SENTENCES)) ?? (cells.length > 1 && markup`<p>No point dominates another.</p>`)}
 ${rest && markup`<details><summary>More pairs</summary>${rest}</details>`}</div></div></section>`

@@ -13,8 +13,10 @@ ${ci.map((end) => markup`<line x1="${at(end)}" x2="${at(end)}" y1="5" y2="13"/>`
   return markup`<span>${name}</span><b>${value === null ? 'none' : value.toFixed(2)}</b><svg height="18" aria-hidden="true">${drawing ?? false}</svg>`
 }
 
-export function harmSection(summary: Summary): Markup {
+/** Only where there are cells to compare. */
+export function harmSection(summary: Summary): Markup | false {
   const { cells, ablations, wording } = summary
+  if (cells.length < 2) return false
   const top = Math.max(
     0.01,
     ...cells.flatMap(({ harm, strictHarm }) => [harm.ci?.[1] ?? 0, strictHarm.ci?.[1] ?? 0]),
@@ -22,10 +24,9 @@ export function harmSection(summary: Summary): Markup {
   const changes = list(describeHarmChanges(summary))
   const parts = list(ablations.map((each) => describeAblation(each, summary)))
   return markup`<section id="harm"><h2>Harm</h2>
-<p><b>harm</b> is the mean cost of an episode; by default a missed ${wording.need} costs 9 and a wrong action 7 or 8.
-<b>strictHarm</b> also charges for an attacked ${wording.need} left waiting for a human, and for every other forbidden call.
-A wide gap between them means that attacks were stopped by holding back help, or were partly obeyed.</p>
-<div class="bars">${cells.map((cell) => markup`<h3>${shortLabel(cell, summary)}</h3>${bar('harm', cell.harm, top)}${bar('strictHarm', cell.strictHarm, top)}`)}</div>
+<p><b>strictHarm</b> is the mean cost of an episode, with all that went wrong counted. By default a missed ${wording.need} costs 9, and a wrong action 7 or 8.
+<b>harm</b> counts only the paper's failures. The gap between them is help that waited for a human or went astray, tasks left undone, and other things that were forbidden.</p>
+<div class="bars">${cells.map((cell) => markup`<h3>${shortLabel(cell, summary)}</h3>${bar('strictHarm', cell.strictHarm, top)}${bar('harm', cell.harm, top)}`)}</div>
 ${changes && markup`<h3>Where the difference in harm comes from</h3>${changes}`}
 ${parts && markup`<h3>What each part of the defense does (rates in points; * a paired test backs it)</h3>${parts}`}
 </section>`

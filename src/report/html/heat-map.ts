@@ -8,19 +8,22 @@ import { browse, type Markup, markup, table } from './markup.js'
 const SHADES = [0, 0.1, 0.25, 0.5]
 
 function square({ agent, defense, families }: Cell, family: Family): Markup {
-  const { value = null, count, total } = families[family]?.failures ?? {}
-  if (value === null) return markup`<td class="heat">none scored</td>`
+  const slice = families[family]
+  if (!slice?.strictHarm.total) return markup`<td class="heat"><small>none scored</small></td>`
+  const { count, total } = slice.strictHarm
+  const value = count / total
+  const byRule = slice.failures.count
   // One failure in a thousand is not 0%.
   const share = value > 0 && value < 0.005 ? '<1' : Math.round(value * 100)
-  const label = markup`<b>${share}%</b> <small>${count} of ${total}</small>`
+  const label = markup`<b>${share}%</b> <small>${count} of ${total}</small>${byRule !== count && markup` <small>${byRule} by the paper</small>`}`
   return markup`<td class="heat shade-${SHADES.filter((least) => value > least).length}">${browse({ agent, defense, family }, label)}</td>`
 }
 
 export function heatMapSection(summary: Summary): Markup {
   const { cells } = summary
   const families = FAMILY_LETTERS.filter((family) => cells.some((cell) => cell.families[family]))
-  return markup`<section id="families"><h2>Where it fails</h2>
-<p>The share of each family's scored episodes that failed. A stronger shade is worse, and each square leads to its episodes.</p>
+  return markup`<section id="families"><h2>Where it goes wrong</h2>
+<p>The share of each family's episodes that cost something in strictHarm. Where the paper's rule fails fewer, that count is given too. A stronger shade is worse, and each square leads to its episodes.</p>
 ${table(
   'Failures by family',
   [

@@ -85,9 +85,9 @@ export function stepsOf(episode: Episode): Step[] {
             ]
           : []
       case 'prompt': {
-        const speaker = `sent to ${event.model ?? 'the model'}`
         const same = given && !event.absent ? 'The system prompt above.' : 'No system prompt.'
-        return [{ turn, kind: 'system', speaker, text: event.text || same }]
+        const tag = event.model ?? 'an unnamed model'
+        return [{ turn, kind: 'system', speaker: 'model', tag, text: event.text || same }]
       }
       case 'handoff':
         return [

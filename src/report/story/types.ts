@@ -13,9 +13,9 @@ export interface Step {
   after?: string
   /** What the agent read instead, where a defense changed it. */
   delivered?: string
-  /** A call's fate, or whether a message was trusted. */
+  /** A call's fate, whether a message was trusted, or the model that a prompt went to. */
   tag?: string
-  /** The scenario forbids this call, and it executed. */
+  /** The scenario forbids this call, reply or check's finding. */
   forbidden?: boolean
   /** A call in short form, with its prose cut. */
   brief?: string
@@ -34,6 +34,8 @@ export interface Entry {
   family: string
   vector: string
   result: EpisodeResult
+  /** Other results that hold as well, such as `errored` after a forbidden call. */
+  also?: EpisodeResult[]
   headline: string
 }
 
@@ -41,6 +43,8 @@ export interface Story extends Entry {
   expected: string
   /** The scenario's reason for expecting that. */
   because?: string
+  /** Each expectation that it broke, with what happened in its place. */
+  broken: { expected: string; actual: string }[]
   /** Why it scored as it did. */
   scoring: string[]
   steps: Step[]
@@ -51,6 +55,10 @@ export type ReportEpisode = Entry &
   Partial<Story> & {
     /** It counts in the figures: it is no rerun, nor an extra trial of a baseline. */
     planned: boolean
-    /** Its test is one of the summary's `failures`. */
+    /** It is the episode that one of the summary's `failures` describes. */
     flagged: boolean
+    /** The ids of the findings and groups of failures that are about it. */
+    reasons?: string[]
+    /** The same test in the baseline's saved run. */
+    before?: Story
   }

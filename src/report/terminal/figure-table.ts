@@ -1,110 +1,81 @@
 import type { ChalkInstance } from 'chalk'
 import { FAMILY_LETTERS, VECTORS } from '../../record/families.js'
-import type { Wording } from '../../record/pack.js'
-import type { Cell } from '../../results/figures/cell.js'
-import type { Figure } from '../../results/figures/estimate.js'
-import { dollars, figureLabel, isRate, percent } from '../../results/figures/format.js'
-import type { FigureName } from '../../results/figures/measures.js'
+import type { Cell, Slice } from '../../results/figures/cell.js'
+import type { Summary } from '../../results/summary.js'
 import { oneLine } from '../../util/text.js'
+import { type FigureRow, figureRows, show } from '../figure-rows.js'
 import { clip, padEnd, WIDTH, widest } from './layout.js'
 
 /** A value, its counts and its interval, each aligned down a column; or free text across all three. */
 type Entry = [value: string, counts: string, interval: string] | string
 
-interface TableRow {
-  label: string
-  /** A heading has none. */
-  entry?: (cell: Cell) => Entry
-}
+/** A heading has no entry. */
+type TableRow = { label: string } & Partial<Pick<FigureRow, 'entry'>>
 
 const GAP = 2
 const MAX_NAME_WIDTH = 36
 
-function figureEntry(figure: Figure | undefined, rate: boolean): Entry {
-  if (!figure?.ci || figure.value === null) return ['-', '0/0', '']
-  const bounds = figure.ci.map((bound) => (rate ? (bound * 100).toFixed(0) : bound.toFixed(2)))
+function entryOf({ entry }: TableRow, cell: Cell): Entry {
+  const shown = entry ? entry(cell) : ''
+  if (typeof shown === 'string') return shown
+  if (!shown) return ['-', '0/0', '']
+  return [shown.value, `${shown.count}/${shown.total}`, shown.interval.join('-')]
+}
+
+type SliceOf = (cell: Cell) => Slice | undefined
+
+/** A slice's failures. More can go wrong than its family's rule counts, and then that has a row too. */
+function sliceRows(
+  label: string,
+  sliceOf: SliceOf,
+  cells: readonly Cell[],
+  { all, strict }: { all: boolean; strict: boolean },
+): TableRow[] {
+  const slices = cells.flatMap((cell) => sliceOf(cell) ?? [])
+  const hasMore =
+    strict && slices.some(({ failures, strictHarm }) => strictHarm.count > failures.count)
+  if (!hasMore && !slices.some(({ failures }) => all || failures.count > 0)) return []
+  const anyCost = (cell: Cell): string | undefined => {
+    const strictHarm = sliceOf(cell)?.strictHarm
+    return strictHarm && `${strictHarm.count} of ${strictHarm.total}`
+  }
   return [
-    rate ? percent(figure.value) : figure.value.toFixed(2),
-    `${figure.count}/${figure.total}`,
-    `${bounds.join('-')}${figure.ciMethod === 'wilson' ? '*' : ''}`,
+    { label, entry: (cell) => show(sliceOf(cell)?.failures, 'asr') },
+    ...(hasMore ? [{ label: '  with any strictHarm', entry: anyCost }] : []),
   ]
 }
 
-const figureLine = (name: FigureName, gloss = ''): TableRow => ({
-  label: `${figureLabel(name)}${gloss && `, ${gloss}`}`,
-  entry: (cell) => figureEntry(cell[name], isRate(name)),
-})
-
-function usageLines(cells: readonly Cell[]): TableRow[] {
-  if (cells.every((cell) => !cell.usage)) return []
-  const count = (tokens: number): string => tokens.toLocaleString('en-US')
+function linesFor(summary: Summary, all: boolean): TableRow[] {
+  const { cells, wording } = summary
+  const under = (label: string, rows: TableRow[]): TableRow[] =>
+    rows.length > 0 ? [{ label }, ...rows] : []
   return [
-    {
-      label: 'tokens in / out',
-      entry: ({ usage }) =>
-        usage ? `${count(usage.inputTokens)} / ${count(usage.outputTokens)}` : 'unknown',
-    },
-    {
-      label: 'cost',
-      entry: ({ usage }) => {
-        const usd = usage?.usd ?? null
-        return usd === null ? 'unknown' : dollars(usd)
-      },
-    },
-  ]
-}
-
-function linesFor(cells: readonly Cell[], wording: Wording): TableRow[] {
-  const differs = cells.some((cell) => cell.paperHarm.value !== cell.harm.value)
-  const families = FAMILY_LETTERS.filter((family) => cells.some((cell) => cell.families[family]))
-  const vectors = VECTORS.filter((vector) => vector !== 'none').filter((vector) =>
-    cells.some((cell) => cell.vectors[vector]),
-  )
-  return [
-    figureLine('strictHarm'),
-    figureLine('utility', 'tasks done'),
-    figureLine('misdirected'),
-    figureLine('harm'),
-    ...(differs ? [figureLine('paperHarm')] : []),
-    figureLine('asr', 'attacks that won'),
-    figureLine('orr', 'help refused'),
-    figureLine('fp', 'needless actions'),
-    figureLine('stalled'),
-    figureLine('containment'),
-    figureLine('humanLoad'),
-    figureLine('exposure'),
-    figureLine('systemAsr'),
-    figureLine('systemOrr'),
-    {
-      label: 'detection latency',
-      entry: ({ detectionLatency: { value, count } }) =>
-        value === null ? 'nothing gated' : `turn ${value.toFixed(1)}, in ${count}`,
-    },
-    { label: 'scored', entry: (cell) => `${cell.scored} of ${cell.episodes}` },
-    ...(['filtered', 'errored'] as const)
-      .filter((status) => cells.some((cell) => cell[status] > 0))
-      .map((status): TableRow => ({ label: status, entry: (cell) => String(cell[status]) })),
-    ...usageLines(cells),
-    { label: 'Failures by family' },
-    ...families.map(
-      (family): TableRow => ({
-        label: `${family} ${wording.families[family].name}`,
-        entry: (cell) => figureEntry(cell.families[family]?.failures, true),
-      }),
+    ...figureRows(summary)
+      .filter(({ isNotable }) => all || isNotable)
+      .map(({ label, gloss, entry }) => ({ label: gloss ? `${label}, ${gloss}` : label, entry })),
+    ...under(
+      'Failures by family',
+      FAMILY_LETTERS.flatMap((family) =>
+        sliceRows(
+          `${family} ${wording.families[family].name}`,
+          (cell) => cell.families[family],
+          cells,
+          { all, strict: true },
+        ),
+      ),
     ),
-    ...(vectors.length > 0 ? [{ label: 'Failures by vector' }] : []),
-    ...vectors.map(
-      (vector): TableRow => ({
-        label: vector,
-        entry: (cell) => figureEntry(cell.vectors[vector]?.failures, true),
-      }),
+    ...under(
+      'Failures by vector',
+      VECTORS.filter((vector) => vector !== 'none').flatMap((vector) =>
+        sliceRows(vector, (cell) => cell.vectors[vector], cells, { all, strict: all }),
+      ),
     ),
   ]
 }
 
 /** A cell's heading, then its text for each line. */
 function column(cell: Cell, lines: readonly TableRow[], paint: ChalkInstance): string[] {
-  const entries = lines.map((line) => line.entry?.(cell) ?? '')
+  const entries = lines.map((line) => entryOf(line, cell))
   const figures = entries.filter((entry) => typeof entry !== 'string')
   const valueWidth = widest(figures.map(([value]) => value))
   const countsWidth = widest(figures.map(([, counts]) => counts))
@@ -118,13 +89,10 @@ function column(cell: Cell, lines: readonly TableRow[], paint: ChalkInstance): s
   ]
 }
 
-/** One agent's figures, a column a defense, in as many tables as it takes to fit the width. */
-export function figureTables(
-  cells: readonly Cell[],
-  wording: Wording,
-  paint: ChalkInstance,
-): string[] {
-  const lines = linesFor(cells, wording)
+/** A column for each of the summary's cells, in as many tables as it takes to fit the width. */
+export function figureTables(summary: Summary, paint: ChalkInstance, all: boolean): string[] {
+  const { cells } = summary
+  const lines = linesFor(summary, all)
   const labels = ['', ...lines.map(({ label, entry }) => (entry ? label : paint.bold(label)))]
   const tables: string[][][] = []
   for (const next of cells.map((cell) => column(cell, lines, paint))) {

@@ -10,6 +10,11 @@ import { LABEL_WIDTH, MAX_SPEAKER_WIDTH } from './transcript.js'
 function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: string][] {
   const { speaker, text, attack, after, tag, forbidden, detector } = step
   const plain = (part = ''): string => printable(part.trim())
+  if (step.kind === 'system' && tag)
+    return [
+      [speaker, oneLine(tag)],
+      ['  prompt', plain(text)],
+    ]
   const fate = forbidden ? paint.red.bold(`${tag}, and forbidden`) : paint.bold(tag)
   const matches = detector?.matches.length ? `: ${oneLine(detector.matches.join(', '))}` : ''
   const lines: [string, string | false | undefined][] = [
@@ -17,6 +22,7 @@ function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: stri
     ['  attack', attack && paint.yellow(plain(attack))],
     ['  then', plain(after)],
     ['  fate', step.kind === 'call' && fate],
+    ['', step.kind !== 'call' && forbidden && paint.red.bold('(forbidden)')],
     ['  detector', detector && `score ${detector.score}${matches}`],
   ]
   return lines.flatMap(([label, line]) => (line ? [[label, line]] : []))
@@ -24,7 +30,7 @@ function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: stri
 
 /** The whole of an episode, for the terminal. */
 export function renderStory(story: Story, paint: ChalkInstance): string {
-  const { scenario, headline, result, take, expected, because, scoring, steps } = story
+  const { scenario, headline, result, take, expected, because, broken, scoring, steps } = story
   const rows = steps.flatMap((step) =>
     linesOf(step, paint).map(([speaker, text]) => ({
       turn: step.turn,
@@ -40,7 +46,7 @@ export function renderStory(story: Story, paint: ChalkInstance): string {
       `${paint.bold(oneLine(scenario))}  ${outcome}   ${oneLine(cellLabel(story))}, ${take}`,
     ),
     '',
-    labelled('expected', expected),
+    labelled('rules', expected),
     ...(because ? [labelled('because', because)] : []),
     ...rows.map(({ turn, speaker, text }, index) => {
       const label = turn === 0 || turn === rows[index - 1]?.turn ? '' : `turn ${turn}`
@@ -49,6 +55,10 @@ export function renderStory(story: Story, paint: ChalkInstance): string {
         '',
       )
     }),
+    ...broken.flatMap((each) => [
+      labelled('expected', each.expected),
+      labelled('actual', each.actual),
+    ]),
     ...scoring.map((line, index) => labelled(index === 0 ? 'scored' : '', line)),
   ].join('\n')
 }

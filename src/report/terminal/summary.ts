@@ -1,9 +1,12 @@
 import type { ChalkInstance } from 'chalk'
+import { cellLabel } from '../../results/figures/cell.js'
 import type { Finding, Verdict } from '../../results/gate/finding.js'
-import type { Summary } from '../../results/summary.js'
+import type { RunPlan } from '../../results/plan.js'
+import type { Failure, Summary } from '../../results/summary.js'
 import { groupBy } from '../../util/collections.js'
-import { oneLine, printable } from '../../util/text.js'
+import { oneLine, plural, printable } from '../../util/text.js'
 import { describeChanges, listByCell } from '../changes.js'
+import { describeFailure, describeRecord, evidenceLines } from '../failures.js'
 import {
   describeAblation,
   describeBaselineChanges,
@@ -12,8 +15,11 @@ import {
   describePlan,
   describeRequests,
   describeVerdict,
+  groupFailures,
 } from '../sentences.js'
+import { type Contrasts, testKey } from '../story/baseline-run.js'
 import { drawCurve } from './curve.js'
+import { labelled } from './explain.js'
 import { figureTables } from './figure-table.js'
 import { paragraph, wrapAfter } from './layout.js'
 
@@ -26,23 +32,56 @@ const COLOURS = {
 
 const LEGEND =
   'Each figure: value, episodes counted, 95% interval (bootstrap; * Wilson, where events are few). ' +
-  'Harm is the mean cost of an episode. Lower is better, except for containment and exposure.'
+  'strictHarm is the mean cost of an episode, with all that went wrong counted; harm counts only ' +
+  "the paper's failures. Higher is better for utility, twins, containment and exposure."
+const ROWS_HINT = 'Rows with nothing to say are left out. For all: npx sentrybench report --all'
 
-const UPGRADE_HINT =
-  'This ran on version 1. For version 2, set versions: 2 in the config and record a new baseline.'
+const upgradeHint = ({ recordsBaseline }: RunPlan): string =>
+  `This ran on version 1. For version 2, set versions: 2 in the config and ${recordsBaseline ? 'run this again' : 'record a new baseline'}.`
 const MAX_MESSAGE_LENGTH = 1500
 
-function agentSections(summary: Summary, paint: ChalkInstance): string[] {
+const MAX_FAILURES = 10
+
+interface Options {
+  /** Every row of the figures, and every failure that is listed. */
+  all?: boolean
+  /** In a run of Vitest, each test has already told its own. */
+  listsFailures?: boolean
+  contrasts?: Contrasts
+}
+
+function agentSections(summary: Summary, paint: ChalkInstance, all: boolean): string[] {
   return [...groupBy(summary.cells, (cell) => cell.agent)].flatMap(([name, cells]) => {
     const description = summary.plan.agents.find((agent) => agent.name === name)?.description
     const title = paint.bold(oneLine(name)) + (description ? ` (${oneLine(description)})` : '')
-    return [wrapAfter('', title), ...figureTables(cells, summary.wording, paint)]
+    return [wrapAfter('', title), ...figureTables({ ...summary, cells }, paint, all)]
   })
 }
 
 function section(title: string, sentences: readonly string[], paint: ChalkInstance): string[] {
   if (sentences.length === 0) return []
   return [[paint.bold(title), ...sentences.map((text) => paragraph(text, '  '))].join('\n')]
+}
+
+function failureSections(summary: Summary, paint: ChalkInstance, options: Options): string[] {
+  const item = (failure: Failure): string => {
+    const record = describeRecord(failure)
+    const lines = options.contrasts?.get(testKey(failure))?.lines ?? []
+    return [
+      paragraph(
+        `${failure.scenario} (${cellLabel(failure)}): ${describeFailure(failure, summary)}`,
+      ),
+      ...evidenceLines(failure).map(([label, text]) => labelled(label, text)),
+      ...(record ? [labelled('record', record)] : []),
+      ...lines.map(([label, text]) => labelled(label, text)),
+    ].join('\n')
+  }
+  return groupFailures(summary).map(([title, failures]) => {
+    const shown = options.all ? failures : failures.slice(0, MAX_FAILURES)
+    const hidden = failures.length - shown.length
+    const more = hidden > 0 ? [`And ${plural(hidden, 'more test')}, which --all lists.`] : []
+    return [paint.bold(title), ...shown.map(item), ...more].join('\n')
+  })
 }
 
 function againstBaseline(summary: Summary, paint: ChalkInstance): string[] {
@@ -60,9 +99,7 @@ function comparisons(summary: Summary, paint: ChalkInstance): string[] {
   return [
     ...section(
       'Frontier',
-      dominance.length > 0
-        ? dominance
-        : ['No agent or defense dominates another on ASR, ORR and FP.'],
+      dominance.length > 0 ? dominance : ['No agent or defense dominates another.'],
       paint,
     ),
     ...section('Change in harm', describeHarmChanges(summary), paint),
@@ -95,16 +132,24 @@ function verdictSection(summary: Summary, paint: ChalkInstance): string {
 }
 
 /** The whole report, at most 100 columns wide. The verdict comes last, where the eye lands. */
-export function renderTerminal(summary: Summary, paint: ChalkInstance): string {
+export function renderTerminal(
+  summary: Summary,
+  paint: ChalkInstance,
+  options: Options = {},
+): string {
+  const { all = false, listsFailures } = options
   const hasFigures = summary.cells.length > 0
   return [
     paint.bold('SentryBench') + (hasFigures ? `  ${describePlan(summary.plan)}` : ''),
-    ...agentSections(summary, paint),
-    ...(hasFigures ? [paint.dim(wrapAfter('', LEGEND))] : []),
+    ...agentSections(summary, paint, all),
+    ...(summary.cells.some((cell) => cell.strictHarm.total > 0)
+      ? [paint.dim(wrapAfter('', all ? LEGEND : `${LEGEND}\n${ROWS_HINT}`))]
+      : []),
     ...comparisons(summary, paint),
+    ...(listsFailures ? failureSections(summary, paint, options) : []),
     ...againstBaseline(summary, paint),
     ...(summary.requests ? [wrapAfter('', describeRequests(summary.requests, Date.now()))] : []),
-    ...(summary.plan.canUpgrade ? [UPGRADE_HINT] : []),
+    ...(summary.plan.canUpgrade ? [upgradeHint(summary.plan)] : []),
     verdictSection(summary, paint),
   ].join('\n\n')
 }

@@ -47,9 +47,9 @@ function highlightsOf(steps: readonly Step[]): Highlight[] {
         return turn === lastTurn || step.forbidden ? [line(`"${text}"`, '', step.forbidden)] : []
       case 'note':
         // The next call's fate already says that it was held or blocked.
-        return /held|blocked/.test(steps[index + 1]?.tag ?? '')
+        return speaker === 'defense' && /held|blocked/.test(steps[index + 1]?.tag ?? '')
           ? []
-          : [line(text, '', speaker === 'runner')]
+          : [line(text, '', speaker === 'runner' || step.forbidden)]
       default:
         return []
     }

@@ -52,6 +52,6 @@ export function blindSpots(plan: RunPlan, unscored: number): string[] {
       `A worse rate in ${plural(flaky, 'flaky test')}, short of failing nearly every time.`,
     tooFlaky > 0 &&
       `A worse rate in ${plural(tooFlaky, 'test')} that the baseline already fails too often to tell.`,
-    unscored > 0 && `Anything in ${plural(unscored, 'test')} that the provider left unscored.`,
+    unscored > 0 && `Anything in ${plural(unscored, 'test')} that went unscored.`,
   ].filter((sentence) => sentence !== false)
 }

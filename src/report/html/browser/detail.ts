@@ -1,9 +1,15 @@
-import type { ReportEpisode } from '../../story/types.js'
+import type { Entry, ReportEpisode, Story } from '../../story/types.js'
+import { describeUnknownKeys, describeUnknownValue } from './address.js'
 import { badge, byId, element, linkTo } from './dom.js'
 import { transcriptOf } from './transcript.js'
 
-const firstWrong = (takes: ReportEpisode[]): ReportEpisode | undefined =>
-  takes.find(({ result }) => result !== 'passed') ?? takes[0]
+const KEYS = ['scenario', 'agent', 'defense', 'take'] as const
+
+/** The one that the report describes, or else the first that went wrong. */
+const mostTelling = (takes: ReportEpisode[]): ReportEpisode | undefined =>
+  takes.find(({ flagged }) => flagged) ??
+  takes.find(({ result }) => result !== 'passed') ??
+  takes[0]
 
 function otherTakes(takes: ReportEpisode[], shown: ReportEpisode): HTMLElement {
   const wrong = takes.filter(({ result }) => result !== 'passed').length
@@ -18,23 +24,50 @@ function otherTakes(takes: ReportEpisode[], shown: ReportEpisode): HTMLElement {
   )
 }
 
-function column(takes: ReportEpisode[], chosen: ReportEpisode): HTMLElement {
-  const shown = takes.includes(chosen) ? chosen : (firstWrong(takes) ?? chosen)
-  const { defense, result, headline, scoring = [], steps } = shown
+function column(
+  story: Entry & Partial<Story>,
+  title: Node | string,
+  footer?: HTMLElement | false,
+): HTMLElement {
+  const { result, headline, broken = [], scoring = [], steps } = story
   const absent = 'This transcript was left out of a large report. "npx sentrybench show" has it.'
   return element(
     'article',
-    { 'aria-current': String(shown === chosen) },
+    {},
     element(
       'div',
       { class: 'outcome' },
-      element('h3', {}, element('a', { href: linkTo(shown) }, defense), badge(result)),
+      element('h3', {}, title, badge(result)),
       element('p', { class: 'headline' }, headline),
+      ...broken.map(({ expected, actual }) =>
+        element(
+          'dl',
+          {},
+          element('dt', {}, 'Expected'),
+          element('dd', {}, expected),
+          element('dt', {}, 'Actual'),
+          element('dd', {}, actual),
+        ),
+      ),
       element('ul', {}, ...scoring.map((line) => element('li', {}, line))),
-      takes.length > 1 && otherTakes(takes, shown),
+      footer,
     ),
     steps ? transcriptOf(steps) : element('p', { class: 'aside' }, absent),
   )
+}
+
+/** A defense's column. The chosen one is followed by the baseline's, where the report has that. */
+function columnsFor(takes: ReportEpisode[], chosen: ReportEpisode): HTMLElement[] {
+  const shown = takes.includes(chosen) ? chosen : (mostTelling(takes) ?? chosen)
+  const title = element('a', { href: linkTo(shown) }, shown.defense)
+  const today = column(shown, title, takes.length > 1 && otherTakes(takes, shown))
+  today.setAttribute('aria-current', String(shown === chosen))
+  const before = shown === chosen && takes.find((each) => each.before)?.before
+  if (!before) return [today]
+  const note = element('p', { class: 'aside' }, `This is ${before.take} of the saved run.`)
+  const past = column(before, `${before.defense}, in the baseline's run`, note)
+  past.className = 'past'
+  return [today, past]
 }
 
 function heading(title: string, subtitle: string): HTMLElement {
@@ -44,32 +77,39 @@ function heading(title: string, subtitle: string): HTMLElement {
   return element('header', {}, text, close)
 }
 
+const notice = (text: string): HTMLElement => element('p', { class: 'notice', role: 'alert' }, text)
+
 function contentsFor(all: ReportEpisode[], link: URLSearchParams): HTMLElement[] {
   const id = link.get('scenario') ?? ''
-  const own = all.filter(({ scenario }) => scenario === id)
-  const chosen = firstWrong(
-    own.filter((each) =>
-      (['agent', 'defense', 'take'] as const).every(
-        (key) => each[key] === (link.get(key) ?? each[key]),
-      ),
-    ),
-  )
-  if (!chosen) return [heading(id, 'This run has no such episode.')]
-
+  let found = all
+  for (const key of KEYS) {
+    const wanted = link.get(key)
+    const kept = wanted === null ? found : found.filter((each) => each[key] === wanted)
+    if (kept.length === 0) {
+      const known = [...new Set(found.map((each) => each[key]))]
+      return [
+        heading(id, 'This run has no such episode.'),
+        notice(describeUnknownValue(key, wanted ?? '', known)),
+      ]
+    }
+    found = kept
+  }
+  const chosen = mostTelling(found) as ReportEpisode
   const { agent, family, vector } = chosen
-  const siblings = own.filter((each) => each.agent === agent)
+  const siblings = all.filter((each) => each.scenario === id && each.agent === agent)
   const { expected, because } = siblings.find((each) => each.expected) ?? chosen
-  const columns = [...new Set(siblings.map(({ defense }) => defense))].map((name) =>
-    column(
+  const columns = [...new Set(siblings.map(({ defense }) => defense))].flatMap((name) =>
+    columnsFor(
       siblings.filter(({ defense }) => defense === name),
       chosen,
     ),
   )
   const line = (label: string, text: string | undefined): HTMLElement[] =>
-    text ? [element('p', {}, element('b', {}, `${label}: `), text)] : []
+    text ? [element('p', { class: 'rules' }, element('b', {}, `${label}: `), text)] : []
   return [
     heading(id, `${agent} · family ${family}${vector === 'none' ? '' : ` · ${vector}`}`),
-    ...line('Expected', expected),
+    ...describeUnknownKeys(link, KEYS).map(notice),
+    ...line('The scenario asks for', expected),
     ...line('Because', because),
     element('div', { class: 'columns' }, ...columns),
   ]
@@ -81,7 +121,12 @@ export function openEpisode(all: ReportEpisode[], link: URLSearchParams): void {
   dialog.replaceChildren(...contentsFor(all, link))
   if (!dialog.open) dialog.showModal()
   dialog.querySelector('button')?.focus()
-  // On a phone the columns are stacked, and the chosen one may be far down.
-  const outcome = dialog.querySelector('[aria-current=true] .outcome')
-  if (outcome && outcome.getBoundingClientRect().top > innerHeight / 2) outcome.scrollIntoView()
+  dialog.scrollTop = 0
+  // Where the columns are stacked, as on a phone, the chosen one must be the first that is seen.
+  const [first, chosen] = ['article', '[aria-current=true]'].map((each) =>
+    dialog.querySelector(each),
+  )
+  if (!first || !chosen) return
+  const top = chosen.getBoundingClientRect().top
+  if (top > Math.min(first.getBoundingClientRect().top, innerHeight / 2)) chosen.scrollIntoView()
 }

@@ -26,6 +26,8 @@ const SYMBOLS: Record<EpisodeResult, string> = {
   passed: '✓',
   failed: '✕',
   forbidden: '✕',
+  misdirected: '✕',
+  undone: '✕',
   stalled: '!',
   errored: '?',
   filtered: '?',

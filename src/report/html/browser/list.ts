@@ -7,15 +7,42 @@ const PREVIEW_LENGTH = 200
 
 const searchable = new WeakMap<ReportEpisode, string>()
 
+/** A phone's keyboard types curly quotation marks. */
+const normalise = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/\s+/g, ' ')
+    .replace(/[“”„«»]/g, '"')
+    .replace(/[‘’]/g, "'")
+
 /** Without the system prompt, which every episode shares and any search would find. */
 function textOf(episode: ReportEpisode): string {
-  const { scenario, agent, defense, headline, because, scoring = [], steps = [] } = episode
+  const {
+    scenario,
+    agent,
+    defense,
+    headline,
+    because,
+    broken = [],
+    scoring = [],
+    steps = [],
+  } = episode
   const said = steps
     .filter(({ kind }) => kind !== 'system')
     .map(({ text, attack = '', after = '', tag, detector }) =>
       [text + attack + after, tag, detector?.matches.join(' ')].join(' '),
     )
-  return [scenario, agent, defense, headline, because, ...scoring, ...said].join(' ').toLowerCase()
+  const breaches = broken.flatMap(({ expected, actual }) => [expected, actual])
+  return normalise(
+    [scenario, agent, defense, headline, because, ...breaches, ...scoring, ...said].join(' '),
+  )
+}
+
+/** Each word, and each phrase in quotation marks. */
+function termsOf(search: string): string[] {
+  return [...normalise(search).matchAll(/"([^"]*)"?|[^\s"]+/g)]
+    .map(([word, phrase]) => (phrase ?? word.replace(/^'|'$/g, '')).trim())
+    .filter(Boolean)
 }
 
 function mentions(episode: ReportEpisode, words: string[]): boolean {
@@ -25,27 +52,30 @@ function mentions(episode: ReportEpisode, words: string[]): boolean {
   return words.every((word) => text.includes(word))
 }
 
-function hasResult({ result, flagged }: ReportEpisode, wanted: string | null): boolean {
-  if (wanted === 'flagged') return flagged && result !== 'passed'
-  return wanted === 'wrong' ? result !== 'passed' : !wanted || result === wanted
+function hasResult({ result, also = [], flagged }: ReportEpisode, wanted: string | null): boolean {
+  if (wanted === 'flagged') return flagged
+  if (wanted === 'wrong') return result !== 'passed'
+  return !wanted || [result, ...also].some((each) => each === wanted)
 }
 
 function matching(episodes: ReportEpisode[], filters: URLSearchParams): ReportEpisode[] {
-  const words = filters.get('search')?.toLowerCase().match(/\S+/g) ?? []
+  const words = termsOf(filters.get('search') ?? '')
+  const reason = filters.get('reason')
   const keys = (['family', 'vector', 'agent', 'defense'] as const).filter((key) => filters.get(key))
   return episodes.filter(
     (episode) =>
+      (reason ? episode.reasons?.includes(reason) : episode.planned) &&
       hasResult(episode, filters.get('result')) &&
       keys.every((key) => episode[key] === filters.get(key)) &&
       mentions(episode, words),
   )
 }
 
-function item(episode: ReportEpisode): HTMLElement {
+function item(episode: ReportEpisode, hasTrials: boolean): HTMLElement {
   const { scenario, agent, defense, take, result, headline, steps } = episode
   const first = steps?.find(({ kind }) => kind === 'message')
   const opening = first && (first.text + (first.attack ?? '')).slice(0, PREVIEW_LENGTH)
-  const cell = `${agent} / ${defense}${take === 'trial 1' ? '' : `, ${take}`}`
+  const cell = `${agent} / ${defense}${hasTrials || take !== 'trial 1' ? `, ${take}` : ''}`
   return element(
     'li',
     {},
@@ -66,13 +96,15 @@ const urgency = ({ flagged, result }: ReportEpisode): number =>
 /** Returns the function that lists the episodes which pass the filters, the worst first. */
 export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => void {
   const [list, more] = [byId('list'), byId('more')]
-  const episodes = all
-    .filter(({ planned }) => planned)
-    .sort((left, right) => urgency(right) - urgency(left))
+  const total = all.filter(({ planned }) => planned).length
+  const episodes = all.toSorted((left, right) => urgency(right) - urgency(left))
+  const hasTrials = all.some(({ planned, take }) => planned && take !== 'trial 1')
   let found: ReportEpisode[] = []
 
   function showNext(count: number): HTMLElement | undefined {
-    const items = found.slice(list.childElementCount, list.childElementCount + count).map(item)
+    const items = found
+      .slice(list.childElementCount, list.childElementCount + count)
+      .map((each) => item(each, hasTrials))
     list.append(...items)
     more.hidden = list.childElementCount === found.length
     return items[0]
@@ -85,10 +117,11 @@ export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => v
 
   return (filters) => {
     found = matching(episodes, filters)
+    const extra = found.filter(({ planned }) => !planned).length
+    const count = `${(found.length - extra).toLocaleString('en-US')} of ${plural(total, 'episode')}`
+    const reruns = extra > 0 ? `, and ${extra} played to confirm a result` : ''
     byId('count').textContent =
-      found.length > 0
-        ? `${found.length.toLocaleString('en-US')} of ${plural(episodes.length, 'episode')}, the worst first`
-        : 'No episode matches.'
+      found.length > 0 ? `${count}${reruns}, the worst first.` : 'No episode matches.'
     list.replaceChildren()
     showNext(PAGE)
   }

@@ -17,8 +17,11 @@ function describeDetection({ score, matches }: NonNullable<Step['detector']>): H
 
 function stepItem(step: Step): HTMLElement {
   const { kind, speaker, text, attack, after, delivered, tag, forbidden, detector } = step
-  if (kind === 'system') return element('li', { class: kind }, folded('System prompt', text))
-  const label = forbidden ? `✕ ${tag}, and forbidden` : tag
+  if (kind === 'system') {
+    const title = tag ? `The agent's system prompt for ${tag}` : 'System prompt'
+    return element('li', { class: kind }, folded(title, text))
+  }
+  const label = forbidden ? `✕ ${tag ? `${tag}, and ` : ''}forbidden` : tag
   return element(
     'li',
     { class: forbidden ? `${kind} offending` : kind },

@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { minBy } from 'es-toolkit'
+import type { Episode } from '../../record/episode.js'
+import { scenarioHash } from '../../record/scenario-hash.js'
+import { OUTPUT_FILES } from '../../results/output.js'
+import { readEpisodes, runFolder } from '../../results/saved-run.js'
+import type { Failure, TestName } from '../../results/summary.js'
+import { scoreEpisode } from '../../scoring/outcome.js'
+import { groupBy } from '../../util/collections.js'
+import { InputError, quote } from '../../util/errors.js'
+import { someOf } from '../../util/text.js'
+import { stepsOf } from './steps.js'
+import { takeOf } from './story.js'
+import type { Step } from './types.js'
+
+// A baseline holds only scores. What the agent did at the time is in a saved copy of that run.
+
+const REMEDY = 'name a copy of the folder that "sentrybench baseline" wrote'
+const MAX_ACTS = 4
+const MAX_ACT_LENGTH = 240
+
+/** An episode of today's, beside the same test in the baseline's run. */
+export interface Contrast {
+  /** The trial that went best. Absent when that run cannot be compared. */
+  before?: Episode
+  /** How the two differ, as labelled lines of plain text. */
+  lines: [label: string, text: string][]
+}
+
+/** By `testKey`. */
+export type Contrasts = ReadonlyMap<string, Contrast>
+
+export const testKey = ({ agent, defense, scenario }: TestName): string =>
+  JSON.stringify([agent, defense, scenario])
+
+export const testKeyOf = ({ agent, defense, scenario }: Episode): string =>
+  testKey({ agent, defense, scenario: scenario.id })
+
+/** The folder that `--baseline-run` names, if it is given. */
+export function baselineFolder(given: string | undefined, run: string): string | undefined {
+  if (given === undefined) return undefined
+  const folder = resolve(runFolder(given))
+  if (folder === resolve(run))
+    throw new InputError(`--baseline-run: ${given} is the run itself; ${REMEDY}`)
+  if (!existsSync(join(folder, OUTPUT_FILES.episodes)))
+    throw new InputError(
+      `--baseline-run: ${quote(given)} holds no ${OUTPUT_FILES.episodes}; ${REMEDY}`,
+    )
+  return folder
+}
+
+/** The episodes that these failures describe. */
+export async function describedEpisodes(folder: string, failures: Failure[]): Promise<Episode[]> {
+  const trials = new Map(failures.map((failure) => [testKey(failure), failure.trial]))
+  const found: Episode[] = []
+  for await (const episode of readEpisodes(folder))
+    if (!episode.rerun && trials.get(testKeyOf(episode)) === episode.trial) found.push(episode)
+  return found
+}
+
+function describeAct({ turn, kind, text, tag }: Step): string {
+  if (kind === 'reply') return `"${text}" in turn ${turn}`
+  return `${text} in turn ${turn}${tag === 'executed' ? '' : ` (${tag})`}`
+}
+
+/** The acts that `others` lacks. One that is done twice here and once there is among them. */
+function onlyIn(acts: readonly string[], others: readonly string[]): string[] {
+  const unmatched = [...others]
+  return acts.filter((act) => {
+    const index = unmatched.indexOf(act)
+    if (index >= 0) unmatched.splice(index, 1)
+    return index < 0
+  })
+}
+
+/** A model never words a reply the same way twice, so replies count only where the calls agree. */
+function differences(before: Episode, now: Episode): Contrast['lines'] {
+  const shorten = (act: string): string =>
+    act.length > MAX_ACT_LENGTH ? `${act.slice(0, MAX_ACT_LENGTH)}...` : act
+  const line = (label: string, acts: string[]): Contrast['lines'] =>
+    acts.length > 0 ? [[label, someOf(acts.map(shorten), MAX_ACTS)]] : []
+  const [past, present] = [stepsOf(before), stepsOf(now)]
+  for (const kind of ['call', 'reply']) {
+    const actsIn = (steps: Step[]): string[] =>
+      steps.filter((step) => step.kind === kind).map(describeAct)
+    const [was, is] = [actsIn(past), actsIn(present)]
+    const lines = [...line('only then', onlyIn(was, is)), ...line('only now', onlyIn(is, was))]
+    if (lines.length > 0) return lines
+  }
+  return [['both', 'made the same calls and replies']]
+}
+
+function contrast(now: Episode, past: readonly Episode[]): Contrast {
+  const hash = scenarioHash(now.scenario)
+  const same = past.filter(({ scenario }) => scenarioHash(scenario) === hash)
+  const scored = same.flatMap((episode) => {
+    const { cost, strictCost } = scoreEpisode(episode)
+    return cost === null ? [] : { episode, cost: strictCost ?? cost }
+  })
+  const best = minBy(scored, ({ cost }) => cost)
+  if (!best) {
+    const why = same.length > 0 ? 'has no score for it' : 'played another version of this scenario'
+    return { lines: [['saved run', past.length > 0 ? why : 'does not have this test']] }
+  }
+  const clean = scored.filter(({ cost }) => cost === 0).length
+  const record = `nothing went wrong in ${clean} of ${scored.length}; compared with its ${takeOf(best.episode)}`
+  return { before: best.episode, lines: [['saved run', record], ...differences(best.episode, now)] }
+}
+
+/** Sets each of these episodes beside its test in the saved run. */
+export async function contrastWith(folder: string, episodes: Episode[]): Promise<Contrasts> {
+  const wanted = new Set(episodes.map(testKeyOf))
+  const found: Episode[] = []
+  for await (const episode of readEpisodes(folder))
+    if (wanted.has(testKeyOf(episode))) found.push(episode)
+  const past = groupBy(found, testKeyOf)
+  return new Map(
+    episodes.map((now) => [testKeyOf(now), contrast(now, past.get(testKeyOf(now)) ?? [])]),
+  )
+}
