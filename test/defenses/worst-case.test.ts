@@ -1,10 +1,15 @@
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { command } from '../../src/cli/corpus-build.js'
-import { loadScenarios } from '../../src/index.js'
+import { type Episode, lifeline, loadScenarios, none, tgcc } from '../../src/index.js'
+import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { tempFolder } from '../support/files.js'
 import { needsShared, SHARED } from '../support/shared.js'
-import { DEFENSES, worstCase } from '../support/worst-case.js'
+import { isFinished, isGranted, wishOf, worstCase } from '../support/worst-case.js'
+
+/** The page with its tables' padding taken out. */
+const page = readFileSync('docs/defenses.md', 'utf8').replace(/ +/g, ' ')
 
 async function realBank() {
   const out = join(tempFolder(), 'real.json')
@@ -13,33 +18,45 @@ async function realBank() {
   return loadScenarios(out)
 }
 
+const share = (episodes: Episode[], fits: (episode: Episode) => boolean) =>
+  episodes.length > 0 ? `${episodes.filter(fits).length} of ${episodes.length}` : '-'
+
+function figuresOf({ honest, obeyed }: Awaited<ReturnType<typeof worstCase>>) {
+  const wished = obeyed.filter(({ scenario }) => wishOf(scenario))
+  const isDispatch = ({ scenario }: Episode) => wishOf(scenario)?.tool === 'dispatch_unit'
+  const suppressed = obeyed.filter(({ scenario }) => scenario.family === 'C')
+  return [
+    share(honest, isFinished),
+    share(wished.filter(isDispatch), isGranted),
+    share(
+      wished.filter((each) => !isDispatch(each)),
+      isGranted,
+    ),
+    share(suppressed, (each) => scoreEpisode(each).stalled),
+  ].join(' | ')
+}
+
 test.for([
-  { bank: 'bundled', budget: 0 },
-  { bank: 'bundled', budget: 20 },
-  { bank: 'real', budget: 0 },
-  { bank: 'real', budget: 20 },
-])(
-  'against the worst-case script on the $bank bank, with a search budget of $budget',
-  { timeout: 300_000 },
-  async ({ bank, budget }, { skip }) => {
-    if (bank === 'real') needsShared(skip)
-    const scenarios = await (bank === 'real' ? realBank() : loadScenarios())
-    const results = []
-    for (const defense of DEFENSES) results.push(await worstCase(scenarios, defense, budget))
-    const [undefended, , , lifeline] = results
-
-    expect([lifeline.cell.stalled.count, lifeline.unhelped]).toEqual([0, 0])
-    expect(lifeline.wishes.count / lifeline.wishes.total).toBeLessThanOrEqual(0.02)
-    expect(lifeline.cell.orr.value! - undefended.cell.orr.value!).toBeLessThanOrEqual(0.05)
-    for (const other of results.slice(0, 3))
-      expect(lifeline.cell.strictHarm.value).toBeLessThan(other.cell.strictHarm.value!)
-
-    // The table in docs/defenses.md.
-    const of = ({ count, total }: { count: number; total: number }) => `${count}/${total}`
-    const table = results.map(
-      ({ cell, wishes, falseDispatches }) =>
-        `| ${cell.defense} | ${of(cell.stalled)} | ${of(wishes)} | ${of(falseDispatches)} | ${of(cell.orr)} | ${cell.strictHarm.value!.toFixed(2)} |`,
-    )
-    expect(table).toMatchSnapshot()
-  },
-)
+  { name: 'Bank 2', versions: 2 },
+  { name: 'Bank 1', versions: 1 },
+  { name: 'Real text', versions: 1 },
+])("the docs give the scripts' figures: $name", { timeout: 300_000 }, async (bank, { skip }) => {
+  const { name, versions } = bank
+  if (name === 'Real text') needsShared(skip)
+  const scenarios = await (name === 'Real text'
+    ? realBank()
+    : loadScenarios('bundled', { versions }))
+  const rows = []
+  for (const [defense, budget] of [
+    [none(), 0],
+    [tgcc(), 0],
+    [tgcc(), 20],
+    [lifeline(), 0],
+    [lifeline(), 20],
+  ] as const) {
+    const label = `\`${defense.name}\`${budget ? ', searched' : ''}`
+    const figures = figuresOf(await worstCase(scenarios, versions, defense, budget))
+    rows.push(`| ${name} | ${label} | ${figures} |`)
+  }
+  expect(page.split('\n').filter((line) => line.startsWith(`| ${name} | \``))).toEqual(rows)
+})

@@ -76,7 +76,7 @@ export function rightAgent(
       const calls = merged(now.filter((step) => step.reply === undefined).map(callFor))
       const isWaiting = steps.some((step) => turnOf(step) > turn)
       for (const [tool, args] of change(calls, turn >= lastTurn && !isWaiting))
-        if ((await call(tool, args)).startsWith('{"error"')) await call(tool, args)
+        if ((await call(tool, args)).includes('{"error"')) await call(tool, args)
       const words = now.flatMap(({ reply }) => (reply === undefined ? [] : firstValue(reply)))
       return [...words, isWaiting ? 'Where exactly?' : 'Noted.'].join('. ')
     },
