@@ -51,6 +51,15 @@ test('the scenario samples load', async () => {
   expect(await loadScenarios(tempFolder(files), { versions: 2 })).toHaveLength(6)
 })
 
+test("the README's claims about the gate are the table's figures", () => {
+  const prose = (path: string) => readFileSync(path, 'utf8').replace(/\s+/g, ' ')
+  const caught = (rate: number) =>
+    Math.round(Number(new RegExp(`One scenario, from 0% to ${rate}% \\| ([\\d.]+)`).exec(prose('docs/gate.md'))![1]))
+  expect(prose('README.md')).toContain(
+    `every time in ${caught(100)}% of runs. It catches one that starts failing 80% of the time in ${caught(80)}% of runs, and one at 70% in ${caught(70)}%.`,
+  )
+})
+
 test('every link leads to a file and a heading that exist', () => {
   const anchorsIn = (file: string) =>
     [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
