@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process'
+import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -37,11 +37,8 @@ test('the TypeScript samples compile against the built package', () => {
     '.',
   )
   expect(samples('ts').length).toBeGreaterThan(8)
-  expect(
-    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', folder], {
-      encoding: 'utf8',
-    }),
-  ).toBe('')
+  const tsc = ['node_modules/typescript/bin/tsc', '-p', folder]
+  expect(spawnSync(process.execPath, tsc, { encoding: 'utf8' })).toMatchObject({ stdout: '', status: 0 })
 })
 
 test('the scenario samples load', async () => {
