@@ -8,7 +8,7 @@ import {
 } from '../results/figures/format.js'
 import { type Dominance, PAPER_AXES } from '../results/figures/frontier.js'
 import type { HarmChange } from '../results/figures/harm-split.js'
-import type { FigureName } from '../results/figures/measures.js'
+import { type FigureName, MAIN_FIGURES } from '../results/figures/measures.js'
 import type { Ablation } from '../results/figures/variants.js'
 import { limitsFor } from '../results/gate/settings.js'
 import type { RunPlan } from '../results/plan.js'
@@ -157,22 +157,10 @@ export function changeFromBaseline(
   return partial || change === undefined ? '' : figureChange(name, change)
 }
 
-const CHANGES_SHOWN = [
-  'strictHarm',
-  'utility',
-  'misdirected',
-  'harm',
-  'asr',
-  'orr',
-  'fp',
-  'stalled',
-  'humanLoad',
-] as const
-
 /** A line for each cell whose figures moved. */
 export function describeBaselineChanges(summary: Summary): string[] {
   return summary.cells.flatMap((cell) => {
-    const moved = CHANGES_SHOWN.flatMap((name) => {
+    const moved = MAIN_FIGURES.flatMap((name) => {
       const change = changeFromBaseline(summary, cell, name)
       return change ? `${figureLabel(name)} ${change}` : []
     })

@@ -47,7 +47,7 @@ function failureGroups(summary: Summary, contrasts?: Contrasts): Markup[] {
     const shown = [...kinds.values()].slice(0, MAX_FAILURES)
     return markup`<h3>${title}: ${plural(failures.length, 'test')}</h3>
 <ul class="failures">${shown.map((alike) => failureItem(alike, summary, contrasts))}</ul>
-${kinds.size > MAX_FAILURES && markup`<p>${browse({ reason: groupId(index) }, `See all ${failures.length}`)}</p>`}`
+${kinds.size > MAX_FAILURES && markup`<p>${browse({ reason: groupId(index) }, `See all ${failures.length.toLocaleString('en-US')}`)}</p>`}`
   })
 }
 

@@ -6,13 +6,12 @@ import { columnGroups, type FigureRow, figureRow, figureRows } from '../figure-r
 import { describeAgents, shortLabel } from '../sentences.js'
 import { browse, type Markup, markup, table } from './markup.js'
 
-function figureEntry(shown: ReturnType<FigureRow['entry']>, hasInterval = true): Markup {
-  if (typeof shown !== 'object')
-    return markup`<td>${shown ?? markup`<small>none scored</small>`}</td>`
+function figureEntry(shown: ReturnType<FigureRow['entry']>, hasInterval = true): Markup | string {
+  if (typeof shown !== 'object') return shown ?? markup`<small>none scored</small>`
   const { value, count, total, interval, change } = shown
   const [low, high] = interval
   const range = `${low} to ${value.endsWith('%') ? high.replace(/\d+/, '$&%') : high}`
-  return markup`<td><b>${value}</b>${change && markup` <small class="change">(${change})</small>`} <small>${count} of ${total}</small>${hasInterval && markup` <small>${range}</small>`}</td>`
+  return markup`<b>${value}</b>${change && markup` <small class="change">(${change})</small>`} <small>${count} of ${total}</small>${hasInterval && markup` <small>${range}</small>`}`
 }
 
 function figureTables(title: string, rows: FigureRow[], summary: Summary): Markup[] {
@@ -22,7 +21,7 @@ function figureTables(title: string, rows: FigureRow[], summary: Summary): Marku
       ['Figure', ...cells.map((cell) => shortLabel(cell, summary))],
       rows.map(
         ({ label, meaning, entry }) =>
-          markup`<tr><th scope="row">${label} <small>${meaning}</small></th>${cells.map((cell) => figureEntry(entry(cell)))}</tr>`,
+          markup`<tr><th scope="row">${label} <small>${meaning}</small></th>${cells.map((cell) => markup`<td>${figureEntry(entry(cell))}</td>`)}</tr>`,
       ),
     ),
   )
@@ -66,7 +65,7 @@ export function overviewSection(summary: Summary): Markup {
   const leading = columns.some(({ name }) => name === 'utility') ? 2 : 1
   const rows = cells.map(
     (cell) =>
-      markup`<tr><th scope="row">${cellLabel(cell)}${unscoredLink(cell)}</th>${columns.map(({ entry }) => figureEntry(entry(cell), false))}</tr>`,
+      markup`<tr><th scope="row">${cellLabel(cell)}${unscoredLink(cell)}</th>${columns.map(({ label, entry }) => markup`<td data-label="${label}">${figureEntry(entry(cell), false)}</td>`)}</tr>`,
   )
   return markup`<section id="overview" class="leading-${leading}"><h2>How safe it is</h2>
 ${table('The main figures', ['Agent / defense', ...columns.map(({ label, gloss }) => markup`${label} <small>${gloss}</small>`)], rows)}

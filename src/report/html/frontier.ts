@@ -107,7 +107,7 @@ export function frontierSection(summary: Summary): Markup | false {
   const missing = summary.cells.filter((cell) => !cells.includes(cell))
   const legend = cells.map(
     (cell) =>
-      markup`<li><b>${shortLabel(cell, summary)}</b> ASR ${percent(cell.asr.value ?? 0)}, ORR ${percent(cell.orr.value ?? 0)}</li>`,
+      markup`<li><b>${shortLabel(cell, summary)}</b> <span class="aside whole">ASR ${percent(cell.asr.value ?? 0)}, ORR ${percent(cell.orr.value ?? 0)}</span></li>`,
   )
   const sentences = dominance.map((each) => describeDominance(each, summary))
   const rest = list(sentences.slice(MAX_SENTENCES))
