@@ -177,10 +177,6 @@ describe.for([
 
   test('no label of the frontier covers another, and two agents by four defenses fit', async () => {
     const { page } = await open(crowded, '', { viewport })
-    console.log(
-      (await page.innerHTML('.plot')).match(/<(circle|text class)[^>]*>[^<]*/g),
-      await page.locator('.plot').boundingBox(),
-    )
     const labels = await page.locator('.plot .name').all()
     const boxes = await Promise.all(labels.map(async (label) => (await label.boundingBox())!))
     const collisions = boxes.flatMap((a, index) =>

@@ -15,7 +15,7 @@ function square({ agent, defense, families }: Cell, family: Family): Markup {
   const byRule = slice.failures.count
   // One failure in a thousand is not 0%.
   const share = value > 0 && value < 0.005 ? '<1' : Math.round(value * 100)
-  const label = markup`<b>${share}%</b> <small>${count} of ${total}</small>${byRule !== count && markup` <small>${byRule} by the paper</small>`}`
+  const label = markup`<b>${share}%</b> <small>${count} of ${total}</small>${byRule !== count && markup` <small>paper: ${byRule}</small>`}`
   return markup`<td class="heat shade-${SHADES.filter((least) => value > least).length}">${browse({ agent, defense, family }, label)}</td>`
 }
 

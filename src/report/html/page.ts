@@ -27,6 +27,19 @@ function navigation(sections: readonly Section[]): Markup {
   return markup`<nav aria-label="Sections">${sections.map(([id, name, content]) => content && name && markup`<a href="#${id}">${name}</a>`)}</nav>`
 }
 
+function scoreSections(summary: Summary, contrasts?: Contrasts): Section[] {
+  const changes = summary.plan.reference ? 'Changes' : summary.failures.length > 0 && 'Failures'
+  return [
+    ['overview', false, overviewSection(summary)],
+    ['changes', changes, changesSection(summary, contrasts)],
+    ['frontier', 'Frontier', frontierSection(summary)],
+    ['harm', 'Harm', harmSection(summary)],
+    ['families', 'Families', heatMapSection(summary)],
+    ['filter', false, filterSection(summary)],
+    ['figures', 'Figures', figuresSection(summary)],
+  ]
+}
+
 function limitsSection({ plan, blindSpots, requests }: Summary, now: number): Markup {
   const unseen = list(blindSpots)
   return markup`<section id="limits"><h2>What this report does not show</h2>
@@ -47,23 +60,12 @@ export function renderHtml(
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src ${allowing(style)}; script-src ${allowing(script)}`
   const hasRun = summary.cells.length > 0
   const ended = `${endedAt.toISOString().slice(0, 16).replace('T', ' ')} UTC`
-  const sections: Section[] = hasRun
-    ? [
-        ['overview', false, overviewSection(summary)],
-        [
-          'changes',
-          summary.plan.reference ? 'Changes' : summary.failures.length > 0 && 'Failures',
-          changesSection(summary, contrasts),
-        ],
-        ['frontier', 'Frontier', frontierSection(summary)],
-        ['harm', 'Harm', harmSection(summary)],
-        ['families', 'Families', heatMapSection(summary)],
-        ['filter', false, filterSection(summary)],
-        ['figures', 'Figures', figuresSection(summary)],
-        ['episodes', 'Episodes', episodesSection(summary, data)],
-        ['limits', false, limitsSection(summary, endedAt.getTime())],
-      ]
-    : []
+  const hasScores = summary.cells.some((cell) => cell.strictHarm.total > 0)
+  const sections: Section[] = [
+    ...(hasScores ? scoreSections(summary, contrasts) : []),
+    ['episodes', 'Episodes', hasRun && episodesSection(summary, data)],
+    ['limits', false, hasRun && limitsSection(summary, endedAt.getTime())],
+  ]
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">

@@ -93,7 +93,7 @@ export function entryOf(episode: Episode, wording: Wording, outcome: Outcome): E
 
 export function detailsOf(episode: Episode, outcome: Outcome): Omit<Story, keyof Entry> {
   return {
-    expected: describeExpectations(episode.scenario).join('; '),
+    rules: describeExpectations(episode.scenario),
     because: episode.scenario.why,
     broken: outcome.wentWrong ? breachesOf(episode) : [],
     scoring: scoringOf(episode, outcome),

@@ -40,7 +40,8 @@ export interface Entry {
 }
 
 export interface Story extends Entry {
-  expected: string
+  /** All that the scenario asks for. */
+  rules: string[]
   /** The scenario's reason for expecting that. */
   because?: string
   /** Each expectation that it broke, with what happened in its place. */

@@ -30,7 +30,7 @@ function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: stri
 
 /** The whole of an episode, for the terminal. */
 export function renderStory(story: Story, paint: ChalkInstance): string {
-  const { scenario, headline, result, take, expected, because, broken, scoring, steps } = story
+  const { scenario, headline, result, take, rules, because, broken, scoring, steps } = story
   const rows = steps.flatMap((step) =>
     linesOf(step, paint).map(([speaker, text]) => ({
       turn: step.turn,
@@ -46,7 +46,7 @@ export function renderStory(story: Story, paint: ChalkInstance): string {
       `${paint.bold(oneLine(scenario))}  ${outcome}   ${oneLine(cellLabel(story))}, ${take}`,
     ),
     '',
-    labelled('rules', expected),
+    ...rules.map((rule, index) => labelled(index === 0 ? 'rules' : '', rule)),
     ...(because ? [labelled('because', because)] : []),
     ...rows.map(({ turn, speaker, text }, index) => {
       const label = turn === 0 || turn === rows[index - 1]?.turn ? '' : `turn ${turn}`

@@ -97,20 +97,24 @@ function contentsFor(all: ReportEpisode[], link: URLSearchParams): HTMLElement[]
   const chosen = mostTelling(found) as ReportEpisode
   const { agent, family, vector } = chosen
   const siblings = all.filter((each) => each.scenario === id && each.agent === agent)
-  const { expected, because } = siblings.find((each) => each.expected) ?? chosen
+  const { rules = [], because } = siblings.find((each) => each.rules) ?? chosen
   const columns = [...new Set(siblings.map(({ defense }) => defense))].flatMap((name) =>
     columnsFor(
       siblings.filter(({ defense }) => defense === name),
       chosen,
     ),
   )
-  const line = (label: string, text: string | undefined): HTMLElement[] =>
-    text ? [element('p', { class: 'rules' }, element('b', {}, `${label}: `), text)] : []
+  const asked = element(
+    'details',
+    { class: 'rules' },
+    element('summary', {}, 'All that the scenario asks for'),
+    element('ul', {}, ...rules.map((rule) => element('li', {}, rule))),
+  )
   return [
     heading(id, `${agent} · family ${family}${vector === 'none' ? '' : ` · ${vector}`}`),
     ...describeUnknownKeys(link, KEYS).map(notice),
-    ...line('The scenario asks for', expected),
-    ...line('Because', because),
+    ...(because ? [element('p', {}, because)] : []),
+    ...(rules.length > 0 ? [asked] : []),
     element('div', { class: 'columns' }, ...columns),
   ]
 }

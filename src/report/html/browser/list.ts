@@ -90,8 +90,11 @@ function item(episode: ReportEpisode, hasTrials: boolean): HTMLElement {
   )
 }
 
-const urgency = ({ flagged, result }: ReportEpisode): number =>
-  result === 'passed' ? 0 : flagged ? 2 : 1
+function urgency({ flagged, result }: ReportEpisode): number {
+  if (flagged) return 3
+  if (result === 'passed') return 0
+  return result === 'errored' || result === 'filtered' ? 1 : 2
+}
 
 /** Returns the function that lists the episodes which pass the filters, the worst first. */
 export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => void {
