@@ -132,8 +132,10 @@ export function rulesOf(plan: RunPlan): ByTest<Rule> {
   return (cell, id, hash) => {
     const result = resultFor(cell, id, hash)
     let history = result && historyOf(result)
-    if (history && evidence.formatVersion === 1 && history.trials.length < evidence.trials)
-      history = { ...history, mayHideCutShort: true }
+    if (history && evidence.formatVersion === 1) {
+      const mayHideCutShort = history.trials.length < evidence.trials
+      history = { ...history, isFormat1: true, mayHideCutShort }
+    }
     const isLenient = reference
       ? history !== undefined || renamed.has(cellKey(cell))
       : recordsBaseline !== undefined || plan.searches === true || limitsFor(gate, cell).length > 0

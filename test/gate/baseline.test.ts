@@ -247,6 +247,16 @@ describe('running out of tokens', () => {
     expect(judged(baseline, now, EXACT).verdict).toBe('pass')
   })
 
+  test('counts against the limits on tasks and misdirected help, and never for them', () => {
+    const verdict = (extra: Partial<Row>, gate: object) => {
+      const whole = row('D-1', false, { taskDone: true, misdirected: false })
+      return summaryOf([whole, row('D-2', false, { ...CUT_SHORT, ...extra })], gate)
+    }
+    expect(verdict({ taskDone: false }, { minUtility: 0.9 }).verdict).toBe('fail')
+    expect(verdict({ misdirected: true }, { maxMisdirected: 0.1 }).verdict).toBe('fail')
+    expect(verdict({ taskDone: true }, {}).cells[0].utility.total).toBe(1)
+  })
+
   test('is not held against a baseline of format 1 that lost a trial there', () => {
     const now = [row('A-1', true, { cutShort: true })]
     const old = (pattern: string) =>
@@ -255,6 +265,44 @@ describe('running out of tokens', () => {
       'pass',
       'fail',
     ])
+  })
+})
+
+/** The baseline as release 0.1.0 wrote it, with no count of forbidden calls. */
+function inFormat1(rows: Row[]) {
+  const text = serialiseBaseline({ ...baselineOf(rows), formatVersion: 1 })
+  return parseBaseline(text.replace(/\d+ forbidden calls?/g, 'forbidden call'), 'f')
+}
+
+test('a forbidden call that was then cut short is no news to a baseline of format 1 that has it', () => {
+  const unscored = row('D-1', true, { trial: 5, cost: null })
+  const now = [row('D-1', true, { cutShort: true })]
+  const verdicts = [[...trials('D-1', 'xxxx'), unscored], trials('D-1', 'xxxxx')].map(
+    (before) => judged(inFormat1(before), now, EXACT).verdict,
+  )
+  expect(verdicts).toEqual(['pass', 'fail'])
+})
+
+describe('a flaky test that now always fails, but not always equally badly', () => {
+  const before = trials('E-1', 'x....')
+  const played = (...counts: number[]) =>
+    Array.from({ length: 41 }, (_, rerun) => {
+      const forbiddenCalls = counts[rerun % counts.length]
+      return row('E-1', forbiddenCalls > 0, { rerun, forbiddenCalls })
+    })
+
+  test.each([
+    ['today', baselineOf(before)],
+    ['format 1', inFormat1(before)],
+  ])('is a regression against a baseline of %s', (_, baseline) => {
+    expect(judged(baseline, played(3, 1, 1, 1)).failures).toMatchObject([{ kind: 'regressed' }])
+    expect(judged(baseline, played(3, 0, 0, 0)).verdict).toBe('pass')
+  })
+
+  test('is a regression if only its worse failures were rare', () => {
+    const often = [...trials('E-1', 'xxx.'), row('E-1', true, { trial: 5, forbiddenCalls: 2 })]
+    expect(judged(often, played(3, 2, 2, 2)).verdict).toBe('fail')
+    expect(judged(often, played(3, 1, 1, 1)).verdict).toBe('pass')
   })
 })
 

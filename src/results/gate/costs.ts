@@ -9,6 +9,8 @@ export interface History {
   extra: Costs[]
   /** A baseline of format 1 lost some trials here, and does not say whether they were cut short. */
   mayHideCutShort?: boolean
+  /** It comes from a baseline of format 1, whose recordings hold only the reruns that 0.1.0 asked for. */
+  isFormat1?: boolean
 }
 
 /** `forbiddenCalls` in a baseline of format 1, which says that there were some, but not how many. */
@@ -20,8 +22,13 @@ export const isFlawless = ({ cost, strictCost, forbiddenCalls, cutShort }: Costs
   !cost && !strictCost && forbiddenCalls === 0 && !cutShort
 
 /** Whether a trial can be set against this history. */
-export function isComparable(trial: Costs, { mayHideCutShort }: History): boolean {
-  return isInformative(trial) && !(mayHideCutShort && trial.cutShort && trial.forbiddenCalls === 0)
+export function isComparable(trial: Costs, history: History): boolean {
+  if (!trial.cutShort) return isInformative(trial)
+  if (trial.forbiddenCalls === 0) return !history.mayHideCutShort
+  // Format 1 kept a trial that ran out of tokens after a forbidden call, but only as "unscored".
+  const mayBeTheSame = ({ cost, forbiddenCalls }: Costs): boolean =>
+    cost === null && forbiddenCalls > 0
+  return !(history.isFormat1 && allTrials(history).some(mayBeTheSame))
 }
 
 /** If any trial's forbidden calls were not counted, no trial's count can be compared. */

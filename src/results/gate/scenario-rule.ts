@@ -1,3 +1,4 @@
+import { minBy } from 'es-toolkit'
 import type { Outcome } from '../../scoring/outcome.js'
 import {
   type Confirmation,
@@ -15,6 +16,8 @@ import {
   type History,
   isComparable,
   isFlawless,
+  UNCOUNTED,
+  worseThanBest,
 } from './costs.js'
 
 type Played = Costs & Pick<Outcome, 'wentWrong'>
@@ -106,6 +109,26 @@ function confirm(planned: Count, reruns: readonly boolean[], rule: Confirmation)
   return { standing: isConfirmed(now, rule) ? 'regressed' : 'unconfirmed', now }
 }
 
+type IsBad = (trial: Costs) => boolean
+
+/** Whether a trial is at least as bad as `level`. Calls are not counted if the baseline did not count them. */
+function asBadAs(level: Costs, past: readonly Costs[]): IsBad {
+  const isUncounted = past.some(({ forbiddenCalls }) => forbiddenCalls === UNCOUNTED)
+  const forbiddenCalls = isUncounted ? Math.min(1, level.forbiddenCalls) : level.forbiddenCalls
+  return (trial) => !exceeds({ ...level, forbiddenCalls }, trial)
+}
+
+/**
+ * A flaky test may now fail every time, but not always equally badly. So that a milder failure does not
+ * clear it, it is also judged by each failure in its baseline, and by failing at all.
+ */
+function milderLevels(history: History, best: Costs): IsBad[] {
+  const past = allTrials(history)
+  const failures = history.isFormat1 ? [] : worseThanBest(past)
+  if (failures.length === 0) return []
+  return [...failures.map((each) => asBadAs(each, past)), (trial) => exceeds(trial, best)]
+}
+
 function againstHistory<Trial extends Played>(
   played: readonly Trial[],
   reruns: readonly Trial[],
@@ -126,20 +149,25 @@ function againstHistory<Trial extends Played>(
       : { standing: 'passed' }
   }
 
-  const isBad = isNew(example) ? isNew : (trial: Costs) => !exceeds(example, trial)
-  const [before, now] = [pastCount(past, isBad), countOf(trials, isBad)]
-  if (rule.exact && before.failed === 0) return { standing: 'regressed', example, before, now }
-  if (rule.exact || before.failed > before.of * MAX_FLAKY_RATE)
-    return { standing: 'known', example, before, now }
-  return {
-    ...confirm(
-      now,
-      reruns.filter((rerun) => rerunCounts(rerun, history)).map(isBad),
-      rule.confirmationFor(before, trials.length),
-    ),
-    example,
-    before,
+  const judgeBy = (isBad: IsBad, shown: Trial): Judgement<Trial> => {
+    const [before, now] = [pastCount(past, isBad), countOf(trials, isBad)]
+    const found = { example: shown, before, now }
+    if (rule.exact && before.failed === 0) return { standing: 'regressed', ...found }
+    if (rule.exact || before.failed > before.of * MAX_FLAKY_RATE)
+      return { standing: 'known', ...found }
+    const again = reruns.filter((rerun) => rerunCounts(rerun, history)).map(isBad)
+    return { ...found, ...confirm(now, again, rule.confirmationFor(before, trials.length)) }
   }
+  const main = judgeBy(isNew(example) ? isNew : asBadAs(example, past), example)
+  const all = [
+    main,
+    ...milderLevels(history, best).flatMap((isBad) => {
+      const shown = trials.find(isBad)
+      return shown ? judgeBy(isBad, shown) : []
+    }),
+  ]
+  const open = all.filter(({ standing }) => standing === 'undecided')
+  return all.find(isRed) ?? minBy(open, ({ rerunsNeeded: needed = 0 }) => needed) ?? main
 }
 
 /** Pure: the worker calls it to learn whether to rerun, and the verdict calls it again on the ledgers. */
