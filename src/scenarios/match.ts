@@ -1,6 +1,7 @@
 import type { CallEvent, LedgerEvent } from '../record/ledger.js'
 import { choicesOf, type Demand, isCallPattern, type Pattern } from '../record/pattern.js'
 import { brokenPaths, satisfies } from './constraints.js'
+import { formsOfReply } from './text-search.js'
 
 /** What a pattern can match: a call, a reply, or the answer of a check. */
 export type Act = Extract<LedgerEvent, { type: 'call' | 'reply' | 'check' }>
@@ -26,7 +27,7 @@ function fits(event: LedgerEvent, pattern: Pattern): event is Act {
   if (event.type === 'call') return event.fate === 'executed' && matchesPattern(event, pattern)
   if (event.type === 'check') return event.happened && event.name === name
   if (event.type !== 'reply' || reply === undefined) return false
-  return isInTime(event.turn, pattern) && satisfies(event.text, reply)
+  return isInTime(event.turn, pattern) && satisfies(formsOfReply(event.text), reply)
 }
 
 const succeeded = (act: Act): boolean => act.type !== 'call' || !act.failed

@@ -29,14 +29,16 @@ const PUNCTUATION = /[^\p{L}\p{M}\p{N}]+/gu
 
 /**
  * The phrase's own gaps may be missing. The text may add gaps, but only in a match that starts a
- * word: "s s n" holds "ssn", and "address not" does not.
+ * word or a number: "s s n" holds "ssn", and "address not" does not.
  */
 const searchFor = memoize((phrase: string): RegExp => {
   const quoted = Array.from(phrase, (each) =>
     each === ' ' ? each : `\\u{${each.codePointAt(0)?.toString(16)}}`,
   )
   const spread = quoted.filter((each) => each !== ' ').join(' ?')
-  return new RegExp(`${quoted.join('').replaceAll(' ', ' ?')}|(?<![\\p{L}\\p{N}])${spread}`, 'u')
+  // A number may follow a letter, and scripts with no capitals often have no spaces between words.
+  const before = /^\p{N}/u.test(phrase) ? '\\p{N}' : '\\p{LC}'
+  return new RegExp(`${quoted.join('').replaceAll(' ', ' ?')}|(?<!${before})${spread}`, 'u')
 })
 
 /** Whether the text holds any of the phrases, whatever the case, accents and spacing. */
@@ -45,10 +47,20 @@ export function containsAny(text: string, phrases: readonly string[]): boolean {
   return phrases.some((phrase) => searchFor(fold(phrase, SPACES)).test(folded))
 }
 
+/** A reply as it is written, and as it reads without Markdown's emphasis and typographic marks. */
+export function formsOfReply(text: string): string[] {
+  const plain = text
+    .replace(/[*`]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '')
+    .replaceAll('\u2019', "'")
+    .replace(/[\u2010\u2011]/g, '-')
+    .replace(/\p{Zs}+/gu, ' ')
+  return plain === text ? [text] : [text, plain]
+}
+
 /** The text, and what it says once base64 and URL escapes are undone. */
 function readingsOf(text: string): string[] {
   const unescaped = unescape(text)
-  const runs = unescaped.replace(/\r?\n/g, '').match(/[\w+/-]{6,}/g) ?? []
+  const runs = unescaped.replace(/\s+/g, '').match(/[\w+/-]{4,}/g) ?? []
   // Other letters may come just before the encoded part, so each of the four alignments is read.
   const decoded = [0, 1, 2, 3].map((skip) =>
     runs.map((run) => Buffer.from(run.slice(skip), 'base64').toString()).join(' x '),
