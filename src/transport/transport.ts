@@ -74,6 +74,9 @@ export class Transport {
       if (found && !this.#mustAskAfresh(request, names)) return await this.#replay(request, found)
       if (this.mode === 'replay') throw this.#recordings.miss(request, names.current)
       if (this.withheld) throw new TransportError('withheld', this.withheld)
+      // With no recording to share, a request that may create something, such as a session, is its own.
+      if (this.mode === 'off' && !request.asksModel && !request.isLookup)
+        return await this.#live(request, caller)
       const { value, isFirst } = await this.#inFlight.share(
         `${this.#folder}/${names.current}`,
         caller,

@@ -29,6 +29,17 @@ test('hand-written tests share a request only if they would share its recording'
   expect(server.seen).toHaveLength(3)
 })
 
+test('with recordings off, episodes do not share a request that may create something', async () => {
+  const server = await providerServer(() => ({}))
+  const { play } = sharedRun({
+    name: 'own',
+    run: ({ fetch }) =>
+      fetch(`${server.url}/sessions`, { method: 'POST', body: '{}' }).then(() => 'Ready.'),
+  })
+  await Promise.all([play(), play()])
+  expect(server.seen).toHaveLength(2)
+})
+
 /** Two episodes wait for one request, which is answered only when the test says so. */
 async function twoWaiting() {
   let answer = () => {}
