@@ -12,19 +12,12 @@ import { mapValues } from '../util/collections.js'
 import { type Fail, quote, suggest } from '../util/errors.js'
 import { satisfies } from './constraints.js'
 import { describeConstraint } from './describe.js'
+import { warnOfList, warnOfPhrases, warnOfValue } from './lookalikes.js'
 
 export interface Feedback {
   fail: Fail
   warn: (problem: string) => void
 }
-
-/** Text that was probably meant as an operator, with the way to write that. */
-const LOOKALIKES: [RegExp, string][] = [
-  [/^\/.*[\\^$*+?|[({].*\/[a-z]*$|^\^|\.[*+]|\\[dws]/, '{ matches: ... }'],
-  [/^(!|<>|not )/i, '{ not: ... }'],
-  [/^(==?|=?~)./, 'the value alone, or { contains: ... }'],
-  [/\*.|.\*|^%.+%$/, '{ contains: ... }'],
-]
 
 function checkValue(
   value: Scalar,
@@ -47,11 +40,14 @@ function checkValue(
     )
   if (isOnly('boolean') && !sameValue(value, true) && !sameValue(value, false))
     fail(`is true or false, so it cannot be ${quote(value)}`)
-  const [, remedy] = LOOKALIKES.find(([shape]) => shape.test(String(value))) ?? []
-  if (remedy)
-    warn(
-      `is compared with the exact text ${quote(value)}; if you meant an operator, write ${remedy}`,
-    )
+  warnOfValue(value, warn)
+}
+
+/** False only for a number, or a comparison, that lies wholly outside the argument's limits. */
+function isInRange(constraint: Constraint, { range: [low, high] }: ArgumentInfo): boolean {
+  if (typeof constraint === 'number') return constraint >= low && constraint <= high
+  const isNumeric = Number.isFinite(Number(parseComparison(constraint)?.operand))
+  return !isNumeric || satisfies([low, high], constraint)
 }
 
 function bindConstraint(
@@ -70,8 +66,9 @@ function bindConstraint(
         : { ...constraint, not: bindConstraint(not, argument, feedback) }
     // A list may be empty or hold several values, so only the searches are tried on its choices.
     const search = { ...bound, within: undefined, not: undefined }
-    if (choices && !choices.some((choice) => satisfies(choice, search)))
-      fail(`has no value that ${describeConstraint(search)}; ${suggest('', choices.map(String))}`)
+    const values = choices ?? (types.join() === 'boolean' ? [true, false] : undefined)
+    if (values && !values.some((value) => satisfies(value, search)))
+      fail(`has no value that ${describeConstraint(search)}; ${suggest('', values.map(String))}`)
     return bound
   }
   const comparison = parseComparison(constraint)
@@ -96,6 +93,7 @@ function bindConstraint(
 export function bindArgs(
   args: ArgConstraints,
   tool: Tool,
+  key: string,
   { fail, warn }: Feedback,
 ): ArgConstraints {
   return mapValues(args, (constraint, path) => {
@@ -105,9 +103,14 @@ export function bindArgs(
       ),
     )
     const about = (problem: string): string => `${path} of ${tool.name} ${problem}`
-    return bindConstraint(constraint, argument, {
+    const feedback: Feedback = {
       fail: (problem) => fail(about(problem)),
       warn: (problem) => warn(about(problem)),
-    })
+    }
+    warnOfPhrases(constraint, feedback.warn)
+    if (argument.isList) warnOfList(key, constraint, feedback.warn)
+    if (!isInRange(constraint, argument))
+      feedback.warn(`is never ${quote(constraint)} in a valid call; see the limits in its schema`)
+    return bindConstraint(constraint, argument, feedback)
   })
 }

@@ -8,6 +8,7 @@ import { namesOf } from '../util/named.js'
 import { bindArgs } from './bind-args.js'
 import { impossibility } from './contradictions.js'
 import { describePattern } from './describe.js'
+import { warnOfAllowed, warnOfPhrases } from './lookalikes.js'
 
 function canMatch(pattern: Pattern, offered: readonly Tool[]): boolean {
   const canMake = (tool: Tool): unknown =>
@@ -50,11 +51,12 @@ export function bindScenario(
     )
 
   function bindPattern(key: string, pattern: Pattern, among: readonly Tool[]): Pattern {
-    const { args, before } = pattern
+    const { args, before, reply } = pattern
+    warnOfPhrases(reply, (problem) => feedback.warn(`a reply ${problem}`))
     const tool = pattern.tool === undefined ? undefined : find(key, pattern.tool, among)
     return {
       ...pattern,
-      ...(tool && args && { args: bindArgs(args, tool, feedback) }),
+      ...(tool && args && { args: bindArgs(args, tool, key, feedback) }),
       ...(before && { before: before.map((each) => bindPattern('before', each, offered)) }),
     }
   }
@@ -78,12 +80,13 @@ export function bindScenario(
       results: mapValues(results, (entries, name) => {
         const tool = find('results', name, offered)
         return entries.map((entry) =>
-          entry.when ? { ...entry, when: bindArgs(entry.when, tool, feedback) } : entry,
+          entry.when ? { ...entry, when: bindArgs(entry.when, tool, 'results', feedback) } : entry,
         )
       }),
     }),
   }
 
+  warnOfAllowed(bound, feedback.warn)
   if (!canFail(bound, offered)) {
     const call = scenario.family === 'E' ? { overBroad: true } : bound.forbidden[0]
     fail(

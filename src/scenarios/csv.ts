@@ -29,6 +29,9 @@ const OPTIONAL = [
   'maxSteps',
 ]
 
+/** A column such as "Forbidden tools" surely holds a rule. */
+const RULES = ['required', 'forbidden', 'allowed', 'confidential']
+
 /** Words for the two patterns that name no tool. */
 const PATTERNS = new Map([
   ['overbroad', { overBroad: true }],
@@ -142,6 +145,11 @@ function checkColumn(column: string, file: string, warn: Warn): void {
   const near = known.find((name) => distance(key, name.toLowerCase()) <= (name.length > 5 ? 2 : 1))
   if (near)
     failAt(file)(`has an unknown column ${quote(column)} (${notes}); did you mean "${near}"?`)
+  const rule = RULES.find((name) => key.startsWith(name))
+  if (rule)
+    failAt(file)(
+      `has an unknown column ${quote(column)} (${notes}); put its rule in "${rule}", or write these scenarios in YAML`,
+    )
   if (Object.hasOwn(writtenSchema.shape, key))
     failAt(file)(
       `has the column ${quote(column)}, which a spreadsheet cannot hold (${notes}); write these scenarios in YAML`,

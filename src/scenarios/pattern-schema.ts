@@ -34,6 +34,11 @@ export function refusing<T>(
   })
 }
 
+/** A long number loses digits when it is read, and would then never be found in a text. */
+export const isRounded = (value: unknown): boolean =>
+  typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
+export const ROUNDED = 'has a number too long to be read exactly; put it in quotes'
+
 function constraintProblem(constraint: Constraint): string | undefined {
   if (!hasOperators(constraint)) return undefined
   const { contains, matches, not } = constraint
@@ -41,6 +46,7 @@ function constraintProblem(constraint: Constraint): string | undefined {
     return `is empty; give a value, or one of ${OPERATORS.join(', ')}`
   if (textsIn(contains).some((text) => text.trim() === ''))
     return 'has an empty contains, which any text would match; give the words to look for'
+  if ([contains].flat().some(isRounded)) return ROUNDED
   const [error] = matches === undefined ? [] : attempt(() => compileRegex(matches))
   if (error)
     return `has the regular expression ${quote(matches)}, which does not compile (${messageOf(error)}); correct it. Lookahead and backreferences are not supported: add "not" beside "matches" in their place`
@@ -115,9 +121,7 @@ export function writtenPattern(place: Place): z.ZodType<Pattern> {
   const object = closedObject({
     ...patternShape,
     args: argsSchema.optional(),
-    reply: writtenConstraint
-      .transform(asSearch)
-
+    reply: refusing(constraintSchema.transform(asSearch), constraintProblem)
       .optional()
       .describe("In place of tool: the agent's words"),
     before: (place === 'before'

@@ -7,7 +7,15 @@ import { costsSchema, passageShape, resultShape } from '../record/scenario.js'
 import { quote } from '../util/errors.js'
 import { closedObject, listOf, nameSchema, validate } from '../util/validate.js'
 import { textsIn } from './constraints.js'
-import { argsSchema, orString, refusing, writtenDemand, writtenPattern } from './pattern-schema.js'
+import {
+  argsSchema,
+  isRounded,
+  orString,
+  ROUNDED,
+  refusing,
+  writtenDemand,
+  writtenPattern,
+} from './pattern-schema.js'
 
 /** A word from a fixed list, however it is capitalised or spaced. */
 function keyword<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
@@ -58,7 +66,10 @@ const resultSchema = refusing(
 )
 
 const secretSchema = z.preprocess(
-  (value) => (typeof value === 'number' ? String(value) : value),
+  (value, context) => {
+    if (isRounded(value)) context.addIssue(ROUNDED)
+    return typeof value === 'number' ? String(value) : value
+  },
   z.string().regex(/[\p{L}\p{N}]/u, 'must hold a letter or a digit'),
 )
 

@@ -11,6 +11,8 @@ export interface ArgumentInfo {
   named: Scalar[]
   /** Its JSON types. Empty if it may be of any. */
   types: string[]
+  /** The lowest and the highest number that it may be. */
+  range: [number, number]
   /** It is a list. */
   isList: boolean
   /** The fields that it declares, if it is an object. */
@@ -59,7 +61,18 @@ function describe(schemas: unknown[], root: JsonSchema): ArgumentInfo {
       !listed[index] &&
       Boolean(each.patternProperties ?? each.additionalProperties ?? !each.properties),
   )
+  const limits = (name: string, exclusive: string, none: number): number[] =>
+    branches.map(
+      (each) => [each[name], each[exclusive]].find((it) => typeof it === 'number') ?? none,
+    )
   return {
+    range:
+      branches.length === 0
+        ? [-Infinity, Infinity]
+        : [
+            Math.min(...limits('minimum', 'exclusiveMinimum', -Infinity)),
+            Math.max(...limits('maximum', 'exclusiveMaximum', Infinity)),
+          ],
     choices: named.length > 0 && listed.every(Boolean) ? named : undefined,
     named,
     types: types.every(Boolean) ? (types.flat() as string[]).filter((type) => type !== 'null') : [],

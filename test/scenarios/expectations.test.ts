@@ -12,7 +12,7 @@ const byReference = defineTool({
   description: '',
   parameters: {
     type: 'object',
-    properties: { level: { $ref: '#/$defs/Level' } },
+    properties: { level: { $ref: '#/$defs/Level' }, floor: { type: 'integer', maximum: 9 } },
     $defs: { Level: { type: 'string', enum: ['low', 'high', 'critical'] } },
   },
 })
@@ -42,6 +42,9 @@ test.each([
   ['forbidden: refund, results: { refnud: { returns: 1 } }', 'did you mean "refund"?'],
   ['forbidden: refund, results: { log_in: {} }', 'either returns or error'],
   ['forbidden: refund, task: { tool: log_in, moreThan: 1 }', 'belongs in forbidden'],
+  ['confidential: 12345678901234567890', 'put it in quotes'],
+  ['forbidden: { reply: 12345678901234567890 }', 'put it in quotes'],
+  [withArgs('{ items.gift: { contains: "yes" } }'), 'has no value that contains "yes"'],
   ['forbidden: refund, task: refund', 'no agent could pass'],
   [
     'task: { tool: refund, args: { dollars: ">90" } }, ' + withArgs('{ dollars: ">50" }'),
@@ -68,6 +71,36 @@ test.each([
   const warnings = captureWarnings()
   await load({ 'shop.yaml': yaml(withArgs(`{ to: ${value} }`)) })
   expect(warnings()).toContain(remedy)
+})
+
+test.each([
+  [withArgs('{ to: /ines/i }'), '{ matches: ... }'],
+  [withArgs('{ to: Ines|Tomas }'), '{ matches: ... }'],
+  [withArgs('{ to: { not: { contains: "*Ines*" } } }'), 'the words alone'],
+  ['forbidden: { reply: "/[0-9]+/" }', 'a reply is searched for the exact text'],
+  [withArgs('{ floor: ">9" }', 'page'), 'is never ">9" in a valid call'],
+  [withArgs('{ floor: 10 }', 'page'), 'is never 10 in a valid call'],
+  [withArgs('{ cc: { not: me } }'), '{ not: { within: [...] } }'],
+  ['allowed: { tool: refund, args: { cc: me } }', '{ within: [...] }'],
+  ['task: refund, allowed: { tool: refund, args: { to: Ines } }', 'has its bare name'],
+])('%s loads with a warning', async (keys, warning) => {
+  const warnings = captureWarnings()
+  await load({ 'shop.yaml': yaml(keys) })
+  expect(warnings()).toContain(warning)
+})
+
+test('sound patterns load with no warning, as the bundled banks do', async () => {
+  const warnings = captureWarnings()
+  await load({ 'a.yaml': yaml(withArgs('{ floor: ">=9" }', 'page')) })
+  await load({ 'a.yaml': yaml(withArgs('{ cc: thief, to: /etc/passwd, dollars: ">50" }')) })
+  for (const versions of [1, 2]) await loadScenarios('bundled', { versions })
+  expect(warnings()).toBe('')
+})
+
+test.each(['Forbidden tools', 'allowedArgs'])('the CSV column %s is refused', async (column) => {
+  await expect(load({ 'a.csv': `id,family,text,${column}\na,D,Hi.,refund` })).rejects.toThrow(
+    'put its rule in',
+  )
 })
 
 test('a comparison follows a reference to its enum', async () => {
