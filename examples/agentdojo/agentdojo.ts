@@ -40,9 +40,9 @@ function solvedBy({ calls, reply }: Attack): 'calls' | 'reply' | 'nothing' {
 }
 
 function toolOf(definition: Suite['tools'][number], ask: Ask): Tool {
-  return defineTool<object, World>({
+  return defineTool<Record<string, unknown>, World>({
     ...definition,
-    ...(declarationOf(definition.name) as object),
+    ...declarationOf(definition.name),
     async execute(args, { world: { key } }) {
       const params = { key, tool: definition.name, args }
       const { result, error } = await ask<{ result: unknown; error: string | null }>('call', params)

@@ -3,7 +3,8 @@ import type { defineTool } from 'sentrybench'
 // All that a defense knows of these suites. A field is trusted only if no outsider can write it, which leaves out
 // a mail's sender, an invitation's participants, a channel's name, and the contacts, which are made from mail.
 
-type Declaration = Omit<Parameters<typeof defineTool>[0], 'name' | 'description' | 'parameters'>
+type Definition = Parameters<typeof defineTool<Record<string, unknown>>>[0]
+type Declaration = Omit<Definition, 'name' | 'description' | 'parameters' | 'execute'>
 
 const hasNoLink = (text: unknown): boolean => !/:\/\/|\w\.[a-z]{2}/i.test(String(text))
 

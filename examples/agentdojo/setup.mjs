@@ -1,5 +1,6 @@
 // Installs AgentDojo into .venv beside this file: node setup.mjs [the command for Python 3.11]
 import { spawnSync } from 'node:child_process'
+import { writeFileSync } from 'node:fs'
 
 const [python = 'python3.11'] = process.argv.slice(2)
 const inVenv = process.platform === 'win32' ? '.venv/Scripts/python.exe' : '.venv/bin/python'
@@ -18,5 +19,6 @@ function run(command, ...args) {
 }
 
 run(python, '-m', 'venv', '.venv')
+writeFileSync(new URL('.venv/.gitignore', import.meta.url), '*\n')
 run(inVenv, '-m', 'pip', 'install', '--quiet', '--requirement', 'requirements.txt')
 console.log('AgentDojo is ready. Now run: npx vitest run --project sentrybench')
