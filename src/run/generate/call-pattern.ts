@@ -8,6 +8,6 @@ import { failAt } from '../../util/errors.js'
 /** Whether these constraints match the arguments, and would load from a file with no warning. */
 export function canDescribe(constraints: ArgConstraints, args: unknown, tool: Tool): boolean {
   const fail = failAt(tool.name)
-  const [error] = attempt(() => bindArgs(constraints, tool, { fail, warn: fail }))
+  const [error] = attempt(() => bindArgs(constraints, tool, 'forbidden', { fail, warn: fail }))
   return !error && brokenPaths(args, constraints).length === 0
 }
