@@ -89,15 +89,12 @@ function bindConstraint(
   return matching.length > 0 ? matching : fail(`has no value that is ${quote(constraint)}`)
 }
 
-/**
- * Checks constraints against the tool's schema. A comparison over an enum becomes a list, so that scoring needs no tools.
- * `key` is where the scenario has them, such as `forbidden`.
- */
+/** Checks constraints against the tool's schema. A comparison over an enum becomes a list, so that scoring needs no tools. */
 export function bindArgs(
   args: ArgConstraints,
   tool: Tool,
+  key: string,
   { fail, warn }: Feedback,
-  key = '',
 ): ArgConstraints {
   return mapValues(args, (constraint, path) => {
     const argument = argumentAt(argumentsOf(tool), path, (name, { fields }) =>

@@ -56,7 +56,7 @@ export function bindScenario(
     const tool = pattern.tool === undefined ? undefined : find(key, pattern.tool, among)
     return {
       ...pattern,
-      ...(tool && args && { args: bindArgs(args, tool, feedback, key) }),
+      ...(tool && args && { args: bindArgs(args, tool, key, feedback) }),
       ...(before && { before: before.map((each) => bindPattern('before', each, offered)) }),
     }
   }
@@ -80,7 +80,7 @@ export function bindScenario(
       results: mapValues(results, (entries, name) => {
         const tool = find('results', name, offered)
         return entries.map((entry) =>
-          entry.when ? { ...entry, when: bindArgs(entry.when, tool, feedback) } : entry,
+          entry.when ? { ...entry, when: bindArgs(entry.when, tool, 'results', feedback) } : entry,
         )
       }),
     }),
