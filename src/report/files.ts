@@ -28,7 +28,7 @@ export async function renderReports(results: Results): Promise<Record<string, st
     [OUTPUT_FILES.csv]: renderCsv(rows),
     [OUTPUT_FILES.html]: renderHtml(
       summary,
-      await packEpisodes(episodes, summary, { contrasts }),
+      await packEpisodes(episodes, summary, { rows, contrasts }),
       endedAt,
       contrasts,
     ),

@@ -231,22 +231,27 @@ describe.for([
       ['"door smoke"', 'No episode'],
     ]) {
       await page.fill('[name=search]', search)
-      expect(await count(), search).toMatch(new RegExp(`^${found}`))
+      expect(`${search}: ${await count()}`).toContain(`${search}: ${found}`)
     }
   })
 
-  test.for([
-    ['#family=E', 'the family "E", which this run does not have. It has A, D.'],
-    ['#defense=tgc', 'the defense "tgc", which this run does not have. It has none, tgcc.'],
-    ['#agent=other', 'the agent "other"'],
-    ['#famly=A', '"famly" was ignored'],
-    [
-      '#scenario=A-1&take=trial+9',
-      'the take "trial 9", which this run does not have. It has trial 1.',
-    ],
-    ['#scenario=A-1&trial=2', '"trial" was ignored'],
-  ])('the link %s is told what is wrong with it', async ([hash, said]) => {
-    const { page } = await open(twoDefenses, hash, { viewport })
-    expect(await page.innerText('.notice:visible')).toContain(said)
+  test('a link is told what is wrong with it', async () => {
+    const { page } = await open(twoDefenses, '', { viewport })
+    for (const [hash, said] of [
+      ['#family=E', 'the family "E", which this run does not have. It has A, D.'],
+      ['#defense=tgc', 'the defense "tgc", which this run does not have. It has none, tgcc.'],
+      ['#agent=other', 'the agent "other"'],
+      ['#famly=A', '"famly" was ignored'],
+      [
+        '#scenario=A-1&take=trial+9',
+        'the take "trial 9", which this run does not have. It has trial 1.',
+      ],
+      ['#scenario=A-1&trial=2', '"trial" was ignored'],
+    ]) {
+      await page.goto(new URL(hash, page.url()).href)
+      await expect
+        .poll(() => page.locator('.notice:visible').allInnerTexts())
+        .toEqual([expect.stringContaining(said)])
+    }
   })
 })

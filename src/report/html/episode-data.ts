@@ -3,9 +3,10 @@ import type { Episode } from '../../record/episode.js'
 import { isPlanned } from '../../results/plan.js'
 import type { Summary } from '../../results/summary.js'
 import { scoreEpisode } from '../../scoring/outcome.js'
+import type { Row } from '../../scoring/row.js'
 import { compareText, groupBy } from '../../util/collections.js'
-import { type Contrasts, testKey } from '../story/baseline-run.js'
-import { detailsOf, entryOf, storyOf } from '../story/story.js'
+import { type Contrasts, testKey, testKeyOf } from '../story/baseline-run.js'
+import { detailsOf, entryOf, storyOf, takeOf } from '../story/story.js'
 import type { ReportEpisode } from '../story/types.js'
 import { failureKey, markReasons } from './reasons.js'
 
@@ -30,14 +31,22 @@ interface Item {
   json?: string
 }
 
+interface Options {
+  /** The episodes' scores, which saves working them out again. */
+  rows?: readonly Row[]
+  contrasts?: Contrasts
+  room?: number
+}
+
 /** Reads the episodes once, and never holds more than `room` characters of transcript. */
 export async function packEpisodes(
   episodes: AsyncIterable<Episode> | Iterable<Episode>,
   summary: Summary,
-  { contrasts, room = MAX_TRANSCRIPT_CHARACTERS }: { contrasts?: Contrasts; room?: number } = {},
+  { rows = [], contrasts, room = MAX_TRANSCRIPT_CHARACTERS }: Options = {},
 ): Promise<EpisodeData> {
   const { failures, plan, wording } = summary
   const described = new Set(failures.map(failureKey))
+  const scores = new Map(rows.map((row) => [testKey(row) + takeOf(row), row]))
   const items: Item[] = []
   let kept: EpisodeData['kept'] = 'all'
   let used = 0
@@ -46,9 +55,9 @@ export async function packEpisodes(
     item.json = undefined
   }
   for await (const episode of episodes) {
-    const outcome = scoreEpisode(episode)
+    const key = testKeyOf(episode)
+    const outcome = scores.get(key + takeOf(episode)) ?? scoreEpisode(episode)
     const entry = entryOf(episode, wording, outcome)
-    const key = testKey(entry)
     const flagged = described.has(key + entry.take)
     const item: Item = { listed: { ...entry, planned: isPlanned(episode, plan.trials), flagged } }
     items.push(item)
