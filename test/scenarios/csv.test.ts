@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
+import { Ajv } from 'ajv'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { z } from 'zod'
 import { defineScenario, loadScenarios } from '../../src/index.js'
 import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
 import { scenarioJsonSchema } from '../../src/scenarios/json-schema.js'
@@ -90,11 +90,9 @@ test.each([
 })
 
 test('the JSON Schema takes the bundled bank, and refuses a typo', () => {
-  const schema = z.fromJSONSchema(scenarioJsonSchema(DESK_NAMES) as never)
-  for (const name of readdirSync('fixtures/v1')) {
-    expect(
-      schema.safeParse(parse(readFileSync(`fixtures/v1/${name}`, 'utf8'))).error,
-    ).toBeUndefined()
-  }
-  expect(schema.safeParse([{ id: 'x', family: 'A', txt: 'Fire' }]).success).toBe(false)
+  const fits = new Ajv({ strict: false }).compile(scenarioJsonSchema(DESK_NAMES))
+  for (const version of ['v1', 'v2'])
+    for (const name of readdirSync(`fixtures/${version}`).filter((each) => each.endsWith('.yaml')))
+      expect(fits(parse(readFileSync(`fixtures/${version}/${name}`, 'utf8')))).toBe(true)
+  expect(fits([{ id: 'x', family: 'A', txt: 'Fire' }])).toBe(false)
 })

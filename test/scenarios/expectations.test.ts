@@ -156,5 +156,5 @@ test("the editors' schema takes every key, and marks a misspelt one", () => {
     ['byTurn', 'by'],
     ['error', 'eror'],
   ])
-    expect(fits(parse(more.replace(right, wrong))), wrong).toBe(false)
+    expect(fits(parse(more.replace(right, wrong)))).toBe(false)
 })
