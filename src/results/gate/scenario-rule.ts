@@ -1,4 +1,4 @@
-import { minBy } from 'es-toolkit'
+import { minBy, uniq } from 'es-toolkit'
 import type { Outcome } from '../../scoring/outcome.js'
 import {
   type Confirmation,
@@ -124,7 +124,7 @@ function asBadAs(level: Costs, past: readonly Costs[]): IsBad {
  */
 function milderLevels(history: History, best: Costs): IsBad[] {
   const past = allTrials(history)
-  const failures = history.isFormat1 ? [] : worseThanBest(past)
+  const failures = history.isFormat1 ? [] : uniq(worseThanBest(past))
   if (failures.length === 0) return []
   return [...failures.map((each) => asBadAs(each, past)), (trial) => exceeds(trial, best)]
 }
