@@ -16,7 +16,7 @@ interface Label {
 }
 
 /** A wide font's bold digit, at the size in charts.css and with its outline. */
-const [CHARACTER_WIDTH, LINE_HEIGHT] = [10, 22]
+const [CHARACTER_WIDTH, LINE_HEIGHT] = [10, 25]
 const DIRECTIONS: Point[] = [
   [1, -1],
   [-1, -1],
@@ -74,7 +74,7 @@ export function placeLabels(points: readonly Point[], radius: number, area: Box)
   const taken = points.map((point) => boxAround(point, 2 * radius, 2 * radius))
   return spots.map(({ point, numbers }) => {
     const text = describeNumbers(numbers)
-    const width = text.length * CHARACTER_WIDTH + 6
+    const width = text.length * CHARACTER_WIDTH + 8
     const places = DISTANCES.flatMap((distance) =>
       DIRECTIONS.map(([across, down]) => {
         const at: Point = [
