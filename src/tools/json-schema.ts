@@ -1,10 +1,8 @@
-import { createRequire } from 'node:module'
-
 import type { ErrorObject, Options, ValidateFunction } from 'ajv'
 import { attempt, once } from 'es-toolkit'
 import { z } from 'zod'
 import type { Args, JsonSchema } from '../record/tool.js'
-import { distFile } from '../util/dist-file.js'
+import { requireDist } from '../util/dist-file.js'
 import { check, isRecord } from '../util/validate.js'
 import { forAjv } from './json-schema-dialects.js'
 import { followRef } from './paths.js'
@@ -51,8 +49,7 @@ const LENIENT: Options = { code: { regExp: anyReading }, multipleOfPrecision: 6 
 function compile(given: JsonSchema, more?: Options): ValidateFunction {
   const { schema, validator, options } = forAjv(given)
   // Loaded here, so that a project whose tools all use zod never pays for it.
-  const load = createRequire(import.meta.url)
-  const validators = load(distFile('ajv.cjs')) as typeof import('./ajv.js')
+  const validators = requireDist('ajv.cjs') as typeof import('./ajv.js')
   return new validators[validator]({ ...OPTIONS, ...options, ...more }).compile(schema)
 }
 

@@ -1,7 +1,5 @@
 import type { TestContext } from 'vitest'
 import type { Wording } from '../../record/pack.js'
-import { describeBroken } from '../../report/story/expectations.js'
-import { explainEpisode, labelled } from '../../report/terminal/explain.js'
 import { isUserFault } from '../../results/gate/health.js'
 import { isRed } from '../../results/gate/scenario-rule.js'
 import { describeCounts, headline } from '../../results/headline.js'
@@ -32,11 +30,14 @@ const MAX_NOTES_UNDER_LIMITS = 50
 let notesUnderLimits = 0
 
 /** The error of a red test: the episode's story, then these notes by their labels. */
-function failure(
+async function failure(
   { episode }: Trial,
   notes: Record<string, string>,
   { rerun, wording }: Footer,
-): Error {
+): Promise<Error> {
+  // Loaded here, since a green run never needs them.
+  const { describeBroken } = await import('../../report/story/expectations.js')
+  const { explainEpisode, labelled } = await import('../../report/terminal/explain.js')
   const story = explainEpisode(episode, describeBroken(episode), wording)
   const lines = Object.entries(notes).map(([label, text]) => labelled(label, text))
   const message = [story, '', ...lines, `  rerun     ${rerun()}`].join('\n')
@@ -56,10 +57,10 @@ export async function conclude(
     const notes: Record<string, string> = before
       ? { baseline: counts }
       : { ...(trials.length > 1 && { trials: counts }), gate: footer.whyRed }
-    throw failure(shown, notes, footer)
+    throw await failure(shown, notes, footer)
   }
   const broken = trials.find(({ row }) => isUserFault(row))
-  if (broken) throw failure(broken, {}, footer)
+  if (broken) throw await failure(broken, {}, footer)
 
   const isOneTooMany = standing === 'noted' && ++notesUnderLimits > MAX_NOTES_UNDER_LIMITS
   const note = standing === 'noted' ? footer.whyNoted : NOTES[standing]
