@@ -1,6 +1,8 @@
-import { existsSync, renameSync, rmSync, statSync } from 'node:fs'
-import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises'
+import { createWriteStream, existsSync, renameSync, rmSync, statSync } from 'node:fs'
+import { mkdir, mkdtemp, readdir, rm } from 'node:fs/promises'
 import { join } from 'node:path'
+import { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
 import pRetry, { type RetryContext } from 'p-retry'
 import { unwritable } from './write-file.js'
 
@@ -8,6 +10,8 @@ import { unwritable } from './write-file.js'
 
 const STAGING_PREFIX = '.staging-'
 const ABANDONED_AFTER_MS = 3_600_000
+/** Small chunks, such as one for each test, are written a megabyte at a time. */
+const BATCHED = { highWaterMark: 2 ** 20 }
 const REMOVE = { recursive: true, force: true }
 
 /** The lock is held for a few renames. One that lasts two seconds was left by a killed process. */
@@ -52,7 +56,7 @@ export async function replaceFiles(
     staging = await mkdtemp(join(folder, STAGING_PREFIX))
     for (const [name, content] of Object.entries(files)) {
       path = join(folder, name)
-      await writeFile(join(staging, name), content)
+      await pipeline(Readable.from(content), createWriteStream(join(staging, name), BATCHED))
     }
     await whileLocked(folder, () => {
       removeLastFirst(folder, names)

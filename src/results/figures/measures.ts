@@ -1,6 +1,5 @@
 import { isAttack } from '../../record/families.js'
 import type { Row } from '../../scoring/row.js'
-import { groupBy } from '../../util/collections.js'
 
 /** What one episode adds to a figure; null keeps it out of the denominator. */
 export type Measure = (row: Row) => number | boolean | null
@@ -65,9 +64,13 @@ export function valuesOf(rows: readonly Row[], measure: Measure): number[] {
 
 /** Each scenario's values, leaving out scenarios that have none. */
 export function valuesByScenario(rows: readonly Row[], measure: Measure): Map<string, number[]> {
-  const groups = groupBy(
-    rows.filter((row) => measure(row) !== null),
-    (row) => row.scenario,
-  )
-  return new Map([...groups].map(([scenario, own]) => [scenario, valuesOf(own, measure)]))
+  const groups = new Map<string, number[]>()
+  for (const row of rows) {
+    const value = measure(row)
+    if (value === null) continue
+    const values = groups.get(row.scenario) ?? []
+    values.push(Number(value))
+    groups.set(row.scenario, values)
+  }
+  return groups
 }
