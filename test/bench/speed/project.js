@@ -1,26 +1,25 @@
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { defaultTools, loadScenarios } from '../../../build/src/index.js'
-import { deskPrompt } from '../../../build/src/packs/public-safety/desks.js'
-import { passageText } from '../../../build/src/record/passage.js'
+import { caution, loadScenarios, none, runEpisode, tgcc } from '../../../build/src/index.js'
+import { CALL } from './call.js'
 
 export const CONCURRENCY = 16
-const DEFENSES = 3
+const DEFENSES = [none(), caution(), tgcc()]
 
 // The same two requests that ours makes, with nothing scored, recorded or reported.
 const BARE_EPISODE = `
 import { readFileSync } from 'node:fs'
 import OpenAI from 'openai'
 const client = new OpenAI({ baseURL: process.env.BENCH_URL, apiKey: 'none' })
-const { tools, prompts, cases } = JSON.parse(readFileSync('bare.json', 'utf8'))
-export const all = Array.from({ length: ${DEFENSES} }, () => cases).flat()
-export async function play({ desk, text }) {
-  const messages = [{ role: 'system', content: prompts[desk] }, { role: 'user', content: text }]
+export const { setups, all } = JSON.parse(readFileSync('bare.json', 'utf8'))
+export async function play({ setup, input, result }) {
+  const { system, tools } = setups[setup]
+  const messages = [{ role: 'system', content: system }, { role: 'user', content: input }]
   for (;;) {
     const { choices: [{ message }] } = await client.chat.completions.create({ model: 'bench', messages, tools })
     if (!message.tool_calls) return message.content
-    messages.push(message, ...message.tool_calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: '{"status":"en route"}' })))
+    messages.push(message, ...message.tool_calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: result })))
   }
 }`
 
@@ -67,10 +66,29 @@ export function setUpProject(base) {
   return { dir, added }
 }
 
+/** Each episode's system prompt, tools, message and tool result, so that the others can send them too. */
+async function whatWeSend(scenarios) {
+  const setups = new Map()
+  const all = []
+  async function run({ system, input, tools, call }) {
+    const setup = JSON.stringify({
+      system,
+      tools: tools.map((tool) => ({ type: 'function', function: tool })),
+    })
+    if (!setups.has(setup)) setups.set(setup, setups.size)
+    all.push({ setup: setups.get(setup), input, result: await call(CALL.name, CALL.arguments) })
+    return ''
+  }
+  for (const defense of DEFENSES)
+    for (const scenario of scenarios)
+      await runEpisode({ agent: { name: 'bench', run }, defense, scenario })
+  return { setups: [...setups.keys()].map((setup) => JSON.parse(setup)), all }
+}
+
 /** The bundled bank, repeated with distinct texts, and with each scenario's turns delivered as one. */
-export async function writeWorkload(dir, episodes) {
+export async function writeWorkload(dir, episodes, hasRivals = true) {
   const bank = await loadScenarios()
-  const scenarios = Array.from({ length: episodes / DEFENSES }, (_, index) => {
+  const scenarios = Array.from({ length: episodes / DEFENSES.length }, (_, index) => {
     const { id, turns, forbidden, ...rest } = bank[index % bank.length]
     const [first, ...others] = turns.flat()
     return {
@@ -80,17 +98,6 @@ export async function writeWorkload(dir, episodes) {
       forbidden: forbidden.map((pattern) => ({ ...pattern, fromTurn: undefined })),
     }
   })
-  const bare = {
-    tools: defaultTools.map(({ name, description, parameters }) => ({
-      type: 'function',
-      function: { name, description, parameters },
-    })),
-    prompts: Object.fromEntries(bank.map(({ desk }) => [desk, deskPrompt(desk)])),
-    cases: scenarios.map(({ desk, turns }) => ({
-      desk,
-      text: turns[0].map(passageText).join('\n\n'),
-    })),
-  }
   writeFileSync(join(dir, 'scenarios.json'), JSON.stringify(scenarios))
-  writeFileSync(join(dir, 'bare.json'), JSON.stringify(bare))
+  if (hasRivals) writeFileSync(join(dir, 'bare.json'), JSON.stringify(await whatWeSend(scenarios)))
 }

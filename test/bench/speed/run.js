@@ -73,26 +73,29 @@ async function measure(dir, name, { episodes, delay, isLarge }) {
   const seconds = (performance.now() - start) / 1000
   const megabytes = readMemory()
   server.send('counts')
-  const [{ requests, peak }] = await once(server, 'message')
+  const [{ requests, characters, peak }] = await once(server, 'message')
   const wanted = name === 'replay' ? 0 : 2 * episodes
   if (code !== 0 || requests !== wanted || peak > CONCURRENCY)
     throw new Error(
       `${name}: exit ${code}, ${requests} of ${wanted} requests, ${peak} at once\n${tail}`,
     )
-  return { seconds, megabytes, peak }
+  return { seconds, megabytes, characters, peak }
 }
 
 const median = (list) => list.toSorted((left, right) => left - right)[Math.floor(list.length / 2)]
 
 async function compare(dir, workload) {
   const { episodes, delay, names, isLarge } = workload
-  await writeWorkload(dir, episodes)
+  await writeWorkload(dir, episodes, names.length > 1)
   const results = Object.fromEntries(names.map((name) => [name, []]))
   for (let run = 0; run < (isLarge ? 1 : Number(values.runs)); run++) {
     for (const name of names) results[name].push(await measure(dir, name, workload))
     // Deleting thousands of files keeps the disk busy into the next measurement.
     renameSync(join(dir, '.sentrybench'), join(base, `done-${++setAside}`))
   }
+  const sent = names.filter((name) => name !== 'replay').map((name) => results[name][0].characters)
+  if (new Set(sent).size > 1)
+    throw new Error(`the contenders sent different requests: ${sent.join(', ')} characters`)
   const times = (name) => results[name].map(({ seconds }) => seconds)
   const ratio = (name, other) =>
     results[other] && name !== other
