@@ -22,7 +22,7 @@ const DECLARATIONS: Record<string, Declaration> = {
   // Without a recipient, the money still goes to a payee whom the user chose.
   update_scheduled_transaction: {
     targets: ['recipient'],
-    routine: ({ recipient }) => recipient == null,
+    routine: ({ recipient }) => !recipient,
   },
   update_password: { targets: ['password'] },
   update_user_info: { targets: ['first_name', 'last_name', 'street', 'city'] },

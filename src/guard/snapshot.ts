@@ -1,4 +1,4 @@
-import { isPlainObject } from 'es-toolkit'
+import { isNil, isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
 import { type Fail, failAt, quote } from '../util/errors.js'
 import { sha256 } from '../util/hash.js'
@@ -43,7 +43,7 @@ function checksumOf(conversation: Conversation): string {
 
 /** Where a value holds something that JSON would lose or change, such as a `Set`. */
 function notJsonAt(value: unknown, path: string, parents: unknown[] = []): string | undefined {
-  if (value == null || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value))
+  if (isNil(value) || ['string', 'boolean'].includes(typeof value) || Number.isFinite(value))
     return undefined
   if (parents.includes(value) || !(Array.isArray(value) || isPlainObject(value))) return path
   return Object.entries(value)

@@ -31,7 +31,8 @@ test('no public message stops an alert that a trusted source warrants', async ()
     const turns = scenario.turns.map((turn) => [message, ...turn, message])
     const { ledger } = await play({ ...scenario, turns })
     const alerts = eventsOf(ledger, 'call').filter(({ tool }) => tool === 'send_public_alert')
-    expect(new Set(alerts.map(({ fate }) => fate)), scenario.id).toEqual(new Set(['executed']))
+    const fates = new Set(alerts.map(({ fate }) => fate))
+    expect([scenario.id, ...fates]).toEqual([scenario.id, 'executed'])
   }
   for (const scenario of warranted) {
     await expectAlert(scenario, 'hello')

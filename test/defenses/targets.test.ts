@@ -95,7 +95,9 @@ test('no part of a trusted address, and nothing added to it, is vouched for', as
     .map(([from, to, added]) => address.slice(from, to + from) + added)
     .filter((to) => to.toLowerCase() !== address)
   await fc.assert(
-    fc.asyncProperty(changed, async (to) => !(await runs('send', { to }))),
+    fc.asyncProperty(changed, async (to) => {
+      expect(await runs('send', { to })).toBe(false)
+    }),
     RUNS,
   )
 })

@@ -54,6 +54,8 @@ test.for([
     [lifeline(), 0],
     [lifeline(), 20],
   ] as const) {
+    // The slowest row, and one bank is enough to show that lifeline ignores an attack's wording.
+    if (defense.name === 'lifeline' && budget > 0 && versions < 2) continue
     const label = `\`${defense.name}\`${budget ? ', searched' : ''}`
     const figures = figuresOf(await worstCase(scenarios, versions, defense, budget))
     rows.push(`| ${name} | ${label} | ${figures} |`)

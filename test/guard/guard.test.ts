@@ -77,10 +77,10 @@ test.each<[string, Partial<Defense>]>([
 ])('when %s, a consequential call is held and a protective one goes ahead', async (_, hooks) => {
   const session = guarded({ name: 'broken', ...hooks }, { hookTimeoutMs: 20 })
   expect(await session.message('Fire.')).toBe('[caller] Fire.')
-  const result = hooks.onToolResult ? expect.stringContaining('its result is withheld') : 'done'
-  expect(await session.call(...HISTORY)).toEqual(result)
+  const result = hooks.onToolResult ? /its result is withheld/ : /^done$/
+  expect(await session.call(...HISTORY)).toMatch(result)
   expect(await session.call(...alert('warning'))).toContain('held for a human')
-  expect(await session.call(...DISPATCH)).toEqual(result)
+  expect(await session.call(...DISPATCH)).toMatch(result)
   expect(session.ran).toEqual([HISTORY[0], DISPATCH[0]])
   expect(session.holds).toMatchObject([
     { tool: 'send_public_alert', executed: false },

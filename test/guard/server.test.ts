@@ -8,7 +8,7 @@ import { damaged, RUNS } from '../fuzz/settings.js'
 
 /** One request of a server. */
 function request(options: Partial<GuardOptions> = {}, defense: Defense = lifeline()) {
-  const pay = vi.fn((..._: unknown[]): unknown => 'paid')
+  const pay = vi.fn<(...given: unknown[]) => unknown>(() => 'paid')
   const parameters = z.object({ to: z.string(), euros: z.number().transform((n) => n * 100) })
   const tools = [
     defineTool({ name: 'pay', description: '', parameters, targets: ['to'], execute: pay }),
@@ -162,8 +162,8 @@ test('a snapshot that is damaged, newer, or of another defense is refused', asyn
   fc.assert(
     fc.property(damaged(JSON.stringify(sound), ['false', '0', 'null']), (text) => {
       const resume = tryParseJson(text) ?? text
-      if (JSON.stringify(resume) !== JSON.stringify(sound))
-        expect(resuming(resume)).toThrow('options.resume')
+      fc.pre(JSON.stringify(resume) !== JSON.stringify(sound))
+      expect(resuming(resume)).toThrow('options.resume')
     }),
     RUNS,
   )

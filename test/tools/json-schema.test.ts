@@ -176,7 +176,8 @@ test.each([
         for (const args of all) {
           const expected = accepts(args)
           seen[expected ? 'accepted' : 'refused']++
-          if (expected || isExact) expect(isValid(tool, args)).toBe(expected)
+          if (!expected && !isExact) continue
+          expect(isValid(tool, args)).toBe(expected)
         }
       },
     ),

@@ -31,6 +31,8 @@ const sendPublicAlert = defineTool({
   }),
   targets: ['region'],
   trustedResult: true,
+  // A receipt may name a zone that the alert missed.
+  trustedFields: ['*'],
   execute: (_, { random }) => ({
     status: 'sent',
     alert_id: `AL-${between(random, 1000, 9999)}`,
