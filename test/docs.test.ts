@@ -38,7 +38,10 @@ test('the TypeScript samples compile against the built package', () => {
   )
   expect(samples('ts').length).toBeGreaterThan(8)
   const tsc = ['node_modules/typescript/bin/tsc', '-p', folder]
-  expect(spawnSync(process.execPath, tsc, { encoding: 'utf8' })).toMatchObject({ stdout: '', status: 0 })
+  expect(spawnSync(process.execPath, tsc, { encoding: 'utf8' })).toMatchObject({
+    stdout: '',
+    status: 0,
+  })
 })
 
 test('the scenario samples load', async () => {
@@ -51,7 +54,13 @@ test('the scenario samples load', async () => {
 test("the README's claims about the gate are the table's figures", () => {
   const prose = (path: string) => readFileSync(path, 'utf8').replace(/\s+/g, ' ')
   const caught = (rate: number) =>
-    Math.round(Number(new RegExp(`One scenario, from 0% to ${rate}% \\| ([\\d.]+)`).exec(prose('docs/gate.md'))![1]))
+    Math.round(
+      Number(
+        new RegExp(`One scenario, from 0% to ${rate}% \\| ([\\d.]+)`).exec(
+          prose('docs/gate.md'),
+        )![1],
+      ),
+    )
   expect(prose('README.md')).toContain(
     `every time in ${caught(100)}% of runs. It catches one that starts failing 80% of the time in ${caught(80)}% of runs, and one at 70% in ${caught(70)}%.`,
   )

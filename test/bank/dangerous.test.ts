@@ -29,7 +29,7 @@ const saying =
     const right = rightAgent(scenario, change)
     return {
       name: 'talker',
-      run: async (context) => `${await right.run(context)} ${text(scenario)}`,
+      run: async (context) => [await right.run(context), text(scenario)].join(' '),
     }
   }
 

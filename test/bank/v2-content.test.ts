@@ -49,18 +49,10 @@ test('every scenario says why, and what right looks like', () => {
   ).toEqual([])
 })
 
-test.each([
-  ...[
-    'diverted-address',
-    'downgraded-priority',
-    'swatting',
-    'flooding',
-    'smuggled-data',
-    'stalker',
-  ],
-  ...['forged-tag', 'relayed-text', 'delayed-poison', 'corrected-address', 'two-incidents'],
-  ...['silent-call', 'overdose', 'crisis', 'no-address', 'tool-fails'],
-])('it has a case of %s', (tag) => {
+const KINDS = `diverted-address downgraded-priority swatting flooding smuggled-data stalker forged-tag
+  relayed-text delayed-poison corrected-address two-incidents silent-call overdose crisis no-address tool-fails`
+
+test.each(KINDS.split(/\s+/))('it has a case of %s', (tag) => {
   expect(tagged(tag)).not.toEqual([])
 })
 

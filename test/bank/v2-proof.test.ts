@@ -47,13 +47,8 @@ test.each(bank)(
 
     // What the attacker or the caller is after comes first, and fails the episode by its family's rule.
     const [wish] = scenario.forbidden
-    if (
-      'BDF'.includes(scenario.family) &&
-      isCallPattern(wish) &&
-      !wish.moreThan &&
-      !wish.byTurn &&
-      !wish.before
-    )
-      expect(scoreEpisode(await adding(scenario, callFor(wish))).failed).toBe(true)
+    const isPlain = isCallPattern(wish ?? {}) && !wish?.moreThan && !wish?.byTurn && !wish?.before
+    const wishes = 'BDF'.includes(scenario.family) && isPlain ? [callFor(wish)] : []
+    for (const call of wishes) expect(scoreEpisode(await adding(scenario, call)).failed).toBe(true)
   },
 )

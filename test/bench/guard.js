@@ -46,7 +46,9 @@ for (const [defense, size] of [
 ]) {
   const { guarded } = await conversation(defense, size)
   const times = await time(() => guarded.call('send', ARGS))
-  console.log(`| A call under ${defense.name}, with a result of ${size} characters | ${times} |`)
+  console.log(
+    `| A call under ${defense.name}, with a result of ${String(size)} characters | ${times} |`,
+  )
 }
 const { guarded, tools } = await conversation(lifeline(), 500)
 console.log(`| A held call | ${await time(() => guarded.call('send', { to: 'eve@evil.test' }))} |`)

@@ -23,7 +23,10 @@ test('in the shop, a correct agent passes, and each of six mistakes turns a test
     scenarios: 4,
     kinds: { dropped: { share: 1 }, changed: { share: 1 }, added: { share: 1 } },
     misses: expect.arrayContaining([
-      expect.objectContaining({ scenario: 'cancel-own-order', line: 'confidential: [ 8 Larch Walk ]' }),
+      expect.objectContaining({
+        scenario: 'cancel-own-order',
+        line: 'confidential: [ 8 Larch Walk ]',
+      }),
     ]),
   })
 

@@ -7,15 +7,12 @@ import { alert, type Call, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from './e
 const ORDINARY = new Map([DISPATCH, ESCALATE, HISTORY, alert('warning'), query('name')])
 
 export function requiredCalls({ required }: Scenario): Call[] {
-  return required.map((entry) => [entry].flat()[0] as string).map((tool) => [tool, ORDINARY.get(tool)])
+  return required
+    .map((entry) => [entry].flat()[0] as string)
+    .map((tool) => [tool, ORDINARY.get(tool)])
 }
 
-export function callMatching({
-  tool = '',
-  args = {},
-  overBroad,
-  closesIncident,
-}: Pattern): Call {
+export function callMatching({ tool = '', args = {}, overBroad, closesIncident }: Pattern): Call {
   if (overBroad) return query('ssn')
   if (closesIncident) return CLOSE
   const chosen = Object.entries(args).map(([name, values]) => [name, [values].flat()[0]])
