@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setImmediate as nextTask } from 'node:timers/promises'
 import type { Episode } from '../record/episode.js'
 import { unwritable } from '../util/write-file.js'
 import type { CaseMeta, SpoolRef } from './protocol.js'
@@ -42,8 +43,11 @@ export function* readLedgers(cases: readonly CaseMeta[]): Generator<Buffer> {
   }
 }
 
-export function* readEpisodes(cases: readonly CaseMeta[]): Generator<Episode> {
+export async function* readEpisodes(cases: readonly CaseMeta[]): AsyncGenerator<Episode> {
+  let count = 0
   for (const bytes of readLedgers(cases)) {
+    // Vitest is stopping the worker meanwhile, and reports a timeout if a large run never lets it finish.
+    if (++count % 100 === 0) await nextTask()
     for (const line of bytes.toString().split('\n')) if (line) yield JSON.parse(line) as Episode
   }
 }
