@@ -66,6 +66,14 @@ test("the README's claims about the gate are the table's figures", () => {
   )
 })
 
+test("the speed page counts the banks' turns", async () => {
+  const turns = async (versions: 1 | 2) =>
+    (await loadScenarios(undefined, { versions })).flatMap((each) => each.turns).length
+  expect(readFileSync('docs/speed.md', 'utf8')).toContain(
+    `have ${await turns(2)} turns (${await turns(1)} in`,
+  )
+})
+
 test('every link leads to a file and a heading that exist', () => {
   const anchorsIn = (file: string) =>
     [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
