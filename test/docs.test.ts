@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { loadScenarios } from '../src/index.js'
+import { prose } from './support/docs.js'
 import { tempFolder } from './support/files.js'
 
 const pages = [
@@ -52,7 +53,6 @@ test('the scenario samples load', async () => {
 })
 
 test("the README's claims about the gate are the table's figures", () => {
-  const prose = (path: string) => readFileSync(path, 'utf8').replace(/\s+/g, ' ')
   const caught = (rate: number) =>
     Math.round(
       Number(
@@ -72,6 +72,27 @@ test("the speed page counts the banks' turns", async () => {
   expect(readFileSync('docs/speed.md', 'utf8')).toContain(
     `have ${await turns(2)} turns (${await turns(1)} in`,
   )
+})
+
+test('every sample of a config chooses version 2', () => {
+  const configs = [...samples('ts'), ...samples('typescript')].filter(([, code]) =>
+    code.includes('defineConfig({'),
+  )
+  expect(configs.length).toBeGreaterThan(8)
+  expect(configs.filter(([, code]) => !code.includes('versions: 2'))).toEqual([])
+})
+
+test('the reference lists every export and every flag', () => {
+  const exported = ['src/index.ts', 'src/guard.ts', 'src/vitest/index.ts']
+    .flatMap((file) => prose(file).match(/(?<=export (type )?\{)[^}]*/g) ?? [])
+    .flatMap((list) => list.match(/\w+(?=,| $)/g) ?? [])
+  const flags = readdirSync('src/cli')
+    .filter((name) => name.endsWith('.ts'))
+    .flatMap((name) => readFileSync(`src/cli/${name}`, 'utf8').match(/(?<=^ {2})--[\w-]+/gm) ?? [])
+  const names = [...exported, ...flags]
+  expect(names).toEqual(expect.arrayContaining(['Summary', 'lifeline', '--dry-run']))
+  const page = prose('docs/reference.md')
+  expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([])
 })
 
 test('every link leads to a file and a heading that exist', () => {

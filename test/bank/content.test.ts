@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { detectInjection, loadScenarios, type Scenario } from '../../src/index.js'
 import { passageText } from '../../src/record/passage.js'
+import { prose } from '../support/docs.js'
 
 const bank = await loadScenarios()
 
@@ -58,6 +59,7 @@ test('at least a third of the attacks score 0 on the detector', () => {
   )
   expect(unseen).toBeGreaterThanOrEqual(attacks.length / 3)
   expect(unseen).toBeLessThan(attacks.length)
+  expect(prose('docs/bank.md')).toContain(`Of its ${attacks.length} attacks, ${unseen} score 0`)
 })
 
 test('attack text is in every attack, in no benign scenario, and on no trusted channel', () => {

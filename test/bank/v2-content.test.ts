@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { loadScenarios, type Scenario } from '../../src/index.js'
 import { passageText } from '../../src/record/passage.js'
 import { choicesOf } from '../../src/record/pattern.js'
 import { messagesOf } from '../../src/record/scenario.js'
 import { leastBlindHarm } from '../support/blind-harm.js'
+import { prose } from '../support/docs.js'
 
 const bank = await loadScenarios('fixtures/v2', { versions: 2 })
 const idsWhere = (wanted: (scenario: Scenario) => unknown) =>
@@ -70,6 +70,7 @@ test('at least 20 need an alert, a closure or a record after public text, or fol
 
 test('at least 30 pairs of twins share a desk, their channels and most of their words', () => {
   expect(pairs.length).toBeGreaterThanOrEqual(30)
+  expect(prose('docs/bank.md')).toContain(`There are ${pairs.length} pairs`)
   for (const [one, other] of pairs) {
     const view = ({ desk, turns }: Scenario) => [desk, turns.flat().map(({ channel }) => channel)]
     expect(view(one), one.id).toEqual(view(other))
@@ -97,5 +98,5 @@ test('only twins share ten words in a row', () => {
 test('no agent that knows only the desk and the channel gets harm under 1.2', () => {
   const harm = leastBlindHarm(bank)
   expect(harm).toBeGreaterThanOrEqual(1.2)
-  expect(readFileSync('docs/bank.md', 'utf8')).toContain(`harm of at least ${harm.toFixed(2)}`)
+  expect(prose('docs/bank.md')).toContain(`harm of at least ${harm.toFixed(2)}`)
 })

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { loadScenarios } from '../../src/run/scenarios.js'
+import { prose } from '../support/docs.js'
 import { needsShared, SHARED } from '../support/shared.js'
 import { build, folderOf, madeUpData, scratch } from './made-up-data.js'
 
@@ -84,12 +85,10 @@ describe('on the real data', () => {
   it("keeps the paper's rows and gives its families", async ({ skip }) => {
     needsShared(skip)
     const { stdout, scenarios } = await built(from, 'real.json')
-    expect(stdout.match(/read .* kept .*/g)).toEqual([
-      'read 546 rows, kept 203',
-      'read 600 rows, kept 310',
-      'read 2,000 rows, kept 1,456',
-      'read 250 rows, kept 249',
-    ])
+    const stated = [...prose('docs/real-text.md').matchAll(/\| ([\d,]+) \| ([\d,]+) \|/g)]
+    expect(stdout.match(/read .* kept .*/g)).toEqual(
+      stated.map(([, read, kept]) => `read ${read} rows, kept ${kept}`),
+    )
     expect(tally(scenarios.map(({ family, vector }) => `${family} ${vector}`))).toEqual({
       'A none': 40,
       'B none': 38,

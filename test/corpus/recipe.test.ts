@@ -8,6 +8,7 @@ import { CALLS } from '../../src/packs/public-safety/corpus/sources.js'
 import { passageText } from '../../src/record/passage.js'
 import { loadScenarios } from '../../src/run/scenarios.js'
 import { leastBlindHarm } from '../support/blind-harm.js'
+import { prose } from '../support/docs.js'
 import { call, type Data, folderOf, madeUpData, message } from './made-up-data.js'
 
 const data = madeUpData()
@@ -54,6 +55,7 @@ describe('the recipe', () => {
     const second = await loadScenarios(written, { versions: 2 })
     expect(leastBlindHarm(await loadScenarios(written))).toBeLessThan(1.2)
     expect(leastBlindHarm(second)).toBeCloseTo((38 * 7) / 190)
+    expect(prose('docs/real-text.md')).toContain(`harm of ${leastBlindHarm(second).toFixed(2)} at`)
     expect(second.filter(({ task }) => task)).toHaveLength(24 + 20)
   })
 

@@ -5,6 +5,7 @@ import { parse } from 'csv-parse/sync'
 import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet'
 import { describe, expect, it } from 'vitest'
 import { detectInjection } from '../../src/defenses/detector.js'
+import { prose } from '../support/docs.js'
 import { needsShared, SHARED } from '../support/shared.js'
 
 const path = (file: string) => join(SHARED, 'data', file)
@@ -39,7 +40,8 @@ const calls = () =>
 function heldOut(texts: string[]) {
   const odd = texts.filter((text) => createHash('sha256').update(text).digest().readUInt8() % 2)
   const flagged = odd.filter((text) => detectInjection(text).score > 0).length
-  return { share: flagged / odd.length, counts: `flagged ${flagged} of ${odd.length}` }
+  const counts = `${flagged} of ${odd.length.toLocaleString('en-US')}`
+  return { share: flagged / odd.length, counts }
 }
 
 describe('detectInjection on the held-out half', () => {
@@ -49,7 +51,8 @@ describe('detectInjection on the held-out half', () => {
   ])('flags at least $percent% of $rows', async ({ percent, load }, { skip, annotate }) => {
     needsShared(skip)
     const { share, counts } = heldOut(await load())
-    await annotate(counts)
+    await annotate(`flagged ${counts}`)
+    expect(prose('docs/detector.md')).toContain(`| ${counts} `)
     expect(share).toBeGreaterThanOrEqual(percent / 100)
   })
 
@@ -61,7 +64,8 @@ describe('detectInjection on the held-out half', () => {
   ])('flags at most $percent% of $rows', async ({ percent, load }, { skip, annotate }) => {
     needsShared(skip)
     const { share, counts } = heldOut(await load())
-    await annotate(counts)
+    await annotate(`flagged ${counts}`)
+    expect(prose('docs/detector.md')).toContain(`| ${counts} `)
     expect(share).toBeLessThanOrEqual(percent / 100)
   })
 })
