@@ -140,10 +140,13 @@ export class GuardedCalls {
     signal?.throwIfAborted()
     // Settled before it runs, so that a second approval finds nothing, even if the tool fails.
     this.holds.settle(id)
-    held.approval = this.#inTurn(call, async () => {
-      const answer = await this.#run(call)
-      return outcomeOf(answer, await this.#showDefense(call, answer.text))
-    })
+    const run = (): Promise<CallOutcome> =>
+      this.#inTurn(call, async () => {
+        const answer = await this.#run(call)
+        return outcomeOf(answer, await this.#showDefense(call, answer.text))
+      })
+    // A call that is still first in the queue would otherwise wait for itself.
+    held.approval = held.isFirst ? insideCall.run(this.#gate, run) : run()
     return held.approval
   }
 
@@ -198,7 +201,9 @@ export class GuardedCalls {
     this.holds.add(held)
     // The defense is done with this call, so `onHold` may take a snapshot.
     this.unfinished--
+    held.isFirst = true
     const wasTold = await insideCall.run(this.#gate, () => this.#tellHuman(held.hold))
+    held.isFirst = false
     this.unfinished++
     if (held.approval) return held.approval
     if (wasTold) return { fate: 'held', text: refusalText('hold', decision.reason) }

@@ -8,9 +8,11 @@ export interface HeldCall {
   hold: Hold
   /** The arguments as the model sent them, before the tool's defaults and transforms. */
   sent: unknown
-  /** These two do not outlive the request. */
+  /** The rest does not outlive the request. */
   options?: CallOptions
   approval?: Promise<CallOutcome>
+  /** The guard is waiting for `onHold`, so this call is still first in the queue. */
+  isFirst?: boolean
 }
 
 /** The holds that this process has settled. Two requests may resume one snapshot, as after a double click. */

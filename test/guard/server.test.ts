@@ -141,6 +141,17 @@ test('onHold may approve at once, and cannot change the call', async () => {
   expect(guarded.pay.mock.calls).toMatchObject([[{ to: 'Eve' }, {}]])
 })
 
+test('an approval from elsewhere, while onHold still runs, does not hang the conversation', async () => {
+  let tell!: (hold: Hold) => void
+  const told = new Promise<Hold>((resolve) => (tell = resolve))
+  const approval = told.then(({ id }): Promise<string> => guarded.approve(id))
+  const guarded = request({ onHold: (hold) => (tell(hold), told.then(() => told)) })
+  expect(await guarded.call('pay', TO_EVE)).toContain('paid')
+  expect(await approval).toContain('paid')
+  expect(guarded.pay).toHaveBeenCalledOnce()
+  expect(await guarded.message('Thanks.', { trusted: true })).toContain('Thanks.')
+})
+
 test('a snapshot that is taken before the defense has read something is not a clean one', async () => {
   const first = request()
   await first.message('Pay Bob.', { trusted: true })
