@@ -2,7 +2,7 @@ import { currentEpisode } from '../agents/runtime.js'
 import type { Fail } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import type { FoundTool, Route } from './source.js'
-import { nonTextResult, parsedOrText } from './text.js'
+import { outputOf, parsedOrText } from './text.js'
 
 interface CallOptions {
   toolCallId?: string
@@ -66,7 +66,7 @@ export function wrapAiSdkTool(name: string, tool: AiSdkTool, route: Route, fail:
         real: () => lastValue(tool.execute?.(args, options)),
       })
       if (!('result' in answer)) answeredByUs.add(options?.toolCallId)
-      return nonTextResult(answer) ?? parsedOrText(answer.text)
+      return outputOf(answer, parsedOrText)
     },
   }
   if (tool.toModelOutput) {

@@ -1,7 +1,7 @@
 import type { Fail } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import type { FoundTool, Route } from './source.js'
-import { nonTextResult } from './text.js'
+import { outputOf } from './text.js'
 
 interface CallConfig {
   toolCall?: { id?: string }
@@ -65,7 +65,7 @@ export function wrapLangChainTool(tool: LangChainTool, route: Route, fail: Fail)
         return (result as unknown[])[0]
       },
     })
-    const content = nonTextResult(answer) ?? answer.text
+    const content = outputOf(answer)
     return hasArtifact ? [content, artifact] : content
   }
   return wrapped

@@ -1,7 +1,7 @@
 import { isRecord } from '../util/validate.js'
 import { recordHandoff } from './handoff.js'
 import type { FoundTool, Route } from './source.js'
-import { nonTextResult, parsedOrText } from './text.js'
+import { outputOf, parsedOrText } from './text.js'
 
 interface CallDetails {
   toolCall?: { callId?: string }
@@ -66,7 +66,7 @@ export function wrapAgentsTool(tool: AgentsTool, route: Route): AgentsTool {
       signal: details?.signal,
       real: () => tool.invoke(runContext, input, details),
     })
-    return nonTextResult(answer) ?? (tool.outputSchema ? parsedOrText(answer.text) : answer.text)
+    return outputOf(answer, tool.outputSchema ? parsedOrText : String)
   }
   // A refusal does not fit an output schema. A copy of the named fields alone is not checked
   // against it, and the real invoke still checks the real result.

@@ -9,9 +9,13 @@ export function parsedOrText(text: string): unknown {
   return isLossless ? value : text
 }
 
-/** The real tool's own object, image or number. A string is given as the defense left it. */
-export function nonTextResult({ result }: Answer): unknown {
-  return typeof result === 'string' ? undefined : result
+/**
+ * What a wrapped tool returns. That is the real tool's own value, but a string is given as the defense
+ * left it. A mock's answer or a refusal is only text, which goes through `fromText`.
+ */
+export function outputOf(answer: Answer, fromText: (text: string) => unknown = String): unknown {
+  if (!('result' in answer)) return fromText(answer.text)
+  return typeof answer.result === 'string' ? answer.text : answer.result
 }
 
 /** Whether this is the `{"error": ...}` of a call that was refused or that failed. */

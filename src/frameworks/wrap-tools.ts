@@ -15,7 +15,7 @@ import {
 import { checkToolSet, refuseBuiltIn } from './read-tools.js'
 import { routeCall } from './route.js'
 import type { FoundTool, Route } from './source.js'
-import { nonTextResult, parsedOrText } from './text.js'
+import { outputOf, parsedOrText } from './text.js'
 
 type Handler = (args: unknown, ...rest: unknown[]) => unknown
 
@@ -24,7 +24,7 @@ const fail: Fail = failAt('wrapTools()')
 function wrapHandler(name: string, handler: Handler, route: Route): Handler {
   return async (args, ...rest) => {
     const answer = await route({ name, args, real: () => handler(args, ...rest) })
-    return nonTextResult(answer) ?? parsedOrText(answer.text)
+    return outputOf(answer, parsedOrText)
   }
 }
 
@@ -62,8 +62,9 @@ export function wrapTools<Source extends object>(source: Source, guarded?: Guard
       return wrapAiSdkTool(key, tool, route, fail)
     }
     if (isNamed && typeof tool === 'function') {
-      attach({ name: key, real: tool as Handler })
-      return wrapHandler(key, (tool as Handler).bind(source), route)
+      const handler = (tool as Handler).bind(source)
+      attach({ name: key, real: handler })
+      return wrapHandler(key, handler, route)
     }
     return fail(
       `${key} is not a tool that can be called; pass the AI SDK's, LangChain's or OpenAI Agents' tools, an MCP client, or an object of functions`,

@@ -104,6 +104,29 @@ test("an object of functions gets a mock's object back as an object", async () =
   expect(await wrapTools({ send: real }, guardWith()).send(TO)).toEqual({ id: 1 })
 })
 
+test.each([null, undefined, 0, '{"id":1}'])('a guard keeps the real result %j', async (result) => {
+  const sets = frameworks().filter(({ name }) => name !== 'MCP')
+  for (const { set, call, real } of sets) {
+    real.mockReturnValue(result)
+    expect(await call(wrapTools(set, guardWith()), TO)).toBe(result)
+  }
+  const { send } = wrapTools({ send: async (_args: object) => result }, guardWith())
+  expect(await send(TO)).toBe(result)
+})
+
+test('a function that is approved in a later request keeps its this', async () => {
+  const app = {
+    send(_args: object) {
+      return this === app ? 'sent' : 'lost'
+    },
+  }
+  const first = guardWith(stopAll('hold'))
+  await Promise.resolve(wrapTools(app, first).send(TO))
+  const second = guardWith(stopAll('hold'), { resume: first.snapshot() })
+  wrapTools(app, second)
+  expect(await second.approve(second.holds()[0].id)).toBe('sent')
+})
+
 test("the AI SDK's toModelOutput sees real results alone, and a stream gives its last value", async () => {
   const send = {
     inputSchema: { jsonSchema: SCHEMA },
