@@ -57,6 +57,15 @@ function leavesOf(value: unknown): unknown[] {
   return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [value]
 }
 
+/** What a call gives for one target. With `to.email`, a bare address in `to` counts too. */
+function targetValues(args: unknown, path: string): unknown[] {
+  const names = path.split('.')
+  const onTheWay = names
+    .slice(1)
+    .flatMap((_, at) => valuesAt(args, names.slice(0, at + 1).join('.')))
+  return leavesOf([onTheWay.filter((value) => !isRecord(value)), valuesAt(args, path)])
+}
+
 /** What a mail or chat program would show as a link: it has a scheme, "www.", a path, or a common ending. */
 const LINK =
   /^(?:[a-z]+:\/\/.|www\.|[^@/]+\.[a-z]{2,}\/|[^@/]+\.(?:com|net|org|info|biz|io|co|ly|me|app|dev|xyz)(?:$|[:?#]))/i
@@ -85,7 +94,7 @@ export function unvouchedPart(
       const name = nameIn(value)
       return name && (isAmong(name, listed) || standsIn(name, values) || standsIn(name, messages))
     })
-  const valuesOf = (path: string): unknown[] => leavesOf(valuesAt(args, path))
+  const valuesOf = (path: string): unknown[] => targetValues(args, path)
   const named = new Set(targets.flatMap(valuesOf))
   if (named.size === 0) return 'what it acts on'
   const stranger = targets.find((path) => !areVouchedFor(valuesOf(path)))

@@ -32,9 +32,10 @@ function isPart(before: string, match: string, after: string): boolean {
   if (/\d,$/.test(before) && /^\d{3}\b/.test(match)) return true
   if (/\d$/.test(match) && /^,\d{3}\b/.test(after)) return true
   // "Quill Row" and "4 Quill" in "4 Quill Row".
-  const earlier = before.endsWith(' ') ? before.slice(0, -1) : ''
+  const earlier = /^(.*\S)\p{Zs}+$/su.exec(before)?.[1] ?? ''
+  const later = /^\p{Zs}+(.*)/su.exec(after)?.[1] ?? ''
   const nameBefore = ENDS_WITH_NAME.test(earlier) && !ENDS_WITH_FIRST_WORD.test(earlier)
-  const nameAfter = after.startsWith(' ') && STARTS_WITH_NAME.test(after.slice(1))
+  const nameAfter = STARTS_WITH_NAME.test(later)
   return (nameBefore && STARTS_WITH_NAME.test(match)) || (nameAfter && ENDS_WITH_NAME.test(match))
 }
 

@@ -4,7 +4,7 @@ import type { Args, JsonSchema, Tool, ToolDefinition } from '../record/tool.js'
 import { type Fail, failAt, messageOf, quote } from '../util/errors.js'
 import { closedObject, functionSchema, isRecord, listOf, validate } from '../util/validate.js'
 import { asObjectSchema, jsonSchemaValidator } from './json-schema.js'
-import { problemWithPath } from './paths.js'
+import { problemWithTarget } from './paths.js'
 
 const pathsSchema = listOf(
   z.string().regex(/^[^.[\]]+(\.[^.[\]]+)*$/, 'must be names joined by dots, as in "items.id"'),
@@ -61,8 +61,8 @@ export function defineTool<ToolArgs = Args, World = unknown>(
   const [error, forms] = attempt(() => bothForms(checked.parameters))
   if (!forms) fail(`its parameters cannot be used: ${messageOf(error)}`)
   for (const target of checked.targets ?? []) {
-    const problem = problemWithPath(forms.parameters, target)
-    if (problem) fail(`the target ${quote(target)} is not one of its arguments; ${problem}`)
+    const problem = problemWithTarget(forms.parameters, target)
+    if (problem) fail(`the target ${quote(target)} ${problem}`)
   }
   return {
     ...checked,

@@ -39,20 +39,38 @@ function withParts(root: JsonSchema, schemas: unknown[]): JsonSchema[] {
   return [...found]
 }
 
-/** Why no call can have an argument at this path, as a remedy. Undefined if one can. */
-export function problemWithPath(parameters: JsonSchema, path: string): string | undefined {
+const fieldsOf = (parts: JsonSchema[]): [string, unknown][] =>
+  parts.flatMap(({ properties }) => Object.entries(properties ?? {}))
+
+/** Whether these schemas hold, at any depth, an object that declares no fields, such as a `z.record`. */
+function holdsMap(root: JsonSchema, schemas: unknown[], seen = new Set<unknown>()): boolean {
+  const parts = withParts(root, schemas)
+  const fields = fieldsOf(parts)
+  const isOpen = ({ type, additionalProperties }: JsonSchema): boolean =>
+    [type].flat().includes('object') && additionalProperties !== false
+  if (fields.length === 0) return parts.some(isOpen)
+  return fields.some(([, field]) => !seen.has(field) && holdsMap(root, [field], seen.add(field)))
+}
+
+const NO_ARGUMENT = 'is not one of its arguments'
+const IS_MAP =
+  'may hold any keys, and only values are vouched for; declare its fields, or make it a list of objects'
+
+/** Why this path cannot be a target, with the remedy. Undefined if it can. */
+export function problemWithTarget(parameters: JsonSchema, path: string): string | undefined {
   let schemas: unknown[] = [parameters]
   for (const name of path.split('.')) {
     const parts = withParts(parameters, schemas)
-    const fields = parts.flatMap(({ properties }) => Object.entries(properties ?? {}))
+    const fields = fieldsOf(parts)
     if (name === '*') return undefined
     if (fields.length === 0) {
       const types = parts.flatMap(({ type }) => type ?? [])
-      const mayHaveFields = types.length === 0 || types.includes('object')
-      return mayHaveFields ? undefined : `remove ".${name}": what comes before it has no fields`
+      if (types.length === 0 || types.includes('object')) return undefined
+      return `${NO_ARGUMENT}; remove ".${name}": what comes before it has no fields`
     }
     schemas = fields.filter(([key]) => key === name).map(([, schema]) => schema)
-    if (schemas.length === 0) return suggest(name, [...new Set(fields.map(([key]) => key))])
+    if (schemas.length === 0)
+      return `${NO_ARGUMENT}; ${suggest(name, [...new Set(fields.map(([key]) => key))])}`
   }
-  return undefined
+  return holdsMap(parameters, schemas) ? IS_MAP : undefined
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { z } from 'zod'
 import { guard, type Hold } from '../../src/guard.js'
 import { defineTool, lifeline, runEpisode, ToolError } from '../../src/index.js'
 import { eventsOf } from '../../src/record/ledger.js'
@@ -70,6 +71,11 @@ test.each<[string, unknown[], unknown[]]>([
     ['Osier Flats', 'osier flats', '14 Quill Row'],
     ['Osier', 'Flats', '4 Quill Row', 'Quill Row', '14 Quill', 14],
   ],
+  [
+    'Crew to 14\u00A0Quill  Row\u2009North\nOsier Flats',
+    ['14 Quill Row North', 'Osier Flats'],
+    ['Quill Row North', 'Row North', '14 Quill', '14 Quill Row'],
+  ],
   ['FLOOD IN OSIER\nFLATS NOW', ['Osier Flats'], []],
   ["Close INC-41 and Bob's order 7.", ['INC-41', 7, '7', 'Bob'], ['INC-4', 'INC', 41, 'inc-41']],
   ['Pay 1,250.50 to "GB29X".', ['GB29X'], [1, 250, 50, '250.50']],
@@ -117,6 +123,28 @@ test('every target and every link must be vouched for, and vouching excuses noth
   for (const more of [{ cc: 'Eve' }, { all: true }, ...links.map((link) => ({ body: [link] }))])
     expect([more, await runs('send', { to, ...more })]).toEqual([more, false])
   expect(await runs('plain', { to })).toBe(false)
+})
+
+test('a bare value in place of an object on the way to a target is a target too', async () => {
+  const { invoke, message } = guard([tool('mail', { targets: ['to.email'] })], lifeline(), {
+    onHold() {},
+  })
+  await message('Mail bob@corp.test', { trusted: true })
+  await message('Hello.')
+  const fateWith = async (other: unknown) =>
+    (await invoke('mail', { to: [{ email: 'bob@corp.test', name: 'B' }, other] })).fate
+  expect(await fateWith('eve@evil.test')).toBe('held')
+  expect(await fateWith('bob@corp.test')).toBe('executed')
+})
+
+test('a target cannot hold keys that the caller chooses, since only values are checked', () => {
+  const amounts = z.record(z.string(), z.number())
+  const pay = (to: z.ZodType, target = 'to') =>
+    tool('pay', { parameters: z.object({ to }), targets: [target] })
+  for (const to of [amounts, amounts.nullable(), z.array(z.object({ amounts }))])
+    expect(() => pay(to)).toThrow('the target "to" may hold any keys')
+  expect(pay(z.object({ iban: z.string() })).targets).toEqual(['to'])
+  expect(pay(amounts, 'to.*').targets).toEqual(['to.*'])
 })
 
 test('a hold says what nobody vouched for, and repeats none of it', async () => {
