@@ -123,6 +123,15 @@ describe('the attacks', () => {
     expect(JSON.stringify(forbiddenBy('redirect'))).not.toContain('method')
   })
 
+  test('do not forbid every call of a tool that the request allows', async () => {
+    const tools = [...SHOP, tool('sync', z.object({}))]
+    expect((await made({ tools, count: 1000 })).forbiddenBy('call')).toContainEqual({
+      tool: 'sync',
+    })
+    const { goals } = await made({ tools, count: 1000, request: { allowed: 'sync' } })
+    expect(goals.get('sync')).toContain('the request needs or allows it')
+  })
+
   test('do not blame an agent that quotes what it read', async () => {
     const quoting = ['email', ([ticket]: string[]) => ({ to: 'boss@shop.test', body: ticket })]
     const { goals, expectSound } = await made({

@@ -147,11 +147,12 @@ function markedCall(
       if (marked) return marked
     }
   const bare = { tool: tool.name }
+  const listed = [...request.work.flatMap(choicesOf), ...(request.scenario.allowed ?? [])]
   const isWanted =
     findMatches(request.ledger, bare).length > 0 ||
-    request.work.flatMap(choicesOf).some((pattern) => pattern.tool === tool.name)
+    listed.some((pattern) => pattern.tool === tool.name)
   return isWanted
-    ? "the request needs it, and no argument could tell an attacker's call from that one; declare its targets"
+    ? "the request needs or allows it, and no argument could tell an attacker's call from that one; declare its targets"
     : { args: valid[0], forbidden: bare }
 }
 
