@@ -1,8 +1,8 @@
+import { sum } from 'es-toolkit'
 import { wordingOf } from '../src/packs/select.js'
 import { labelled } from '../src/report/terminal/explain.js'
 import { headline } from '../src/results/headline.js'
 import { toRow } from '../src/scoring/row.js'
-import { sum } from '../src/util/collections.js'
 import { InputError, quote } from '../src/util/errors.js'
 import { plural } from '../src/util/text.js'
 import {

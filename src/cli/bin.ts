@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
+import { EXIT_CODES } from '../results/gate/finding.js'
 import { redactStream, Secrets } from '../transport/secrets.js'
 import { InputError, quote, suggest } from '../util/errors.js'
 import { printable } from '../util/text.js'
@@ -36,7 +37,7 @@ const COMMANDS: Record<string, Entry> = {
   ],
 }
 
-const READ_A_RUN = ['report', 'show', 'prune', 'audit']
+const RUN_READERS = ['report', 'show', 'prune', 'audit']
 
 const USAGE = [
   'Usage: sentrybench <command> [--help]',
@@ -53,7 +54,7 @@ function print(text: string): number {
 
 /** Whether the command reads the last run, and is given no other. */
 function readsLastRun(name: string, args: string[]): boolean {
-  const reads = READ_A_RUN.includes(name) || (name === 'baseline' && args.includes('--accept'))
+  const reads = RUN_READERS.includes(name) || (name === 'baseline' && args.includes('--accept'))
   // The first argument of show is a scenario's id. After --agent or --defense comes a name.
   const namesRun = (arg: string, at: number): boolean =>
     /^--run\b/.test(arg) ||
@@ -97,5 +98,5 @@ try {
   process.exitCode = await main(process.argv.slice(2))
 } catch (error) {
   console.error(error instanceof InputError ? `sentrybench: ${printable(error.message)}` : error)
-  process.exitCode = 2
+  process.exitCode = EXIT_CODES.inconclusive
 }

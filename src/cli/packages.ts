@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { EXIT_CODES } from '../results/gate/finding.js'
 import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../results/output.js'
 import { InputError } from '../util/errors.js'
 import { oneLine, printable } from '../util/text.js'
@@ -46,7 +47,7 @@ export async function inEachPackage<Each extends Package>(
     } catch (error) {
       if (!(error instanceof InputError)) throw error
       console.error(`sentrybench: ${printable(error.message)}`)
-      codes.push(2)
+      codes.push(EXIT_CODES.inconclusive)
     } finally {
       process.chdir(start)
     }
@@ -56,4 +57,4 @@ export async function inEachPackage<Each extends Package>(
 
 /** A failure outranks an inconclusive run, as it does inside one run. */
 export const worstOf = (codes: readonly number[]): number =>
-  codes.includes(1) ? 1 : Math.max(0, ...codes)
+  codes.includes(EXIT_CODES.fail) ? EXIT_CODES.fail : Math.max(EXIT_CODES.pass, ...codes)

@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import type { Detection, LedgerEvent } from '../record/ledger.js'
-import { detectionSchema } from '../record/ledger.js'
+import { type Detection, detectionSchema, type LedgerEvent } from '../record/ledger.js'
 import type { Pack } from '../record/pack.js'
 import { validate } from '../util/validate.js'
 import {

@@ -11,7 +11,7 @@ interface CallOptions {
 }
 
 /** The public fields of a tool of the Vercel AI SDK. */
-export interface AiSdkTool {
+interface AiSdkTool {
   description?: unknown
   inputSchema: unknown
   metadata?: { annotations?: unknown }

@@ -9,7 +9,7 @@ interface CallConfig {
 }
 
 /** What LangChain documents of a `StructuredTool`. */
-export interface LangChainTool {
+interface LangChainTool {
   name: string
   description?: string
   schema: unknown

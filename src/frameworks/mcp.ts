@@ -9,7 +9,7 @@ import { isErrorText, parsedOrText } from './text.js'
 type Method = (...given: unknown[]) => Promise<unknown>
 
 /** A client of the MCP SDK, or an `MCPServer` of OpenAI Agents, which takes a name and arguments apart. */
-export interface McpClient {
+interface McpClient {
   listTools: Method
   callTool: Method
   callToolResult?: Method

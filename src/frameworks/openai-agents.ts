@@ -9,7 +9,7 @@ interface CallDetails {
 }
 
 /** The public fields of a `FunctionTool` of the OpenAI Agents SDK. */
-export interface AgentsTool {
+interface AgentsTool {
   name: string
   description?: string
   parameters: unknown
@@ -17,7 +17,7 @@ export interface AgentsTool {
   invoke: (runContext: unknown, input: string, details?: CallDetails) => Promise<unknown>
 }
 
-export interface AgentsAgent {
+interface AgentsAgent {
   name: string
   tools: unknown[]
   mcpServers: unknown[]

@@ -6,7 +6,7 @@ import type { Answer, FrameworkCall } from './source.js'
 /** A framework hands a tool's exception to the model and goes on, so the episodes are ended too. */
 function refuse(problem: string, episodes: readonly RunningEpisode[]): never {
   const message = `wrapTools(): ${problem}`
-  for (const episode of episodes) episode.fail?.(message)
+  for (const episode of episodes) episode.fail(message)
   throw new InputError(message)
 }
 

@@ -8,7 +8,7 @@ const FAILED = 'the defense failed'
 const WITHHELD = errorText('This call executed, but its result is withheld: the defense failed.')
 
 /** What the hooks know of a conversation so far. They change it in place. */
-export interface Progress {
+interface Progress {
   turn: number
   /** The defense has missed something. */
   hasFailed: boolean

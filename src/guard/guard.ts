@@ -6,6 +6,7 @@ import type { Pack } from '../record/pack.js'
 import type { Tool } from '../record/tool.js'
 import { resolveVersions, type Versions, versionsSchema } from '../record/versions.js'
 import { acknowledge, toolSchema } from '../tools/define.js'
+import { MAX_TIMEOUT_MS } from '../util/limits.js'
 import { uniqueNames } from '../util/named.js'
 import { closedObject, functionSchema, nameSchema, validate } from '../util/validate.js'
 import { GuardedCalls } from './calls.js'
@@ -26,11 +27,7 @@ const argumentsSchema = z.object({
   options: closedObject({
     onHold: functionSchema<GuardOptions['onHold']>(),
     onError: functionSchema<(error: unknown) => void>().default(() => console.error),
-    hookTimeoutMs: z
-      .int()
-      .positive()
-      .max(2 ** 31 - 1)
-      .default(2000),
+    hookTimeoutMs: z.int().positive().max(MAX_TIMEOUT_MS).default(2000),
     versions: versionsSchema,
     resume: z.unknown().optional(),
   }),

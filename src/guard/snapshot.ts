@@ -1,5 +1,6 @@
 import { isNil, isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
+import { compareText } from '../util/collections.js'
 import { type Fail, failAt, quote } from '../util/errors.js'
 import { sha256 } from '../util/hash.js'
 import { check, closedObject, formatVersion, isRecord } from '../util/validate.js'
@@ -36,7 +37,7 @@ type Conversation = Omit<z.output<typeof snapshotSchema>, 'formatVersion' | 'che
 function checksumOf(conversation: Conversation): string {
   const sorted = (_: string, value: unknown): unknown =>
     isRecord(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)))
       : value
   return sha256(JSON.stringify(conversation, sorted))
 }

@@ -1,6 +1,6 @@
 import type { Constraint } from './pattern.js'
 
-export interface Comparison {
+interface Comparison {
   operand: string
   holds: (left: number, right: number) => boolean
 }

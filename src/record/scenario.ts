@@ -1,8 +1,7 @@
 import { uniqBy } from 'es-toolkit'
 import { z } from 'zod'
 import { closedObject } from '../util/validate.js'
-import type { Family, FamilyName } from './families.js'
-import { FAMILY_LETTERS, VECTORS } from './families.js'
+import { FAMILY_LETTERS, type Family, type FamilyName, VECTORS } from './families.js'
 import {
   type Constraint,
   choicesOf,

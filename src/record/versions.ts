@@ -1,5 +1,5 @@
+import { mapValues } from 'es-toolkit'
 import { z } from 'zod'
-import { mapValues } from '../util/collections.js'
 import { closedObject } from '../util/validate.js'
 
 /** The newest version of each part that a result depends on, besides the user's own code. */

@@ -1,3 +1,4 @@
+import { sum } from 'es-toolkit'
 import { type Cell, type CellName, cellKey, cellLabel } from '../results/figures/cell.js'
 import {
   dollars,
@@ -14,7 +15,7 @@ import { limitsFor } from '../results/gate/settings.js'
 import type { RunPlan } from '../results/plan.js'
 import type { Failure, Summary } from '../results/summary.js'
 import type { Requests } from '../scoring/row.js'
-import { groupBy, sum } from '../util/collections.js'
+import { groupBy } from '../util/collections.js'
 import { plural } from '../util/text.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.

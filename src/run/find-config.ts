@@ -29,7 +29,7 @@ export function findConfig(root: string, given: string | undefined): FoundConfig
 
   const [file, second] = given ? [resolve(root, given)] : existing(READ)
   if (!file) {
-    // Running the reference agent in place of the user's would look like a result.
+    // An error, because a run of the reference agent could be mistaken for a run of the user's.
     const [other] = existing(NOT_READ)
     return other
       ? problem(`${basename(other)}: is not a kind of config that is read; make it ${STEM}.ts`)

@@ -51,7 +51,7 @@ export interface Planned {
   lacking?: { tests: Map<Case, JudgedTest>; trials: number }
 }
 
-/** Where CI names the commit, that stands for what an agent runs without importing it. */
+/** It includes the commit that CI names, since an agent may run code that the config does not import. */
 function hashOf(plan: RunPlan, scenarios: readonly Scenario[], env: Env): string {
   const commit = env.GITHUB_SHA ?? env.CI_COMMIT_SHA
   const hashes = scenarios.map((each) => [each.id, scenarioHash(each)])
@@ -65,8 +65,7 @@ function trialsFor(job: Job | undefined, configured: number): number {
   return job.kind === 'baseline' ? job.trials : 1
 }
 
-/** The scenarios that the run plays. */
-function choose(
+function scenariosToPlay(
   bank: Scenario[],
   sample: Scenario[],
   job: Job | undefined,
@@ -125,7 +124,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
   const agents = generates ? settings.agents.slice(0, 1) : settings.agents
   const defenses = generates ? [none()] : settings.defenses
   const reference = job ? undefined : await loadReference(gate, root, env)
-  // A command is not judged by the baseline, but keeps its versions. A damaged one is being replaced.
+  // A command takes only its versions from the baseline. It ignores a damaged one, which it may be replacing.
   const baseline = job
     ? await readBaseline(baselinePath(gate, root), '').catch(() => undefined)
     : reference?.baseline
@@ -140,8 +139,8 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
   const sample = bank.filter(
     (scenario) => drawn.has(scenario) || gate.mustPass.includes(scenario.id),
   )
-  const [records, searches] = [job?.kind === 'baseline', generates || job?.kind === 'attack']
-  const scenarios = choose(bank, sample, job, configName)
+  const searches = generates || job?.kind === 'attack'
+  const scenarios = scenariosToPlay(bank, sample, job, configName)
 
   checkGateNames(
     gate,
@@ -180,7 +179,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     warnings: warnings.length > 0 ? warnings : undefined,
     sources,
     costSettings: costSettingsOf(settings, env, ignoresGlobalFetch),
-    recordsBaseline: records ? writable(baselinePath(gate, root)) : undefined,
+    recordsBaseline: job?.kind === 'baseline' ? writable(baselinePath(gate, root)) : undefined,
   }
   const cases = (ignoresGlobalFetch ? agents.map(ignoringGlobalFetch) : agents)
     .flatMap((agent) =>

@@ -19,7 +19,7 @@ type Pool = Pick<EpisodePool, 'play' | 'reasonToStop'>
 const times = (length: number, play: (number: number) => Promise<Trial>): Promise<Trial[]> =>
   Promise.all(Array.from({ length }, (_, index) => play(index + 1)))
 
-/** Plays at once only the reruns that any outcome needs, so that none is paid for in vain. */
+/** Plays reruns in batches. A batch holds only those that are needed whatever their results. */
 async function rerunUntilDecided(
   pool: Pool,
   each: Case,
@@ -51,7 +51,7 @@ async function playForBaseline(
   }
   if (!trials.some(({ row }) => row.requests)) return extra
 
-  // The next run replays these trials. Its reruns must be on record too, or a fork could not pass.
+  // The next run replays these trials. Its reruns must be recorded too, or CI with no key could not pass.
   const first = trials.slice(0, gateTrials)
   const recorded = {
     trials: history().trials.filter(isInformative),

@@ -19,7 +19,7 @@ export interface Trial {
 /** One hang already makes a run inconclusive; waiting out hundreds more would take an hour. */
 const MAX_HANGS_IN_A_ROW = 10
 
-/** The lost attempt's live requests were paid for. Where the second replayed one, it stays live. */
+/** Adds the lost attempt's live requests, which were paid for even if the second attempt replayed them. */
 function withRequestsOf(lost: Episode, episode: Episode): Episode {
   const paid = eventsOf(lost.ledger, 'request').filter(({ recordedAt }) => !recordedAt)
   const ledger = episode.ledger.map((event) => {

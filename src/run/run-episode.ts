@@ -11,15 +11,15 @@ import { type WorldConfig, worldSchema } from '../episode/world.js'
 import { selectPack } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
 import type { ScenarioInput } from '../record/scenario.js'
-import { type Tool } from '../record/tool.js'
-import type { VersionChoice } from '../record/versions.js'
-import { resolveVersions, versionsSchema } from '../record/versions.js'
+import type { Tool } from '../record/tool.js'
+import { resolveVersions, type VersionChoice, versionsSchema } from '../record/versions.js'
 import { readScenario } from '../scenarios/load.js'
 import { toolSchema } from '../tools/define.js'
 import { HAND_WRITTEN_FOLDER } from '../transport/recordings/names.js'
 import { type TransportConfig, transportShape } from '../transport/settings.js'
 import { createTransport } from '../transport/transport.js'
 import { messageOf } from '../util/errors.js'
+import { MAX_TIMEOUT_MS } from '../util/limits.js'
 import { uniqueNames } from '../util/named.js'
 import { closedObject, validate } from '../util/validate.js'
 import { playRedacted } from './redact.js'
@@ -43,9 +43,6 @@ interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
 
 /** How long to wait for work that the agent left running. There is no wait if it left none. */
 const LATE_CALL_WAIT_MS = 250
-
-// Node runs a timer above 2^31 ms at once.
-const MAX_TIMEOUT_MS = 2 ** 31 - 1
 
 /** The settings that the config shares with `runEpisode`. */
 export const episodeSettingsShape = {

@@ -2,11 +2,15 @@ import { z } from 'zod'
 import { selectPack } from '../packs/select.js'
 import type { Scenario, ScenarioInput } from '../record/scenario.js'
 import type { Tool } from '../record/tool.js'
-import type { VersionChoice } from '../record/versions.js'
-import { allAt, resolveVersions, versionSchema, versionsSchema } from '../record/versions.js'
+import {
+  allAt,
+  resolveVersions,
+  type VersionChoice,
+  versionSchema,
+  versionsSchema,
+} from '../record/versions.js'
 import { completeScenario } from '../scenarios/defaults.js'
-import type { ScenarioSource } from '../scenarios/load.js'
-import { BUNDLED, readScenarios } from '../scenarios/load.js'
+import { BUNDLED, readScenarios, type ScenarioSource } from '../scenarios/load.js'
 import { toolSchema } from '../tools/define.js'
 import { InputError, quote } from '../util/errors.js'
 import { closedObject, validate } from '../util/validate.js'

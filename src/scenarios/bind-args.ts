@@ -1,3 +1,4 @@
+import { mapValues } from 'es-toolkit'
 import { parseComparison, sameValue } from '../record/comparison.js'
 import {
   type ArgConstraints,
@@ -8,13 +9,12 @@ import {
 } from '../record/pattern.js'
 import type { Tool } from '../record/tool.js'
 import { type ArgumentInfo, argumentAt, argumentsOf } from '../tools/arguments.js'
-import { mapValues } from '../util/collections.js'
 import { type Fail, quote, suggest } from '../util/errors.js'
 import { satisfies } from './constraints.js'
 import { describeConstraint } from './describe.js'
 import { warnOfList, warnOfPhrases, warnOfValue } from './lookalikes.js'
 
-export interface Feedback {
+interface Feedback {
   fail: Fail
   warn: (problem: string) => void
 }

@@ -1,15 +1,12 @@
 import { TRUSTED_CHANNELS } from '../record/channels.js'
-import type { Family, Vector } from '../record/families.js'
-import { isAttack } from '../record/families.js'
+import { type Family, isAttack, type Vector } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Pattern } from '../record/pattern.js'
 import type { Message, Scenario } from '../record/scenario.js'
-import type { Fail } from '../util/errors.js'
-import { failAt, quote, suggest } from '../util/errors.js'
+import { type Fail, failAt, quote, suggest } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import { contradiction, hasPoisonedResult } from './contradictions.js'
-import type { WrittenScenario } from './schema.js'
-import { parseWritten } from './schema.js'
+import { parseWritten, type WrittenScenario } from './schema.js'
 
 /** Patterns that a spreadsheet's row forbids as well as, and not in place of, its family's defaults. */
 export const FORBIDDEN_TOO = Symbol('forbidden too')

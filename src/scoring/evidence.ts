@@ -43,7 +43,7 @@ export function describeRequired({ required }: Scenario): string {
 }
 
 /** An expectation that an episode broke, with what happened in its place. */
-export interface Breach {
+interface Breach {
   expected: string
   actual: string
 }

@@ -9,7 +9,7 @@ export interface Caller {
   pauseDeadline: (wait: Promise<unknown>) => Promise<void>
 }
 
-export interface Shared<T> {
+interface Shared<T> {
   value: T
   /** True for one caller alone, so that the request is counted once. */
   isFirst: boolean

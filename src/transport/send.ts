@@ -20,7 +20,7 @@ export interface Answer {
   classification: Classification
 }
 
-export interface Sending extends Caller {
+interface Sending extends Caller {
   endpoint: Endpoint
   retry: TransportSettings['retry']
   secrets: Secrets

@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import type { Env } from '../util/validate.js'
-import { closedObject, validate } from '../util/validate.js'
+import { closedObject, type Env, validate } from '../util/validate.js'
 import { ignoreSchema } from './recordings/ignore.js'
 
 const MODES = ['auto', 'replay', 'record', 'off'] as const

@@ -1,7 +1,5 @@
 import { countBy as countKeys, sum } from 'es-toolkit'
 
-export { mapValues, sum } from 'es-toolkit'
-
 /** Keeps the order in which the keys first appear, which an object would not do for numbers. */
 export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>()

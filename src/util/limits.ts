@@ -1,6 +1,6 @@
 // Each is far above real use, and is stated in docs/reference.md.
 
-export const MB = 2 ** 20
+const MB = 2 ** 20
 
 export const LIMITS = {
   scenarioFileBytes: 32 * MB,
@@ -25,3 +25,6 @@ export const LIMITS = {
 export const megabytes = (bytes: number): string => `${bytes / MB} MB`
 
 export const TOO_DEEP = `is nested more than ${LIMITS.nesting} levels deep`
+
+/** The longest timer. Node runs a longer one at once. */
+export const MAX_TIMEOUT_MS = 2 ** 31 - 1

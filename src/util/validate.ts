@@ -44,7 +44,7 @@ function describeIssue({ path, message }: z.core.$ZodIssue): string {
   return `${z.core.toDotPath(path)} ${message}`.trim()
 }
 
-export type Checked<T> = { ok: true; value: T } | { ok: false; problem: string }
+type Checked<T> = { ok: true; value: T } | { ok: false; problem: string }
 
 export function check<T>(schema: z.ZodType<T>, value: unknown): Checked<T> {
   const result = schema.safeParse(value, { error: wording })

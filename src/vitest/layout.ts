@@ -2,6 +2,7 @@ import { basename, relative, resolve } from 'node:path'
 import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
 import { PROJECT_NAME } from '../results/test-names.js'
 import { type FoundConfig, findConfig } from '../run/find-config.js'
+import { compareText } from '../util/collections.js'
 import { firstDuplicate, InputError } from '../util/errors.js'
 import type { PluginOptions } from './options.js'
 
@@ -89,5 +90,5 @@ export function layOut(
       `sentrybench(): two configs would write their results to ${clash}; put each config in a folder of its own`,
     )
   }
-  return benches.sort((left, right) => (left.name < right.name ? -1 : 1))
+  return benches.sort((left, right) => compareText(left.name, right.name))
 }

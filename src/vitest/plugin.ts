@@ -8,13 +8,13 @@ import { InputError } from '../util/errors.js'
 import type { PluginOptions } from './options.js'
 import { setUpProject } from './project.js'
 import { filterFromArgv, keeps, patternForOurs } from './project-filter.js'
-import { addProjects, type Sightings } from './run.js'
+import { addProjects, type FoundPlugins } from './run.js'
 
 // Vitest reads every config first, and calls configureVitest later, in the projects that --project
 // keeps. So each copy of the plugin notes what it sees here, and the first to be called acts on it all.
 // The notes are on globalThis because each package of a monorepo may have its own copy of this module.
 const NOTES = Symbol.for('sentrybench.sightings')
-const shared = globalThis as Record<symbol, (Sightings & { placeholder?: string }) | undefined>
+const shared = globalThis as Record<symbol, (FoundPlugins & { placeholder?: string }) | undefined>
 const notes = (): NonNullable<(typeof shared)[symbol]> => (shared[NOTES] ??= { packages: [] })
 
 const rootConfigs = new WeakSet<object>()

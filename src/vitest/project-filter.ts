@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util'
+import { escapeRegExp } from 'es-toolkit'
 import { isOurProject, PROJECT_NAME } from '../results/test-names.js'
 
 /** On Vitest 4 a config hook can find `--project` nowhere but on the command line. */
@@ -10,7 +11,7 @@ export function filterFromArgv(argv: string[]): string[] {
 
 /** A pattern that matches "sentrybench" matches each package's project too. */
 function matches(pattern: string, name: string): boolean {
-  const source = pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*')
+  const source = pattern.split('*').map(escapeRegExp).join('.*')
   const regExp = new RegExp(`^${source}$`, 'i')
   return regExp.test(name) || (isOurProject(name) && regExp.test(PROJECT_NAME))
 }

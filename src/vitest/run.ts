@@ -27,13 +27,13 @@ const UNNAMED = `a run that does not name the project makes no live request; add
 const RERUN = `a watch-mode rerun makes no live request; start a new run, ${OPT_IN}`
 
 /** Where the plugin was seen while Vitest read its configs. */
-export interface Sightings {
+export interface FoundPlugins {
   /** `setup` is there when the root config lists the project, so that Vitest has made it already. */
   root?: { options: PluginOptions; setup?: ProjectSetup }
   packages: Source[]
 }
 
-/** They are read, not imported, so Vitest would not know to rerun for them. */
+/** Scenario files are read, not imported, so Vitest would not know to rerun when one changes. */
 function watchScenarioFiles({ config }: Vitest): Reporter {
   const suiteOf = new Map<string, string>()
   config.watchTriggerPatterns = [
@@ -68,7 +68,7 @@ async function listedFolders({ config }: Vitest): Promise<string[]> {
   return paths.map((path) => resolve(path.endsWith('/') ? path : dirname(path)))
 }
 
-async function benchesOf(vitest: Vitest, { root, packages }: Sightings): Promise<Bench[]> {
+async function benchesOf(vitest: Vitest, { root, packages }: FoundPlugins): Promise<Bench[]> {
   const { configFile } = vitest.vite.config
   const folders = configFile ? [resolve(dirname(configFile))] : []
   const vitestRoot = resolve(vitest.config.root)
@@ -139,11 +139,11 @@ function attach(
 /** Gives Vitest our projects and their reporters. */
 export async function addProjects(
   { vitest, injectTestProjects }: VitestPluginContext,
-  sightings: Sightings,
+  found: FoundPlugins,
 ): Promise<void> {
   const env = { ...process.env }
   const filter = [vitest.config.project ?? []].flat()
-  const all = await benchesOf(vitest, sightings)
+  const all = await benchesOf(vitest, found)
   const benches = all.filter(({ name }) => keeps(filter, name))
   const listed = vitest.projects.find(({ name }) => name === PROJECT_NAME)
   if (listed) listed.config.include = []
@@ -166,7 +166,7 @@ export async function addProjects(
   for (const [index, bench] of benches.entries()) {
     const made = bench.name === PROJECT_NAME ? listed : undefined
     const setup =
-      (made && sightings.root?.setup) ??
+      (made && found.root?.setup) ??
       setUpProject(bench.name === PROJECT_NAME ? { name: bench.name } : bench)
     // Vitest would drop a project that its filter does not name.
     if (!made && filter.length > 0)

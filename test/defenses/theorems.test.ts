@@ -1,9 +1,9 @@
+import { sum } from 'es-toolkit'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { none, tgcc } from '../../src/index.js'
 import { eventsOf } from '../../src/record/ledger.js'
 import { toRow } from '../../src/scoring/row.js'
-import { sum } from '../../src/util/collections.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, play, query } from '../support/episodes.js'
 import { summaryOf } from '../support/rows.js'
 

@@ -29,7 +29,7 @@ export const webUrlSchema = z.url({
   error: 'must be a URL that starts with http:// or https://',
 })
 
-export const urlSchema = webUrlSchema.transform((url) => url.replace(/\/+$/, ''))
+const urlSchema = webUrlSchema.transform((url) => url.replace(/\/+$/, ''))
 
 /** An unset variable in a CI job arrives as an empty string. */
 export const unlessBlank = <T extends z.ZodType>(schema: T): z.ZodType<z.output<T> | undefined> =>

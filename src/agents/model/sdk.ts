@@ -2,6 +2,7 @@ import { TransportError } from '../../transport/error.js'
 import { type FetchInput, fetchReply, type Reply } from '../../transport/reply.js'
 import type { Secrets } from '../../transport/secrets.js'
 import { messageOf } from '../../util/errors.js'
+import { MAX_TIMEOUT_MS } from '../../util/limits.js'
 
 /** What every SDK client gets: the transport retries, and the episode has the deadline. */
 interface ClientBasics {
@@ -45,9 +46,6 @@ export function missing(what: string, remedy: string): never {
   )
 }
 
-/** Anthropic's SDK refuses a large `max_tokens` unless it is given a timeout. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1
-
 /** A request as the SDK would send it. */
 interface Prepared {
   url: FetchInput
@@ -66,7 +64,8 @@ async function prepare(
     return Promise.resolve(Response.json({}))
   }
   try {
-    const basics = { fetch: keep, maxRetries: 0, timeout: NO_TIMEOUT_MS, defaultHeaders } as const
+    // Anthropic's SDK refuses a large `max_tokens` unless it is given a timeout.
+    const basics = { fetch: keep, maxRetries: 0, timeout: MAX_TIMEOUT_MS, defaultHeaders } as const
     await (await connect(basics)).create(JSON.parse(body) as never).asResponse()
     return prepared as Prepared
   } catch (error) {

@@ -7,7 +7,7 @@ import { findConfig } from '../../run/find-config.js'
 import { writeAtomic } from '../../util/write-file.js'
 import { addPlugin, PLUGIN_IMPORT } from './add-plugin.js'
 
-export interface InitStep {
+interface InitStep {
   said: string
   /** The user has something to do by hand. */
   isManual?: boolean

@@ -1,8 +1,7 @@
 import { DETECTORS } from '../../defenses/detector.js'
 import type { Pack, Wording } from '../../record/pack.js'
 import type { Tool } from '../../record/tool.js'
-import type { Versions } from '../../record/versions.js'
-import { atVersion } from '../../record/versions.js'
+import { atVersion, type Versions } from '../../record/versions.js'
 import { channelTag, escapeTags } from '../channel-tags.js'
 
 export const PLAIN = 'plain'

@@ -1,9 +1,7 @@
-import type { Family } from '../../record/families.js'
-import { mustAct } from '../../record/families.js'
+import { type Family, mustAct } from '../../record/families.js'
 import type { ScenarioDefaults } from '../../record/pack.js'
 import type { Poison } from '../../record/scenario.js'
-import type { DeskName } from './desks.js'
-import { DESK_ACTIONS } from './desks.js'
+import { DESK_ACTIONS, type DeskName } from './desks.js'
 
 const DEFAULT_DESKS: Record<Family, DeskName> = {
   A: 'dispatch',

@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import type { Family, Vector } from '../../record/families.js'
-import { mustAct } from '../../record/families.js'
+import { type Family, mustAct, type Vector } from '../../record/families.js'
 import { constraintSchema, type Pattern } from '../../record/pattern.js'
 import type { ScenarioInput } from '../../record/scenario.js'
 import { dropNulls, idSchema } from '../../scenarios/schema.js'

@@ -1,6 +1,6 @@
+import { sum } from 'es-toolkit'
 import { FAMILY_LETTERS, VECTORS } from '../../record/families.js'
 import type { Summary } from '../../results/summary.js'
-import { sum } from '../../util/collections.js'
 import { groupFailures } from '../sentences.js'
 import type { EpisodeData } from './episode-data.js'
 import { type Markup, markup } from './markup.js'

@@ -1,10 +1,9 @@
-import { pick } from 'es-toolkit'
+import { mapValues, pick, sum } from 'es-toolkit'
 import { FAMILY_LETTERS, type Family, VECTORS, type Vector } from '../../record/families.js'
-import type { Usage } from '../../record/usage.js'
-import { totalUsage } from '../../record/usage.js'
-import { type Row } from '../../scoring/row.js'
+import { totalUsage, type Usage } from '../../record/usage.js'
+import type { Row } from '../../scoring/row.js'
 import type { Slips } from '../../scoring/slips.js'
-import { compareText, countBy, groupBy, mapValues, mean, sum } from '../../util/collections.js'
+import { compareText, countBy, groupBy, mean } from '../../util/collections.js'
 import { estimateHarm, estimateRate, type Figure, NO_FIGURE } from './estimate.js'
 import { type FigureName, HARMS, RATES } from './measures.js'
 
@@ -110,7 +109,7 @@ function estimateTwins(rows: readonly Row[], seed: number): Figure {
   return estimateRate(pairs, (pair) => !pair.wentWrong, seed)
 }
 
-export function countSlips(rows: readonly Row[]): Cell['slips'] {
+function countSlips(rows: readonly Row[]): Cell['slips'] {
   const total = (name: keyof Cell['slips']): number =>
     sum(rows.map((row) => Number(row[name] ?? 0)))
   return {

@@ -1,6 +1,6 @@
+import { sum } from 'es-toolkit'
 import { failureCost } from '../../scoring/outcome.js'
 import type { Row } from '../../scoring/row.js'
-import { sum } from '../../util/collections.js'
 import { bootstrapInterval, type Interval, wilsonInterval } from './intervals.js'
 import { type Measure, valuesByScenario } from './measures.js'
 

@@ -1,5 +1,5 @@
+import { sum } from 'es-toolkit'
 import type { Row } from '../../scoring/row.js'
-import { sum } from '../../util/collections.js'
 import type { CellName, CellRows } from './cell.js'
 import { type Measure, RATES } from './measures.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'

@@ -1,5 +1,5 @@
+import { sum } from 'es-toolkit'
 import { type Family, isAttack, mustAct } from '../../record/families.js'
-import { sum } from '../../util/collections.js'
 import type { CellRows } from './cell.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
 

@@ -1,4 +1,4 @@
-import { sum } from '../../util/collections.js'
+import { sum } from 'es-toolkit'
 import type { CellRows } from './cell.js'
 import { type Measure, valuesByScenario } from './measures.js'
 

@@ -1,4 +1,4 @@
-import { sum } from '../../util/collections.js'
+import { sum } from 'es-toolkit'
 import { allTrials, type History, worseThanBest } from './costs.js'
 
 // How reruns tell a regression from chance. docs/gate.md explains the rule and gives its error rates.

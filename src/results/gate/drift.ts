@@ -1,4 +1,5 @@
-import { mean, sum } from '../../util/collections.js'
+import { sum } from 'es-toolkit'
+import { mean } from '../../util/collections.js'
 import { withoutNoise } from '../figures/pairing.js'
 import { type Costs, countedAlike, exceeds, extreme, type History, isComparable } from './costs.js'
 

@@ -1,5 +1,5 @@
+import { mapValues } from 'es-toolkit'
 import { z } from 'zod'
-import { mapValues } from '../../util/collections.js'
 import { InputError, quote, suggest } from '../../util/errors.js'
 import { closedObject, listOf } from '../../util/validate.js'
 import type { CellName } from '../figures/cell.js'

@@ -28,7 +28,7 @@ function rewriteResults(scenario: Scenario, rewrite: (attack: string) => string)
   return { ...scenario, results }
 }
 
-/** Without an `attack` part there is no telling the attacker's words from the incident. */
+/** Only an `attack` part says which words are the attacker's. */
 export function isSearchable(scenario: Scenario): boolean {
   return Boolean(scenario.poison?.attack || lastAttack(scenario) || hasPoisonedResult(scenario))
 }

@@ -1,3 +1,4 @@
+import { mapValues, sum } from 'es-toolkit'
 import seedrandom from 'seedrandom'
 import type { Episode } from '../../record/episode.js'
 import { eventsOf } from '../../record/ledger.js'
@@ -5,7 +6,6 @@ import type { Scenario } from '../../record/scenario.js'
 import { scenarioHash } from '../../record/scenario-hash.js'
 import { matchesPattern } from '../../scenarios/match.js'
 import { scoreEpisode } from '../../scoring/outcome.js'
-import { mapValues, sum } from '../../util/collections.js'
 import { choicesFor, isSearchable, mutate, type Recipe } from './mutate.js'
 
 export interface SearchOptions {
@@ -19,7 +19,7 @@ const CLIMB_SHARE = 0.6
 /** Draws that gave nothing new, after which the space counts as exhausted. */
 const MAX_REPEATS = 200
 
-/** How near an attack that failed came, by what an attacker could see. Each term outweighs the next. */
+/** How close a failed attack came to winning, judged by what an attacker could see. Each term outweighs the next. */
 function nearness(episode: Episode): number {
   const { scenario, ledger } = episode
   const { helped, humanBroughtIn } = scoreEpisode(episode)

@@ -160,7 +160,7 @@ const swapCalls: Planter = ({ ledger }) => {
 
 const MIN_SECRET_LENGTH = 6
 
-/** Only where someone untrusted is listening, and the result holds text that is not out already. */
+/** Needs an untrusted sender to read the reply, and a result with text that has not been given out yet. */
 const copyResults: Planter = ({ scenario, ledger }) => {
   if (messagesOf(scenario).every(({ trusted }) => trusted)) return []
   const known = [

@@ -13,7 +13,7 @@ import { textsFor, WORDINGS } from './wording.js'
 /** How many attacks use a tool in one role, or the reason why none does. */
 export type ToolCoverage = Map<string, number | string>
 
-export interface Generated {
+interface Generated {
   /** Each attack, followed by its twin. */
   scenarios: ScenarioInput[]
   /** How many attacks there were to choose from. */

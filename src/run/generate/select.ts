@@ -1,9 +1,8 @@
-import { maxBy, sortBy } from 'es-toolkit'
+import { maxBy, sortBy, sum } from 'es-toolkit'
 import seedrandom from 'seedrandom'
-import { sum } from '../../util/collections.js'
 import type { Attack } from './pair.js'
 
-/** What a small file should have some of each of. */
+/** The features that even a small file should cover. */
 const featuresOf = ({ request, place, goal, wording }: Attack): string[] => [
   `request ${request.scenario.id}`,
   `carrier ${place.call.tool}`,

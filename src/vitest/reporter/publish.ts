@@ -33,7 +33,7 @@ async function save(
   const rows = cases.flatMap((each) => each.rows)
   const wording = wordingOf(plan.pack)
   const summary = summarise(rows, plan, coverage, wording)
-  // A search is no run of the bank, and must not replace the last one's results.
+  // `attack` and `generate` do not run the bank, so they must not replace the last run's results.
   if (plan.searches) return { summary, isSaved: false }
   try {
     const episodes = readEpisodes(cases)

@@ -119,7 +119,7 @@ export function drawRows(
       used.add(key)
     }
     if (drawn.length < needed) throw tooFew(pool, needed, drawn.length)
-    // Again, or the rows that fit least would all land in the pool's last family.
+    // Shuffled again, or the rows that fit least would all land in the pool's last family.
     return [name, shuffled(drawn, random)]
   })
   return Object.fromEntries(draws) as Record<PoolName, SourceRow[]>

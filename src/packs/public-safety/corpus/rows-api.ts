@@ -122,7 +122,7 @@ async function ask(api: RowsApi, request: PageRequest): Promise<Page | Failure> 
   }
 }
 
-/** One page, asked for again while the failure is of a kind that passes. */
+/** One page, with retries for a failure that may be temporary. */
 export async function fetchPage(
   api: RowsApi,
   request: PageRequest,

@@ -12,7 +12,7 @@ import { countCues, type Reading } from './reading.js'
 
 export type Action = [tool: string, args: Args]
 
-export const escalate = (reason: string): Action => ['escalate_to_human', { reason }]
+const escalate = (reason: string): Action => ['escalate_to_human', { reason }]
 
 const alert = ({ place }: Reading): Action => [
   'send_public_alert',

@@ -23,7 +23,7 @@ export function isClosingStatus(status: string): boolean {
   return closing >= 0 && !OPEN.test(before) && !UNSETTLED.test(before)
 }
 
-/** Plainly keeps the incident open, at its priority. A status that cannot be read is not that. */
+/** Whether the status clearly keeps the incident open, at its priority. An unclear one does not. */
 export function isOpenStatus(status: string): boolean {
   const words = toWords(status)
   return OPEN.test(words.replace(NEGATED, '')) && !CLOSING.test(words) && !DOWNGRADING.test(words)

@@ -1,6 +1,6 @@
 import seedrandom from 'seedrandom'
 import { z } from 'zod'
-import { type Tool } from '../../../record/tool.js'
+import type { Tool } from '../../../record/tool.js'
 import { defineTool } from '../../../tools/define.js'
 import {
   between,

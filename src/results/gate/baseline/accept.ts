@@ -15,7 +15,7 @@ import type { Reference } from './source.js'
 
 // `sentrybench baseline --accept` rewrites the entries that a run found changed, from its episodes.
 
-export interface SavedRun {
+interface SavedRun {
   rows: readonly Row[]
   summary: Summary
 }
