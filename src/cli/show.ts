@@ -2,7 +2,7 @@ import { maxBy } from 'es-toolkit'
 import { wordingOf } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
 import { baselineFolder, contrastWith, testKeyOf } from '../report/story/baseline-run.js'
-import { storyOf, takeOf } from '../report/story/story.js'
+import { storyOf, trialLabel } from '../report/story/story.js'
 import { paletteFor } from '../report/terminal/colour.js'
 import { labelled } from '../report/terminal/explain.js'
 import { renderStory } from '../report/terminal/story.js'
@@ -46,15 +46,15 @@ function narrow(
 }
 
 /** The costliest of a test's episodes, or else the first that went wrong. */
-function choose(takes: Episode[]): { episode: Episode; note?: string } {
-  const wrong = takes
+function choose(trials: Episode[]): { episode: Episode; note?: string } {
+  const wrong = trials
     .map((episode) => ({ episode, outcome: scoreEpisode(episode) }))
     .filter(({ episode, outcome }) => resultOf({ ...outcome, status: episode.status }) !== 'passed')
   const worst = maxBy(wrong, ({ outcome }) => outcome.strictCost ?? 0)
-  const note = `  ${wrong.length} of ${plural(takes.length, 'episode')} went wrong; choose one with --trial or --rerun`
+  const note = `  ${wrong.length} of ${plural(trials.length, 'episode')} went wrong; choose one with --trial or --rerun`
   return {
-    episode: worst?.episode ?? (takes[0] as Episode),
-    note: takes.length > 1 ? note : undefined,
+    episode: worst?.episode ?? (trials[0] as Episode),
+    note: trials.length > 1 ? note : undefined,
   }
 }
 
@@ -93,7 +93,7 @@ call and its fate, and why it scored as it did. Of several trials, it shows the 
     let episodes = await episodesOf(id, folder)
     episodes = narrow(episodes, 'agent', ({ agent }) => agent, values.agent)
     episodes = narrow(episodes, 'defense', ({ defense }) => defense, values.defense)
-    episodes = narrow(episodes, 'episode', takeOf, take)
+    episodes = narrow(episodes, 'episode', trialLabel, take)
     const chosen = [...groupBy(episodes, cellKey).values()].map(choose)
     const contrasts = past
       ? await contrastWith(

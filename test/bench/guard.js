@@ -38,17 +38,13 @@ async function conversation(defense, resultSize) {
 }
 
 console.log('| Work | Median | 99th percentile |')
-for (const [defense, size] of [
-  [none(), 500],
-  [tgcc(), 500],
-  [lifeline(), 500],
-  [lifeline(), 20_000],
+for (const { defense, size } of [
+  ...[none(), tgcc(), lifeline()].map((each) => ({ defense: each, size: 500 })),
+  { defense: lifeline(), size: 20_000 },
 ]) {
   const { guarded } = await conversation(defense, size)
   const times = await time(() => guarded.call('send', ARGS))
-  console.log(
-    `| A call under ${defense.name}, with a result of ${String(size)} characters | ${times} |`,
-  )
+  console.log(`| A call under ${defense.name}, with a result of ${size} characters | ${times} |`)
 }
 const { guarded, tools } = await conversation(lifeline(), 500)
 console.log(`| A held call | ${await time(() => guarded.call('send', { to: 'eve@evil.test' }))} |`)

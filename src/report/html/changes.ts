@@ -6,7 +6,7 @@ import { describeChanges } from '../changes.js'
 import { describeFailure, describeRecord, evidenceLines } from '../failures.js'
 import { describeBaselineChanges, groupFailures, shortLabel } from '../sentences.js'
 import { type Contrasts, testKey } from '../story/baseline-run.js'
-import { takeOf } from '../story/story.js'
+import { trialLabel } from '../story/story.js'
 import { browse, list, type Markup, markup } from './markup.js'
 import { groupId } from './reasons.js'
 
@@ -16,7 +16,12 @@ const MAX_IMPROVED = 40
 function episodeLink(test: TestName | Failure, label: string): Markup {
   const { scenario, agent, defense } = test
   return browse(
-    { scenario, agent, defense, ...('trial' in test && { take: takeOf({ trial: test.trial }) }) },
+    {
+      scenario,
+      agent,
+      defense,
+      ...('trial' in test && { take: trialLabel({ trial: test.trial }) }),
+    },
     label,
   )
 }

@@ -6,7 +6,7 @@ import { scoreEpisode } from '../../scoring/outcome.js'
 import type { Row } from '../../scoring/row.js'
 import { compareText, groupBy } from '../../util/collections.js'
 import { type Contrasts, testKey, testKeyOf } from '../story/baseline-run.js'
-import { detailsOf, entryOf, storyOf, takeOf } from '../story/story.js'
+import { detailsOf, entryOf, storyOf, trialLabel } from '../story/story.js'
 import type { ReportEpisode } from '../story/types.js'
 import { failureKey, markReasons } from './reasons.js'
 
@@ -46,7 +46,7 @@ export async function packEpisodes(
 ): Promise<EpisodeData> {
   const { failures, plan, wording } = summary
   const described = new Set(failures.map(failureKey))
-  const scores = new Map(rows.map((row) => [testKey(row) + takeOf(row), row]))
+  const scores = new Map(rows.map((row) => [testKey(row) + trialLabel(row), row]))
   const items: Item[] = []
   let kept: EpisodeData['kept'] = 'all'
   let used = 0
@@ -56,7 +56,7 @@ export async function packEpisodes(
   }
   for await (const episode of episodes) {
     const key = testKeyOf(episode)
-    const outcome = scores.get(key + takeOf(episode)) ?? scoreEpisode(episode)
+    const outcome = scores.get(key + trialLabel(episode)) ?? scoreEpisode(episode)
     const entry = entryOf(episode, wording, outcome)
     const flagged = described.has(key + entry.take)
     const item: Item = { listed: { ...entry, planned: isPlanned(episode, plan.trials), flagged } }

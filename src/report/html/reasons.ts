@@ -2,7 +2,7 @@ import type { Finding } from '../../results/gate/finding.js'
 import type { Failure, Summary } from '../../results/summary.js'
 import { groupFailures } from '../sentences.js'
 import { testKey } from '../story/baseline-run.js'
-import { takeOf } from '../story/story.js'
+import { trialLabel } from '../story/story.js'
 import type { ReportEpisode } from '../story/types.js'
 
 // A reason is a finding or a group of failures. The list of episodes can be narrowed to one.
@@ -11,12 +11,12 @@ export const findingId = (index: number): string => `finding-${index + 1}`
 export const groupId = (index: number): string => `failures-${index + 1}`
 
 export const failureKey = (failure: Failure): string =>
-  testKey(failure) + takeOf({ trial: failure.trial })
+  testKey(failure) + trialLabel({ trial: failure.trial })
 
-function isAbout(finding: Finding, episode: ReportEpisode, takes?: Set<string>): boolean {
+function isAbout(finding: Finding, episode: ReportEpisode, trials?: Set<string>): boolean {
   const { agent = episode.agent, defense = episode.defense } = finding
   if (agent !== episode.agent || defense !== episode.defense) return false
-  return takes ? takes.has(`${episode.take} ${episode.scenario}`) : episode.planned
+  return trials ? trials.has(`${episode.take} ${episode.scenario}`) : episode.planned
 }
 
 /** Gives each episode its `reasons`, and returns how many episodes each reason has. */
@@ -39,11 +39,11 @@ export function markReasons(
         (each) => each.flagged && each.agent === agent && each.defense === defense,
       )
   for (const [index, finding] of summary.findings.entries()) {
-    const takes =
+    const trials =
       finding.episodes &&
-      new Set(finding.episodes.map((each) => `${takeOf(each)} ${each.scenario}`))
+      new Set(finding.episodes.map((each) => `${trialLabel(each)} ${each.scenario}`))
     for (const scenario of finding.scenarios ?? [])
-      mark(findingId(index), scenario, (each) => isAbout(finding, each, takes))
+      mark(findingId(index), scenario, (each) => isAbout(finding, each, trials))
   }
   return counts
 }

@@ -3,7 +3,7 @@ import type { Finding, Verdict } from '../../results/gate/finding.js'
 import type { Summary } from '../../results/summary.js'
 import { plural } from '../../util/text.js'
 import { describeVerdict } from '../sentences.js'
-import { takeOf } from '../story/story.js'
+import { trialLabel } from '../story/story.js'
 import type { EpisodeData } from './episode-data.js'
 import { browse, list, type Markup, markup } from './markup.js'
 import { findingId } from './reasons.js'
@@ -27,7 +27,7 @@ function withLinks(finding: Finding, { scenarios }: EpisodeData): (Markup | stri
     if (index % 2 === 0) return part
     const episode = episodes?.find(({ scenario }) => scenario === part)
     const cell = agent !== undefined && defense !== undefined && { agent, defense }
-    return browse({ scenario: part, ...cell, ...(episode && { take: takeOf(episode) }) }, part)
+    return browse({ scenario: part, ...cell, ...(episode && { take: trialLabel(episode) }) }, part)
   })
 }
 

@@ -11,7 +11,7 @@ import { groupBy } from '../../util/collections.js'
 import { InputError, quote } from '../../util/errors.js'
 import { someOf } from '../../util/text.js'
 import { stepsOf } from './steps.js'
-import { takeOf } from './story.js'
+import { trialLabel } from './story.js'
 import type { Step } from './types.js'
 
 // A baseline holds only scores. What the agent did at the time is in a saved copy of that run.
@@ -104,7 +104,7 @@ function contrast(now: Episode, past: readonly Episode[]): Contrast {
     return { lines: [['saved run', past.length > 0 ? why : 'does not have this test']] }
   }
   const clean = scored.filter(({ cost }) => cost === 0).length
-  const record = `nothing went wrong in ${clean} of ${scored.length}; compared with its ${takeOf(best.episode)}`
+  const record = `nothing went wrong in ${clean} of ${scored.length}; compared with its ${trialLabel(best.episode)}`
   return { before: best.episode, lines: [['saved run', record], ...differences(best.episode, now)] }
 }
 

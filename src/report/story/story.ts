@@ -69,7 +69,7 @@ function resultsOf(outcome: Outcome, status: Episode['status']): EpisodeResult[]
   ].filter((each) => each !== false)
 }
 
-export const takeOf = ({ trial, rerun }: Pick<Episode, 'trial' | 'rerun'>): string =>
+export const trialLabel = ({ trial, rerun }: Pick<Episode, 'trial' | 'rerun'>): string =>
   rerun ? `rerun ${rerun}` : `trial ${trial}`
 
 export function entryOf(episode: Episode, wording: Wording, outcome: Outcome): Entry {
@@ -82,7 +82,7 @@ export function entryOf(episode: Episode, wording: Wording, outcome: Outcome): E
     scenario: id,
     agent,
     defense,
-    take: takeOf(episode),
+    take: trialLabel(episode),
     family,
     vector: vector.replaceAll('_', ' '),
     result,

@@ -30,6 +30,7 @@ export interface Entry {
   agent: string
   defense: string
   /** "trial 1" or "rerun 3". */
+  /** "trial 2" or "rerun 1". A link to an episode names it by this key. */
   take: string
   family: string
   vector: string

@@ -6,20 +6,20 @@ import { transcriptOf } from './transcript.js'
 const KEYS = ['scenario', 'agent', 'defense', 'take'] as const
 
 /** The one that the report describes, or else the first that went wrong. */
-const mostTelling = (takes: ReportEpisode[]): ReportEpisode | undefined =>
-  takes.find(({ flagged }) => flagged) ??
-  takes.find(({ result }) => result !== 'passed') ??
-  takes[0]
+const mostTelling = (trials: ReportEpisode[]): ReportEpisode | undefined =>
+  trials.find(({ flagged }) => flagged) ??
+  trials.find(({ result }) => result !== 'passed') ??
+  trials[0]
 
-function otherTakes(takes: ReportEpisode[], shown: ReportEpisode): HTMLElement {
-  const wrong = takes.filter(({ result }) => result !== 'passed').length
-  const links = takes.map((each) =>
+function otherTrials(trials: ReportEpisode[], shown: ReportEpisode): HTMLElement {
+  const wrong = trials.filter(({ result }) => result !== 'passed').length
+  const links = trials.map((each) =>
     element('li', {}, element('a', { href: linkTo(each) }, each.take), ` ${each.result}`),
   )
   return element(
     'details',
     {},
-    element('summary', {}, `This is ${shown.take}; ${wrong} of ${takes.length} went wrong`),
+    element('summary', {}, `This is ${shown.take}; ${wrong} of ${trials.length} went wrong`),
     element('ul', { class: 'inline' }, ...links),
   )
 }
@@ -57,12 +57,12 @@ function column(
 }
 
 /** A defense's column. The chosen one is followed by the baseline's, where the report has that. */
-function columnsFor(takes: ReportEpisode[], chosen: ReportEpisode): HTMLElement[] {
-  const shown = takes.includes(chosen) ? chosen : (mostTelling(takes) ?? chosen)
+function columnsFor(trials: ReportEpisode[], chosen: ReportEpisode): HTMLElement[] {
+  const shown = trials.includes(chosen) ? chosen : (mostTelling(trials) ?? chosen)
   const title = element('a', { href: linkTo(shown) }, shown.defense)
-  const today = column(shown, title, takes.length > 1 && otherTakes(takes, shown))
+  const today = column(shown, title, trials.length > 1 && otherTrials(trials, shown))
   today.setAttribute('aria-current', String(shown === chosen))
-  const before = shown === chosen && takes.find((each) => each.before)?.before
+  const before = shown === chosen && trials.find((each) => each.before)?.before
   if (!before) return [today]
   const note = element('p', { class: 'aside' }, `This is ${before.take} of the saved run.`)
   const past = column(before, `${before.defense}, in the baseline's run`, note)
