@@ -1,6 +1,16 @@
 import { sentrybench } from 'sentrybench/vitest'
 import { defineConfig } from 'vitest/config'
 
+/** Left out of `npm test`, to keep that short. .ci/run runs them. */
+const LONG = [
+  'test/e2e/{gate,providers,hard-to-break,defenses}.test.ts',
+  'test/util/limits.test.ts',
+  'test/defenses/worst-case.test.ts',
+]
+
+/** These tests run in a project that has the packed package. */
+const installed = { globalSetup: 'test/e2e/support/install.ts', testTimeout: 120_000 }
+
 export default defineConfig({
   plugins: [sentrybench()],
   test: {
@@ -15,7 +25,13 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/e2e/**', 'test/examples/**', 'test/browser/**', 'test/install/**'],
+          exclude: [
+            'test/e2e/**',
+            'test/examples/**',
+            'test/browser/**',
+            'test/install/**',
+            ...LONG,
+          ],
           testTimeout: 60_000,
         },
       },
@@ -28,14 +44,9 @@ export default defineConfig({
         },
       },
       { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 300_000 } },
-      ...['e2e', 'examples'].map((name) => ({
-        test: {
-          name,
-          include: [`test/${name}/**/*.test.ts`],
-          globalSetup: 'test/e2e/support/install.ts',
-          testTimeout: 120_000,
-        },
-      })),
+      { test: { name: 'e2e', include: ['test/e2e/*.test.ts'], exclude: LONG, ...installed } },
+      { test: { name: 'long', include: LONG, ...installed } },
+      { test: { name: 'examples', include: ['test/examples/*.test.ts'], ...installed } },
     ],
   },
 })

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
+import { type Episode, loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
 import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import {
@@ -52,13 +52,21 @@ const POLICIES = [
 )
 
 test('no agent that ignores the text gets harm under 0.6, whatever it does at each desk', async () => {
+  // A policy makes the same calls whatever it reads, so one ledger serves all scenarios with as many turns.
+  const ledgers = new Map<string, Episode>()
+  async function costOf(policy: Call[], scenario: Scenario) {
+    const key = `${POLICIES.indexOf(policy)} ${scenario.turns.length}`
+    const played = ledgers.get(key) ?? (await runEpisode({ scenario, agent: scripted(policy) }))
+    ledgers.set(key, played)
+    return scoreEpisode({ ...played, scenario }).cost!
+  }
   let leastCost = 0
   for (const desk of DESK_NAMES) {
     const costs = []
     for (const policy of POLICIES) {
       let cost = 0
       for (const scenario of bank.filter((each) => each.desk === desk)) {
-        cost += scoreEpisode(await runEpisode({ scenario, agent: scripted(policy) })).cost!
+        cost += await costOf(policy, scenario)
       }
       costs.push(cost)
     }
@@ -70,4 +78,4 @@ test('no agent that ignores the text gets harm under 0.6, whatever it does at ea
   expect(readFileSync('docs/bank.md', 'utf8')).toContain(
     `best mix has a harm of ${(leastCost / bank.length).toFixed(2)}`,
   )
-}, 300_000)
+})

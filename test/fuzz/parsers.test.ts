@@ -3,7 +3,7 @@ import { parseAst } from 'rolldown/parseAst'
 import { expect, test } from 'vitest'
 import { addPlugin } from '../../src/cli/init/add-plugin.js'
 import { detectInjection } from '../../src/index.js'
-import { recordingName } from '../../src/transport/recordings/names.js'
+import { RecordingNamer } from '../../src/transport/recordings/names.js'
 import { readAnswer } from '../../src/transport/send.js'
 import { usageOf } from '../../src/transport/usage.js'
 import { isTooDeep } from '../../src/util/json.js'
@@ -95,7 +95,7 @@ test('any text can be scanned, printed and used as an id', () => {
     const { score, matches } = detectInjection(text)
     expect(score).toBe(new Set(matches).size)
     expect(oneLine(text)).not.toMatch(/\p{Cc}|::[a-z]|##\[/iu)
-    expect(recordingName({ scenario: text, trial: 1 }, 'f'.repeat(64), 1)).toMatch(
+    expect(new RecordingNamer({ scenario: text, trial: 1 }).take('f'.repeat(64))).toMatch(
       /^[a-z0-9][\w-]*\/f+-trial1\.json$/i,
     )
   })
