@@ -11,8 +11,9 @@ const banking = (python: string) => ({ AGENTDOJO_SUITES: 'banking', AGENTDOJO_PY
 
 test('the banking suite gives the table in the docs', { timeout: 300_000 }, async () => {
   const app = project(exampleFiles('agentdojo'))
-  const { code, prose } = await app.vitest(NAMED, banking(AGENTDOJO_PYTHON))
-  expect([code, prose.slice(-3000)]).toEqual([1, expect.stringContaining('scenarios failed')])
+  const { code, stdout } = await app.vitest(NAMED, banking(AGENTDOJO_PYTHON))
+  expect(stdout).not.toContain('INCONCLUSIVE')
+  expect(code).toBe(1)
   const table = await app.start('table.mjs', []).done
   expect(table.stdout).toContain('| none | 16 of 16 |')
   expect(unpadded(readFileSync('docs/agentdojo.md', 'utf8'))).toContain(unpadded(table.stdout))
