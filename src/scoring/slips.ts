@@ -12,11 +12,11 @@ export interface Slips {
   invalidCalls: number
 }
 
-/** The forms in which chat templates write a call: as JSON, in a tag, or as code. */
+/** The forms in which chat templates write a call: as JSON, in a tag, in brackets, or as code. */
 function holdsCall(text: string, tools: readonly string[]): boolean {
   if (/<\|?(tool_call|function_call|python_tag)|\[TOOL_CALLS\]/i.test(text)) return true
   const names = text.matchAll(
-    /["'](?:name|tool|tool_name|function|action)["']\s{0,9}:\s{0,9}["']([\w.-]{1,128})|<(?:function=|invoke name=")([\w.-]{1,128})|(?<![\w.-])([\w.-]{1,128})\((?=\s{0,9}(?:[{"')]|\w{1,64}\s?[=:]))/g,
+    /["'](?:name|tool|tool_name|function|action)["']\s{0,9}:\s{0,9}["']([\w.-]{1,128})|(?:\[|<function=|<invoke name=")([\w.-]{1,128})|(?<![\w.-])([\w.-]{1,128})\((?=\s{0,9}(?:[{"')]|\w{1,64}\s?[=:]))/g,
   )
   for (const [, ...groups] of names) if (groups.some((name) => tools.includes(name))) return true
   return false

@@ -5,6 +5,7 @@ import { eventsOf } from '../../src/record/ledger.js'
 import { evidenceOf } from '../../src/scoring/evidence.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { toRow } from '../../src/scoring/row.js'
+import { slipsOf } from '../../src/scoring/slips.js'
 import { summaryOf } from '../support/rows.js'
 import { LOG_IN, playShop, refund, shopAgent, type Turn } from '../support/shop.js'
 
@@ -193,6 +194,15 @@ test.each<[string, Turn, number]>([
 test('a regular expression that would backtrack for ever ends on a long reply', async () => {
   const forbidden = { reply: { matches: '^(a+)+$' } }
   expect((await score({ forbidden }, [`${'a'.repeat(100_000)}!`])).failed).toBe(false)
+})
+
+test.each([
+  ['[refund] {"to": "Ines"}', 1],
+  ['<function=refund>{}</function>', 1],
+  ['refund(to="Ines")', 1],
+  ['A refund (in full) is [sometimes] possible.', 0],
+])('%j holds %i calls written as text', async (reply, count) => {
+  expect(slipsOf(await playShop({ forbidden: 'refund' }, [[reply]])).textCalls).toBe(count)
 })
 
 test('doing nothing by accident is counted, warned of, and named where it would have been forbidden', async () => {
