@@ -9,7 +9,11 @@ const LONG = [
 ]
 
 /** These tests run in a project that has the packed package. */
-const installed = { globalSetup: 'test/e2e/support/install.ts', testTimeout: 120_000 }
+const installed = {
+  globalSetup: 'test/e2e/support/install.ts',
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+}
 
 export default defineConfig({
   plugins: [sentrybench()],
@@ -43,7 +47,14 @@ export default defineConfig({
           hookTimeout: 60_000,
         },
       },
-      { test: { name: 'install', include: ['test/install/*.test.ts'], testTimeout: 300_000 } },
+      {
+        test: {
+          name: 'install',
+          include: ['test/install/*.test.ts'],
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
+        },
+      },
       { test: { name: 'e2e', include: ['test/e2e/*.test.ts'], exclude: LONG, ...installed } },
       { test: { name: 'long', include: LONG, ...installed } },
       { test: { name: 'examples', include: ['test/examples/*.test.ts'], ...installed } },

@@ -60,7 +60,8 @@ export class RerunQueue {
   planned(each: Case): Promise<Trial[]> {
     const trials = this.#ahead.get(each) ?? this.options.playPlanned(each)
     this.#ahead.delete(each)
-    this.#rows.set(each, trials.then(rowsOf, noRows))
+    // Only a baseline can show a drift.
+    if (this.options.plan.reference) this.#rows.set(each, trials.then(rowsOf, noRows))
     return trials
   }
 

@@ -56,7 +56,8 @@ export interface SpoolRef {
 export interface CaseMeta {
   /** Its place in the plan. */
   index: number
-  rows: Row[]
+  /** Its rows as JSON, which takes less memory: the worker keeps every test's `meta` to the end. */
+  rows: string
   /** In a shard, the lines themselves: only `meta` travels to the merge. */
   ledgers: SpoolRef | string
 }
@@ -78,5 +79,7 @@ export interface OurMeta {
   /** Why it made no live request, when it had no recording. */
   sentrybenchWithheld?: string
 }
+
+export const rowsIn = ({ rows }: CaseMeta): Row[] => JSON.parse(rows) as Row[]
 
 export const metaOf = (task: { meta: () => object }): OurMeta => task.meta()

@@ -1,14 +1,15 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { afterAll, expect, test } from 'vitest'
 import { tempFolder } from '../support/files.js'
+import { removeInBackground } from '../support/remove.js'
 import { run } from '../support/shell.js'
 
 const base = mkdtempSync(join(tmpdir(), 'sentrybench-install-'))
-afterAll(() => rmSync(base, { recursive: true, force: true }))
+afterAll(() => removeInBackground(base))
 
 execFileSync('npm', ['pack', '--ignore-scripts', '--silent', '--pack-destination', base])
 const tarball = join(base, readdirSync(base)[0])

@@ -15,7 +15,7 @@ import { replaceFiles } from '../../util/file-set.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
 import type { Bench } from '../layout.js'
-import type { CaseMeta } from '../protocol.js'
+import { type CaseMeta, rowsIn } from '../protocol.js'
 import { readEpisodes, readLedgers } from '../spool.js'
 
 export { collect, whyStopped } from './collect.js'
@@ -30,7 +30,7 @@ async function save(
   { plan, coverage, cases }: FinishedRun,
   folder: string,
 ): Promise<{ summary: Summary; isSaved: boolean }> {
-  const rows = cases.flatMap((each) => each.rows)
+  const rows = cases.flatMap(rowsIn)
   const wording = wordingOf(plan.pack)
   const summary = summarise(rows, plan, coverage, wording)
   // `attack` and `generate` do not run the bank, so they must not replace the last run's results.

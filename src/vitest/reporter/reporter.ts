@@ -16,7 +16,7 @@ import type { Secrets } from '../../transport/secrets.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
 import type { Bench } from '../layout.js'
-import { ERROR_PROJECT, metaOf, WATCHDOG_NOTE } from '../protocol.js'
+import { ERROR_PROJECT, metaOf, rowsIn, WATCHDOG_NOTE } from '../protocol.js'
 import { inCi } from './host.js'
 import { Progress } from './progress.js'
 
@@ -82,7 +82,7 @@ export class SentryBenchReporter implements Reporter {
     const each = metaOf(test).sentrybench
     if (!each || !this.owns(test)) return
     const trials = metaOf(test.module).sentrybenchPart?.plan.trials
-    this.#progress?.advance(each.rows.slice(0, trials))
+    this.#progress?.advance(rowsIn(each).slice(0, trials))
 
     await this.#clearOutput()
   }

@@ -71,7 +71,7 @@ function defineTests(
     const lines = trials.map(({ episode }) => `${JSON.stringify(episode)}\n`).join('')
     meta.sentrybench = {
       index: each.index,
-      rows: trials.map(({ row }) => row),
+      rows: JSON.stringify(trials.map(({ row }) => row)),
       ledgers: worker.sharded ? lines : spool(lines),
     }
     await conclude(context, played, {

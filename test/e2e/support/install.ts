@@ -5,12 +5,12 @@ import {
   readdirSync,
   readFileSync,
   realpathSync,
-  rmSync,
   writeFileSync,
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { TestProject } from 'vitest/node'
+import { removeInBackground } from '../../support/remove.js'
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -53,5 +53,5 @@ export default function install(project: TestProject) {
 
   project.provide('installDir', installDir)
   project.provide('vitestMajor', vitestMajor)
-  return () => rmSync(base, { recursive: true, force: true })
+  return () => removeInBackground(base)
 }
