@@ -1,7 +1,7 @@
 // Usage: npm run bench -- [--runs N] [--only 570,5700,slow,57000] [--profile FOLDER]
 import { execFile, fork, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, renameSync, rmSync } from 'node:fs'
+import { mkdtempSync, renameSync } from 'node:fs'
 import { availableParallelism, cpus, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
@@ -133,5 +133,5 @@ try {
     console.log(`\n57000 episodes took ${(ours[57000] / ours[5700]).toFixed(1)} x the time of 5700`)
 } finally {
   server.disconnect()
-  rmSync(base, { recursive: true, force: true })
+  spawn('rm', ['-rf', base], { detached: true, stdio: 'ignore' }).unref()
 }
