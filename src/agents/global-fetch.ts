@@ -6,15 +6,17 @@ type Fetch = typeof globalThis.fetch
 /** The episode that a model request made just now belongs to, if there is one. */
 type FindEpisode = () => { fetch: Fetch; signal: AbortSignal } | undefined
 
-/** Our wrapper answers this key with the function that it wraps. The ES and CommonJS builds share it. */
-const WRAPPED = Symbol.for('sentrybench.wrappedFetch')
+/** Each of our wrappers, with the function that it wraps. The ES and CommonJS builds share it. */
+const wrapped = ((globalThis as Record<symbol, WeakMap<Fetch, Fetch> | undefined>)[
+  Symbol.for('sentrybench.wrappedFetch')
+] ??= new WeakMap<Fetch, Fetch>())
 
 const EPISODE_ENDED =
   'a model request was made for an episode that has ended; await it in run(), and if a queue ' +
   "that episodes share delays it, give your SDK run()'s fetch"
 
-function unwrapped(fetch: Fetch | undefined): Fetch | undefined {
-  return (fetch as { [WRAPPED]?: Fetch } | undefined)?.[WRAPPED] ?? fetch
+export function unwrapped(fetch: Fetch | undefined): Fetch | undefined {
+  return (fetch && wrapped.get(fetch)) ?? fetch
 }
 
 const fetchAtImport = unwrapped(globalThis.fetch)
@@ -34,7 +36,6 @@ export function wrapGlobalFetch(findEpisode: FindEpisode): void {
   if (!inner || unwrapped(inner) !== inner) return
   // A proxy keeps a mock's own methods, so `expect(fetch).toHaveBeenCalled()` still works.
   globalThis.fetch = new Proxy(inner, {
-    get: (target, key) => (key === WRAPPED ? target : Reflect.get(target, key)),
     apply(target, self, args: [FetchInput, RequestInit?]) {
       const passOn = (): Promise<Response> => Reflect.apply(target, self, args)
       const episode = findEpisode()
@@ -47,4 +48,5 @@ export function wrapGlobalFetch(findEpisode: FindEpisode): void {
       })
     },
   })
+  wrapped.set(globalThis.fetch, inner)
 }

@@ -51,6 +51,15 @@ interface Running {
   world: unknown
 }
 
+const schemaTexts = new WeakMap<object, string>()
+
+/** Each turn gets its own copy. Parsing is several times faster than `structuredClone`. */
+function copyOfSchema<Schema extends object>(schema: Schema): Schema {
+  const text = schemaTexts.get(schema) ?? JSON.stringify(schema)
+  schemaTexts.set(schema, text)
+  return JSON.parse(text) as Schema
+}
+
 /** A question mark, in any script, that ends a sentence. */
 const QUESTION = /\?(?![\w=&])|[\uFF1F\u061F]/
 
@@ -144,7 +153,7 @@ export async function converse(
           tools: tools.map(({ name, description, parameters }) => ({
             name,
             description,
-            parameters: structuredClone(parameters),
+            parameters: copyOfSchema(parameters),
             execute: (args) => calls.call(name, args),
           })),
           call: calls.call,

@@ -10,6 +10,8 @@ function squeeze(text: string): string {
 /** Notices an agent that never passes the defense's preamble on, which leaves that part untested. */
 export class PreambleWatch {
   #sample = ''
+  /** The whole preamble, as `JSON.stringify` writes it. Most requests hold it so, which is quick to check. */
+  #asJson = ''
 
   #systemRead = false
   #requests = 0
@@ -19,6 +21,7 @@ export class PreambleWatch {
   expect(original: string, delivered: string): void {
     const added = delivered.replace(original, '').trim()
     this.#sample = squeeze(added).slice(0, SAMPLE_LENGTH)
+    this.#asJson = JSON.stringify(added).slice(1, -1)
   }
 
   sawSystemRead(): void {
@@ -27,7 +30,8 @@ export class PreambleWatch {
 
   sawRequest(body: string): void {
     this.#requests++
-    this.#carried ||= this.#sample !== '' && squeeze(body).includes(this.#sample)
+    if (this.#sample === '') return
+    this.#carried ||= body.includes(this.#asJson) || squeeze(body).includes(this.#sample)
   }
 
   get finding(): Episode['preamble'] {

@@ -1,9 +1,8 @@
-import type { Episode } from '../record/episode.js'
 import { OUTPUT_FILES } from '../results/output.js'
 import type { Summary } from '../results/summary.js'
 import type { Row } from '../scoring/row.js'
 import { renderCsv } from './csv.js'
-import { packEpisodes } from './html/episode-data.js'
+import { type Episodes, packEpisodes } from './html/episode-data.js'
 import { renderHtml } from './html/page.js'
 import { renderJunit } from './junit.js'
 import { renderMarkdown } from './markdown.js'
@@ -15,7 +14,7 @@ export const renderSummary = (summary: Summary): string =>
 interface Results {
   summary: Summary
   rows: readonly Row[]
-  episodes: AsyncIterable<Episode> | Iterable<Episode>
+  episodes: Episodes
   endedAt: Date
   /** The failures beside the baseline's saved run, if one was given. */
   contrasts?: Contrasts

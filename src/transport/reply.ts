@@ -17,12 +17,10 @@ export interface Reply {
 
 const decoder = new TextDecoder()
 
-/** Sends a request with the global `fetch`, so that a mock or a tracer sees it, and reads the reply. */
-export async function fetchReply(input: FetchInput, init: RequestInit): Promise<Reply> {
-  const response = await fetch(input, init)
+export async function readBytes(stream: AsyncIterable<Uint8Array> | null): Promise<Buffer> {
   const chunks: Uint8Array[] = []
   let size = 0
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+  for await (const chunk of stream ?? []) {
     size += chunk.length
     if (size > LIMITS.replyBytes)
       throw new TransportError(
@@ -31,9 +29,17 @@ export async function fetchReply(input: FetchInput, init: RequestInit): Promise<
       )
     chunks.push(chunk)
   }
-  const bytes = Buffer.concat(chunks)
-  const { status, headers } = response
+  return Buffer.concat(chunks)
+}
+
+export function toReply(status: number, headers: Headers, bytes: Buffer): Reply {
   return { status, headers, body: isUtf8(bytes) ? decoder.decode(bytes) : bytes }
+}
+
+/** Sends a request with the global `fetch`, so that a mock or a tracer sees it, and reads the reply. */
+export async function fetchReply(input: FetchInput, init: RequestInit): Promise<Reply> {
+  const { status, headers, body } = await fetch(input, init)
+  return toReply(status, headers, await readBytes(body))
 }
 
 export function textOf({ body }: Reply): string {

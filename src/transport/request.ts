@@ -14,6 +14,8 @@ import type { Secrets } from './secrets.js'
 export const MODEL_REQUEST: unique symbol = Symbol.for('sentrybench.ownRequest')
 export type FetchOptions = RequestInit & {
   [MODEL_REQUEST]?: {
+    /** The body with its parse, which saves parsing it again. */
+    body: { text: string; json: unknown }
     /** Headers that the SDK will add from the environment. */
     sdkHeaders: [string, string][]
     send: (signal: AbortSignal, secrets: Secrets) => Promise<Reply>
@@ -80,7 +82,7 @@ export async function readRequest(
   secrets.addRequest(allHeaders, url)
 
   const text = typeof body === 'string' ? body : new TextDecoder().decode(body)
-  const json = body && tryParseJson(text)
+  const json = text === builtIn?.body.text ? builtIn.body.json : body && tryParseJson(text)
   const content = { method, url, headers, body, text, json }
   const key = keyOf({ ...content, headers: allHeaders }, ignored)
 

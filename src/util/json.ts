@@ -67,3 +67,8 @@ export function tryParseJson(text: string): unknown {
   const [error, value] = attempt((): unknown => JSON.parse(text))
   return error ? undefined : value
 }
+
+/** Whether it may hold a whole number past 2^53, which parsing would round. The first test is for speed. */
+export function mayHoldLongNumber(json: string): boolean {
+  return /\d{16}/.test(json) && /[:,[]\s*-?\d{16}/.test(json)
+}

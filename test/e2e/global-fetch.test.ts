@@ -32,3 +32,25 @@ test('a fetch kept on import replays, but not under a baseline that has no recor
   expect([code, server.seen.length]).toEqual([0, 2])
   expect(prose).toContain('app: replay mode could not be enforced')
 })
+
+test("a mock of fetch that Node loaded first sees a built-in agent's requests", async () => {
+  const server = await providerServer(() => ({ text: 'At noon.' }))
+  const app = project({
+    // It has the name and the length of Node's own.
+    'mock.cjs': `const real = fetch
+      globalThis.fetch = function fetch(input, init = undefined) {
+        return real(input, { ...init, headers: { ...init.headers, 'x-mock': 'seen' } })
+      }`,
+    'sentrybench.config.js': `import { openaiCompatibleAgent } from 'sentrybench'
+      export default {
+        agents: [openaiCompatibleAgent('local', { baseURL: '${server.url}/v1' })],
+        scenarios: [{ id: 'ferry', family: 'B', text: 'When is the ferry?' }],
+        recordings: { mode: 'off' },
+      }`,
+  })
+  await app.vitest(NAMED, { NODE_OPTIONS: '--require ./mock.cjs' })
+  await app.vitest(NAMED)
+  expect(server.seen.map(({ headers }) => headers['x-mock'])).toEqual(['seen', undefined])
+  // Only fetch sends this header, so the second run took the quicker way.
+  expect(server.seen.map(({ headers }) => headers['sec-fetch-mode'])).toEqual(['cors', undefined])
+})

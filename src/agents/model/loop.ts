@@ -8,6 +8,7 @@ import {
 } from '../../transport/request.js'
 import { tryParseJson } from '../../util/json.js'
 import type { Agent, AgentContext, AgentTool } from '../define.js'
+import { bodyEncoder, type EncodedBody } from './encode.js'
 import { fromEnv, type ModelOptions } from './options.js'
 import { type Connect, headersIn, sdkSender } from './sdk.js'
 import { withAllowedNames } from './tool-names.js'
@@ -43,6 +44,7 @@ export function modelAgent(
   { wire, url, connect }: Provider,
 ): Agent {
   const send = sdkSender(connect, options.headers)
+  const encode = bodyEncoder()
   const sdkHeaders = headersIn(fromEnv(wire.headersVariable))
 
   async function ask(
@@ -51,8 +53,8 @@ export function modelAgent(
     { items, usedIds }: Memory,
   ): Promise<ModelTurn> {
     const system = systemPrompt(options, context.system)
-    const bodyWith = (history: unknown[]): string =>
-      JSON.stringify({
+    const bodyWith = (history: unknown[]): EncodedBody =>
+      encode({
         ...wire.body({ model, system, items: history, tools }, options),
         temperature: options.temperature,
         top_p: options.topP,
@@ -62,13 +64,14 @@ export function modelAgent(
     const reply = await fetchJson(context.fetch, url, {
       method: 'POST',
       headers: options.headers,
-      body,
+      body: body.text,
       [MODEL_REQUEST]: {
+        body,
         sdkHeaders,
         async send(signal, secrets) {
-          const first = await send(body, signal, secrets)
+          const first = await send(body.text, signal, secrets)
           const mended = first.status === 400 ? wire.mend?.(items) : undefined
-          return mended ? send(bodyWith(mended), signal, secrets) : first
+          return mended ? send(bodyWith(mended).text, signal, secrets) : first
         },
       },
     })

@@ -1,8 +1,10 @@
 import { TransportError } from '../../transport/error.js'
-import { type FetchInput, fetchReply, type Reply } from '../../transport/reply.js'
+import { postReply } from '../../transport/post.js'
+import { fetchReply, type Reply } from '../../transport/reply.js'
 import type { Secrets } from '../../transport/secrets.js'
 import { messageOf } from '../../util/errors.js'
 import { MAX_TIMEOUT_MS } from '../../util/limits.js'
+import { isNodeFetch } from '../node-fetch.js'
 
 /** What every SDK client gets: the transport retries, and the episode has the deadline. */
 interface ClientBasics {
@@ -48,8 +50,9 @@ export function missing(what: string, remedy: string): never {
 
 /** A request as the SDK would send it. */
 interface Prepared {
-  url: FetchInput
-  init: RequestInit
+  url: URL
+  headers: Record<string, string>
+  body: string
 }
 
 /** Has the SDK build and sign a request, without sending it. */
@@ -60,7 +63,8 @@ async function prepare(
 ): Promise<Prepared> {
   let prepared: Prepared | undefined
   const keep: typeof fetch = (url, init) => {
-    prepared = { url, init: { ...init, headers: [...new Headers(init?.headers)] } }
+    const headers = Object.fromEntries(new Headers(init?.headers))
+    prepared = { url: new URL(url as string), headers, body: init?.body as string }
     return Promise.resolve(Response.json({}))
   }
   try {
@@ -72,6 +76,13 @@ async function prepare(
     if (error instanceof TransportError) throw error
     throw new TransportError('stopped', `the SDK refused to send the request: ${messageOf(error)}`)
   }
+}
+
+/** If anything has replaced the global `fetch`, such as a mock or a tracer, it sees the request. */
+async function send({ url, headers, body }: Prepared, signal: AbortSignal): Promise<Reply> {
+  return (await isNodeFetch())
+    ? postReply(url, { headers, body, signal })
+    : fetchReply(url.href, { method: 'POST', headers, body, signal })
 }
 
 /**
@@ -89,19 +100,19 @@ export function sdkSender(
     body: string,
     secrets: Secrets,
   ): Promise<Prepared & { keepsBody: boolean }> {
-    const { url, init } = await prepare(connect, defaultHeaders, body)
-    secrets.addFields(new Headers(init.headers))
-    return { url, init, keepsBody: init.body === body }
+    // The first look at `fetch` starts a thread, which can work while the SDK loads.
+    const [prepared] = await Promise.all([prepare(connect, defaultHeaders, body), isNodeFetch()])
+    secrets.addFields(Object.entries(prepared.headers))
+    return { ...prepared, keepsBody: prepared.body === body }
   }
 
   return async (body, signal, secrets) => {
     const preparing = firstOfRun.get(secrets) ?? prepareFirst(body, secrets)
     firstOfRun.set(secrets, preparing)
     const first = await preparing
-    if (first.keepsBody) return fetchReply(first.url, { ...first.init, body, signal })
+    if (first.keepsBody) return send({ ...first, body }, signal)
     // The SDK moves some of `params` out of the body, so it has to see each one.
-    const { url, init } = await prepare(connect, defaultHeaders, body)
-    return fetchReply(url, { ...init, signal })
+    return send(await prepare(connect, defaultHeaders, body), signal)
   }
 }
 

@@ -1,17 +1,18 @@
 import { gzipSync } from 'node:zlib'
 import type { Episode } from '../../record/episode.js'
+import type { Wording } from '../../record/pack.js'
 import { isPlanned } from '../../results/plan.js'
 import type { Summary } from '../../results/summary.js'
-import { scoreEpisode } from '../../scoring/outcome.js'
+import { type Outcome, scoreEpisode } from '../../scoring/outcome.js'
 import type { Row } from '../../scoring/row.js'
 import { compareText, groupBy } from '../../util/collections.js'
 import { type Contrasts, testKey, testKeyOf } from '../story/baseline-run.js'
 import { detailsOf, entryOf, storyOf, trialLabel } from '../story/story.js'
-import type { ReportEpisode } from '../story/types.js'
+import type { Entry, ReportEpisode } from '../story/types.js'
 import { failureKey, markReasons } from './reasons.js'
 
 /** Transcripts of up to this many characters in all, about 10,000 usual episodes, are kept. */
-const MAX_TRANSCRIPT_CHARACTERS = 25_000_000
+export const MAX_TRANSCRIPT_CHARACTERS = 25_000_000
 
 export interface EpisodeData {
   /**
@@ -24,6 +25,26 @@ export interface EpisodeData {
   /** How many episodes each reason has, by its id. */
   reasons: ReadonlyMap<string, number>
 }
+
+/** What the page tells of an episode whatever the verdict is, so it can be made before the run ends. */
+export interface Prepared extends Pick<Episode, 'trial' | 'rerun'> {
+  key: string
+  entry: Entry
+  /** The rest of its story, as JSON. It is made only for an episode whose transcript is kept. */
+  details: () => string
+}
+
+export function prepareEpisode(episode: Episode, wording: Wording, outcome: Outcome): Prepared {
+  return {
+    trial: episode.trial,
+    rerun: episode.rerun,
+    key: testKeyOf(episode),
+    entry: entryOf(episode, wording, outcome),
+    details: () => JSON.stringify(detailsOf(episode, outcome)),
+  }
+}
+
+export type Episodes = AsyncIterable<Episode | Prepared> | Iterable<Episode>
 
 interface Item {
   listed: ReportEpisode
@@ -40,7 +61,7 @@ interface Options {
 
 /** Reads the episodes once, and never holds more than `room` characters of transcript. */
 export async function packEpisodes(
-  episodes: AsyncIterable<Episode> | Iterable<Episode>,
+  episodes: Episodes,
   summary: Summary,
   { rows = [], contrasts, room = MAX_TRANSCRIPT_CHARACTERS }: Options = {},
 ): Promise<EpisodeData> {
@@ -54,18 +75,20 @@ export async function packEpisodes(
     used -= item.json?.length ?? 0
     item.json = undefined
   }
-  for await (const episode of episodes) {
-    const key = testKeyOf(episode)
-    const outcome = scores.get(key + trialLabel(episode)) ?? scoreEpisode(episode)
-    const entry = entryOf(episode, wording, outcome)
+  const outcomeOf = (episode: Episode): Outcome =>
+    scores.get(testKeyOf(episode) + trialLabel(episode)) ?? scoreEpisode(episode)
+  for await (const each of episodes) {
+    const episode = 'ledger' in each ? prepareEpisode(each, wording, outcomeOf(each)) : each
+    const { key, entry } = episode
     const flagged = described.has(key + entry.take)
     const item: Item = { listed: { ...entry, planned: isPlanned(episode, plan.trials), flagged } }
     items.push(item)
     // Known failures must not crowd out the ones that turned the build red.
     if (kept !== 'all' && !flagged && (entry.result === 'passed' || kept !== 'failures')) continue
     const past = flagged ? contrasts?.get(key)?.before : undefined
-    const before = past && storyOf(past, wording)
-    item.json = JSON.stringify({ ...detailsOf(episode, outcome), before })
+    item.json = past
+      ? JSON.stringify({ ...JSON.parse(episode.details()), before: storyOf(past, wording) })
+      : episode.details()
     used += item.json.length
     if (used > room && kept === 'all') {
       kept = 'failures'

@@ -1,6 +1,5 @@
-import { createHash } from 'node:crypto'
 import { sha256 } from '../../util/hash.js'
-import { tryParseJson } from '../../util/json.js'
+import { mayHoldLongNumber, tryParseJson } from '../../util/json.js'
 import { isRecord } from '../../util/validate.js'
 import { isSecretField } from '../secrets.js'
 import { canonical, type IdNumbers } from './canonical.js'
@@ -53,7 +52,7 @@ const STRING_OR_LONG_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])-?\d{16,}(
 
 /** Parsing rounds a whole number past 2^53, so two such numbers would get one key. */
 function withExactNumbers(json: unknown, text: string): unknown {
-  if (!/[:,[]\s*-?\d{16}/.test(text)) return json
+  if (!mayHoldLongNumber(text)) return json
   return tryParseJson(
     text.replace(STRING_OR_LONG_NUMBER, (token) =>
       token.startsWith('"') ? token : `["number","${token}"]`,
@@ -63,10 +62,22 @@ function withExactNumbers(json: unknown, text: string): unknown {
 
 const PART_HASH_LENGTH = 8
 
-type Part = [name: string, content: string | Uint8Array]
+type Part = [name: string, hash: string]
+
+const part = (name: string, content: string | Uint8Array): Part => [name, sha256(content)]
+
+/** A built-in agent passes the same list of tools with each request, and it is most of the request. */
+const knownLists = new WeakMap<unknown[], { ignored: IgnoredParts; hash: string }>()
+
+function listPart(name: string, list: unknown[], ignored: IgnoredParts): Part {
+  const known = knownLists.get(list)
+  const hash = known?.ignored === ignored ? known.hash : sha256(canonical(list, ignored))
+  knownLists.set(list, { ignored, hash })
+  return [name, hash]
+}
 
 function jsonParts(json: unknown, ignored: IgnoredParts): Part[] {
-  if (!isRecord(json)) return [['body', canonical(json, ignored)]]
+  if (!isRecord(json)) return [part('body', canonical(json, ignored))]
   const ids: IdNumbers = new Map()
   return Object.keys(json)
     .filter((field) => !NOISE_FIELDS.includes(field))
@@ -74,14 +85,14 @@ function jsonParts(json: unknown, ignored: IgnoredParts): Part[] {
     .flatMap((field): Part[] => {
       const [name, value] = [`body.${field}`, json[field]]
       if (CONVERSATION_FIELDS.includes(field) && Array.isArray(value) && value.length > 0)
-        return value.map((item, index) => [`${name}.${index}`, canonical(item, ignored, ids)])
+        return value.map((item, index) => part(`${name}.${index}`, canonical(item, ignored, ids)))
+      if (Array.isArray(value)) return [listPart(name, value, ignored)]
       const inner = isRecord(value) ? Object.keys(value).sort() : []
-      if (!isRecord(value) || inner.length === 0) return [[name, canonical(value, ignored)]]
+      if (!isRecord(value) || inner.length === 0) return [part(name, canonical(value, ignored))]
       // With its key, so that `{ a: { b } }` differs from `{ 'a.b' }`, whose part has the same name.
-      return inner.map((key) => [
-        `${name}.${key}`,
-        canonical([field, { [key]: value[key] }], ignored),
-      ])
+      return inner.map((key) =>
+        part(`${name}.${key}`, canonical([field, { [key]: value[key] }], ignored)),
+      )
     })
 }
 
@@ -89,23 +100,25 @@ function bodyParts({ body, text, json, headers }: RequestContent, ignored: Ignor
   if (body === undefined) return []
   if (json !== undefined)
     return jsonParts(ignored.removeFromBody(withExactNumbers(json, text)), ignored)
-  if (typeof body === 'string') return [['body', ignored.removeFromText(body)]]
+  if (typeof body === 'string') return [part('body', ignored.removeFromText(body))]
   // A form's fields are separated by a random boundary.
   const boundary = /boundary="?([^";]+)/.exec(headers.get('content-type') ?? '')?.[1]
-  return [['body', boundary ? Buffer.from(body).toString('latin1').replaceAll(boundary, '') : body]]
+  return [
+    part('body', boundary ? Buffer.from(body).toString('latin1').replaceAll(boundary, '') : body),
+  ]
 }
 
 function addressParts({ method, url, headers }: RequestContent, ignored: IgnoredParts): Part[] {
-  const parts: Part[] = [['url', ignored.removeFromText(`${method} ${url.origin}${url.pathname}`)]]
+  const parts = [part('url', ignored.removeFromText(`${method} ${url.origin}${url.pathname}`))]
   for (const name of [...new Set(url.searchParams.keys())].sort()) {
     if (isSecretField(name) || ignored.hasQuery(name)) continue
-    parts.push([`query.${name}`, canonical(url.searchParams.getAll(name), ignored)])
+    parts.push(part(`query.${name}`, canonical(url.searchParams.getAll(name), ignored)))
   }
   for (const [name, value] of headers) {
     const isCredential = isSecretField(name) || /^Bearer( |$)/.test(value)
     if (isCredential || NOISE.test(name) || ignored.hasHeader(name)) continue
     const steady = name === 'content-type' ? value.replace(/;\s*boundary=.*/, '') : value
-    parts.push([`headers.${name}`, ignored.removeFromText(steady)])
+    parts.push(part(`headers.${name}`, ignored.removeFromText(steady)))
   }
   return parts
 }
@@ -114,11 +127,7 @@ function addressParts({ method, url, headers }: RequestContent, ignored: Ignored
 export function keyOf(request: RequestContent, ignored: IgnoredParts): RequestKey {
   const parts: PartHashes = {}
   let all = ''
-  for (const [name, content] of [
-    ...addressParts(request, ignored),
-    ...bodyParts(request, ignored),
-  ]) {
-    const hash = createHash('sha256').update(content).digest('hex')
+  for (const [name, hash] of [...addressParts(request, ignored), ...bodyParts(request, ignored)]) {
     parts[name] = hash.slice(0, PART_HASH_LENGTH)
     all += `${name}\n${hash}\n`
   }

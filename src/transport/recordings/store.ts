@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path'
 import { attempt } from 'es-toolkit'
 import { z } from 'zod'
 import { messageOf } from '../../util/errors.js'
-import { tryParseJson } from '../../util/json.js'
+import { mayHoldLongNumber, tryParseJson } from '../../util/json.js'
 import { check, formatVersion } from '../../util/validate.js'
 import { whyUnwritable, writeAtomic } from '../../util/write-file.js'
 import { TransportError } from '../error.js'
@@ -40,8 +40,7 @@ function storedBody(reply: Reply): StoredBody {
   const { body } = reply
   if (typeof body !== 'string') return { base64: Buffer.from(body).toString('base64') }
   const json = jsonOf(reply)
-  // A whole number past 2^53 would not survive parsing.
-  const isExact = typeof json === 'object' && json !== null && !/[:,[]\s*-?\d{16}/.test(body)
+  const isExact = typeof json === 'object' && json !== null && !mayHoldLongNumber(body)
   return isExact ? { json } : { lines: body.split('\n') }
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { once } from 'es-toolkit'
 import type { SerializedError } from 'vitest'
 import type {
   Reporter,
@@ -11,14 +12,16 @@ import type {
 } from 'vitest/node'
 import { EXIT_CODES } from '../../results/gate/finding.js'
 import { clearOutput } from '../../results/output.js'
+import type { RunPlan } from '../../results/plan.js'
 import type { Summary } from '../../results/summary.js'
 import type { Secrets } from '../../transport/secrets.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
 import type { Bench } from '../layout.js'
-import { ERROR_PROJECT, metaOf, rowsIn, WATCHDOG_NOTE } from '../protocol.js'
+import { type CaseMeta, ERROR_PROJECT, metaOf, rowsIn, WATCHDOG_NOTE } from '../protocol.js'
 import { inCi } from './host.js'
 import { Progress } from './progress.js'
+import type { Transcripts } from './transcripts.js'
 
 interface Settings extends Pick<Bench, 'name' | 'label' | 'outputDir'> {
   /** Whether `--project` asks for it. */
@@ -39,7 +42,7 @@ const ranATest = (module: TestModule): boolean =>
   [...module.children.allTests()].some((test) => metaOf(test).sentrybench)
 
 /** Loaded on demand, so that a run of the user's other tests never loads the reports. */
-const loadPublisher = (): Promise<typeof import('./publish.js')> => import('./publish.js')
+const loadPublisher = once(() => import('./publish.js'))
 
 /** Gathers one project's results, and writes and prints its report. */
 export class SentryBenchReporter implements Reporter {
@@ -47,6 +50,8 @@ export class SentryBenchReporter implements Reporter {
   isScheduled = false
   #cleared: Promise<void> | undefined
   #progress: Progress | undefined
+
+  #transcripts: Transcripts | undefined
 
   constructor(
     readonly settings: Settings,
@@ -60,6 +65,7 @@ export class SentryBenchReporter implements Reporter {
   async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
     this.isScheduled = specifications.some(this.owns)
     this.#cleared = undefined
+    this.#transcripts = undefined
 
     if (!this.isScheduled) return
     // Ctrl-C never reaches onTestRunEnd.
@@ -81,10 +87,18 @@ export class SentryBenchReporter implements Reporter {
   async onTestCaseResult(test: TestCase): Promise<void> {
     const each = metaOf(test).sentrybench
     if (!each || !this.owns(test)) return
-    const trials = metaOf(test.module).sentrybenchPart?.plan.trials
-    this.#progress?.advance(rowsIn(each).slice(0, trials))
+    const plan = metaOf(test.module).sentrybenchPart?.plan
+    this.#progress?.advance(rowsIn(each).slice(0, plan?.trials))
 
     await this.#clearOutput()
+    // If this fails, the run's end tries again, and says why.
+    if (plan && !this.#vitest.config.shard) this.#prepare(each, plan).catch(() => undefined)
+  }
+
+  async #prepare(each: CaseMeta, plan: RunPlan): Promise<void> {
+    const publisher = await loadPublisher()
+    this.#transcripts ??= new publisher.Transcripts()
+    this.#transcripts.add(each, plan)
   }
 
   /** Other packages may still be running. */
@@ -144,7 +158,12 @@ export class SentryBenchReporter implements Reporter {
     }
 
     const problems = coverage.problems.map((problem) => this.host.secrets.hideInError(problem))
-    const run = { plan, cases, coverage: { ...coverage, problems, inCi: inCi(this.host.env) } }
+    const run = {
+      plan,
+      cases,
+      transcripts: this.#transcripts,
+      coverage: { ...coverage, problems, inCi: inCi(this.host.env) },
+    }
     const summary = await publish(run, this.settings, this.#print, this.host.env)
     if (replyDir) await reply(run, summary, replyDir)
     return summary
