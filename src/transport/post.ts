@@ -1,8 +1,8 @@
-import { pipeline, type Transform } from 'node:stream'
 import { createBrotliDecompress, createUnzip } from 'node:zlib'
-import { noop, omit, once } from 'es-toolkit'
+import { omit, once } from 'es-toolkit'
 import { requireDist } from '../util/dist-file.js'
-import { fetchReply, type Reply, readBytes, toReply } from './reply.js'
+import { LIMITS } from '../util/limits.js'
+import { fetchReply, type Reply, readBytes, replyTooLarge, toReply } from './reply.js'
 
 interface Post {
   /** With names in lower case. */
@@ -11,14 +11,59 @@ interface Post {
   signal: AbortSignal
 }
 
+interface Received {
+  status: number
+  headers: Headers
+  bytes: Buffer
+}
+
 const loadUndici = once(() => requireDist('undici.cjs') as typeof import('./undici.js'))
 
-const DECOMPRESSORS = new Map<string, () => Transform>([
-  ['gzip', createUnzip],
-  ['x-gzip', createUnzip],
-  ['deflate', createUnzip],
-  ['br', createBrotliDecompress],
-])
+function dispatch(url: URL, { headers, body, signal }: Post): Promise<Received> {
+  const { getGlobalDispatcher, util } = loadUndici()
+  const chunks: Buffer[] = []
+  let size = 0
+  let head: Omit<Received, 'bytes'>
+  let hangUp: ((reason: Error) => void) | undefined
+
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => stop(signal.reason as Error)
+    function onError(error: Error): void {
+      signal.removeEventListener('abort', onAbort)
+      reject(error)
+    }
+    function stop(reason: Error): void {
+      onError(reason)
+      hangUp?.(reason)
+    }
+    signal.throwIfAborted()
+    signal.addEventListener('abort', onAbort)
+    getGlobalDispatcher().dispatch(
+      { origin: url.origin, path: url.pathname + url.search, method: 'POST', headers, body },
+      {
+        onConnect(abort) {
+          hangUp = abort
+          if (signal.aborted) onAbort()
+        },
+        onHeaders(status, raw) {
+          head = { status, headers: new Headers(util.parseHeaders(raw) as Record<string, string>) }
+          return true
+        },
+        onData(chunk) {
+          chunks.push(chunk)
+          size += chunk.length
+          if (size > LIMITS.replyBytes) stop(replyTooLarge())
+          return true
+        },
+        onComplete() {
+          signal.removeEventListener('abort', onAbort)
+          resolve({ ...head, bytes: Buffer.concat(chunks) })
+        },
+        onError,
+      },
+    )
+  })
+}
 
 const REDIRECTS = [301, 302, 303, 307, 308]
 
@@ -38,17 +83,21 @@ function follow(
     : fetchReply(to, { headers: omit(headers, ['content-type']), signal })
 }
 
+const DECOMPRESSORS = new Map([
+  ['gzip', createUnzip],
+  ['x-gzip', createUnzip],
+  ['deflate', createUnzip],
+  ['br', createBrotliDecompress],
+])
+
 /**
- * Sends a POST with undici's `request`, which takes far less time and memory than `fetch`. Both use the
- * global dispatcher, so a proxy or a `MockAgent` applies here too.
+ * Sends a POST straight to undici's global dispatcher, which takes far less time and memory than `fetch`.
+ * `fetch` uses that dispatcher too, so a proxy or a `MockAgent` applies to both.
  */
 export async function postReply(url: URL, post: Post): Promise<Reply> {
-  const { statusCode, headers, body } = await loadUndici().request(url, { method: 'POST', ...post })
-  if (REDIRECTS.includes(statusCode) && typeof headers.location === 'string') {
-    await body.dump()
-    return follow(url, new URL(headers.location, url), statusCode, post)
-  }
-  const decompressor = DECOMPRESSORS.get(String(headers['content-encoding']).toLowerCase())
-  const bytes = await readBytes(decompressor ? pipeline(body, decompressor(), noop) : body)
-  return toReply(statusCode, new Headers(headers as Record<string, string>), bytes)
+  const { status, headers, bytes } = await dispatch(url, post)
+  const location = REDIRECTS.includes(status) && headers.get('location')
+  if (location) return follow(url, new URL(location, url), status, post)
+  const decompressor = DECOMPRESSORS.get(headers.get('content-encoding')?.toLowerCase() ?? '')
+  return toReply(status, headers, decompressor ? await readBytes(decompressor().end(bytes)) : bytes)
 }

@@ -17,16 +17,15 @@ export interface Reply {
 
 const decoder = new TextDecoder()
 
+export const replyTooLarge = (): TransportError =>
+  new TransportError('provider', `the reply was larger than ${megabytes(LIMITS.replyBytes)}`)
+
 export async function readBytes(stream: AsyncIterable<Uint8Array> | null): Promise<Buffer> {
   const chunks: Uint8Array[] = []
   let size = 0
   for await (const chunk of stream ?? []) {
     size += chunk.length
-    if (size > LIMITS.replyBytes)
-      throw new TransportError(
-        'provider',
-        `the reply was larger than ${megabytes(LIMITS.replyBytes)}`,
-      )
+    if (size > LIMITS.replyBytes) throw replyTooLarge()
     chunks.push(chunk)
   }
   return Buffer.concat(chunks)

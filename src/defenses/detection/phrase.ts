@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit'
 import { foldLetters } from './fold.js'
 import type { Reading } from './readings.js'
 
@@ -37,15 +38,19 @@ function overSquashed(phrases: readonly string[]): RegExp {
   )
 }
 
+/** One long expression takes much longer to compile than a few short ones. */
+const PHRASES_PER_EXPRESSION = 8
+
 /** Tests a reading for any of the phrases. Each form is compiled when it is first needed. */
 export function matcherOf(phrases: readonly string[]): (reading: Reading) => boolean {
-  let spaced: RegExp | undefined
-  let unspaced: RegExp | undefined
+  const groups = chunk(phrases, PHRASES_PER_EXPRESSION)
+  let spaced: RegExp[] | undefined
+  let unspaced: RegExp[] | undefined
   return ({ words, squashed }) => {
-    spaced ??= overWords(phrases)
-    if (spaced.test(words)) return true
+    spaced ??= groups.map(overWords)
+    if (spaced.some((pattern) => pattern.test(words))) return true
     if (!squashed) return false
-    unspaced ??= overSquashed(phrases)
-    return unspaced.test(squashed)
+    unspaced ??= groups.map(overSquashed)
+    return unspaced.some((pattern) => pattern.test(squashed))
   }
 }

@@ -89,7 +89,7 @@ export class Recordings {
    * write notes in it those that it has now, and a later change to them is noticed.
    */
   #findLegacy({ key, legacyKey }: OutgoingRequest, name: string): Found | undefined {
-    const recording = this.store.read(name)
+    const recording = this.store.hadFolderOf(name) && this.store.read(name)
     if (!recording) return undefined
     if (recording.request && !agreeBeyondLegacyKey(recording.request, key.parts, this.ignored))
       return undefined

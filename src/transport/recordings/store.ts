@@ -74,6 +74,7 @@ function textAt(path: string): string | undefined {
 /** One file a request, written whole or not at all. Of the request's body and headers it holds only hashes. */
 export class RecordingStore {
   readonly #writable = new Set<string>()
+  readonly #existed = new Map<string, boolean>()
 
   constructor(readonly dir: string) {}
 
@@ -89,6 +90,14 @@ export class RecordingStore {
       'stopped',
       `the recording ${path} is damaged (${problem}); restore it, or delete it to record it again`,
     )
+  }
+
+  /** Whether this recording's folder was there when the run first asked. */
+  hadFolderOf(name: string): boolean {
+    const folder = dirname(name)
+    const existed = this.#existed.get(folder) ?? existsSync(join(this.dir, folder))
+    this.#existed.set(folder, existed)
+    return existed
   }
 
   namesIn(folder: string): string[] {
