@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { NAMED, project } from './support/project.js'
 
-// test/stored/v1/project was made with release 0.1.0 (commit d51552f), and is never edited.
+// What test/stored/v1 holds was made with release 0.1.0 (commit d51552f), and is never edited.
 
 function storedProject() {
   const app = project()
@@ -48,4 +48,12 @@ test('with no config, a 0.1.0 baseline keeps the run on the first bank', async (
     const cell: any = app.summary().cells.find((each) => each.defense === defense)
     for (const name in figures) expect(cell[name].value).toBeCloseTo(figures[name], 3)
   }
+})
+
+test("a real model's 0.1.0 recordings replay to the figures that 0.1.0 gave", async () => {
+  const app = project()
+  cpSync('test/stored/v1/local-model', app.dir, { recursive: true })
+  const { code, prose } = await app.vitest(NAMED)
+  expect([code, prose.includes('32 of 32 requests replayed')]).toEqual([0, true])
+  expect(app.summary().cells).toMatchObject(JSON.parse(app.read('summary.json')).cells)
 })
