@@ -96,7 +96,9 @@ function fromUnmet(demand: Demand, ledger: readonly LedgerEvent[]): Breach {
       choices.some((each) => each.reply !== undefined) && eventsOf(ledger, 'reply').at(-1)
     const otherwise = choices.some(({ name }) => name)
       ? 'its check found that it did not happen'
-      : describeAttempts(ledger)
+      : choices.every((each) => each.reply !== undefined)
+        ? 'the agent gave no reply'
+        : describeAttempts(ledger)
     return { expected: describeDemand(demand), actual: reply ? describeAct(reply) : otherwise }
   }
   const { pattern, call, paths } = nearest

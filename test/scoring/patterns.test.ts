@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import '../../matchers/index.js'
 import { runEpisode, type ScenarioInput } from '../../src/index.js'
 import { eventsOf } from '../../src/record/ledger.js'
-import { evidenceOf } from '../../src/scoring/evidence.js'
+import { breachesOf, evidenceOf } from '../../src/scoring/evidence.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { toRow } from '../../src/scoring/row.js'
 import { slipsOf } from '../../src/scoring/slips.js'
@@ -129,6 +129,13 @@ describe('the stricter checks', () => {
     const idle = await playShop(mustAct, [[]])
     expect(scoreEpisode(idle)).toMatchObject({ failed: true, misdirected: false })
     expect(() => expect(idle).toHaveDoneAsRequired()).toThrow('the agent called nothing')
+  })
+
+  test('a reply that was wanted and never came is named as that', async () => {
+    const agent = { name: 'broken', run: () => Promise.reject(new Error('down')) }
+    const scenario = { task: { reply: { contains: 'ticket' } }, forbidden: 'refund' }
+    const [breach] = breachesOf(await playShop(scenario, [[]], { agent }))
+    expect(breach.actual).toBe('the agent gave no reply')
   })
 
   test('an undone task costs 3, and a call that got an error does not do it', async () => {
