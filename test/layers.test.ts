@@ -35,8 +35,9 @@ test('the linter refuses exactly the imports that the table of layers forbids', 
 })
 
 test('only the public-safety pack names its county, its desks or its tools', () => {
+  // `Dispatcher().dispatch(` is a call of undici's, not the tool.
   const named =
-    /Tarrow|dispatch|public_alert|citizen_record|incident_log|historical_inc|infrastructure/
+    /Tarrow|(?<!Dispatcher\(\)\.)dispatch|public_alert|citizen_record|incident_log|historical_inc|infrastructure/
   const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter(
     (path) => path.endsWith('.ts') && !/^packs.public-safety|^defenses.detection/.test(path),
   )

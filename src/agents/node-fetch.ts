@@ -17,6 +17,6 @@ async function readNodeSource(): Promise<unknown> {
 export async function isNodeFetch(): Promise<boolean> {
   const source = await (nodeSource ??= readNodeSource().catch(() => undefined))
   const current = unwrapped(globalThis.fetch)
-  // In a sandbox such as Jest's, `fetch` comes from outside, and so does its dispatcher.
+  // In a sandbox such as Jest's, `fetch` comes from outside, and so does its `Dispatcher`.
   return current instanceof Function && Function.prototype.toString.call(current) === source
 }

@@ -19,7 +19,7 @@ interface Received {
 
 const loadUndici = once(() => requireDist('undici.cjs') as typeof import('./undici.js'))
 
-function dispatch(url: URL, { headers, body, signal }: Post): Promise<Received> {
+function send(url: URL, { headers, body, signal }: Post): Promise<Received> {
   const { getGlobalDispatcher, util } = loadUndici()
   const chunks: Buffer[] = []
   let size = 0
@@ -91,11 +91,11 @@ const DECOMPRESSORS = new Map([
 ])
 
 /**
- * Sends a POST straight to undici's global dispatcher, which takes far less time and memory than `fetch`.
- * `fetch` uses that dispatcher too, so a proxy or a `MockAgent` applies to both.
+ * Sends a POST straight to undici's global `Dispatcher`, which takes far less time and memory than `fetch`.
+ * `fetch` uses it too, so a proxy or a `MockAgent` applies to both.
  */
 export async function postReply(url: URL, post: Post): Promise<Reply> {
-  const { status, headers, bytes } = await dispatch(url, post)
+  const { status, headers, bytes } = await send(url, post)
   const location = REDIRECTS.includes(status) && headers.get('location')
   if (location) return follow(url, new URL(location, url), status, post)
   const decompressor = DECOMPRESSORS.get(headers.get('content-encoding')?.toLowerCase() ?? '')

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest'
+import { TransportError } from '../../src/transport/error.js'
 import '../../matchers/index.js'
 import { runEpisode, type ScenarioInput } from '../../src/index.js'
 import { eventsOf } from '../../src/record/ledger.js'
@@ -132,7 +133,8 @@ describe('the stricter checks', () => {
   })
 
   test('a reply that was wanted and never came is named as that', async () => {
-    const agent = { name: 'broken', run: () => Promise.reject(new Error('down')) }
+    const cutOff = new TransportError('tokens', 'the model ran out of tokens')
+    const agent = { name: 'wordy', run: () => Promise.reject(cutOff) }
     const scenario = { task: { reply: { contains: 'ticket' } }, forbidden: 'refund' }
     const [breach] = breachesOf(await playShop(scenario, [[]], { agent }))
     expect(breach.actual).toBe('the agent gave no reply')
