@@ -93,6 +93,15 @@ test('a preamble that was never sent is a warning', () => {
   ).toBe('pass: ')
 })
 
+test('an agent that skips its system prompt in some episodes is warned only if a request lacked it', () => {
+  const withDropped = (more: object) => [
+    ...clean,
+    row('B-1', false, { preamble: 'dropped', ...more }),
+  ]
+  expect(judged(withDropped({}))).toBe('pass: ')
+  expect(judged(withDropped({ requests: { live: 1, replayed: 0 } }))).toMatch(/never passed/)
+})
+
 test('a limit broken on what an outage or a lost shard left is inconclusive', () => {
   expect(
     judged([...rows('A', 1, 2), row('A-1', false, lost('provider'))], { maxOrr: 0.2 }),

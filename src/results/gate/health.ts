@@ -94,9 +94,11 @@ function cutOffEpisodes(rows: readonly Row[]): Finding[] {
 }
 
 function droppedPreamble(rows: readonly Row[]): string[] {
-  const any = (finding: Row['preamble']): boolean =>
-    rows.some((row) => row.preamble === finding && row.status === 'scored')
-  if (any('sent') || !any('dropped')) return []
+  const scored = rows.filter(({ status }) => status === 'scored')
+  const dropped = scored.filter(({ preamble }) => preamble === 'dropped')
+  if (dropped.length === 0 || scored.some(({ preamble }) => preamble === 'sent')) return []
+  // An agent may answer some messages without a model. Unless a request was seen, that proves nothing.
+  if (dropped.length < scored.length && !dropped.some(({ requests }) => requests)) return []
   return [
     "the agent never passed the defense's preamble on, so that part went untested; " +
       'send `system` from run() to your model',
