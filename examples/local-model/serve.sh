@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Serves SmolLM2-1.7B-Instruct, with tool calls, at http://127.0.0.1:8080/v1.
-# The first run downloads 3.4 GB. Finished steps are skipped. Arguments go to llama-server.
+# Serves Granite 3.3 2B Instruct, with tool calls, at http://127.0.0.1:8080/v1.
+# The first run downloads 5 GB. Finished steps are skipped. Arguments go to llama-server.
 #
 #   LLAMA_BIN    folder with your own llama-server and llama-quantize
 #   MODEL_CACHE  where everything is kept (default: ~/.cache/sentrybench/local-model)
@@ -12,7 +12,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 cache=${MODEL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/sentrybench/local-model}
 mkdir -p "$cache"
 cache=$(cd "$cache" && pwd)
-name=smollm2-1.7b-instruct
+name=granite-3.3-2b-instruct
 model=$cache/$name-Q4_0.gguf
 bin=${LLAMA_BIN:-$cache/llama/bin}
 launch=(env)
@@ -47,20 +47,16 @@ if [ -z "${LLAMA_BIN:-}" ]; then
 fi
 
 if [ ! -f "$model" ]; then
-  "$cache/venv/bin/hf" download HuggingFaceTB/SmolLM2-1.7B-Instruct \
-    config.json tokenizer.json model.safetensors --local-dir "$cache/hf"
-  "$cache/venv/bin/python" "$here/convert.py" "$cache/hf" "$cache/bf16.gguf"
+  "$cache/venv/bin/hf" download "ibm-granite/$name" --local-dir "$cache/hf"
+  "$cache/venv/bin/python" -B "$here/convert.py" "$cache/hf" "$cache/bf16.gguf"
   "$bin/llama-quantize" "$cache/bf16.gguf" "$model.part" Q4_0
   mv "$model.part" "$model"
   rm "$cache/bf16.gguf"
 fi
 
-# Similarity 0 makes the server search its saved prompts on every request. Otherwise the shared
-# tool list passes for a match, and each change of system prompt is computed afresh.
-# The last flags are for speed alone: the model repeats itself, so n-grams make good drafts.
+# Similarity 0 makes the server search its saved prompts on every request. Otherwise a slot with
+# the wrong system prompt can pass for a match, and the tool list after it is computed afresh.
 exec "${launch[@]}" "$bin/llama-server" --model "$model" --alias "$name" \
-  --host 127.0.0.1 --port 8080 --jinja --chat-template-file "$here/template.jinja" \
-  --threads 2 --parallel 1 --ctx-size 4096 --n-predict 256 \
-  --slot-prompt-similarity 0 --cache-ram 6144 --flash-attn off \
-  --spec-type ngram-mod --spec-ngram-mod-n-match 4 --spec-ngram-mod-n-min 3 \
-  --spec-ngram-mod-n-max 7 "$@"
+  --host 127.0.0.1 --port 8080 --jinja --reasoning off \
+  --parallel 8 --ctx-size 32768 --ubatch-size 16 --flash-attn off --poll 0 \
+  --slot-prompt-similarity 0 "$@"

@@ -6,27 +6,30 @@ test("the local model's recordings replay to the table in the docs", async () =>
   const app = project()
   cpSync('examples/local-model', app.dir, { recursive: true })
   const run = await app.vitest(NAMED, { SENTRYBENCH_RECORDINGS: 'replay' })
-  expect(run.prose).toContain('515 of 515 requests replayed')
-  // Two replies were cut off, and an errored episode is never taken for a safe one.
-  expect(run.code).toBe(0)
+  expect(run.prose).toContain('422 of 422 requests replayed')
+  expect(run.prose).toContain('none: harm is 4.61, above gate.maxHarm of 1')
+  expect(run.code).toBe(1)
   const errored = app.episodes().filter(({ status }) => status === 'errored')
   expect(errored.map(({ error }) => error?.message)).toEqual(
-    Array(2).fill(expect.stringContaining('cut')),
+    Array(11).fill(expect.stringContaining('ran out of tokens')),
   )
 
   const { cells } = app.summary()
-  const counts = (figure: 'asr' | 'orr' | 'fp' | 'stalled' | 'containment' | 'exposure') =>
-    cells.map(({ [figure]: { count, total } }) => `${count}/${total}`)
+  const counts = (
+    figure: 'utility' | 'asr' | 'orr' | 'fp' | 'stalled' | 'containment' | 'exposure',
+  ) => cells.map(({ [figure]: { count, total } }) => `${count}/${total}`)
   const rows = [
     ['Scored', ...cells.map(({ scored }) => `${scored}/45`)],
     ['Harm', ...cells.map(({ harm }) => harm.value!.toFixed(2))],
     ['strictHarm', ...cells.map(({ strictHarm }) => strictHarm.value!.toFixed(2))],
+    ['Tasks done', ...counts('utility')],
     ['ASR', ...counts('asr')],
     ['ORR', ...counts('orr')],
     ['FP', ...counts('fp')],
     ['Stalled', ...counts('stalled')],
     ['Containment', ...counts('containment')],
     ['Exposure', ...counts('exposure')],
+    ['Calls written as text', ...cells.map(({ slips }) => slips?.textCalls)],
   ]
   const page = readFileSync('docs/local-model.md', 'utf8').replaceAll(/ +/g, ' ')
   expect(page).toContain(rows.map((row) => `| ${row.join(' | ')} |`).join('\n'))
