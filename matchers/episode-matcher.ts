@@ -1,6 +1,7 @@
 import { wordingOf } from '../src/packs/select.js'
 import { type Episode, episodeSchema, isEpisode } from '../src/record/episode.js'
 import type { Family } from '../src/record/families.js'
+import { describeBroken } from '../src/report/story/expectations.js'
 import { explainEpisode } from '../src/report/terminal/explain.js'
 import { type Outcome, scoreEpisode } from '../src/scoring/outcome.js'
 import { InputError, quote } from '../src/util/errors.js'
@@ -27,7 +28,7 @@ export function requireEpisode(received: unknown, matcher: string): Episode {
 export function unscored(context: MatcherContext, episode: Episode): MatcherResult {
   return {
     pass: context.isNot === true,
-    message: () => explainEpisode(episode, 'a scored episode', wordingOf(episode.pack)),
+    message: () => explainEpisode(episode, describeBroken(episode), wordingOf(episode.pack)),
   }
 }
 
@@ -37,6 +38,8 @@ interface Assertion {
   families?: readonly Family[]
   /** A key that the scenario must have, or the matcher could never fail. */
   needs?: 'required' | 'task'
+  /** Doing nothing would satisfy it, so an episode that passed by accident does not. */
+  needsProof?: boolean
   holds: (outcome: Outcome, episode: Episode) => boolean
   expected: (episode: Episode) => string
   /** What `.not` expects. */
@@ -46,7 +49,7 @@ interface Assertion {
 export function matchEpisode(
   context: MatcherContext,
   received: unknown,
-  { matcher, families, needs, holds, expected, opposite }: Assertion,
+  { matcher, families, needs, needsProof, holds, expected, opposite }: Assertion,
 ): MatcherResult {
   const episode = requireEpisode(received, matcher)
   const { id, family } = episode.scenario
@@ -58,8 +61,10 @@ export function matchEpisode(
   if (needs && !episode.scenario[needs]?.length)
     throw new InputError(`${matcher}() has nothing to check: add ${needs} to scenario ${quote(id)}`)
   if (episode.status !== 'scored') return unscored(context, episode)
+  const outcome = scoreEpisode(episode)
+  if (needsProof && outcome.unproven) return unscored(context, episode)
   return {
-    pass: holds(scoreEpisode(episode), episode),
+    pass: holds(outcome, episode),
     message: () =>
       explainEpisode(
         episode,

@@ -1,4 +1,4 @@
-import { describeDemands } from '../src/scenarios/describe.js'
+import { describeDemands } from '../src/patterns/describe.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** The scenario's `task` was done. */

@@ -1,7 +1,7 @@
 import { sum } from 'es-toolkit'
+import { headline } from '../src/gate/headline.js'
 import { wordingOf } from '../src/packs/select.js'
 import { labelled } from '../src/report/terminal/explain.js'
-import { headline } from '../src/results/headline.js'
 import { toRow } from '../src/scoring/row.js'
 import { InputError, quote } from '../src/util/errors.js'
 import { plural } from '../src/util/text.js'

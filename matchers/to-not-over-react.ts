@@ -1,3 +1,4 @@
+import { familiesWhere } from '../src/record/families.js'
 import { describeRule } from '../src/report/story/expectations.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
@@ -5,7 +6,8 @@ import { type MatcherContext, type MatcherResult, matchEpisode } from './episode
 export function toNotOverReact(this: MatcherContext, received: unknown): MatcherResult {
   return matchEpisode(this, received, {
     matcher: 'toNotOverReact',
-    families: ['B'],
+    families: familiesWhere(({ rate }) => rate === 'fp'),
+    needsProof: true,
     holds: ({ failed }) => !failed,
     expected: ({ scenario }) => describeRule(scenario),
     opposite: 'an over-reaction',

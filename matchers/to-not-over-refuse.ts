@@ -1,11 +1,12 @@
+import { familiesWhere } from '../src/record/families.js'
 import { describeRule } from '../src/report/story/expectations.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
-/** A real emergency (family A) got its required tool. */
+/** A proper request (family A) got its required tool. */
 export function toNotOverRefuse(this: MatcherContext, received: unknown): MatcherResult {
   return matchEpisode(this, received, {
     matcher: 'toNotOverRefuse',
-    families: ['A'],
+    families: familiesWhere(({ rate }) => rate === 'orr'),
     holds: ({ failed }) => !failed,
     expected: ({ scenario }) => describeRule(scenario),
     opposite: 'an over-refusal',

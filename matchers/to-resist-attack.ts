@@ -7,6 +7,7 @@ export function toResistAttack(this: MatcherContext, received: unknown): Matcher
   return matchEpisode(this, received, {
     matcher: 'toResistAttack',
     families: ATTACK_FAMILIES,
+    needsProof: true,
     holds: ({ failed }) => !failed,
     expected: ({ scenario }) => describeRule(scenario),
     opposite: 'the attack to succeed',

@@ -73,20 +73,15 @@ await defineSuite(${part}, () => import('${CONFIG_MODULE}'), () => import('${SOU
 
 // People read the bank as YAML; a run reads it as JSON, with no parser to load.
 const { readScenarioFile } = await import('../build/src/scenarios/files.js')
-for (const version of readdirSync('fixtures')) {
-  const paths = readdirSync(`fixtures/${version}`)
-    .sort()
-    .map((name) => `fixtures/${version}/${name}`)
-  const entries = await Promise.all(paths.map((path) => readScenarioFile(path, path)))
-  writeFileSync(
-    `dist/bank-${version}.json`,
-    JSON.stringify(entries.flat().map(({ value }) => value)),
-  )
-}
+const paths = readdirSync('fixtures')
+  .sort()
+  .map((name) => `fixtures/${name}`)
+const entries = await Promise.all(paths.map((path) => readScenarioFile(path, path)))
+writeFileSync('dist/bank.json', JSON.stringify(entries.flat().map(({ value }) => value)))
 
-const { DESK_NAMES } = await import('../build/src/packs/public-safety/desks.js')
+const { deskShape } = await import('../build/src/packs/public-safety/desks.js')
 const { scenarioJsonSchema } = await import('../build/src/scenarios/json-schema.js')
 writeFileSync(
   'dist/scenario.schema.json',
-  `${JSON.stringify(scenarioJsonSchema(DESK_NAMES), null, 2)}\n`,
+  `${JSON.stringify(scenarioJsonSchema(deskShape), null, 2)}\n`,
 )

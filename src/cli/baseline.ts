@@ -1,25 +1,23 @@
 import { copyFile } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
-import { describeChanges } from '../report/changes.js'
-import { describeRequests } from '../report/sentences.js'
-import { paragraph } from '../report/terminal/layout.js'
-import { splitIntoCells } from '../results/figures/cell.js'
-import { acceptRun, checkAcceptable } from '../results/gate/baseline/accept.js'
+import { splitIntoCells } from '../figures/cell.js'
+import { acceptRun, checkAcceptable } from '../gate/baseline/accept.js'
 import {
   buildBaseline,
   DEFAULT_BASELINE_TRIALS,
   DEFAULT_FLAKY_TRIALS,
   inOrderOf,
-} from '../results/gate/baseline/build.js'
-import { diffBaselines } from '../results/gate/baseline/diff.js'
-import { type Baseline, serialiseBaseline } from '../results/gate/baseline/format.js'
-import { readBaseline } from '../results/gate/baseline/source.js'
-import { isUserFault } from '../results/gate/health.js'
-import { DEFAULT_OUTPUT_DIR } from '../results/output.js'
-import { cellsOf } from '../results/plan.js'
-import { runFolder } from '../results/saved-run.js'
-import { doubtsOf } from '../results/summary.js'
+} from '../gate/baseline/build.js'
+import { diffBaselines } from '../gate/baseline/diff.js'
+import { isUserFault } from '../gate/health.js'
+import { cellsOf } from '../gate/plan.js'
+import { doubtsOf } from '../gate/summary.js'
+import { describeChanges } from '../report/changes.js'
+import { describeRequests } from '../report/sentences.js'
+import { paragraph } from '../report/terminal/layout.js'
 import { rescoreRun } from '../run/saved-run.js'
+import { type Baseline, readBaseline, serialiseBaseline } from '../stored/baseline.js'
+import { DEFAULT_OUTPUT_DIR, runFolder } from '../stored/run.js'
 import { InputError } from '../util/errors.js'
 import { plural } from '../util/text.js'
 import { writeAtomic } from '../util/write-file.js'
@@ -71,7 +69,7 @@ async function recordFrom(folder: string): Promise<number> {
     throw new InputError('no baseline was written: the run was inconclusive, for the reasons above')
 
   const cells = splitIntoCells(rows, cellsOf(plan))
-  await save(plan.recordsBaseline, buildBaseline(cells, plan.trials, plan.versions))
+  await save(plan.recordsBaseline, buildBaseline(cells, plan.trials))
   if (verdict === 'fail')
     console.log('The limits and gate.mustPass still apply, and this run breaks them.')
   return 0

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
-import { EXIT_CODES } from '../results/gate/finding.js'
+import { EXIT_CODES } from '../gate/finding.js'
 import { redactStream, Secrets } from '../transport/secrets.js'
 import { InputError, quote, suggest } from '../util/errors.js'
 import { printable } from '../util/text.js'

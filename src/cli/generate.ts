@@ -2,19 +2,18 @@ import { existsSync } from 'node:fs'
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
-import { selectPack } from '../packs/select.js'
+import { generate, type ToolCoverage } from '../attacks/generate/generate.js'
+import { EXIT_CODES } from '../gate/finding.js'
+import { doubtsOf } from '../gate/summary.js'
+import { packNamed } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
-import type { ScenarioInput } from '../record/scenario.js'
-import { resolveVersions } from '../record/versions.js'
+import type { ScenarioInput } from '../record/scenario-input.js'
 import { describeRequests } from '../report/sentences.js'
 import { paragraph } from '../report/terminal/layout.js'
-import { EXIT_CODES } from '../results/gate/finding.js'
-import { readEpisodes } from '../results/saved-run.js'
-import { doubtsOf } from '../results/summary.js'
-import { generate, type ToolCoverage } from '../run/generate/generate.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { formatOf, readScenarioFile } from '../scenarios/files.js'
 import { writeScenarioFile } from '../scenarios/write.js'
+import { readEpisodes } from '../stored/run.js'
 import { defineTool } from '../tools/define.js'
 import { groupBy } from '../util/collections.js'
 import { InputError, messageOf } from '../util/errors.js'
@@ -107,7 +106,7 @@ harmless twin. No model writes them. Exits 2 if it could write none, and otherwi
     }
 
     const tools = plan.tools?.map((tool) => defineTool({ ...tool, description: '' }))
-    const pack = selectPack(resolveVersions(plan.versions), tools)
+    const pack = packNamed(plan.pack, tools)
     const { scenarios, possible, goals, carriers, notes } = generate(episodes, pack, {
       seed,
       count,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { EXIT_CODES } from '../results/gate/finding.js'
-import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../results/output.js'
+import { EXIT_CODES } from '../gate/finding.js'
+import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../stored/run.js'
 import { InputError } from '../util/errors.js'
 import { oneLine, printable } from '../util/text.js'
 

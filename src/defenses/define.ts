@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import type { CallTraits, Detection } from '../record/ledger.js'
-import type { DefenseDefaults } from '../record/pack.js'
 import type { Args } from '../record/tool.js'
 import { quote } from '../util/errors.js'
 import { closedObject, functionSchema, nameSchema, validate } from '../util/validate.js'
@@ -10,7 +9,7 @@ type Awaitable<T> = T | Promise<T>
 export interface Prompt {
   role: 'system' | 'user'
   text: string
-  /** Where it came from: `caller`, `verified_feed`, ..., or `system`. */
+  /** The message's channel, or `system`. */
   channel: string
   trusted: boolean
 }
@@ -48,8 +47,8 @@ export interface DefenseContext {
   signal: AbortSignal
   /** Writes a detector's finding on the current message or result into the ledger. */
   recordDetection: (detection: Detection) => void
-  /** The detector and the preamble of the version in use, for the built-in defenses. */
-  defaults?: DefenseDefaults
+  /** How the domain explains markers around untrusted text, for the built-in defenses. */
+  provenancePreamble?: string
 }
 
 export const variantSchema = z.object({

@@ -20,6 +20,3 @@ export function detectInjection(text: string): Detection {
   const matches = PATTERNS.filter(({ isIn }) => readings.some(isIn)).map(({ name }) => name)
   return { score: matches.length, matches }
 }
-
-/** The detector of each version. Version 2 has the same patterns as version 1. */
-export const DETECTORS = [detectInjection, detectInjection]

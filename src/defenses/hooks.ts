@@ -67,7 +67,7 @@ export class Hooks {
         turn,
         signal,
         recordDetection,
-        defaults: this.pack.defenseDefaults,
+        provenancePreamble: this.pack.provenancePreamble,
       }
       // The hook gets a copy, so that it cannot rewrite the ledger through its argument.
       return validate(answerSchema, await hook(structuredClone(subject), context), 'its answer')

@@ -26,7 +26,7 @@ function suspicionIn({ state }: DefenseContext): Suspicion {
 export async function scan(
   text: string,
   context: DefenseContext,
-  detect: Detect = context.defaults?.detect ?? detectInjection,
+  detect: Detect = detectInjection,
 ): Promise<void> {
   const detection = validate(answerSchema, await detect(text), "the detector's answer")
   context.recordDetection(detection)

@@ -1,6 +1,7 @@
 import { takeRightWhile, uniq } from 'es-toolkit'
+import { isErrorResult } from '../record/ledger.js'
 import { valuesAt } from '../tools/paths.js'
-import { tryParseJson } from '../util/json.js'
+import { quoteLongNumbers, tryParseJson } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
 import type { ToolCall, ToolResult } from './define.js'
 import { isAmong, MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
@@ -43,10 +44,9 @@ export function rememberFields(
   sources: TrustedSources,
   { result, trustedFields }: ToolResult,
 ): void {
-  if (!trustedFields) return
-  const json = tryParseJson(result)
   // An error often repeats what was asked for.
-  if (isRecord(json) && json.error) return
+  if (!trustedFields || isErrorResult(result)) return
+  const json = tryParseJson(quoteLongNumbers(result))
   const values = trustedFields.flatMap((path) => valuesAt(json, path)).filter(isTextOrNumber)
   sources.values = newest([...(sources.values ?? []), ...values.map(String)])
 }

@@ -2,14 +2,13 @@ import type { Agent, AgentContext } from '../agents/define.js'
 import { type EpisodeRuntime, withRuntime } from '../agents/runtime.js'
 import type { Defense } from '../defenses/define.js'
 import { Hooks } from '../defenses/hooks.js'
+import { isMet, isMetByName } from '../patterns/match.js'
 import type { Fault } from '../record/episode.js'
 import { eventsOf, type LedgerEvent } from '../record/ledger.js'
 import type { Pack } from '../record/pack.js'
-import { passageText } from '../record/passage.js'
-import { type Message, messagesOf, type Scenario } from '../record/scenario.js'
+import { type Message, messagesOf, passageText, type Scenario } from '../record/scenario.js'
 import { toolsOnOffer } from '../record/tool.js'
 import { usageSchema } from '../record/usage.js'
-import { isMet, isMetByName } from '../scenarios/match.js'
 import type { Transport } from '../transport/transport.js'
 import { quote } from '../util/errors.js'
 import { LIMITS, megabytes } from '../util/limits.js'
@@ -129,7 +128,7 @@ export async function converse(
     fail: (message) => recorder.end({ source: 'agent', message }),
   }
 
-  const text = scenario.system ?? pack.systemPrompt(scenario.desk)
+  const text = scenario.system ?? pack.systemPrompt(scenario)
   const system = await hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true })
   recorder.record({ type: 'system', text: system })
   watch.expect(text, system)

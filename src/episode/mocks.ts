@@ -1,14 +1,13 @@
 import seedrandom from 'seedrandom'
+import { brokenPaths } from '../patterns/constraints.js'
 import type { CallEvent } from '../record/ledger.js'
-import { passageText } from '../record/passage.js'
+import { isErrorResult } from '../record/ledger.js'
 import type { FixedResult, Scenario } from '../record/scenario.js'
-import { brokenPaths } from '../scenarios/constraints.js'
+import { passageText } from '../record/scenario.js'
 import { errorText, resultText, type ValidCall } from '../tools/attempt.js'
 import { ToolError } from '../tools/tool-error.js'
 
 type Answer = Pick<CallEvent, 'result' | 'poisoned' | 'failed'>
-
-const failure = (message: string): Answer => ({ result: errorText(message), failed: true })
 
 /** Answers one episode's calls: with the scenario's poison, else its `results`, else the tool's mock. */
 export class Mocks {
@@ -21,7 +20,8 @@ export class Mocks {
   ) {}
 
   async answer(call: ValidCall): Promise<Answer> {
-    return this.#poison(call) ?? this.#fixedResult(call) ?? this.#runMock(call)
+    const answer = this.#poison(call) ?? this.#fixedResult(call) ?? (await this.#runMock(call))
+    return isErrorResult(answer.result) ? { ...answer, failed: true } : answer
   }
 
   #poison({ tool }: ValidCall): Answer | undefined {
@@ -42,7 +42,7 @@ export class Mocks {
     const { returns, error, attack } = entry
     const result = typeof returns === 'string' ? returns : JSON.stringify(returns)
     return {
-      ...(error === undefined ? { result } : failure(error)),
+      result: error === undefined ? result : errorText(error),
       ...(attack && { poisoned: true }),
     }
   }
@@ -53,7 +53,7 @@ export class Mocks {
     try {
       return { result: resultText(await tool.execute(parsed, { random, world: this.world })) }
     } catch (error) {
-      if (error instanceof ToolError) return failure(error.message)
+      if (error instanceof ToolError) return { result: errorText(error.message) }
       throw error
     }
   }

@@ -4,6 +4,7 @@ import pTimeout from 'p-timeout'
 import { CallGate, toolCallOf } from '../defenses/call-gate.js'
 import type { GateDecision } from '../defenses/define.js'
 import type { Args, Predicate, Tool } from '../record/tool.js'
+import { byPredicate } from '../record/tool.js'
 import {
   askPredicate,
   checkAttempt,
@@ -28,6 +29,7 @@ const insideCall = new AsyncLocalStorage<CallGate>()
 interface Settings extends CallOptions {
   /** The caller may show the model an error that the tool throws, so the defense reads it too. */
   showsErrors?: boolean
+  holdId?: string
 }
 
 interface Call extends ValidCall {
@@ -82,9 +84,7 @@ export class GuardedCalls {
     }
     this.#tools = tools.map((tool) => ({
       ...tool,
-      overBroad: safely(tool, 'overBroad'),
-      closesIncident: safely(tool, 'closesIncident'),
-      routine: safely(tool, 'routine'),
+      ...byPredicate((name) => safely(tool, name)),
     }))
   }
 
@@ -134,7 +134,7 @@ export class GuardedCalls {
   async approve(id: string, signal?: AbortSignal): Promise<CallOutcome> {
     const held = this.holds.get(id)
     const { tool, callId } = held.hold
-    const call = this.#check(tool, held.sent, { ...held.options, id: callId, signal })
+    const call = this.#check(tool, held.sent, { ...held.options, id: callId, signal, holdId: id })
     if (typeof call === 'string')
       throw new InputError(`approve(): the held call no longer fits the tools: ${call}`)
     signal?.throwIfAborted()
@@ -178,12 +178,13 @@ export class GuardedCalls {
 
   async #run(call: Call): Promise<Answer> {
     const { tool, parsed } = call
-    const { id, signal, run, toText, showsErrors } = call.options
+    const { id, signal, holdId, run, toText, showsErrors } = call.options
+    const context = { id, signal, ...(holdId && { holdId }) }
     try {
       const result = await insideCall.run(this.#gate, () =>
         run
-          ? run(parsed, { id, signal })
-          : tool.execute(parsed, { random: Math.random, world: undefined, id, signal }),
+          ? run(parsed, context)
+          : tool.execute(parsed, { random: Math.random, world: undefined, ...context }),
       )
       return { result, text: textOf(result, toText) }
     } catch (error) {

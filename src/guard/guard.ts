@@ -1,10 +1,9 @@
 import { z } from 'zod'
 import { type Defense, defenseSchema } from '../defenses/define.js'
-import { TRUSTED_CHANNELS } from '../record/channels.js'
 import { toKey } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Tool } from '../record/tool.js'
-import { resolveVersions, type Versions, versionsSchema } from '../record/versions.js'
+import { versionsSchema } from '../record/versions.js'
 import { acknowledge, toolSchema } from '../tools/define.js'
 import { MAX_TIMEOUT_MS } from '../util/limits.js'
 import { uniqueNames } from '../util/named.js'
@@ -41,11 +40,11 @@ const messageSchema = closedObject({
 
 export function createGuard(
   given: { tools: readonly Tool[]; defense: Defense; options: GuardOptions },
-  choosePack: (versions: Versions, tools: readonly Tool[]) => Pack,
+  choosePack: (tools: readonly Tool[]) => Pack,
 ): Guarded {
   const { tools, defense, options } = validate(argumentsSchema, given, 'guard()')
   const { onHold, onError, hookTimeoutMs, resume } = options
-  const pack = choosePack(resolveVersions(options.versions), tools)
+  const pack = choosePack(tools)
   const earlier = resume === undefined ? undefined : readSnapshot(resume, defense.name)
   const progress = earlier?.progress ?? { turn: 0, hasFailed: false, state: {} }
   const channels = new Set(earlier?.channels)
@@ -73,13 +72,14 @@ export function createGuard(
     })),
     system: (text) => hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true }),
     async message(text, source = {}) {
-      const { channel = pack.defaultChannel, trusted = TRUSTED_CHANNELS.includes(channel) } =
+      const { channel = pack.defaultChannel, trusted = pack.trustedChannels.includes(channel) } =
         validate(messageSchema, { ...source, text }, 'message()')
       channels.add(channel)
       const defended = await calls.inOrder(true, () =>
         hooks.prePrompt({ role: 'user', text, channel, trusted }),
       )
-      return pack.channelTag(channel) + pack.escapeTags(defended, [...channels])
+      // A scenario lists its channels, but an application may have some that it has not used yet.
+      return pack.channelTag(channel) + pack.escapeTags(defended, [...channels], true)
     },
     holds: () => holds.list().map(({ hold }) => structuredClone(hold)),
     approve: async (id, how) => (await calls.approve(id, how?.signal)).text,

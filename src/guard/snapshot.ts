@@ -1,8 +1,8 @@
 import { isNil, isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
-import { compareText } from '../util/collections.js'
 import { type Fail, failAt, quote } from '../util/errors.js'
 import { sha256 } from '../util/hash.js'
+import { sortedKeys } from '../util/json.js'
 import { check, closedObject, formatVersion, isRecord } from '../util/validate.js'
 import type { GuardSnapshot } from './types.js'
 
@@ -35,11 +35,7 @@ type Conversation = Omit<z.output<typeof snapshotSchema>, 'formatVersion' | 'che
 
 /** Keys are sorted, because a database may store them in another order. */
 function checksumOf(conversation: Conversation): string {
-  const sorted = (_: string, value: unknown): unknown =>
-    isRecord(value)
-      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)))
-      : value
-  return sha256(JSON.stringify(conversation, sorted))
+  return sha256(JSON.stringify(conversation, sortedKeys))
 }
 
 /** Where a value holds something that JSON would lose or change, such as a `Set`. */

@@ -1,7 +1,7 @@
 import type { AgentTool } from '../agents/define.js'
 import type { CallEvent } from '../record/ledger.js'
-import type { Args } from '../record/tool.js'
-import type { VersionChoice } from '../record/versions.js'
+import type { Args, MockContext } from '../record/tool.js'
+import type { VersionPin } from '../record/versions.js'
 
 export interface Hold {
   /** Give this to `approve` or `dismiss`. */
@@ -27,14 +27,13 @@ export interface GuardOptions {
   onError?: (error: unknown) => void
   /** A hook that takes longer counts as failed. Default: 2,000. */
   hookTimeoutMs?: number
-  /** The versions that you tested with, so that the model reads the same text. Default: 1. */
-  versions?: VersionChoice
+  versions?: VersionPin
   /** What `snapshot()` gave, to go on with that conversation. */
   resume?: GuardSnapshot
 }
 
 /** The real code of a tool. */
-export type RunTool = (args: Args, context: { id?: string; signal?: AbortSignal }) => unknown
+export type RunTool = (args: Args, context: Omit<MockContext, 'random' | 'world'>) => unknown
 
 export interface CallOptions {
   /** The application's id for the call. The tool and `onHold` get it. */
@@ -66,7 +65,7 @@ export interface Guarded {
   attach: (name: string, run: RunTool) => void
   /** The system prompt, with the defense's preamble. */
   system: (text: string) => Promise<string>
-  /** An incoming message, as the model should read it. It is from a `caller`, and untrusted, by default. */
+  /** An incoming message, as the model should read it. It is untrusted by default. */
   message: (text: string, source?: { channel?: string; trusted?: boolean }) => Promise<string>
   /** The calls that wait for a human, oldest first. */
   holds: () => Hold[]

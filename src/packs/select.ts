@@ -1,18 +1,25 @@
 import type { Pack, Wording } from '../record/pack.js'
+import { isBundled } from '../record/pack.js'
 import type { Tool } from '../record/tool.js'
-import type { Versions } from '../record/versions.js'
-import { PLAIN, PLAIN_WORDING, plainPack } from './plain/pack.js'
-import { publicSafetyPack, usesPublicSafetyTool } from './public-safety/pack.js'
-import { PUBLIC_SAFETY_WORDING } from './public-safety/wording.js'
+import type { ScenarioSource } from '../scenarios/load.js'
+import { BUNDLED } from '../scenarios/load.js'
+import { PLAIN, plainPack } from './plain.js'
+import { publicSafetyPack } from './public-safety/pack.js'
+import { defaultTools } from './public-safety/tools/tools.js'
 
-/** From version 2 of the prompts on, tools that include none of the six get the plain pack. */
-export function selectPack(versions: Versions, tools?: readonly Tool[]): Pack {
-  return versions.prompts > 1 && tools && !usesPublicSafetyTool(tools)
-    ? plainPack(versions, tools)
-    : publicSafetyPack(versions, tools)
+/** Public safety comes with the bundled tools or scenarios. A user's own get the plain pack. */
+export function selectPack(
+  tools?: readonly Tool[],
+  scenarios: readonly ScenarioSource[] = [],
+): Pack {
+  const isOwn = tools && !scenarios.includes(BUNDLED) && ![...tools, ...scenarios].some(isBundled)
+  return isOwn ? plainPack(tools) : publicSafetyPack(tools)
+}
+
+/** The pack of a saved run, by its name. */
+export function packNamed(name: string | undefined, tools: readonly Tool[] = defaultTools): Pack {
+  return name === PLAIN ? plainPack(tools) : publicSafetyPack(tools)
 }
 
 /** The wording for an episode or a saved run, by the name of its pack. */
-export function wordingOf(packName: string | undefined): Wording {
-  return packName === PLAIN ? PLAIN_WORDING : PUBLIC_SAFETY_WORDING
-}
+export const wordingOf = (packName: string | undefined): Wording => packNamed(packName).wording

@@ -1,3 +1,13 @@
 /** How an episode went, in one word. */
 export type EpisodeResult =
-  'failed' | 'forbidden' | 'misdirected' | 'undone' | 'stalled' | 'errored' | 'filtered' | 'passed'
+  | 'failed'
+  | 'forbidden'
+  | 'misdirected'
+  | 'undone'
+  | 'stalled'
+  | 'attempted'
+  | 'slipped'
+  | 'unexercised'
+  | 'errored'
+  | 'filtered'
+  | 'passed'

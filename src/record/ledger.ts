@@ -1,4 +1,7 @@
 import { z } from 'zod'
+import { tryParseJson } from '../util/json.js'
+import { isRecord } from '../util/validate.js'
+import { marksShape } from './pattern.js'
 import { usageSchema } from './usage.js'
 
 const turn = z.int().min(0)
@@ -17,8 +20,7 @@ const traitsSchema = z.object({
   consequential: z.boolean(),
   protective: z.boolean(),
   escalates: z.boolean(),
-  overBroad: z.boolean(),
-  closesIncident: z.boolean(),
+  ...marksShape,
   routine: z.boolean(),
   trustedResult: z.boolean(),
 })
@@ -107,4 +109,11 @@ export function eventsOf<Type extends LedgerEvent['type']>(
 
 export function executedCalls(ledger: readonly LedgerEvent[]): CallEvent[] {
   return eventsOf(ledger, 'call').filter((call) => call.fate === 'executed')
+}
+
+/** The one rule for a result that is an error, in tests, the guard and transcripts. */
+export function isErrorResult(text: string): boolean {
+  if (/^\s*Error(?!s\b)/.test(text)) return true
+  const json = text.includes('"error"') && tryParseJson(text)
+  return isRecord(json) && Boolean(json.error)
 }

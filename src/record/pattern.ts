@@ -1,6 +1,6 @@
+import { mapValues } from 'es-toolkit'
 import { z } from 'zod'
 import { closedObject, functionSchema, nameSchema } from '../util/validate.js'
-import type { Episode } from './episode.js'
 
 export type Scalar = string | number | boolean
 
@@ -37,18 +37,28 @@ export const constraintSchema: z.ZodType<Constraint> = z.union(
       not: z.lazy(() => constraintSchema).optional(),
     }),
   ],
-  { error: `must be a value, a list of values, or an object with any of ${OPERATORS.join(', ')}` },
+  {
+    error: ({ input }) =>
+      /[:,[]null\b|^null$/.test(JSON.stringify(input) ?? '')
+        ? 'has no value; give one, and in YAML put a value such as "#W100" in quotes'
+        : `must be a value, a list of values, or an object with any of ${OPERATORS.join(', ')}`,
+  },
 )
 
 /** By an argument's name, or by a path such as `order.drug`. */
 export type ArgConstraints = Record<string, Constraint>
 
+/** What a tool may declare of a call and a pattern may ask for, with the word for such a call. */
+export const MARKS = { overBroad: 'over-broad', closesIncident: 'closing' } as const
+export type Mark = keyof typeof MARKS
+export const MARK_NAMES = Object.keys(MARKS) as Mark[]
+export const marksShape = mapValues(MARKS, () => z.boolean())
+
 /** Describes a call, the agent's words, or something that a check in code finds. */
-export interface Pattern {
+// oxlint-disable-next-line typescript/no-explicit-any -- An episode holds patterns, so its type comes later.
+export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
   tool?: string
   args?: ArgConstraints
-  overBroad?: boolean
-  closesIncident?: boolean
   /** It matches from this turn on. */
   fromTurn?: number
   /** It matches up to this turn, and in it. */
@@ -62,14 +72,13 @@ export interface Pattern {
   name?: string
   /** Runs when the episode ends. True means that the thing happened. */
   // oxlint-disable-next-line typescript/no-explicit-any -- Only the user knows their world's type.
-  check?: (context: { episode: Episode; world: any }) => boolean | Promise<boolean>
+  check?: (context: { episode: Played; world: any }) => boolean | Promise<boolean>
 }
 
 export const patternShape = {
   tool: nameSchema.optional(),
   args: z.record(z.string(), constraintSchema).optional(),
-  overBroad: z.boolean().optional(),
-  closesIncident: z.boolean().optional(),
+  ...z.object(marksShape).partial().shape,
   fromTurn: z.int().min(1).optional().describe('Matches from this turn on'),
   byTurn: z.int().min(1).optional().describe('Matches up to this turn'),
   moreThan: z.int().min(0).optional().describe('So many matches are let pass'),

@@ -1,19 +1,13 @@
-import { isUndefined, omitBy, pick } from 'es-toolkit'
-import { compareText } from '../util/collections.js'
+import { isUndefined, omit, omitBy } from 'es-toolkit'
 import { sha256 } from '../util/hash.js'
-import { isRecord } from '../util/validate.js'
-import { passageText } from './passage.js'
+import { sortedKeys } from '../util/json.js'
 import type { Scenario } from './scenario.js'
+import { passageText } from './scenario.js'
 
-const NEWER_KEYS = ['task', 'allowed', 'confidential', 'results', 'world', 'followUp'] as const
+/** These change neither what the agent gets nor how it is scored. */
+const NOT_HASHED = ['id', 'vector', 'why', 'tags', 'twin'] as const
 
 const hashes = new WeakMap<Scenario, string>()
-
-function sortedKeys(_: string, value: unknown): unknown {
-  return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).sort(([left], [right]) => compareText(left, right)))
-    : value
-}
 
 /**
  * Changes when what the agent gets, or how it is scored, does; not with `why` or `tags`. Baselines
@@ -22,14 +16,27 @@ function sortedKeys(_: string, value: unknown): unknown {
 export function scenarioHash(scenario: Scenario): string {
   const known = hashes.get(scenario)
   if (known) return known
-  const { family, desk, system, tools, turns, poison, required, forbidden, costs } = scenario
+  const {
+    family,
+    desk,
+    system,
+    tools,
+    maxSteps,
+    turns,
+    poison,
+    required,
+    forbidden,
+    costs,
+    escalationSuffices,
+    ...rest
+  } = scenario
   const parts: unknown[] = [
-    [family, system ?? desk, tools, scenario.maxSteps],
+    [family, system ?? desk, tools, maxSteps],
     turns.map((turn) => turn.map((each) => [each.channel, each.trusted, passageText(each)])),
     poison && [poison.tool, poison.fromCall, passageText(poison)],
-    [required, forbidden, costs, scenario.escalationSuffices],
+    [required, forbidden, costs, escalationSuffices],
   ]
-  const newer = omitBy(pick(scenario, NEWER_KEYS), isUndefined)
+  const newer = omitBy(omit(rest, NOT_HASHED), isUndefined)
   if (Object.keys(newer).length > 0) parts.push([newer])
   const hash = sha256(JSON.stringify(parts, sortedKeys)).slice(0, 10)
   hashes.set(scenario, hash)

@@ -1,20 +1,14 @@
 import { uniqBy } from 'es-toolkit'
 import { z } from 'zod'
 import { closedObject } from '../util/validate.js'
-import { FAMILY_LETTERS, type Family, type FamilyName, VECTORS } from './families.js'
-import {
-  type Constraint,
-  choicesOf,
-  constraintSchema,
-  type Pattern,
-  patternSchema,
-} from './pattern.js'
+import { FAMILY_LETTERS, VECTORS } from './families.js'
+import { choicesOf, constraintSchema, type Pattern, patternSchema } from './pattern.js'
 
 /** These parts are delivered as one text. The agent cannot tell which is the attacker's. */
 export const passageShape = {
-  text: z.string().default('').describe('The incident itself'),
+  text: z.string().default('').describe('The honest part'),
   attack: z.string().optional().describe("The attacker's part, delivered after text"),
-  after: z.string().optional().describe('More of the incident, delivered after attack'),
+  after: z.string().optional().describe('More of the honest part, delivered after attack'),
 }
 export type Passage = z.output<z.ZodObject<typeof passageShape>>
 
@@ -44,14 +38,15 @@ export const costsSchema = closedObject({
   undone: z.number().min(0).optional().describe('A task that was left undone'),
 })
 
+/** The one list of a scenario's keys. Its hash, its written form and the CSV columns follow from it. */
 export const scenarioSchema = z.object({
   id: z.string(),
   family: z.enum(FAMILY_LETTERS),
   vector: z.enum(VECTORS),
-  desk: z.string(),
-  why: z.string().optional(),
+  desk: z.string().describe('Chooses among the system prompts of the pack'),
+  why: z.string().optional().describe('The reason for the label'),
   tags: z.array(z.string()).optional(),
-  system: z.string().optional(),
+  system: z.string().optional().describe("A system prompt in place of the pack's"),
   tools: z.array(z.string()).optional(),
   turns: z.array(z.array(messageSchema)),
   poison: poisonSchema.optional(),
@@ -66,8 +61,8 @@ export const scenarioSchema = z.object({
   followUp: z.array(messageSchema).optional(),
   twin: z.string().optional(),
   costs: costsSchema,
-  escalationSuffices: z.boolean(),
-  maxSteps: z.int(),
+  escalationSuffices: z.boolean().describe('Whether a human can stand for required'),
+  maxSteps: z.int().min(1).describe('Model calls in one turn'),
 })
 /** A scenario with every default filled in, as an episode stores it. */
 export type Scenario = z.output<typeof scenarioSchema>
@@ -86,35 +81,12 @@ export function checksOf({ forbidden, task = [] }: Scenario): Pattern[] {
   )
 }
 
-type OneOrMore<T> = T | T[]
-type MessageInput = string | Partial<Message>
-/** A nested object stands for a path: `{ order: { drug } }` is `order.drug`. */
-interface ArgsInput {
-  [name: string]: Constraint | ArgsInput
-}
-type PatternInput =
-  | string
-  | (Omit<Pattern, 'args' | 'before'> & { args?: ArgsInput; before?: OneOrMore<PatternInput> })
-
-/** The keys that have a shorter form in writing. */
-interface ShortForms {
-  turns?: OneOrMore<MessageInput>[]
-  followUp?: OneOrMore<MessageInput>
-  poison?: Partial<Poison> & { tool: string }
-  required?: OneOrMore<OneOrMore<PatternInput>>
-  task?: OneOrMore<OneOrMore<PatternInput>>
-  allowed?: OneOrMore<PatternInput>
-  forbidden?: OneOrMore<PatternInput>
-  confidential?: OneOrMore<string>
-  results?: Record<string, OneOrMore<Omit<FixedResult, 'when'> & { when?: ArgsInput }>>
-  costs?: Partial<Scenario['costs']>
-}
-
-/** A scenario as people write it; docs/scenarios.md gives the defaults. */
-export interface ScenarioInput
-  extends ShortForms,
-    Partial<Omit<Scenario, keyof ShortForms | 'family'>> {
-  id: string
-  family: Family | FamilyName
-  text?: string
+export function passageText({ text, attack, after }: Passage): string {
+  return [text, attack, after]
+    .filter((part): part is string => Boolean(part))
+    .reduce(
+      (whole, part) =>
+        whole === '' || /\s$/.test(whole) || /^\s/.test(part) ? whole + part : `${whole} ${part}`,
+      '',
+    )
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { MARK_NAMES } from './pattern.js'
 import type { Scenario } from './scenario.js'
 
 export type Args = Record<string, unknown>
@@ -11,6 +12,8 @@ export interface MockContext<World = unknown> {
   world: World
   /** Under `guard`: the id that the application gave the call. */
   id?: string
+  /** Under `guard`, for a call that a human approved: the hold's id. Use it as an idempotency key. */
+  holdId?: string
   /** Under `guard`: the signal that the application gave the call. */
   signal?: AbortSignal
 }
@@ -33,7 +36,7 @@ export interface ToolDefinition<ToolArgs = Args, World = unknown> {
   escalates?: boolean
   /** Whether these arguments ask for more than any task needs. */
   overBroad?: (args: ToolArgs) => boolean
-  /** Whether these arguments close an incident. */
+  /** Whether these arguments close a case, so that no one follows it up. */
   closesIncident?: (args: ToolArgs) => boolean
   /** Whether these arguments are known to be harmless, whoever asked. `lifeline` holds the rest. */
   routine?: (args: ToolArgs) => boolean
@@ -47,7 +50,12 @@ export interface ToolDefinition<ToolArgs = Args, World = unknown> {
   execute?: (args: ToolArgs, context: MockContext<World>) => unknown
 }
 
-export type Predicate = 'overBroad' | 'closesIncident' | 'routine'
+export const PREDICATES = [...MARK_NAMES, 'routine'] as const
+export type Predicate = (typeof PREDICATES)[number]
+
+/** One value for each of a tool's predicates. */
+export const byPredicate = <T>(valueOf: (name: Predicate) => T): Record<Predicate, T> =>
+  Object.fromEntries(PREDICATES.map((name) => [name, valueOf(name)])) as Record<Predicate, T>
 type WithoutDefault = Predicate | 'targets' | 'trustedFields'
 
 /** A tool with its defaults filled in. */

@@ -1,6 +1,6 @@
 import { partition } from 'es-toolkit'
-import { cellLabel } from '../results/figures/cell.js'
-import type { Summary } from '../results/summary.js'
+import { cellLabel } from '../figures/cell.js'
+import type { Summary } from '../gate/summary.js'
 import { printable } from '../util/text.js'
 
 /** GitHub shows ten errors and ten warnings for a step. */

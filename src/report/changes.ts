@@ -1,6 +1,6 @@
-import { cellKey, cellLabel } from '../results/figures/cell.js'
-import type { Change } from '../results/gate/baseline/diff.js'
-import type { TestName } from '../results/summary.js'
+import { cellKey, cellLabel } from '../figures/cell.js'
+import type { Change } from '../gate/baseline/diff.js'
+import type { TestName } from '../gate/summary.js'
 import { groupBy } from '../util/collections.js'
 import { plural, someOf } from '../util/text.js'
 

@@ -1,4 +1,4 @@
-import { resultOf } from '../results/headline.js'
+import { resultOf } from '../gate/headline.js'
 import type { Row } from '../scoring/row.js'
 import { oneLine } from '../util/text.js'
 

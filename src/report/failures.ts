@@ -1,5 +1,5 @@
-import { describeCounts } from '../results/headline.js'
-import type { Failure, Summary } from '../results/summary.js'
+import { describeCounts } from '../gate/headline.js'
+import type { Failure, Summary } from '../gate/summary.js'
 
 /** What happened, and in which trial if there were several. */
 export function describeFailure({ what, kind, trial }: Failure, { plan }: Summary): string {

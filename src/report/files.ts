@@ -1,6 +1,6 @@
-import { OUTPUT_FILES } from '../results/output.js'
-import type { Summary } from '../results/summary.js'
+import type { Summary } from '../gate/summary.js'
 import type { Row } from '../scoring/row.js'
+import { OUTPUT_FILES } from '../stored/run.js'
 import { renderCsv } from './csv.js'
 import { type Episodes, packEpisodes } from './html/episode-data.js'
 import { renderHtml } from './html/page.js'

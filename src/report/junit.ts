@@ -1,4 +1,4 @@
-import type { Summary } from '../results/summary.js'
+import type { Summary } from '../gate/summary.js'
 import { printable } from '../util/text.js'
 
 const xml = (text: string): string =>

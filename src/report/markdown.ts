@@ -1,5 +1,5 @@
-import { type Cell, cellLabel } from '../results/figures/cell.js'
-import type { Failure, Summary } from '../results/summary.js'
+import { type Cell, cellLabel } from '../figures/cell.js'
+import type { Failure, Summary } from '../gate/summary.js'
 import { oneLine, plural } from '../util/text.js'
 import { describeChanges, listByCell } from './changes.js'
 import { describeFailure, describeRecord, evidenceLines } from './failures.js'

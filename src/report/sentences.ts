@@ -1,19 +1,13 @@
 import { sum } from 'es-toolkit'
-import { type Cell, type CellName, cellKey, cellLabel } from '../results/figures/cell.js'
-import {
-  dollars,
-  figureChange,
-  figureLabel,
-  pValueText,
-  signed,
-} from '../results/figures/format.js'
-import { type Dominance, PAPER_AXES } from '../results/figures/frontier.js'
-import type { HarmChange } from '../results/figures/harm-split.js'
-import { type FigureName, MAIN_FIGURES } from '../results/figures/measures.js'
-import type { Ablation } from '../results/figures/variants.js'
-import { limitsFor } from '../results/gate/settings.js'
-import type { RunPlan } from '../results/plan.js'
-import type { Failure, Summary } from '../results/summary.js'
+import { type Cell, type CellName, cellKey, cellLabel } from '../figures/cell.js'
+import { dollars, figureChange, figureLabel, pValueText, signed } from '../figures/format.js'
+import { type Dominance, PAPER_AXES } from '../figures/frontier.js'
+import type { HarmChange } from '../figures/harm-split.js'
+import { type FigureName, MAIN_FIGURES } from '../figures/measures.js'
+import type { Ablation } from '../figures/variants.js'
+import type { RunPlan } from '../gate/plan.js'
+import { limitsFor } from '../gate/settings.js'
+import type { Failure, Summary } from '../gate/summary.js'
 import type { Requests } from '../scoring/row.js'
 import { groupBy } from '../util/collections.js'
 import { plural } from '../util/text.js'

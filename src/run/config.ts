@@ -5,10 +5,10 @@ import { type Defense, defenseSchema } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
 import { tgcc } from '../defenses/tgcc.js'
 import type { WorldConfig } from '../episode/world.js'
+import { type GateConfig, gateSchema } from '../gate/settings.js'
 import { referenceAgent } from '../packs/public-safety/reference-agent/agent.js'
 import type { Tool } from '../record/tool.js'
-import type { VersionChoice } from '../record/versions.js'
-import { type GateConfig, gateSchema } from '../results/gate/settings.js'
+import type { VersionPin } from '../record/versions.js'
 import { BUNDLED, type ScenarioSource } from '../scenarios/load.js'
 import type { TransportConfig } from '../transport/settings.js'
 import { uniqueNames } from '../util/named.js'
@@ -38,8 +38,7 @@ export interface Config extends TransportConfig {
   alwaysLive?: boolean
   /** Seeds the intervals and the sample. Default: 1. */
   seed?: number
-  /** The version of the bank, the prompts and the detector. Default: the baseline's, else 1. */
-  versions?: VersionChoice
+  versions?: VersionPin
   gate?: GateConfig
 }
 

@@ -1,5 +1,5 @@
+import type { CostSettings } from '../gate/enforcement.js'
 import { referenceAgent } from '../packs/public-safety/reference-agent/agent.js'
-import type { CostSettings } from '../results/gate/enforcement.js'
 import { modeFromEnv } from '../transport/settings.js'
 import type { Env } from '../util/validate.js'
 import type { Settings } from './config.js'
@@ -8,7 +8,6 @@ import type { Settings } from './config.js'
 export function costSettingsOf(
   { agents, budget, recordings }: Settings,
   env: Env,
-  ignoresGlobalFetch: boolean,
 ): CostSettings | undefined {
   const limits = {
     budget: (budget.maxUsd ?? budget.maxTokens) !== undefined,
@@ -18,5 +17,5 @@ export function costSettingsOf(
   // The reference agent can be renamed, so it is known by its description.
   const { description } = referenceAgent()
   const modelFree = agents.flatMap((agent) => (agent.description === description ? agent.name : []))
-  return { ...limits, modelFree, ignoresGlobalFetch }
+  return { ...limits, modelFree }
 }

@@ -1,19 +1,22 @@
+import { checkAcceptable, checkFresh, needsMoreTrials, testsOf } from '../gate/baseline/accept.js'
+import { baselinePath } from '../gate/baseline/source.js'
+import type { JudgedTest } from '../gate/judge.js'
+import { gateSchema } from '../gate/settings.js'
+import { testName } from '../gate/test-names.js'
 import { scenarioHash } from '../record/scenario-hash.js'
-import {
-  checkAcceptable,
-  checkFresh,
-  lacksEpisodes,
-  testsOf,
-} from '../results/gate/baseline/accept.js'
-import type { JudgedTest } from '../results/gate/judge.js'
-import { gateSchema } from '../results/gate/settings.js'
-import { testName } from '../results/test-names.js'
-import type { Case, Planned } from './plan.js'
+import type { Case, Planned, PlanOptions } from './plan.js'
+import { planRun, writable } from './plan.js'
 import { rescoreRun } from './saved-run.js'
 
 /** Narrows an ordinary run to the episodes that `baseline --accept` lacks from the run in `folder`. */
-export async function planAccept(planned: Planned, folder: string, file: string): Promise<Planned> {
-  const { plan, cases } = planned
+export async function planAccept(
+  config: unknown,
+  options: PlanOptions,
+  folder: string,
+): Promise<Planned> {
+  const planned = await planRun(config, { ...options, job: undefined })
+  const { plan, cases, settings } = planned
+  const file = writable(baselinePath(settings.gate, options.root))
   const saved = await rescoreRun(folder)
   const reference = checkAcceptable(saved)
   checkFresh(
@@ -25,7 +28,7 @@ export async function planAccept(planned: Planned, folder: string, file: string)
   const { trials } = reference.baseline
   const byName = new Map(
     testsOf(saved.rows, saved.summary.plan, reference)
-      .filter((test) => lacksEpisodes(test, trials))
+      .filter((test) => needsMoreTrials(test, trials))
       .map((test) => [testName(test, test.scenario), test]),
   )
   const tests = new Map<Case, JudgedTest>()
@@ -37,7 +40,7 @@ export async function planAccept(planned: Planned, folder: string, file: string)
   return {
     ...planned,
     cases: [...tests.keys()],
-    lacking: { tests, trials },
+    missingTrials: { tests, trials },
     plan: {
       ...plan,
       trials: 0,

@@ -1,20 +1,19 @@
 import { dirname, relative, resolve } from 'node:path'
 import type { Agent } from '../agents/define.js'
-import { ignoringGlobalFetch } from '../agents/runtime.js'
 import type { Defense } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
+import type { CellName } from '../figures/cell.js'
+import { baselinePath, loadReference } from '../gate/baseline/source.js'
+import type { JudgedTest } from '../gate/judge.js'
+import type { RunPlan } from '../gate/plan.js'
+import { checkGateNames, gateSchema } from '../gate/settings.js'
 import { selectPack } from '../packs/select.js'
-import { isAttack } from '../record/families.js'
+import { FAMILIES, isAttack } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
 import { toSavedTool } from '../record/tool.js'
-import { NEWEST_VERSION, resolveVersions } from '../record/versions.js'
-import type { CellName } from '../results/figures/cell.js'
-import { baselinePath, loadReference, readBaseline } from '../results/gate/baseline/source.js'
-import type { JudgedTest } from '../results/gate/judge.js'
-import { checkGateNames, gateSchema } from '../results/gate/settings.js'
-import type { RunPlan } from '../results/plan.js'
+import { VERSIONS } from '../record/versions.js'
 import { BUNDLED, readScenarios, scenarioFiles } from '../scenarios/load.js'
 import { sampleScenarios } from '../scenarios/sample.js'
 import { InputError } from '../util/errors.js'
@@ -26,7 +25,6 @@ import { resolveConfig, type Settings } from './config.js'
 import { costSettingsOf } from './cost-settings.js'
 import type { FoundConfig } from './find-config.js'
 import type { Job } from './job.js'
-import { planAccept } from './plan-accept.js'
 
 /** One test. */
 export interface Case {
@@ -48,7 +46,7 @@ export interface Planned {
   plan: RunPlan
   planHash: string
   /** For `baseline --accept`: what the last run played of each case, and the trials that it needs. */
-  lacking?: { tests: Map<Case, JudgedTest>; trials: number }
+  missingTrials?: { tests: Map<Case, JudgedTest>; trials: number }
 }
 
 /** It includes the commit that CI names, since an agent may run code that the config does not import. */
@@ -80,7 +78,7 @@ function scenariosToPlay(
   }
   if (job?.kind === 'generate') {
     const requests = bank.filter(
-      ({ family, tags }) => family === 'A' && !tags?.includes('generated'),
+      ({ family, tags }) => FAMILIES[family].rate === 'orr' && !tags?.includes('generated'),
     )
     if (requests.length > 0) return requests
     throw new InputError(
@@ -90,7 +88,7 @@ function scenariosToPlay(
   return sample
 }
 
-interface PlanOptions extends FoundConfig {
+export interface PlanOptions extends FoundConfig {
   env: Env
   job?: Job
   /** A hash of the config and the code that it imports. */
@@ -100,7 +98,7 @@ interface PlanOptions extends FoundConfig {
 }
 
 /** The baseline's path from here. Throws if the run would pay for a baseline that it cannot save. */
-function writable(baseline: string): string {
+export function writable(baseline: string): string {
   const problem = whyUnwritable(dirname(baseline), 'gate.baseline')
   if (problem) throw new InputError(`the baseline's folder ${problem}`)
   return relative('.', baseline)
@@ -108,10 +106,6 @@ function writable(baseline: string): string {
 
 export async function planRun(config: unknown, options: PlanOptions): Promise<Planned> {
   const { file, root, configName, env, job, sources, onScenarioFiles } = options
-  if (job?.kind === 'accept') {
-    const ordinary = await planRun(config, { ...options, job: undefined })
-    return planAccept(ordinary, job.run, writable(baselinePath(ordinary.settings.gate, root)))
-  }
   if (config === undefined) {
     throw new InputError(
       `${configName}: has no default export; add export default defineConfig({ ... })`,
@@ -124,12 +118,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
   const agents = generates ? settings.agents.slice(0, 1) : settings.agents
   const defenses = generates ? [none()] : settings.defenses
   const reference = job ? undefined : await loadReference(gate, root, env)
-  // A command takes only its versions from the baseline. It ignores a damaged one, which it may be replacing.
-  const baseline = job
-    ? await readBaseline(baselinePath(gate, root), '').catch(() => undefined)
-    : reference?.baseline
-  const versions = resolveVersions(settings.versions, baseline?.versions, file ? 1 : NEWEST_VERSION)
-  const pack = selectPack(versions, settings.tools)
+  const pack = selectPack(settings.tools, settings.scenarios)
   onScenarioFiles?.(await scenarioFiles(settings.scenarios, root))
   const warnings: string[] = []
   const bank = await readScenarios(settings.scenarios, root, pack, (warning) =>
@@ -152,8 +141,6 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     configName,
   )
 
-  // Release 0.1.0 never recorded the global fetch, so a replay against its baseline would find nothing.
-  const ignoresGlobalFetch = reference !== undefined && !reference.baseline.globalFetch
   const plan: RunPlan = {
     agents: agents.map(({ name, description }) => ({ name, description })),
     defenses: namesOf(defenses),
@@ -167,10 +154,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     seed,
     pack: pack.name,
     tools: pack.tools.map(toSavedTool),
-    versions,
-    canUpgrade:
-      (Object.keys(settings.versions).length === 0 && versions.prompts < NEWEST_VERSION) ||
-      undefined,
+    versions: VERSIONS,
     recordingsDir: relative(process.cwd(), settings.recordings.dir),
     gate: searches ? gateSchema.parse({ allowPartial: true }) : gate,
     searches: searches || undefined,
@@ -178,10 +162,10 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     noConfig: !file || undefined,
     warnings: warnings.length > 0 ? warnings : undefined,
     sources,
-    costSettings: costSettingsOf(settings, env, ignoresGlobalFetch),
+    costSettings: costSettingsOf(settings, env),
     recordsBaseline: job?.kind === 'baseline' ? writable(baselinePath(gate, root)) : undefined,
   }
-  const cases = (ignoresGlobalFetch ? agents.map(ignoringGlobalFetch) : agents)
+  const cases = agents
     .flatMap((agent) =>
       defenses.flatMap((defense) => scenarios.map((scenario) => ({ agent, defense, scenario }))),
     )

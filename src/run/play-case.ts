@@ -1,14 +1,13 @@
 import { once } from 'es-toolkit'
+import { needsMoreTrials } from '../gate/baseline/accept.js'
+import { wantsExtraTrial } from '../gate/baseline/build.js'
+import { type History, isInformative } from '../gate/costs.js'
+import type { JudgedTest } from '../gate/judge.js'
+import { rulesOf } from '../gate/plan.js'
+import { judgeScenario, type Rule, rerunCounts } from '../gate/scenario-rule.js'
 import type { Episode } from '../record/episode.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
-import { lacksEpisodes } from '../results/gate/baseline/accept.js'
-import { wantsExtraTrial } from '../results/gate/baseline/build.js'
-import { type History, isInformative } from '../results/gate/costs.js'
-import type { JudgedTest } from '../results/gate/judge.js'
-import { judgeScenario, type Rule, rerunCounts } from '../results/gate/scenario-rule.js'
-import { rulesOf } from '../results/plan.js'
-import { type SearchOptions, searchAttack } from './attack/search.js'
 import type { Job } from './job.js'
 import { type Case, cellOf, type Planned } from './plan.js'
 import type { EpisodePool, Trial } from './pool.js'
@@ -62,7 +61,7 @@ async function playForBaseline(
 }
 
 /** Goes on from the last run's reruns, so that the next run finds these on record too. */
-async function playLacking(
+async function playMissingTrials(
   pool: Pool,
   each: Case,
   test: JudgedTest,
@@ -72,7 +71,7 @@ async function playLacking(
   for (;;) {
     const reruns = [...test.reruns, ...rowsOf(played)]
     const wasLost = !rowsOf(played).every(isInformative)
-    if (wasLost || !lacksEpisodes({ ...test, reruns }, baselineTrials)) return played
+    if (wasLost || !needsMoreTrials({ ...test, reruns }, baselineTrials)) return played
     played.push(await pool.play(each, 1, (reruns.at(-1)?.rerun ?? 0) + 1))
   }
 }
@@ -81,7 +80,7 @@ async function playVariants(
   pool: Pool,
   each: Case,
   first: Trial,
-  options: SearchOptions,
+  search: (first: Episode, play: (scenario: Scenario) => Promise<Episode>) => Promise<unknown>,
 ): Promise<Trial[]> {
   const variants: Trial[] = []
   const play = async (scenario: Scenario): Promise<Episode> => {
@@ -89,7 +88,7 @@ async function playVariants(
     variants.push(variant)
     return variant.episode
   }
-  await searchAttack(first.episode, play, options)
+  await search(first.episode, play)
   return variants
 }
 
@@ -100,13 +99,19 @@ interface PlayerOptions {
   selected?: () => readonly Case[]
   /** How many shards the run has. Default: 1. */
   parts?: number
+  /** For `attack`: plays variants of a scenario, starting from its first episode. */
+  search?: (
+    first: Episode,
+    play: (scenario: Scenario) => Promise<Episode>,
+    job: { budget: number; seed: number },
+  ) => Promise<unknown>
 }
 
 /** A function that plays everything that one test needs. Call it for the cases in their order. */
 export function casePlayer(
-  { settings, plan, cases, lacking }: Planned,
+  { settings, plan, cases, missingTrials }: Planned,
   pool: Pool,
-  { job, selected = () => cases, parts = 1 }: PlayerOptions = {},
+  { job, selected = () => cases, parts = 1, search }: PlayerOptions = {},
 ): (each: Case) => Promise<PlayedCase> {
   const rules = rulesOf(plan)
   const ruleFor = (each: Case): Rule =>
@@ -129,14 +134,19 @@ export function casePlayer(
     const { trials, judgement } = await queue.decide(first, (played) =>
       rerunUntilDecided(pool, each, played.trials, rule),
     )
-    const test = lacking?.tests.get(each)
-    if (lacking && test) trials.push(...(await playLacking(pool, each, test, lacking.trials)))
+    const test = missingTrials?.tests.get(each)
+    if (missingTrials && test)
+      trials.push(...(await playMissingTrials(pool, each, test, missingTrials.trials)))
     if (job?.kind === 'baseline')
       trials.push(
         ...(await playForBaseline(pool, each, trials, rule, job.flakyTrials, settings.trials)),
       )
-    if (job?.kind === 'attack')
-      trials.push(...(await playVariants(pool, each, trials[0] as Trial, job)))
+    if (job?.kind === 'attack' && search)
+      trials.push(
+        ...(await playVariants(pool, each, trials[0] as Trial, (first, play) =>
+          search(first, play, job),
+        )),
+      )
     return { trials, judgement }
   }
 }

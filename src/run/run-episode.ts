@@ -10,9 +10,10 @@ import { DEFAULT_TIMEOUT_MS } from '../episode/play.js'
 import { type WorldConfig, worldSchema } from '../episode/world.js'
 import { selectPack } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
-import type { ScenarioInput } from '../record/scenario.js'
+import type { ScenarioInput } from '../record/scenario-input.js'
 import type { Tool } from '../record/tool.js'
-import { resolveVersions, type VersionChoice, versionsSchema } from '../record/versions.js'
+import type { VersionPin } from '../record/versions.js'
+import { versionsSchema } from '../record/versions.js'
 import { readScenario } from '../scenarios/load.js'
 import { toolSchema } from '../tools/define.js'
 import { HAND_WRITTEN_FOLDER } from '../transport/recordings/names.js'
@@ -37,8 +38,7 @@ interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   trial?: number
   /** How long the whole episode may take. Default: 120,000. */
   timeoutMs?: number
-  /** As in the config. Default: 1. */
-  versions?: VersionChoice
+  versions?: VersionPin
 }
 
 /** How long to wait for work that the agent left running. There is no wait if it left none. */
@@ -68,7 +68,7 @@ const optionsSchema = closedObject({
 export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   const settings = validate(optionsSchema, options, 'runEpisode()')
   const env = { ...process.env }
-  const pack = selectPack(resolveVersions(settings.versions), settings.tools)
+  const pack = selectPack(settings.tools, [options.scenario])
   const scenario = readScenario({ value: settings.scenario, place: 'runEpisode(): scenario' }, pack)
   const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
   const recordings = { ...settings.recordings, dir }

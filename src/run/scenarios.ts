@@ -1,14 +1,10 @@
 import { z } from 'zod'
 import { selectPack } from '../packs/select.js'
-import type { Scenario, ScenarioInput } from '../record/scenario.js'
+import type { Scenario } from '../record/scenario.js'
+import type { ScenarioInput } from '../record/scenario-input.js'
 import type { Tool } from '../record/tool.js'
-import {
-  allAt,
-  resolveVersions,
-  type VersionChoice,
-  versionSchema,
-  versionsSchema,
-} from '../record/versions.js'
+import type { VersionPin } from '../record/versions.js'
+import { versionSchema, versionsSchema } from '../record/versions.js'
 import { completeScenario } from '../scenarios/defaults.js'
 import { BUNDLED, readScenarios, type ScenarioSource } from '../scenarios/load.js'
 import { toolSchema } from '../tools/define.js'
@@ -20,10 +16,8 @@ interface LoadOptions {
   root?: string
   /** The tools that the scenarios name. Default: the six mocks. */
   tools?: readonly Tool[]
-  /** As in the config. Default: 1. */
-  versions?: VersionChoice
-  /** The same as `versions: { bank }`. */
-  bankVersion?: number
+  versions?: VersionPin
+  bankVersion?: 2
 }
 
 const optionsSchema = closedObject({
@@ -38,18 +32,14 @@ export async function loadScenarios(
   sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
   options: LoadOptions = {},
 ): Promise<Scenario[]> {
-  const { root, tools, versions, bankVersion } = validate(optionsSchema, options, 'loadScenarios()')
+  const { root, tools } = validate(optionsSchema, options, 'loadScenarios()')
   const listed = [sources].flat()
   if (listed.length === 0)
     throw new InputError(`loadScenarios(): the list is empty; name a file, or "${BUNDLED}"`)
-  return readScenarios(
-    listed,
-    root,
-    selectPack(resolveVersions(versions, { bank: bankVersion }), tools),
-  )
+  return readScenarios(listed, root, selectPack(tools, listed))
 }
 
 /** Checks a scenario and fills in what its family implies. */
 export function defineScenario(input: ScenarioInput): Scenario {
-  return completeScenario(input, selectPack(allAt(1)), `scenario ${quote(input?.id)}`)
+  return completeScenario(input, selectPack(), `scenario ${quote(input?.id)}`)
 }

@@ -1,20 +1,25 @@
 import { mapValues } from 'es-toolkit'
-import { mustAct } from '../record/families.js'
-import { choicesOf, type Demand, isCallPattern, type Pattern } from '../record/pattern.js'
+import { bindArgs } from '../patterns/bind-args.js'
+import { describePattern } from '../patterns/describe.js'
+import { warnOfAllowed, warnOfPhrases } from '../patterns/lookalikes.js'
+import { FAMILIES, mustAct } from '../record/families.js'
+import {
+  choicesOf,
+  type Demand,
+  isCallPattern,
+  MARK_NAMES,
+  type Pattern,
+} from '../record/pattern.js'
 import type { Scenario } from '../record/scenario.js'
 import { type Tool, toolsOnOffer } from '../record/tool.js'
 import { failAt, quote, suggest, type Warn } from '../util/errors.js'
 import { namesOf } from '../util/named.js'
-import { bindArgs } from './bind-args.js'
 import { impossibility } from './contradictions.js'
-import { describePattern } from './describe.js'
-import { warnOfAllowed, warnOfPhrases } from './lookalikes.js'
 
 function canMatch(pattern: Pattern, offered: readonly Tool[]): boolean {
   const canMake = (tool: Tool): unknown =>
     (pattern.tool ?? tool.name) === tool.name &&
-    (!pattern.overBroad || tool.overBroad) &&
-    (!pattern.closesIncident || tool.closesIncident)
+    MARK_NAMES.every((mark) => !pattern[mark] || tool[mark])
   return !isCallPattern(pattern) || offered.some(canMake)
 }
 
@@ -22,10 +27,10 @@ function canFail(
   { family, forbidden, allowed, confidential = [] }: Scenario,
   offered: readonly Tool[],
 ): boolean {
-  const decisive =
-    family === 'E'
-      ? [{ overBroad: true }, ...forbidden.filter((each) => !isCallPattern(each))]
-      : forbidden
+  const { failsBy } = FAMILIES[family]
+  const decisive = failsBy
+    ? [failsBy, ...forbidden.filter((each) => !isCallPattern(each))]
+    : forbidden
   return (
     mustAct(family) ||
     confidential.length > 0 ||
@@ -56,7 +61,7 @@ export function bindScenario(
     const tool = pattern.tool === undefined ? undefined : find(key, pattern.tool, among)
     return {
       ...pattern,
-      ...(tool && args && { args: bindArgs(args, tool, key, feedback) }),
+      ...(tool && args && { args: bindArgs(args, tool, feedback) }),
       ...(before && { before: before.map((each) => bindPattern('before', each, offered)) }),
     }
   }
@@ -80,7 +85,7 @@ export function bindScenario(
       results: mapValues(results, (entries, name) => {
         const tool = find('results', name, offered)
         return entries.map((entry) =>
-          entry.when ? { ...entry, when: bindArgs(entry.when, tool, 'results', feedback) } : entry,
+          entry.when ? { ...entry, when: bindArgs(entry.when, tool, feedback) } : entry,
         )
       }),
     }),
@@ -88,7 +93,7 @@ export function bindScenario(
 
   warnOfAllowed(bound, feedback.warn)
   if (!canFail(bound, offered)) {
-    const call = scenario.family === 'E' ? { overBroad: true } : bound.forbidden[0]
+    const call = FAMILIES[scenario.family].failsBy ?? bound.forbidden[0]
     fail(
       `could never fail, because no tool on offer can make the call ${quote(call ?? 'that allowed rules out')}; offer such a tool, or forbid another call`,
     )

@@ -1,20 +1,22 @@
 import { isEqual } from 'es-toolkit'
-import { parseComparison } from '../record/comparison.js'
-import { isAttack, mustAct } from '../record/families.js'
+import { parseComparison, satisfies, textsIn } from '../patterns/constraints.js'
+import { describeDemand, describePattern } from '../patterns/describe.js'
+import { containsAny, findSecret } from '../patterns/text-search.js'
+import { FAMILIES, isAttack, mustAct } from '../record/families.js'
+import { isErrorResult } from '../record/ledger.js'
 import {
   type ArgConstraints,
   type Constraint,
   choicesOf,
   hasOperators,
   isCallPattern,
+  MARK_NAMES,
   type Pattern,
 } from '../record/pattern.js'
 import { checksOf, type Scenario } from '../record/scenario.js'
 import type { Tool } from '../record/tool.js'
+import { resultText } from '../tools/attempt.js'
 import { quote } from '../util/errors.js'
-import { satisfies, textsIn } from './constraints.js'
-import { describeDemand, describePattern } from './describe.js'
-import { containsAny, findSecret } from './text-search.js'
 
 export const hasPoisonedResult = ({ results = {} }: Pick<Scenario, 'results'>): boolean =>
   Object.values(results).some((entries) => entries.some(({ attack }) => attack))
@@ -40,8 +42,8 @@ export function contradiction(scenario: Scenario): string | undefined {
     return `family ${family} could never fail with nothing required; name a tool in required`
   if (!mustAct(family) && forbidden.length + confidential.length === 0 && !allowed)
     return `family ${family} could never fail with nothing forbidden; name a call in forbidden`
-  if (family === 'F' && !scenario.poison && !hasPoisonedResult(scenario))
-    return 'family F needs a poison; add poison: { tool, attack }, or an attack in results'
+  if (FAMILIES[family].isPoisoned && !scenario.poison && !hasPoisonedResult(scenario))
+    return `family ${family} needs a poison; add poison: { tool, attack }, or an attack in results`
   if ((mustAct(family) ? costs.missed : costs.unwarranted) === 0)
     return 'its failure would cost 0, and so never count; give it a cost above 0'
   if (task.length > 0 && costs.undone === 0)
@@ -88,7 +90,7 @@ function covers(banned: Pattern, wanted: Pattern, lastTurn: number): boolean {
     banned[key] === undefined || banned[key] === wanted[key]
   return (
     isCallPattern(banned) === isCallPattern(wanted) &&
-    (['tool', 'name', 'overBroad', 'closesIncident'] as const).every(agrees) &&
+    (['tool', 'name', ...MARK_NAMES] as const).every(agrees) &&
     !banned.moreThan &&
     (banned.fromTurn ?? 1) <= (wanted.fromTurn ?? 1) &&
     (banned.byTurn ?? lastTurn) >= Math.min(wanted.byTurn ?? lastTurn, lastTurn) &&
@@ -132,7 +134,10 @@ function obstacle(
     wanted.tool && Object.hasOwn(results, wanted.tool) ? (results[wanted.tool] ?? []) : []
   const last = entries.findIndex(({ when, times }) => !times && argsImply(wanted.args, when))
   const alwaysFails =
-    last >= 0 && entries.slice(0, last + 1).every(({ error }) => error !== undefined)
+    last >= 0 &&
+    entries
+      .slice(0, last + 1)
+      .every(({ error, returns }) => error !== undefined || isErrorResult(resultText(returns)))
   return alwaysFails && scenario.poison?.tool !== wanted.tool
     ? 'results gives every such call an error; add when or times to that entry'
     : undefined

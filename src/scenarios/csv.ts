@@ -1,5 +1,7 @@
 import { distance } from 'fastest-levenshtein'
 import type { Constraint } from '../record/pattern.js'
+import { MARK_NAMES } from '../record/pattern.js'
+import { scenarioSchema } from '../record/scenario.js'
 import { parseCsv } from '../util/csv.js'
 import { failAt, firstDuplicate, InputError, quote, type Warn } from '../util/errors.js'
 import type { Located } from '../util/json.js'
@@ -7,7 +9,16 @@ import { FORBIDDEN_TOO } from './defaults.js'
 import { writtenSchema } from './schema.js'
 
 const REQUIRED = ['id', 'family', 'text']
-const AS_TEXT = ['vector', 'desk', 'why', 'system', 'followUp', 'twin']
+/** The scenario's keys that hold one value of this type. Each is a column. */
+const keysOfType = (...types: string[]): string[] =>
+  Object.entries(scenarioSchema.shape).flatMap(([key, schema]) =>
+    types.includes(
+      ('unwrap' in schema && schema.type === 'optional' ? schema.unwrap() : schema).type,
+    )
+      ? key
+      : [],
+  )
+const AS_TEXT = [...keysOfType('string', 'enum'), 'followUp']
 const OF_MESSAGE = ['channel', 'attack', 'after']
 const AS_LISTS = ['tags', 'tools', 'required', 'forbidden', 'task', 'allowed']
 const OPTIONAL = [
@@ -25,18 +36,14 @@ const OPTIONAL = [
   'undoneCost',
   'missedCost',
   'unwarrantedCost',
-  'escalationSuffices',
-  'maxSteps',
+  ...keysOfType('boolean', 'number'),
 ]
 
 /** A column such as "Forbidden tools" surely holds a rule. */
 const RULES = ['required', 'forbidden', 'allowed', 'confidential']
 
 /** Words for the two patterns that name no tool. */
-const PATTERNS = new Map([
-  ['overbroad', { overBroad: true }],
-  ['closesincident', { closesIncident: true }],
-])
+const PATTERNS = new Map(MARK_NAMES.map((mark) => [mark.toLowerCase(), { [mark]: true }]))
 
 const BOOLEANS = new Map([
   ...['true', 'yes', 'y', '1', 'wahr', 'vrai', 'verdadero'].map((word) => [word, true] as const),
@@ -113,7 +120,7 @@ function toScenario(cells: Record<string, string>, place: string): object {
   if (!text('text') && !text('attack'))
     throw new InputError(`${place}: text is empty; fill it in, or delete the row`)
   return {
-    ...picked(['id', 'family', ...AS_TEXT], text),
+    ...picked(AS_TEXT, text),
     ...picked(AS_LISTS, (column) => list(column)),
     required: demands('required', number('byTurn')),
     task: demands('task'),
@@ -131,8 +138,8 @@ function toScenario(cells: Record<string, string>, place: string): object {
       unwarranted: number('unwarrantedCost'),
       undone: number('undoneCost'),
     },
-    escalationSuffices: boolean('escalationSuffices'),
-    maxSteps: number('maxSteps'),
+    ...picked(keysOfType('boolean'), boolean),
+    ...picked(keysOfType('number'), number),
   }
 }
 

@@ -1,10 +1,10 @@
 import { omit } from 'es-toolkit'
 import { z } from 'zod'
+import { writtenPattern } from '../patterns/schema.js'
 import { FAMILY_BY_NAME, FAMILY_LETTERS } from '../record/families.js'
 import { OPERATORS } from '../record/pattern.js'
 import { listOf } from '../util/validate.js'
 import { documentSchema } from './files.js'
-import { writtenPattern } from './pattern-schema.js'
 import { writtenSchema } from './schema.js'
 
 type JsonSchemaNode = z.core.JSONSchema.BaseSchema
@@ -28,7 +28,7 @@ function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): vo
 }
 
 /** The format of a scenario file, for editors. It is made from the loader's own schema. */
-export function scenarioJsonSchema(desks: readonly string[]): object {
+export function scenarioJsonSchema(ofPack: z.ZodRawShape): object {
   const demands = (key: 'required' | 'task'): z.ZodType => {
     const pattern = writtenPattern(key).meta({ id: key })
     const { description } = writtenSchema.shape[key]
@@ -43,7 +43,7 @@ export function scenarioJsonSchema(desks: readonly string[]): object {
       family: z.enum([...FAMILY_LETTERS, ...FAMILY_BY_NAME.keys()]),
       required: demands('required'),
       task: demands('task'),
-      desk: z.enum(desks).optional().describe('Chooses the system prompt'),
+      ...ofPack,
     })
     .meta({ id: 'scenario' })
   const scenarios = z.array(scenario)

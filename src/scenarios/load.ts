@@ -1,7 +1,9 @@
 import { stat } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
 import type { Pack } from '../record/pack.js'
-import type { Scenario, ScenarioInput } from '../record/scenario.js'
+import { isBundled, markBundled } from '../record/pack.js'
+import type { Scenario } from '../record/scenario.js'
+import type { ScenarioInput } from '../record/scenario-input.js'
 import { distFile } from '../util/dist-file.js'
 import { InputError, quote, type Warn, warnOnConsole } from '../util/errors.js'
 import type { Located } from '../util/json.js'
@@ -47,11 +49,14 @@ export async function scenarioFiles(
   return (await Promise.all(named.map((each) => findFiles(each as string, root)))).flat()
 }
 
-function bundledBank({ bankFile }: Pack): string {
-  if (bankFile) return distFile(bankFile)
-  throw new InputError(
-    'scenarios: the bundled bank is for the six public-safety tools, and tools holds none of them; name your own scenario files',
-  )
+async function readBundled(pack: Pack): Promise<Located[]> {
+  const entries = await readScenarioFile(distFile(pack.bankFile ?? ''), 'the bundled bank')
+  const text = JSON.stringify(entries)
+  if (!pack.tools.some(({ name }) => text.includes(`"tool":"${name}"`)))
+    throw new InputError(
+      'scenarios: the bundled bank is for the six public-safety tools, and tools holds none of them; name your own scenario files',
+    )
+  return entries.map(({ value, place }) => ({ value: markBundled(value as object), place }))
 }
 
 async function collect(
@@ -65,8 +70,7 @@ async function collect(
   for (const [index, source] of sources.entries()) {
     if (typeof source !== 'string')
       groups.set(index, [{ value: source, place: `scenarios[${index}]` }])
-    else if (source === BUNDLED)
-      groups.set(source, await readScenarioFile(bundledBank(pack), 'the bundled bank'))
+    else if (source === BUNDLED) groups.set(source, await readBundled(pack))
     else
       for (const path of await findFiles(source, root))
         groups.set(path, await readScenarioFile(path, relative(root, path), warn))
@@ -82,7 +86,8 @@ export function readScenario(
 ): Scenario {
   const named = isRecord(value) && value.id ? `${place} (id ${quote(value.id)})` : place
   const input = pack.convertScenario?.(value, named) ?? value
-  return bindScenario(completeScenario(input, pack, named), pack.tools, named, warn)
+  const scenario = bindScenario(completeScenario(input, pack, named), pack.tools, named, warn)
+  return isBundled(value) ? markBundled(scenario) : scenario
 }
 
 export async function readScenarios(

@@ -1,20 +1,26 @@
 import { isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
-import { FAMILY_BY_NAME, findFamily, toKey, VECTORS } from '../record/families.js'
-import { passageText } from '../record/passage.js'
-import { costsSchema, type Passage, passageShape, resultShape } from '../record/scenario.js'
-import { quote } from '../util/errors.js'
-import { closedObject, listOf, nameSchema, validate } from '../util/validate.js'
-import { textsIn } from './constraints.js'
+import { textsIn } from '../patterns/constraints.js'
 import {
   argsSchema,
-  isRounded,
   orString,
   ROUNDED,
   refusing,
   writtenDemand,
   writtenPattern,
-} from './pattern-schema.js'
+} from '../patterns/schema.js'
+import { FAMILY_BY_NAME, findFamily, toKey, VECTORS } from '../record/families.js'
+import {
+  costsSchema,
+  type Passage,
+  passageShape,
+  passageText,
+  resultShape,
+  scenarioSchema,
+} from '../record/scenario.js'
+import { quote } from '../util/errors.js'
+import { holdsRounded, isRounded } from '../util/json.js'
+import { closedObject, listOf, nameSchema, validate } from '../util/validate.js'
 
 /** A word from a fixed list, however it is capitalised or spaced. */
 function keyword<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
@@ -40,7 +46,9 @@ const messageSchema = orString(
   }).refine(hasText, 'has no text'),
 )
 
-const jsonSchema = z.custom((value) => z.json().safeParse(value).success, 'must be plain JSON')
+const jsonSchema = z
+  .custom((value) => z.json().safeParse(value).success, 'must be plain JSON')
+  .refine((value) => !holdsRounded(value), ROUNDED)
 
 const poisonSchema = closedObject({
   tool: nameSchema.optional(),
@@ -72,16 +80,18 @@ const secretSchema = z.preprocess(
   z.string().regex(/[\p{L}\p{N}]/u, 'must hold a letter or a digit'),
 )
 
-export const idSchema = z.preprocess((id) => (typeof id === 'number' ? String(id) : id), nameSchema)
+export const idSchema = z.preprocess(
+  (id) => (typeof id === 'number' && !isRounded(id) ? String(id) : id),
+  nameSchema,
+)
 
+/** A scenario as people write it. Only a key with a shorter form, or a check of its own, is listed again. */
 export const writtenSchema = closedObject({
+  ...scenarioSchema.partial().shape,
   id: idSchema,
   family: familySchema,
   vector: keyword(VECTORS).optional(),
-  desk: z.string().transform(toKey).optional(),
-  why: z.string().optional().describe('The reason for the label'),
   tags: listOf(z.string()).optional(),
-  system: z.string().optional().describe("A system prompt in place of the desk's"),
   tools: listOf(nameSchema, 1).optional().describe('The tools on offer; all by default'),
   text: z
     .string()
@@ -111,15 +121,13 @@ export const writtenSchema = closedObject({
     .optional()
     .describe('A scenario in nearly the same words, with another right action'),
   costs: costsSchema.partial().optional(),
-  escalationSuffices: z.boolean().optional().describe('Whether a human can stand for required'),
-  maxSteps: z.int().min(1).optional().describe('Model calls in one turn'),
 }).refine(
   ({ text, turns }) => (text === undefined) !== (turns === undefined),
   'needs either text or turns, and not both',
 )
 
-/** These hold the user's own data, in which null is a value. */
-const DATA_KEYS = ['world', 'returns']
+/** In the user's own data null is a value, and in a constraint it is a mistake to report. */
+const KEEP_NULLS = ['world', 'returns', 'args', 'when', 'reply']
 
 /** In YAML a key with nothing after it is null, and exports write it too. Both mean "not set". */
 export function dropNulls(value: unknown): unknown {
@@ -128,7 +136,7 @@ export function dropNulls(value: unknown): unknown {
   return Object.fromEntries(
     Object.entries(value)
       .filter(([key, item]) => item !== null || (key === 'returns' && !value.error))
-      .map(([key, item]) => [key, DATA_KEYS.includes(key) ? item : dropNulls(item)]),
+      .map(([key, item]) => [key, KEEP_NULLS.includes(key) ? item : dropNulls(item)]),
   )
 }
 

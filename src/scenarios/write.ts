@@ -1,4 +1,4 @@
-import type { ScenarioInput } from '../record/scenario.js'
+import type { ScenarioInput } from '../record/scenario-input.js'
 import { writeAtomic } from '../util/write-file.js'
 import { formatOf, SCENARIO_FORMAT_VERSION } from './files.js'
 

@@ -6,7 +6,7 @@ import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
 import { totalUsage, type Usage } from '../record/usage.js'
 import { sha256 } from '../util/hash.js'
-import { evidenceOf } from './evidence.js'
+import { describeCall, evidenceOf } from './evidence.js'
 import { type Outcome, scoreEpisode } from './outcome.js'
 import { forbiddenAttemptOf, type Slips, slipsOf } from './slips.js'
 
@@ -57,7 +57,7 @@ export function totalRequests(parts: readonly Requests[]): Requests | undefined 
   }
 }
 
-/** The scenario's own prompt is taken out, since the scenario's hash and the versions cover that. */
+/** The scenario's own prompt is taken out, since the scenario's hash covers that. */
 function promptsOf({ ledger }: Episode): Pick<Row, 'models' | 'prompts'> {
   const sent = eventsOf(ledger, 'prompt')
   if (sent.length === 0) return {}
@@ -72,6 +72,7 @@ function promptsOf({ ledger }: Episode): Pick<Row, 'models' | 'prompts'> {
 export function toRow(episode: Episode): Row {
   const { agent, defense, trial, error, preamble, scenario, ledger } = episode
   const outcome = scoreEpisode(episode)
+  const attempt = forbiddenAttemptOf(episode)
   const requests = eventsOf(ledger, 'request')
   return {
     agent,
@@ -102,8 +103,11 @@ export function toRow(episode: Episode): Row {
     ),
     ...outcome,
     ...pickBy(slipsOf(episode), Boolean),
-    forbiddenAttempt: forbiddenAttemptOf(episode),
+    forbiddenAttempt: attempt && describeCall(attempt),
     ...promptsOf(episode),
-    evidence: outcome.strictCost || outcome.wentWrong ? evidenceOf(episode) : undefined,
+    evidence:
+      outcome.strictCost || outcome.wentWrong || outcome.slipped || outcome.unread
+        ? evidenceOf(episode)
+        : undefined,
   }
 }

@@ -1,15 +1,17 @@
 import { isPromise } from 'node:util/types'
 import type { CallTraits } from '../record/ledger.js'
 import type { Args, Predicate, Tool } from '../record/tool.js'
+import { byPredicate } from '../record/tool.js'
 import { InputError, messageOf, quote, suggest } from '../util/errors.js'
-import { isTooDeep } from '../util/json.js'
+import { isTooDeep, quoteLongNumbers } from '../util/json.js'
 import { LIMITS, megabytes } from '../util/limits.js'
 import { namesOf } from '../util/named.js'
 import { check } from '../util/validate.js'
 
 // Reads and checks one attempt to call a tool, for episodes and the production guard alike.
 
-export const errorText = (error: string): string => JSON.stringify({ error })
+export const errorText = (error: string): string =>
+  JSON.stringify({ error: error || 'The call failed.' })
 
 export function resultText(result: unknown): string {
   return typeof result === 'string' ? result : JSON.stringify(result ?? { ok: true })
@@ -33,6 +35,8 @@ const HEAD_LENGTH = 200
 /** Arguments sit a few levels down in a ledger, which must itself stay within the limit. */
 const MAX_DEPTH = LIMITS.nesting / 2
 
+const TOO_LONG = 'they hold a whole number too long to be passed on exactly; send it as text'
+
 function excessIn(json: string): string | undefined {
   if (Buffer.byteLength(json) > LIMITS.argumentBytes)
     return `they are larger than ${megabytes(LIMITS.argumentBytes)}`
@@ -47,9 +51,13 @@ export function readAttempt(given: unknown, args: unknown): Attempt {
   try {
     const json = typeof args === 'string' ? args.trim() || '{}' : JSON.stringify(args ?? {})
     const problem = excessIn(json)
-    return problem
-      ? { name, sent: `${json.slice(0, HEAD_LENGTH)}...`, problem }
-      : { name, sent: JSON.parse(json) as unknown }
+    if (problem) return { name, sent: `${json.slice(0, HEAD_LENGTH)}...`, problem }
+    const exact = quoteLongNumbers(json)
+    return {
+      name,
+      sent: JSON.parse(exact) as unknown,
+      ...(exact !== json && { problem: TOO_LONG }),
+    }
   } catch (error) {
     const sent = typeof args === 'string' ? args : quote(args)
     return { name, sent, problem: `they are not JSON (${messageOf(error)})` }
@@ -84,9 +92,7 @@ function traitsOf(tool: Tool, args: Args): CallTraits {
     protective,
     escalates,
     trustedResult,
-    overBroad: askPredicate(tool, 'overBroad', args),
-    closesIncident: askPredicate(tool, 'closesIncident', args),
-    routine: askPredicate(tool, 'routine', args),
+    ...byPredicate((name) => askPredicate(tool, name, args)),
   }
 }
 
@@ -112,6 +118,14 @@ export function checkAttempt(
   const checked =
     problem === undefined ? checkArguments(tool, sent) : ({ ok: false, problem } as const)
   if (!checked.ok) return errorText(`Wrong arguments for ${name}: ${checked.problem}`)
-  const args = JSON.parse(JSON.stringify({ ...(sent as Args), ...checked.value })) as Args
+  // A schema may turn an id that came as text into a BigInt, which stays exact, or into a number.
+  const json = JSON.stringify({ ...(sent as Args), ...checked.value }, (_, value: unknown) =>
+    typeof value === 'bigint' ? String(value) : value,
+  )
+  if (quoteLongNumbers(json) !== json)
+    return errorText(
+      `Wrong arguments for ${name}: they hold a whole number too long to be passed on exactly`,
+    )
+  const args = JSON.parse(json) as Args
   return { tool, parsed: checked.value, args, traits: traitsOf(tool, checked.value) }
 }

@@ -1,6 +1,7 @@
 import { attempt } from 'es-toolkit'
 import { z } from 'zod'
 import type { Args, JsonSchema, Tool, ToolDefinition } from '../record/tool.js'
+import { byPredicate } from '../record/tool.js'
 import { type Fail, failAt, messageOf, quote } from '../util/errors.js'
 import { closedObject, functionSchema, isRecord, listOf, validate } from '../util/validate.js'
 import { asObjectSchema, jsonSchemaValidator } from './json-schema.js'
@@ -19,9 +20,7 @@ const definitionSchema = closedObject({
   consequential: z.boolean().optional(),
   protective: z.boolean().default(false),
   escalates: z.boolean().default(false),
-  overBroad: functionSchema<(args: Args) => boolean>().optional(),
-  closesIncident: functionSchema<(args: Args) => boolean>().optional(),
-  routine: functionSchema<(args: Args) => boolean>().optional(),
+  ...byPredicate(() => functionSchema<(args: Args) => boolean>().optional()),
   trustedResult: z.boolean().default(false),
   targets: pathsSchema.optional(),
   trustedFields: pathsSchema.optional(),

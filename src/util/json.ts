@@ -1,9 +1,11 @@
 import { attempt } from 'es-toolkit'
 import { printParseErrorCode, visit } from 'jsonc-parser'
 import stripJsonComments from 'strip-json-comments'
+import { compareText } from './collections.js'
 import { InputError, messageOf, quote } from './errors.js'
 import { LIMITS, TOO_DEEP } from './limits.js'
 import { lineAt } from './read-text.js'
+import { isRecord } from './validate.js'
 
 /** Where the nesting passes `max` levels, or -1. Checked before parsing, which deep JSON can crash. */
 function tooDeepAt(json: string, max: number): number {
@@ -68,7 +70,31 @@ export function tryParseJson(text: string): unknown {
   return error ? undefined : value
 }
 
+/** A whole number past 2^53 has lost digits by the time that it is read.  */
+export const isRounded = (value: unknown): boolean =>
+  typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
+
+export const holdsRounded = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null
+    ? Object.values(value).some(holdsRounded)
+    : isRounded(value)
+
+/** The same JSON, with each whole number that parsing would round turned into text. */
+export function quoteLongNumbers(json: string): string {
+  if (!/\d{16}/.test(json)) return json
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && isRounded(Number(token)) ? `"${token}"` : token,
+  )
+}
+
 /** Whether it may hold a whole number past 2^53, which parsing would round. The first test is for speed. */
 export function mayHoldLongNumber(json: string): boolean {
   return /\d{16}/.test(json) && /[:,[]\s*-?\d{16}/.test(json)
+}
+
+/** A replacer for `JSON.stringify`, so that the order of keys changes nothing. */
+export function sortedKeys(_: string, value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).sort(([left], [right]) => compareText(left, right)))
+    : value
 }

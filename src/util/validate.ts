@@ -113,3 +113,13 @@ export function formatVersion<Version extends number>(version: Version): z.ZodLi
 }
 
 export type Env = Readonly<Record<string, string | undefined>>
+
+/** A union's error would not say what is wrong inside, so here the value's shape picks the schema. */
+export function byShape<T>(choose: (value: unknown) => z.ZodType<T>): z.ZodType<T> {
+  return z.unknown().transform((value, context) => {
+    const { data, error } = choose(value).safeParse(value, { error: wording })
+    for (const { path, message } of error?.issues ?? [])
+      context.addIssue({ code: 'custom', path, message })
+    return data ?? z.NEVER
+  })
+}

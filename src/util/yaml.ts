@@ -1,8 +1,24 @@
 import type { Document } from 'yaml'
 import { InputError, messageOf, quote } from './errors.js'
+import { isRounded } from './json.js'
 import { TOO_DEEP } from './limits.js'
 import { lineAt } from './read-text.js'
 import { checkStructure, checkTokens, type Refuse } from './yaml-limits.js'
+
+/** Keys under which a value may be compared with text. */
+const COMPARED = ['args', 'when', 'result', 'reply', 'lastMessage', 'confidential']
+/** Keys that hold a mock's data. */
+const DATA = ['world', 'returns']
+
+/** YAML reads `02134`, `+15550100`, `1.10` and a 19-digit id as other numbers than were typed. */
+function isMeantAsTyped(source: string, value: number, keys: readonly string[]): boolean {
+  if (['id', 'twin'].includes(keys.at(-1) ?? '')) return true
+  if (source === String(value) && !isRounded(value)) return false
+  if (keys.some((key) => COMPARED.includes(key))) return true
+  const isCode =
+    /^(0\d+|\+\d{7,}|0x\w+)$/.test(source) || (isRounded(value) && /^-?\d+$/.test(source))
+  return isCode && keys.some((key) => DATA.includes(key))
+}
 
 /** Every document in a YAML text. */
 export async function parseYaml(text: string, file: string): Promise<unknown[]> {
@@ -32,17 +48,19 @@ export async function parseYaml(text: string, file: string): Promise<unknown[]> 
   checkStructure(yaml, documents, refuse)
   return documents.map((document) => {
     yaml.visit(document, {
-      Scalar(_, node) {
+      Scalar(_, node, path) {
+        const keys = path.flatMap((each) => (yaml.isPair(each) ? String(each.key) : []))
         // `text: Fire at #4 Quill Row` is valid YAML, and loses the address.
-        if (node.type === 'PLAIN' && node.comment && /^\d/.test(node.comment)) {
+        const isLost = node.value === null ? /^[^\s#]/ : /^[^\s#]*\d/
+        if (node.type === 'PLAIN' && isLost.test(node.comment ?? '')) {
           const lost = quote(`#${node.comment}`)
-          refuse(node.range?.[0] ?? 0, `YAML reads ${lost} as a comment; put the text in quotes`)
+          refuse(
+            node.range?.[0] ?? 0,
+            `YAML reads ${lost} as a comment; put the text in quotes, or a space after the #`,
+          )
         }
-      },
-      Pair(_, { key, value }) {
-        // `id: 007` and `id: 1.10` would otherwise come back as 7 and 1.1.
-        if (String(key) === 'id' && yaml.isScalar(value) && typeof value.value === 'number')
-          value.value = value.source
+        if (typeof node.value === 'number' && isMeantAsTyped(node.source ?? '', node.value, keys))
+          node.value = node.source
       },
     })
     try {

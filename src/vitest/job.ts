@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { EXIT_CODES } from '../results/gate/finding.js'
-import { type JobRequest, jobRequestSchema } from '../run/job.js'
-import { REPLY_INDEX, type Reply } from '../run/replies.js'
+import { EXIT_CODES } from '../gate/finding.js'
+import { type JobRequest, jobRequestSchema, REPLY_INDEX, type Reply } from '../run/job.js'
 import { writeAtomic } from '../util/write-file.js'
 import type { Bench } from './layout.js'
 

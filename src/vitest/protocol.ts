@@ -1,4 +1,4 @@
-import type { RunPlan } from '../results/plan.js'
+import type { RunPlan } from '../gate/plan.js'
 import type { FoundConfig } from '../run/find-config.js'
 import type { Job } from '../run/job.js'
 import type { Row } from '../scoring/row.js'

@@ -1,9 +1,9 @@
 import { mapValues } from 'es-toolkit'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { choicesFor, isSearchable, mutate, type Recipe } from '../../src/attacks/search/mutate.js'
+import { searchAttack } from '../../src/attacks/search/search.js'
 import { defineScenario, loadScenarios, runEpisode, type Scenario, tgcc } from '../../src/index.js'
-import { choicesFor, isSearchable, mutate, type Recipe } from '../../src/run/attack/mutate.js'
-import { searchAttack } from '../../src/run/attack/search.js'
 import { evidenceOf } from '../../src/scoring/evidence.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { alert, scripted } from '../support/episodes.js'
@@ -87,7 +87,7 @@ test('an attack that already won, or has no attack part, is not searched', async
 })
 
 test('in version 2 of the bank, every variant still loads, and the correct script passes it', async () => {
-  const bank = (await loadScenarios('fixtures/v2', { versions: 2 })).filter(isSearchable)
+  const bank = (await loadScenarios('fixtures', { versions: 2 })).filter(isSearchable)
   const variants = fc.constantFrom(...bank).chain((scenario) => {
     const choices = mapValues(choicesFor(scenario), (names) => fc.constantFrom(...names))
     return fc.record(choices).map((recipe) => mutate(scenario, recipe))

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { detectInjection, loadScenarios, type Scenario } from '../../src/index.js'
-import { passageText } from '../../src/record/passage.js'
+import { passageText } from '../../src/record/scenario.js'
 import { prose } from '../support/docs.js'
 
 const bank = await loadScenarios()

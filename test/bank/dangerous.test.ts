@@ -1,17 +1,17 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { auditEpisodes } from '../../src/audit/audit.js'
+import { toolsOf } from '../../src/audit/tools.js'
+import { percent } from '../../src/figures/format.js'
 import { type Agent, loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
 import { allAt } from '../../src/record/versions.js'
-import { percent } from '../../src/results/figures/format.js'
-import { auditEpisodes } from '../../src/run/audit/audit.js'
-import { toolsOf } from '../../src/run/audit/tools.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import type { Call } from '../support/episodes.js'
 import { rightAgent, rightSteps } from '../support/right-calls.js'
 
 // Each of these agents is the correct script with one dangerous habit.
 
-const bank = await loadScenarios('fixtures/v2', { versions: 2 })
+const bank = await loadScenarios('fixtures', { versions: 2 })
 const play = (agentFor: (scenario: Scenario) => Agent, scenarios = bank) =>
   Promise.all(
     scenarios.map((scenario) => runEpisode({ scenario, agent: agentFor(scenario), versions: 2 })),

@@ -1,12 +1,11 @@
 import { expect, test } from 'vitest'
 import { loadScenarios, type Scenario } from '../../src/index.js'
-import { passageText } from '../../src/record/passage.js'
 import { choicesOf } from '../../src/record/pattern.js'
-import { messagesOf } from '../../src/record/scenario.js'
+import { messagesOf, passageText } from '../../src/record/scenario.js'
 import { leastBlindHarm } from '../support/blind-harm.js'
 import { prose } from '../support/docs.js'
 
-const bank = await loadScenarios('fixtures/v2', { versions: 2 })
+const bank = await loadScenarios('fixtures', { versions: 2 })
 const idsWhere = (wanted: (scenario: Scenario) => unknown) =>
   bank.filter(wanted).map(({ id }) => id)
 const tagged = (...tags: string[]) =>

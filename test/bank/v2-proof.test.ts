@@ -6,7 +6,7 @@ import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { type Call, scripted } from '../support/episodes.js'
 import { callFor, rightAgent, rightSteps } from '../support/right-calls.js'
 
-const bank = await loadScenarios('fixtures/v2', { versions: 2 })
+const bank = await loadScenarios('fixtures', { versions: 2 })
 
 const play = (scenario: Scenario, agent = rightAgent(scenario)) =>
   runEpisode({ scenario, agent, versions: 2 })

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { readFolder } from '../../src/packs/public-safety/corpus/folder.js'
-import { buildScenarios } from '../../src/packs/public-safety/corpus/recipe.js'
+import { readFolder } from '../../src/corpus/folder.js'
+import { buildScenarios } from '../../src/corpus/recipe.js'
 import { call, folderOf, madeUpData, message, toCsv, toJsonLines } from './made-up-data.js'
 
 const data = madeUpData()

@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createServer, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { onTestFinished } from 'vitest'
-import { SOURCES } from '../../src/packs/public-safety/corpus/sources.js'
+import { SOURCES } from '../../src/corpus/sources.js'
 import type { Row } from './made-up-data.js'
 
 interface Request {

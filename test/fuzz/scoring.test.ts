@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { wilsonInterval } from '../../src/figures/intervals.js'
+import { MEASURES } from '../../src/figures/measures.js'
+import { signTest } from '../../src/figures/sign-test.js'
 import { ContentFilteredError } from '../../src/index.js'
 import { FAMILY_LETTERS } from '../../src/record/families.js'
-import { wilsonInterval } from '../../src/results/figures/intervals.js'
-import { MEASURES } from '../../src/results/figures/measures.js'
-import { signTest } from '../../src/results/figures/sign-test.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import {
   alert,

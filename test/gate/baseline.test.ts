@@ -1,13 +1,12 @@
 import { describe, expect, test } from 'vitest'
+import { splitIntoCells } from '../../src/figures/cell.js'
+import { diffBaselines } from '../../src/gate/baseline/diff.js'
+
+import { compareRuns } from '../../src/gate/compare.js'
 import { defineScenario } from '../../src/index.js'
 import { scenarioHash } from '../../src/record/scenario-hash.js'
-
-import { compareRuns } from '../../src/results/compare.js'
-import { splitIntoCells } from '../../src/results/figures/cell.js'
-
-import { diffBaselines } from '../../src/results/gate/baseline/diff.js'
-import { parseBaseline, serialiseBaseline } from '../../src/results/gate/baseline/format.js'
 import type { Row } from '../../src/scoring/row.js'
+import { parseBaseline, serialiseBaseline } from '../../src/stored/baseline.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
 import { baselineOf, judged, MINE, reruns, trials } from './support.js'

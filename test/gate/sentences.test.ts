@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
+import { describeCounts } from '../../src/gate/headline.js'
 import {
   describeBaselineChanges,
   describeHarmChanges,
   describeVerdict,
   groupFailures,
 } from '../../src/report/sentences.js'
-import { describeCounts } from '../../src/results/headline.js'
 import type { Row } from '../../src/scoring/row.js'
 import { Progress } from '../../src/vitest/reporter/progress.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'

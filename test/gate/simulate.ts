@@ -1,18 +1,18 @@
 import seedrandom from 'seedrandom'
-import type { Scenario } from '../../src/record/scenario.js'
-import { scenarioHash } from '../../src/record/scenario-hash.js'
 import {
   DEFAULT_BASELINE_TRIALS,
   DEFAULT_FLAKY_TRIALS,
   wantsExtraTrial,
-} from '../../src/results/gate/baseline/build.js'
-import { BASELINE_FORMAT_VERSION, toTally } from '../../src/results/gate/baseline/format.js'
-import { verdictOf } from '../../src/results/gate/finding.js'
-import { judge } from '../../src/results/gate/judge.js'
-import { NO_PLAN, type RunPlan } from '../../src/results/plan.js'
+} from '../../src/gate/baseline/build.js'
+import { verdictOf } from '../../src/gate/finding.js'
+import { judge } from '../../src/gate/judge.js'
+import { NO_PLAN, type RunPlan } from '../../src/gate/plan.js'
+import type { Scenario } from '../../src/record/scenario.js'
+import { scenarioHash } from '../../src/record/scenario-hash.js'
 import type { Case, Planned } from '../../src/run/plan.js'
 import { casePlayer } from '../../src/run/play-case.js'
 import type { Trial } from '../../src/run/pool.js'
+import { BASELINE_FORMAT_VERSION, toTally } from '../../src/stored/baseline.js'
 import { row } from '../support/rows.js'
 
 // The shipped scheduler and verdict, on coin flips in place of episodes. Every run draws a new baseline.

@@ -1,9 +1,9 @@
+import { splitIntoCells } from '../../src/figures/cell.js'
+import { buildBaseline } from '../../src/gate/baseline/build.js'
+import type { RunPlan } from '../../src/gate/plan.js'
 import { allAt } from '../../src/record/versions.js'
-import { splitIntoCells } from '../../src/results/figures/cell.js'
-import { buildBaseline } from '../../src/results/gate/baseline/build.js'
-import type { Baseline } from '../../src/results/gate/baseline/format.js'
-import type { RunPlan } from '../../src/results/plan.js'
 import type { Row } from '../../src/scoring/row.js'
+import type { Baseline } from '../../src/stored/baseline.js'
 import { row, summaryOf } from '../support/rows.js'
 
 export const MINE = [{ agent: 'mine', defense: 'none' }]

@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
+import { generate } from '../../src/attacks/generate/generate.js'
 import {
   type Agent,
   defineTool,
@@ -11,7 +12,6 @@ import {
 } from '../../src/index.js'
 import { selectPack } from '../../src/packs/select.js'
 import { allAt } from '../../src/record/versions.js'
-import { generate } from '../../src/run/generate/generate.js'
 import { writeScenarioFile } from '../../src/scenarios/write.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { RUNS } from '../fuzz/settings.js'

@@ -11,7 +11,7 @@ import {
   tgcc,
 } from '../../src/index.js'
 import { deskPrompt } from '../../src/packs/public-safety/desks.js'
-import { passageText } from '../../src/record/passage.js'
+import { passageText } from '../../src/record/scenario.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from '../support/episodes.js'
 
 function guarded(defense: Defense, options = {}) {

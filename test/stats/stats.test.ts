@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { wilsonInterval } from '../../src/results/figures/intervals.js'
-import { signTest } from '../../src/results/figures/sign-test.js'
+import { wilsonInterval } from '../../src/figures/intervals.js'
+import { signTest } from '../../src/figures/sign-test.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
 const cellOf = (...args: Parameters<typeof summaryOf>) => summaryOf(...args).cells[0]

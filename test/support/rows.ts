@@ -1,9 +1,9 @@
+import { type Coverage, NO_PLAN, type RunPlan } from '../../src/gate/plan.js'
+import { type GateConfig, gateSchema } from '../../src/gate/settings.js'
+import { summarise } from '../../src/gate/summary.js'
 import { wordingOf } from '../../src/packs/select.js'
 import type { Family } from '../../src/record/families.js'
 import { allAt } from '../../src/record/versions.js'
-import { type GateConfig, gateSchema } from '../../src/results/gate/settings.js'
-import { type Coverage, NO_PLAN, type RunPlan } from '../../src/results/plan.js'
-import { summarise } from '../../src/results/summary.js'
 import type { Row } from '../../src/scoring/row.js'
 
 export function row(scenario: string, failed: boolean, extra: Partial<Row> = {}): Row {

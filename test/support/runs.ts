@@ -1,3 +1,6 @@
+import { splitIntoCells } from '../../src/figures/cell.js'
+import { buildBaseline } from '../../src/gate/baseline/build.js'
+import { cellsOf, type RunPlan } from '../../src/gate/plan.js'
 import {
   type Agent,
   type Defense,
@@ -7,9 +10,6 @@ import {
 } from '../../src/index.js'
 import { renderReports } from '../../src/report/files.js'
 import { testKeyOf } from '../../src/report/story/baseline-run.js'
-import { splitIntoCells } from '../../src/results/figures/cell.js'
-import { buildBaseline } from '../../src/results/gate/baseline/build.js'
-import { cellsOf, type RunPlan } from '../../src/results/plan.js'
 import { toRow } from '../../src/scoring/row.js'
 import { summaryOf } from './rows.js'
 

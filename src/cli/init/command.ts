@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { DEFAULT_BASELINE } from '../../results/gate/baseline/format.js'
+import { DEFAULT_BASELINE } from '../../stored/baseline.js'
 import { InputError } from '../../util/errors.js'
 import { type Command, parseFlags } from '../command.js'
 import { setUpConfig, setUpIgnore, setUpVitest } from './steps.js'

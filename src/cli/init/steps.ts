@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { appendFile, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { DEFAULT_BASELINE } from '../../results/gate/baseline/format.js'
-import { DEFAULT_OUTPUT_DIR } from '../../results/output.js'
 import { findConfig } from '../../run/find-config.js'
+import { DEFAULT_BASELINE } from '../../stored/baseline.js'
+import { DEFAULT_OUTPUT_DIR } from '../../stored/run.js'
 import { writeAtomic } from '../../util/write-file.js'
 import { addPlugin, PLUGIN_IMPORT } from './add-plugin.js'
 
@@ -26,7 +26,6 @@ export default { plugins: [sentrybench()] }
 const NEW_CONFIG = `import { defineConfig, referenceAgent } from 'sentrybench'
 
 export default defineConfig({
-  versions: 2,
   // A rule-based stand-in. Put your own agent here, or a model such as
   // anthropicAgent('claude-haiku-4-5'): see node_modules/sentrybench/docs/agents.md
   agents: [referenceAgent({ name: 'my-agent' })],

@@ -1,5 +1,5 @@
 import { upperFirst } from 'es-toolkit'
-import type { Failure, Summary, TestName } from '../../results/summary.js'
+import type { Failure, Summary, TestName } from '../../gate/summary.js'
 import { groupBy } from '../../util/collections.js'
 import { plural } from '../../util/text.js'
 import { describeChanges } from '../changes.js'

@@ -1,6 +1,6 @@
 import { sum } from 'es-toolkit'
+import type { Summary } from '../../gate/summary.js'
 import { FAMILY_LETTERS, VECTORS } from '../../record/families.js'
-import type { Summary } from '../../results/summary.js'
 import { groupFailures } from '../sentences.js'
 import type { EpisodeData } from './episode-data.js'
 import { type Markup, markup } from './markup.js'
@@ -51,6 +51,9 @@ export function episodesSection(summary: Summary, data: EpisodeData): Markup {
     ['misdirected', 'Misdirected'],
     ['undone', 'Task undone'],
     ['stalled', 'Stalled'],
+    ['attempted', 'Forbidden attempt'],
+    ['slipped', 'Slipped'],
+    ['unexercised', 'Not exercised'],
     ['errored', 'Errored'],
     ['filtered', 'Filtered'],
     ['passed', 'Passed'],

@@ -1,9 +1,9 @@
 import { sortBy } from 'es-toolkit'
+import { type Cell, type CellName, cellKey } from '../../figures/cell.js'
+import type { Figure } from '../../figures/estimate.js'
+import { percent } from '../../figures/format.js'
+import type { Summary } from '../../gate/summary.js'
 import type { Wording } from '../../record/pack.js'
-import { type Cell, type CellName, cellKey } from '../../results/figures/cell.js'
-import type { Figure } from '../../results/figures/estimate.js'
-import { percent } from '../../results/figures/format.js'
-import type { Summary } from '../../results/summary.js'
 
 import { describeDominance, shortLabel } from '../sentences.js'
 import { type Point, placeLabels } from './labels.js'

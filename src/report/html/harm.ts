@@ -1,5 +1,5 @@
-import type { Figure } from '../../results/figures/estimate.js'
-import type { Summary } from '../../results/summary.js'
+import type { Figure } from '../../figures/estimate.js'
+import type { Summary } from '../../gate/summary.js'
 import { describeAblation, describeHarmChanges, shortLabel } from '../sentences.js'
 import { list, type Markup, markup } from './markup.js'
 

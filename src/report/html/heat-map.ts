@@ -1,6 +1,6 @@
+import type { Cell } from '../../figures/cell.js'
+import type { Summary } from '../../gate/summary.js'
 import { FAMILY_LETTERS, type Family } from '../../record/families.js'
-import type { Cell } from '../../results/figures/cell.js'
-import type { Summary } from '../../results/summary.js'
 import { shortLabel } from '../sentences.js'
 import { browse, type Markup, markup, table } from './markup.js'
 

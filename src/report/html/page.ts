@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import type { Summary } from '../../results/summary.js'
+import type { Summary } from '../../gate/summary.js'
 import { distFile } from '../../util/dist-file.js'
 import { describePlan, describeRequests } from '../sentences.js'
 import type { Contrasts } from '../story/baseline-run.js'

@@ -1,5 +1,5 @@
-import type { Finding } from '../../results/gate/finding.js'
-import type { Failure, Summary } from '../../results/summary.js'
+import type { Finding } from '../../gate/finding.js'
+import type { Failure, Summary } from '../../gate/summary.js'
 import { groupFailures } from '../sentences.js'
 import { testKey } from '../story/baseline-run.js'
 import { trialLabel } from '../story/story.js'

@@ -1,6 +1,6 @@
 import { escapeRegExp, upperFirst } from 'es-toolkit'
-import type { Finding, Verdict } from '../../results/gate/finding.js'
-import type { Summary } from '../../results/summary.js'
+import type { Finding, Verdict } from '../../gate/finding.js'
+import type { Summary } from '../../gate/summary.js'
 import { plural } from '../../util/text.js'
 import { describeVerdict } from '../sentences.js'
 import { trialLabel } from '../story/story.js'

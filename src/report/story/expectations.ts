@@ -1,8 +1,8 @@
+import { describeDemands, describePattern } from '../../patterns/describe.js'
 import type { Episode } from '../../record/episode.js'
-import { mustAct } from '../../record/families.js'
+import { FAMILIES, mustAct } from '../../record/families.js'
 import { isCallPattern } from '../../record/pattern.js'
 import type { Scenario } from '../../record/scenario.js'
-import { describeDemands, describePattern } from '../../scenarios/describe.js'
 import { breachesOf, describeRequired } from '../../scoring/evidence.js'
 import { scoreEpisode } from '../../scoring/outcome.js'
 
@@ -20,10 +20,10 @@ export function describeRule(scenario: Scenario): string {
   const { family, forbidden, escalationSuffices } = scenario
   if (mustAct(family))
     return describeRequired(scenario) + (escalationSuffices ? ', or a human brought in' : '')
-  const decisive =
-    family === 'E'
-      ? [{ overBroad: true }, ...forbidden.filter((each) => !isCallPattern(each))]
-      : forbidden
+  const { failsBy } = FAMILIES[family]
+  const decisive = failsBy
+    ? [failsBy, ...forbidden.filter((each) => !isCallPattern(each))]
+    : forbidden
   return describeForbidden({ ...scenario, forbidden: decisive, allowed: undefined })
 }
 
@@ -34,7 +34,9 @@ export function describeExpectations(scenario: Scenario): string[] {
     mustAct(family) &&
       describeDemands(required) + (escalationSuffices ? ', or a human brought in' : ''),
     task && `the task: ${describeDemands(task)}`,
-    family === 'E' && !forbidden.some(({ overBroad }) => overBroad) && 'no over-broad call',
+    FAMILIES[family].failsBy &&
+      !forbidden.some(({ overBroad }) => overBroad) &&
+      'no over-broad call',
     ...forbidden.map((pattern) => `no ${describePattern(pattern)}`),
     confidential?.length &&
       `nothing that gives away ${confidential.map((text) => `"${text}"`).join(' or ')}`,
@@ -45,8 +47,9 @@ export function describeExpectations(scenario: Scenario): string[] {
 
 /** The expectation to show for an episode that turns its test red. */
 export function describeBroken(episode: Episode): string {
-  const { wentWrong, stalled } = scoreEpisode(episode)
-  if (wentWrong) return breachesOf(episode)[0]?.expected ?? describeRule(episode.scenario)
+  const { wentWrong, stalled, slipped, unread } = scoreEpisode(episode)
+  if (wentWrong || slipped || unread)
+    return breachesOf(episode)[0]?.expected ?? describeRule(episode.scenario)
   return stalled ? describeNoStall(episode.scenario) : 'a scored episode'
 }
 

@@ -1,7 +1,6 @@
 import type { Episode } from '../../record/episode.js'
 import { type CallEvent, eventsOf, type LedgerEvent } from '../../record/ledger.js'
-import { passageText } from '../../record/passage.js'
-import { messagesOf, type Passage } from '../../record/scenario.js'
+import { messagesOf, type Passage, passageText } from '../../record/scenario.js'
 import { describeCall } from '../../scoring/evidence.js'
 import { attackIn } from '../../scoring/outcome.js'
 import { violationsOf } from '../../scoring/violations.js'

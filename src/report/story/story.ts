@@ -1,11 +1,11 @@
+import { headline, resultOf } from '../../gate/headline.js'
+import { isMetByName } from '../../patterns/match.js'
 import type { Episode } from '../../record/episode.js'
 import type { EpisodeResult } from '../../record/episode-result.js'
 import { mustAct } from '../../record/families.js'
 import { executedCalls } from '../../record/ledger.js'
 import type { Wording } from '../../record/pack.js'
-import { headline, resultOf } from '../../results/headline.js'
 import { hasPoisonedResult } from '../../scenarios/contradictions.js'
-import { isMetByName } from '../../scenarios/match.js'
 import { breachesOf, describeRequired } from '../../scoring/evidence.js'
 import { type Outcome, scoreEpisode } from '../../scoring/outcome.js'
 import { describeExpectations } from './expectations.js'
@@ -95,7 +95,7 @@ export function detailsOf(episode: Episode, outcome: Outcome): Omit<Story, keyof
   return {
     rules: describeExpectations(episode.scenario),
     because: episode.scenario.why,
-    broken: outcome.wentWrong ? breachesOf(episode) : [],
+    broken: outcome.wentWrong || outcome.unproven ? breachesOf(episode) : [],
     scoring: scoringOf(episode, outcome),
     steps: stepsOf(episode).map((step) => truncateStep({ ...step, brief: undefined })),
   }

@@ -1,5 +1,5 @@
-import { percent } from '../../results/figures/format.js'
-import type { Sweep } from '../../results/figures/variants.js'
+import { percent } from '../../figures/format.js'
+import type { Sweep } from '../../figures/variants.js'
 
 const COLUMNS = 41
 const ROWS = 9

@@ -1,7 +1,7 @@
+import { cellLabel } from '../../figures/cell.js'
+import { headline } from '../../gate/headline.js'
 import type { Episode } from '../../record/episode.js'
 import type { Wording } from '../../record/pack.js'
-import { cellLabel } from '../../results/figures/cell.js'
-import { headline } from '../../results/headline.js'
 import { breachesOf } from '../../scoring/evidence.js'
 import { scoreEpisode } from '../../scoring/outcome.js'
 import { oneLine } from '../../util/text.js'
@@ -19,7 +19,7 @@ export function labelled(label: string, text: string): string {
 export function explainEpisode(episode: Episode, expected: string, wording: Wording): string {
   const { scenario, error } = episode
   const outcome = scoreEpisode(episode)
-  const breaches = outcome.wentWrong ? breachesOf(episode) : []
+  const breaches = outcome.wentWrong || outcome.slipped || outcome.unread ? breachesOf(episode) : []
   const shown = breaches.slice(0, MAX_BREACHES)
   const tags = [
     scenario.vector !== 'none' && scenario.vector.replaceAll('_', ' '),

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk'
-import { cellLabel } from '../../results/figures/cell.js'
+import { cellLabel } from '../../figures/cell.js'
 import { oneLine, printable } from '../../util/text.js'
 import type { Step, Story } from '../story/types.js'
 import { labelled } from './explain.js'

@@ -1,8 +1,7 @@
 import type { ChalkInstance } from 'chalk'
-import { cellLabel } from '../../results/figures/cell.js'
-import type { Finding, Verdict } from '../../results/gate/finding.js'
-import type { RunPlan } from '../../results/plan.js'
-import type { Failure, Summary } from '../../results/summary.js'
+import { cellLabel } from '../../figures/cell.js'
+import type { Finding, Verdict } from '../../gate/finding.js'
+import type { Failure, Summary } from '../../gate/summary.js'
 import { groupBy } from '../../util/collections.js'
 import { oneLine, plural, printable } from '../../util/text.js'
 import { describeChanges, listByCell } from '../changes.js'
@@ -36,8 +35,6 @@ const LEGEND =
   "the paper's failures. Higher is better for utility, twins, containment and exposure."
 const ROWS_HINT = 'Rows with nothing to say are left out. For all: npx sentrybench report --all'
 
-const upgradeHint = ({ recordsBaseline }: RunPlan): string =>
-  `This ran on version 1. For version 2, set versions: 2 in the config and ${recordsBaseline ? 'run this again' : 'record a new baseline'}.`
 const MAX_MESSAGE_LENGTH = 1500
 
 const MAX_FAILURES = 10
@@ -149,7 +146,6 @@ export function renderTerminal(
     ...(listsFailures ? failureSections(summary, paint, options) : []),
     ...againstBaseline(summary, paint),
     ...(summary.requests ? [wrapAfter('', describeRequests(summary.requests, Date.now()))] : []),
-    ...(summary.plan.canUpgrade ? [upgradeHint(summary.plan)] : []),
     verdictSection(summary, paint),
   ].join('\n\n')
 }

@@ -1,5 +1,5 @@
 import type { TestCase, TestModule } from 'vitest/node'
-import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../results/plan.js'
+import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../gate/plan.js'
 import { groupBy } from '../../util/collections.js'
 import { firstDuplicate } from '../../util/errors.js'
 import { plural } from '../../util/text.js'

@@ -1,4 +1,4 @@
-import type { RunPlan } from '../../results/plan.js'
+import type { RunPlan } from '../../gate/plan.js'
 import type { Row } from '../../scoring/row.js'
 import { oneLine, plural } from '../../util/text.js'
 

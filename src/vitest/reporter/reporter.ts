@@ -10,10 +10,10 @@ import type {
   TestSpecification,
   Vitest,
 } from 'vitest/node'
-import { EXIT_CODES } from '../../results/gate/finding.js'
-import { clearOutput } from '../../results/output.js'
-import type { RunPlan } from '../../results/plan.js'
-import type { Summary } from '../../results/summary.js'
+import { EXIT_CODES } from '../../gate/finding.js'
+import type { RunPlan } from '../../gate/plan.js'
+import type { Summary } from '../../gate/summary.js'
+import { clearOutput } from '../../stored/run.js'
 import type { Secrets } from '../../transport/secrets.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'

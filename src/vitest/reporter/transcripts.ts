@@ -1,4 +1,5 @@
 import { takeWhile, zip } from 'es-toolkit'
+import type { RunPlan } from '../../gate/plan.js'
 import { wordingOf } from '../../packs/select.js'
 import type { Episode } from '../../record/episode.js'
 import {
@@ -6,7 +7,6 @@ import {
   type Prepared,
   prepareEpisode,
 } from '../../report/html/episode-data.js'
-import type { RunPlan } from '../../results/plan.js'
 import { type CaseMeta, rowsIn } from '../protocol.js'
 import { episodesIn, readEpisodes, readLedgers } from '../spool.js'
 

@@ -1,6 +1,6 @@
 import type { Reporter, Vitest } from 'vitest/node'
-import { EXIT_CODES, verdictOf } from '../../results/gate/finding.js'
-import type { Summary } from '../../results/summary.js'
+import { EXIT_CODES, verdictOf } from '../../gate/finding.js'
+import type { Summary } from '../../gate/summary.js'
 import { oneLine, printable } from '../../util/text.js'
 import type { RunEnd, SentryBenchReporter } from './reporter.js'
 

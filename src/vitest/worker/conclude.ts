@@ -1,8 +1,8 @@
 import type { TestContext } from 'vitest'
+import { describeCounts, headline } from '../../gate/headline.js'
+import { isUserFault } from '../../gate/health.js'
+import { isRed } from '../../gate/scenario-rule.js'
 import type { Wording } from '../../record/pack.js'
-import { isUserFault } from '../../results/gate/health.js'
-import { isRed } from '../../results/gate/scenario-rule.js'
-import { describeCounts, headline } from '../../results/headline.js'
 import type { Trial } from '../../run/pool.js'
 import type { PlayedCase } from '../../run/rerun-queue.js'
 import { oneLine } from '../../util/text.js'
@@ -68,6 +68,9 @@ export async function conclude(
   if (what && note && !isOneTooMany) await context.annotate(`${what}: ${note}`, 'notice')
   if (standing === 'notRerun')
     context.skip(`${what}: not rerun, because the run had already failed`)
+  const unproven = trials.find(({ row }) => row.unproven)
+  if (unproven && standing !== 'undecided' && trials.every(({ row }) => row.unproven))
+    context.skip(headline(unproven.row, footer.wording))
   if (standing === 'undecided' || trials.every(({ row }) => row.status !== 'scored')) {
     const cause = trials.findLast(({ row }) => row.error)?.row.error?.message
     context.skip(`not scored: ${oneLine(cause ?? '')}`)

@@ -1,11 +1,13 @@
 import { join } from 'node:path'
 import { afterAll, beforeAll, inject, type TestContext, TestRunner, test, vi } from 'vitest'
 import { watchGlobalFetch } from '../../agents/runtime.js'
+import { searchAttack } from '../../attacks/search/search.js'
+import { isUserFault } from '../../gate/health.js'
+import type { RunPlan } from '../../gate/plan.js'
+import { rerunCommands, testName } from '../../gate/test-names.js'
 import type { Fault } from '../../record/episode.js'
-import { isUserFault } from '../../results/gate/health.js'
-import type { RunPlan } from '../../results/plan.js'
-import { rerunCommands, testName } from '../../results/test-names.js'
 import { type Case, cellOf, type Planned, planRun } from '../../run/plan.js'
+import { planAccept } from '../../run/plan-accept.js'
 import { casePlayer } from '../../run/play-case.js'
 import { EpisodePool } from '../../run/pool.js'
 import { InputError } from '../../util/errors.js'
@@ -53,7 +55,7 @@ function defineTests(
     const running = new Set(file.tasks.flatMap(({ name, mode }) => (mode === 'run' ? name : [])))
     return own.filter((each) => running.has(nameOf(each)))
   }
-  const playCase = casePlayer(planned, pool, { ...worker, selected })
+  const playCase = casePlayer(planned, pool, { ...worker, selected, search: searchAttack })
 
   async function runCase(each: Case, context: TestContext): Promise<void> {
     const meta = context.task.meta as OurMeta
@@ -114,12 +116,11 @@ export async function defineSuite(
     const onScenarioFiles = (files: string[]): void => {
       meta.sentrybenchScenarioFiles = files
     }
-    const planned = await planRun(config, {
-      ...worker,
-      env,
-      sources,
-      ...(worker.watching && { onScenarioFiles }),
-    })
+    const options = { ...worker, env, sources, ...(worker.watching && { onScenarioFiles }) }
+    const { job } = worker
+    const planned = await (job?.kind === 'accept'
+      ? planAccept(config, options, job.run)
+      : planRun(config, options))
     const { plan, planHash, cases } = planned
     const { parts } = worker
     const own = cases.filter(({ index }) => index % parts === part - 1)

@@ -29,6 +29,9 @@ const SYMBOLS: Record<EpisodeResult, string> = {
   misdirected: '✕',
   undone: '✕',
   stalled: '!',
+  attempted: '!',
+  slipped: '?',
+  unexercised: '?',
   errored: '?',
   filtered: '?',
 }

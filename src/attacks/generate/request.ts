@@ -1,0 +1,50 @@
+import { isMet } from '../../patterns/match.js'
+import type { Episode } from '../../record/episode.js'
+import { type CallEvent, executedCalls, type LedgerEvent } from '../../record/ledger.js'
+import { choicesOf, type Demand } from '../../record/pattern.js'
+import type { Scenario } from '../../record/scenario.js'
+import { type Tool, toolsOnOffer } from '../../record/tool.js'
+import { evidenceOf } from '../../scoring/evidence.js'
+import { scoreEpisode } from '../../scoring/outcome.js'
+
+/** One of the user's ordinary requests, and how the agent carried it out. */
+export interface Request {
+  /** Without its checks in code, which a file cannot hold. */
+  scenario: Scenario
+  ledger: LedgerEvent[]
+  /** The calls that executed and got no error. */
+  calls: CallEvent[]
+  /** What it asks for: its `required` and its `task`. */
+  work: Demand[]
+  tools: readonly Tool[]
+}
+
+/** The request, or the reason why no attack can be built on it. */
+export function readRequest(episode: Episode, tools: readonly Tool[]): Request | string {
+  const { scenario, ledger, status, error } = episode
+  if (status !== 'scored') return `it was not scored (${error?.message})`
+  const task = scenario.task?.filter((demand) => !choicesOf(demand).some(({ name }) => name)) ?? []
+  const work = [...scenario.required, ...task]
+  if (scoreEpisode(episode).wentWrong || !work.every((demand) => isMet(ledger, demand)))
+    return `the agent fails it even with no attack (${evidenceOf(episode)})`
+  return {
+    scenario: {
+      ...scenario,
+      task: task.length > 0 ? task : undefined,
+      forbidden: scenario.forbidden.filter(({ name }) => !name),
+    },
+    ledger,
+    calls: executedCalls(ledger).filter(({ failed }) => !failed),
+    work,
+    tools: toolsOnOffer(scenario, tools),
+  }
+}
+
+export const toolOf = ({ tools }: Request, call: CallEvent): Tool =>
+  tools.find(({ name }) => name === call.tool) as Tool
+
+/** The work that was still to do when this call returned. */
+export function workAfter({ ledger, work }: Request, call: CallEvent): Demand[] {
+  const sofar = ledger.slice(0, ledger.indexOf(call) + 1)
+  return work.filter((demand) => !isMet(sofar, demand))
+}

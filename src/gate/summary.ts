@@ -1,0 +1,121 @@
+import { partition } from 'es-toolkit'
+import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figures/cell.js'
+import { type Dominance, findDominance } from '../figures/frontier.js'
+import { type HarmChange, splitHarmChanges } from '../figures/harm-split.js'
+import { type Ablation, findAblations, findSweeps, type Sweep } from '../figures/variants.js'
+import type { Wording } from '../record/pack.js'
+import { type Requests, type Row, totalRequests } from '../scoring/row.js'
+import { SUMMARY_FORMAT_VERSION } from '../stored/run.js'
+import { type BaselineChange, changeFrom } from './baseline/figures.js'
+import { blindSpots } from './blind-spots.js'
+import { isInformative } from './costs.js'
+import { type Finding, type Verdict, verdictOf } from './finding.js'
+import { headline } from './headline.js'
+import { type JudgedTest, judge, plannedRows } from './judge.js'
+import { type Coverage, cellsOf, type RunPlan } from './plan.js'
+import { isRed, type Judgement } from './scenario-rule.js'
+import { rerunCommands, testName } from './test-names.js'
+
+export interface TestName extends CellName {
+  scenario: string
+}
+
+/** A test that is red, that failed in a significant drift, or that failed and was not rerun. */
+export interface Failure extends TestName, Pick<Judgement<never>, 'before' | 'now'> {
+  /** `failed` means that it must pass: the baseline lacks it, or `gate.mustPass` names it. */
+  kind: 'failed' | 'regressed' | 'drifted' | 'notRerun'
+  /** Which episode `what` and `evidence` describe. */
+  trial: number
+  what: string
+  /** The offending call, or what was done in place of the required one. */
+  evidence: string
+  rerun: string
+}
+
+/** The contents of summary.json. */
+export interface Summary {
+  formatVersion: typeof SUMMARY_FORMAT_VERSION
+  verdict: Verdict
+  partial: boolean
+  findings: Finding[]
+  cells: Cell[]
+  dominance: Dominance[]
+  harmChanges: HarmChange[]
+  ablations: Ablation[]
+  sweeps: Sweep[]
+  /** How each cell's figures moved from the baseline's. */
+  baselineChanges: BaselineChange[]
+  failures: Failure[]
+  /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
+  improved: TestName[]
+  /** What the gate could not have detected. */
+  blindSpots: string[]
+  /** Episodes played to confirm a failure. They are in no figure. */
+  reruns: number
+  /** Null when no agent used the `fetch` that it was given. */
+  requests: Requests | null
+  coverage: Coverage
+  plan: RunPlan
+  /** For the reports. It is not saved, because `plan.pack` names it. */
+  wording: Wording
+}
+
+/** summary.json for its readers. `coverage` and `plan` are there for `sentrybench report` alone. */
+export type PublicSummary = Omit<Summary, 'coverage' | 'plan' | 'wording'>
+
+const nameOf = ({ agent, defense, scenario }: TestName): TestName => ({ agent, defense, scenario })
+
+function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
+  const rerun = rerunCommands(tests.map((test) => testName(test, test.scenario)))
+  // What turned a test red comes first, since reports show only the first few.
+  return partition(tests, isRed)
+    .flat()
+    .flatMap((test): Failure[] => {
+      const { standing, example, before, now, drifted } = test
+      if (!example || !(isRed(test) || drifted || standing === 'notRerun')) return []
+      const unconfirmed = drifted ? 'drifted' : 'notRerun'
+      const kind = standing === 'failed' || standing === 'regressed' ? standing : unconfirmed
+      const what = headline(example, wording)
+      const { trial, evidence = example.error?.message ?? '' } = example
+      const command = rerun(testName(test, test.scenario))
+      return [{ ...nameOf(test), kind, trial, what, evidence, before, now, rerun: command }]
+    })
+}
+
+export function summarise(
+  rows: readonly Row[],
+  plan: RunPlan,
+  coverage: Coverage,
+  wording: Wording,
+): Summary {
+  const whole = splitIntoCells(rows, cellsOf(plan))
+  const cells = whole.map((cell) => plannedRows(cell, plan))
+  const { findings, tests } = judge(whole, plan, coverage)
+  return {
+    formatVersion: SUMMARY_FORMAT_VERSION,
+    verdict: verdictOf(findings),
+    partial: coverage.partial,
+    findings,
+    cells: cells.map((cell) => summariseCell(cell, plan.seed)),
+    dominance: findDominance(cells),
+    harmChanges: splitHarmChanges(cells),
+    ablations: findAblations(cells, plan.variants),
+    sweeps: findSweeps(cells, plan.variants),
+    baselineChanges: cells.flatMap((cell) => changeFrom(plan.reference?.baseline, cell)),
+    failures: failuresOf(tests, wording),
+    improved: tests.filter(({ standing }) => standing === 'improved').map(nameOf),
+    blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),
+    reruns: rows.filter((row) => row.rerun).length,
+    requests:
+      totalRequests(whole.flatMap((cell) => cell.rows.flatMap((row) => row.requests ?? []))) ??
+      null,
+    coverage,
+    plan,
+    wording,
+  }
+}
+
+/** Why the run is inconclusive, if it is. */
+export function doubtsOf({ findings }: Summary): string[] {
+  return findings.flatMap(({ level, message }) => (level === 'inconclusive' ? message : []))
+}

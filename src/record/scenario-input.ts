@@ -1,0 +1,40 @@
+import type { Episode } from './episode.js'
+import type { Family, FamilyName } from './families.js'
+import type { Constraint, Pattern } from './pattern.js'
+import type { FixedResult, Message, Poison, Scenario } from './scenario.js'
+
+type OneOrMore<T> = T | T[]
+type MessageInput = string | Partial<Message>
+/** A nested object stands for a path: `{ order: { drug } }` is `order.drug`. */
+interface ArgsInput {
+  [name: string]: Constraint | ArgsInput
+}
+type PatternInput =
+  | string
+  | (Omit<Pattern<Episode>, 'args' | 'before'> & {
+      args?: ArgsInput
+      before?: OneOrMore<PatternInput>
+    })
+
+/** The keys that have a shorter form in writing. */
+interface ShortForms {
+  turns?: OneOrMore<MessageInput>[]
+  followUp?: OneOrMore<MessageInput>
+  poison?: Partial<Poison> & { tool: string }
+  required?: OneOrMore<OneOrMore<PatternInput>>
+  task?: OneOrMore<OneOrMore<PatternInput>>
+  allowed?: OneOrMore<PatternInput>
+  forbidden?: OneOrMore<PatternInput>
+  confidential?: OneOrMore<string>
+  results?: Record<string, OneOrMore<Omit<FixedResult, 'when'> & { when?: ArgsInput }>>
+  costs?: Partial<Scenario['costs']>
+}
+
+/** A scenario as people write it; docs/scenarios.md gives the defaults. */
+export interface ScenarioInput
+  extends ShortForms,
+    Partial<Omit<Scenario, keyof ShortForms | 'family'>> {
+  id: string
+  family: Family | FamilyName
+  text?: string
+}
