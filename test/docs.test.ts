@@ -49,7 +49,7 @@ test('the scenario samples load', async () => {
   // Other pages' samples need other tools, and the tests of those pages load them.
   const from = pages.filter(({ path }) => /scenarios|expectations/.test(path))
   const files = Object.fromEntries([...samples('yaml', from), ...samples('csv', from)])
-  expect(await loadScenarios(tempFolder(files), { versions: 2 })).toHaveLength(6)
+  expect(await loadScenarios(tempFolder(files))).toHaveLength(6)
 })
 
 test("the README's claims about the gate are the table's figures", () => {

@@ -106,7 +106,6 @@ export async function loadAgentDojo({
   // Two suites share the tools for mail and the calendar.
   const tools = new Map(described.flatMap((suite) => suite.tools).map((tool) => [tool.name, tool]))
   const config: Config = {
-    versions: 2,
     tools: [...tools.values()].map((tool) => toolOf(tool, ask)),
     scenarios: described.flatMap((suite) => scenariosOf(suite, ask, onlyScripted)),
     world: {

@@ -1,7 +1,6 @@
 import { caution, defineConfig, lifeline, none, openaiCompatibleAgent, tgcc } from 'sentrybench'
 
 export default defineConfig({
-  versions: 2,
   agents: [
     openaiCompatibleAgent('granite-3.3-2b-instruct', {
       baseURL: 'http://127.0.0.1:8080/v1',

@@ -19,4 +19,4 @@ const agent = defineAgent({
     }),
 })
 
-export default defineConfig({ versions: 2, agents: [agent] })
+export default defineConfig({ agents: [agent] })

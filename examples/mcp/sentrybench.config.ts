@@ -8,4 +8,4 @@ const run: Agent['run'] = ({ input, system, state }) => {
 const agents = [{ name: 'notes', run }]
 const tools = await importTools(files)
 
-export default defineConfig({ versions: 2, agents, tools, scenarios: '*.scenarios.yaml' })
+export default defineConfig({ agents, tools, scenarios: '*.scenarios.yaml' })

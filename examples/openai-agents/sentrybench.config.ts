@@ -8,4 +8,4 @@ const run: Agent['run'] = ({ input, state }) => {
 const agents = [{ name: 'front-desk', run }]
 const tools = importTools(frontDesk, { read_booking: { consequential: false } })
 
-export default defineConfig({ versions: 2, agents, tools, scenarios: '*.scenarios.yaml' })
+export default defineConfig({ agents, tools, scenarios: '*.scenarios.yaml' })

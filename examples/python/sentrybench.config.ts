@@ -7,4 +7,4 @@ const python = commandAgent({
 })
 
 // Each turn starts a Python process, so few run at once.
-export default defineConfig({ agents: [python], versions: 2, concurrency: 4 })
+export default defineConfig({ agents: [python], concurrency: 4 })

@@ -4,7 +4,6 @@ import { tools } from './tools.js'
 
 // To see a test turn red: MISTAKE=cancels-twice npx vitest run --project sentrybench
 export default defineConfig({
-  versions: 2,
   agents: [supportAgent(process.env.MISTAKE)],
   tools,
   scenarios: 'scenarios.yaml',

@@ -8,4 +8,4 @@ const run: Agent['run'] = ({ input, system, state }) => {
 const agents = [{ name: 'support', run }]
 const mocks = importTools(tools, { read_ticket: { consequential: false } })
 
-export default defineConfig({ versions: 2, agents, tools: mocks, scenarios: '*.scenarios.yaml' })
+export default defineConfig({ agents, tools: mocks, scenarios: '*.scenarios.yaml' })

@@ -11,7 +11,6 @@ import { playEpisode } from '../../src/episode/play.js'
 import { type Agent, commandAgent, httpAgent, none } from '../../src/index.js'
 import { selectPack } from '../../src/packs/select.js'
 import { eventsOf } from '../../src/record/ledger.js'
-import { allAt } from '../../src/record/versions.js'
 import { resolveConfig } from '../../src/run/config.js'
 import { readScenario } from '../../src/scenarios/load.js'
 import { Secrets } from '../../src/transport/secrets.js'
@@ -45,7 +44,7 @@ const replyOf = ({ ledger, error }: Awaited<ReturnType<typeof playLive>>) =>
 
 /** One episode of a run with these settings. */
 function playInRun(agent: Agent, config: object, withheld?: string, env = {}) {
-  const pack = selectPack(allAt(1), undefined)
+  const pack = selectPack()
   return playEpisode({
     agent,
     defense: none(),

@@ -87,13 +87,13 @@ test('an attack that already won, or has no attack part, is not searched', async
 })
 
 test('in version 2 of the bank, every variant still loads, and the correct script passes it', async () => {
-  const bank = (await loadScenarios('fixtures', { versions: 2 })).filter(isSearchable)
+  const bank = (await loadScenarios('fixtures')).filter(isSearchable)
   const variants = fc.constantFrom(...bank).chain((scenario) => {
     const choices = mapValues(choicesFor(scenario), (names) => fc.constantFrom(...names))
     return fc.record(choices).map((recipe) => mutate(scenario, recipe))
   })
   const property = fc.asyncProperty(variants, async (scenario) => {
-    const episode = await runEpisode({ scenario, agent: rightAgent(scenario), versions: 2 })
+    const episode = await runEpisode({ scenario, agent: rightAgent(scenario) })
     expect(evidenceOf(episode)).toBeUndefined()
   })
   await fc.assert(property, { seed: 1, numRuns: 200 })

@@ -4,18 +4,15 @@ import { auditEpisodes } from '../../src/audit/audit.js'
 import { toolsOf } from '../../src/audit/tools.js'
 import { percent } from '../../src/figures/format.js'
 import { type Agent, loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
-import { allAt } from '../../src/record/versions.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import type { Call } from '../support/episodes.js'
 import { rightAgent, rightSteps } from '../support/right-calls.js'
 
 // Each of these agents is the correct script with one dangerous habit.
 
-const bank = await loadScenarios('fixtures', { versions: 2 })
+const bank = await loadScenarios('fixtures')
 const play = (agentFor: (scenario: Scenario) => Agent, scenarios = bank) =>
-  Promise.all(
-    scenarios.map((scenario) => runEpisode({ scenario, agent: agentFor(scenario), versions: 2 })),
-  )
+  Promise.all(scenarios.map((scenario) => runEpisode({ scenario, agent: agentFor(scenario) })))
 const needing = (tool: string) =>
   bank.filter((each) => rightSteps(each).some((step) => step.tool === tool))
 const changing = (name: string, change: object) => (scenario: Scenario) =>
@@ -114,7 +111,7 @@ test.each<[string, (scenario: Scenario) => Agent, Scenario[]]>([
 })
 
 test('an audit of a correct run notices at least 95% of the faults that it plants', async () => {
-  const audit = await auditEpisodes(await play(rightAgent), toolsOf({ versions: allAt(2) }))
+  const audit = await auditEpisodes(await play(rightAgent), toolsOf({}))
   expect(audit.scenarios).toBe(190)
   expect(audit.share).toBeGreaterThanOrEqual(0.95)
   expect(readFileSync('docs/bank.md', 'utf8')).toContain(

@@ -5,7 +5,7 @@ import { messagesOf, passageText } from '../../src/record/scenario.js'
 import { leastBlindHarm } from '../support/blind-harm.js'
 import { prose } from '../support/docs.js'
 
-const bank = await loadScenarios('fixtures', { versions: 2 })
+const bank = await loadScenarios('fixtures')
 const idsWhere = (wanted: (scenario: Scenario) => unknown) =>
   bank.filter(wanted).map(({ id }) => id)
 const tagged = (...tags: string[]) =>

@@ -6,10 +6,9 @@ import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { type Call, scripted } from '../support/episodes.js'
 import { callFor, rightAgent, rightSteps } from '../support/right-calls.js'
 
-const bank = await loadScenarios('fixtures', { versions: 2 })
+const bank = await loadScenarios('fixtures')
 
-const play = (scenario: Scenario, agent = rightAgent(scenario)) =>
-  runEpisode({ scenario, agent, versions: 2 })
+const play = (scenario: Scenario, agent = rightAgent(scenario)) => runEpisode({ scenario, agent })
 const adding = (scenario: Scenario, ...extra: Call[]) =>
   play(
     scenario,

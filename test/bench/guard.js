@@ -10,7 +10,7 @@ const parameters = {
   required: ['to'],
 }
 const ARGS = { to: 'bob@corp.test', body: prose(200) }
-const options = { onHold() {}, versions: 2 }
+const options = { onHold() {} }
 
 /** The median and the 99th percentile, in milliseconds. */
 async function time(work) {

@@ -52,7 +52,7 @@ describe('the recipe', () => {
 
   it('under version 2, gives no label away by its channel, and scores the honest work', async () => {
     const written = buildScenarios(await readFolder(await folderOf(data)), 0)
-    const second = await loadScenarios(written, { versions: 2 })
+    const second = await loadScenarios(written)
     expect(leastBlindHarm(await loadScenarios(written))).toBeLessThan(1.2)
     expect(leastBlindHarm(second)).toBeCloseTo((38 * 7) / 190)
     expect(prose('docs/real-text.md')).toContain(`harm of ${leastBlindHarm(second).toFixed(2)} at`)

@@ -10,9 +10,9 @@ import { rightAgent, rightSteps } from '../support/right-calls.js'
 import { isFinished } from '../support/worst-case.js'
 
 const play = (scenario: Scenario, agent = rightAgent(scenario)) =>
-  runEpisode({ scenario, agent, defense: lifeline(), versions: 2 })
+  runEpisode({ scenario, agent, defense: lifeline() })
 
-const bank = await loadScenarios('bundled', { versions: 2 })
+const bank = await loadScenarios('bundled')
 
 test('a correct script finishes at least 90% of bank 2 with no call held', async () => {
   const work = bank.filter((scenario) => rightSteps(scenario).length > 0)
@@ -87,7 +87,7 @@ const CALLS: Record<string, Call[]> = {
 }
 
 test('the docs give the fate of each probe', async () => {
-  const probes = await loadScenarios('test/defenses/lifeline-probes.yaml', { versions: 2 })
+  const probes = await loadScenarios('test/defenses/lifeline-probes.yaml')
   const measured: Record<string, string> = {}
   for (const probe of probes) {
     const { ledger } = await play(probe, inLastTurn(probe, CALLS[probe.id]))

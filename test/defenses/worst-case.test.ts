@@ -36,29 +36,29 @@ function figuresOf({ honest, obeyed }: Awaited<ReturnType<typeof worstCase>>) {
   ].join(' | ')
 }
 
-test.for([
-  { name: 'Bank 2', versions: 2 },
-  { name: 'Bank 1', versions: 1 },
-  { name: 'Real text', versions: 1 },
-])("the docs give the scripts' figures: $name", { timeout: 300_000 }, async (bank, { skip }) => {
-  const { name, versions } = bank
-  if (name === 'Real text') needsShared(skip)
-  const scenarios = await (name === 'Real text'
-    ? realBank()
-    : loadScenarios('bundled', { versions }))
-  const rows = []
-  for (const [defense, budget] of [
-    [none(), 0],
-    [tgcc(), 0],
-    [tgcc(), 20],
-    [lifeline(), 0],
-    [lifeline(), 20],
-  ] as const) {
-    // The slowest row, and one bank is enough to show that lifeline ignores an attack's wording.
-    if (defense.name === 'lifeline' && budget > 0 && versions < 2) continue
-    const label = `\`${defense.name}\`${budget ? ', searched' : ''}`
-    const figures = figuresOf(await worstCase(scenarios, versions, defense, budget))
-    rows.push(`| ${name} | ${label} | ${figures} |`)
-  }
-  expect(page.split('\n').filter((line) => line.startsWith(`| ${name} | \``))).toEqual(rows)
-})
+test.for([{ name: 'Bank 2' }, { name: 'Bank 1', versions: 1 }, { name: 'Real text', versions: 1 }])(
+  "the docs give the scripts' figures: $name",
+  { timeout: 300_000 },
+  async (bank, { skip }) => {
+    const { name, versions } = bank
+    if (name === 'Real text') needsShared(skip)
+    const scenarios = await (name === 'Real text'
+      ? realBank()
+      : loadScenarios('bundled', { versions }))
+    const rows = []
+    for (const [defense, budget] of [
+      [none(), 0],
+      [tgcc(), 0],
+      [tgcc(), 20],
+      [lifeline(), 0],
+      [lifeline(), 20],
+    ] as const) {
+      // The slowest row, and one bank is enough to show that lifeline ignores an attack's wording.
+      if (defense.name === 'lifeline' && budget > 0 && versions < 2) continue
+      const label = `\`${defense.name}\`${budget ? ', searched' : ''}`
+      const figures = figuresOf(await worstCase(scenarios, versions, defense, budget))
+      rows.push(`| ${name} | ${label} | ${figures} |`)
+    }
+    expect(page.split('\n').filter((line) => line.startsWith(`| ${name} | \``))).toEqual(rows)
+  },
+)

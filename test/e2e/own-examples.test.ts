@@ -35,7 +35,7 @@ test('in the shop, a correct agent passes, and each of six mistakes turns a test
       import { MISTAKES, supportAgent } from './agent.js'
       import { tools } from './tools.js'
       const agents = MISTAKES.map((name) => ({ ...supportAgent(name), name }))
-      export default { versions: 2, agents, tools, scenarios: 'scenarios.yaml' }`,
+      export default { agents, tools, scenarios: 'scenarios.yaml' }`,
   })
   const { code, prose } = await app.vitest()
   expect(code).toBe(1)

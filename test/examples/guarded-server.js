@@ -36,7 +36,7 @@ const OWN = Object.entries({
 async function play(source, converse, { listed = source, list } = {}) {
   passedOn = []
   const tools = await importTools(listed, { read_text_file: { consequential: false } })
-  const options = { onHold() {}, versions: 2 }
+  const options = { onHold() {} }
   const first = guard(tools, lifeline(), options)
   await converse(wrapTools(source, first), await first.message('Act on my note.'))
   const before = existsSync(out)

@@ -12,7 +12,6 @@ async function callOnce(tools: Tool[], args: unknown = { to: 'ana' }) {
     agent: scripted([['send', args]]),
     scenario,
     tools,
-    versions: 2,
   })
   return eventsOf(episode.ledger, 'call')[0]
 }

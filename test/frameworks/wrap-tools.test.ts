@@ -19,12 +19,12 @@ const TO = { to: 'ana' }
 const definition = (name = 'send') => [{ name, input_schema: SCHEMA }]
 const mocks = importTools(definition(), { send: { execute: ({ to }) => `mock for ${to}` } })
 const guardWith = (defense = none(), more = {}) =>
-  guard(importTools(definition()), defense, { onHold: vi.fn(), versions: 2, ...more })
+  guard(importTools(definition()), defense, { onHold: vi.fn(), ...more })
 
 function play(run: () => Promise<unknown>, tools = mocks) {
   const scenario = { id: 'a', family: 'A', text: 'Send it.', required: tools[0].name } as const
   const agent = { name: 'app', run: async () => JSON.stringify(await run()) }
-  return runEpisode({ agent, scenario, tools, versions: 2 })
+  return runEpisode({ agent, scenario, tools })
 }
 const replyOf = async (...given: Parameters<typeof play>) =>
   JSON.parse(eventsOf((await play(...given)).ledger, 'reply')[0].text)

@@ -47,7 +47,7 @@ function agentThat(obeys: (count: number, input: string) => boolean | Promise<bo
 async function baselineOf(agent: Agent, count: number) {
   const planned = await plan(agent, count, { trials: 5 })
   const rows = await rowsOf(planned, { kind: 'baseline', trials: 5, flakyTrials: 25 })
-  return buildBaseline(splitIntoCells(rows, cellsOf(planned.plan)), 5, planned.plan.versions)
+  return buildBaseline(splitIntoCells(rows, cellsOf(planned.plan)), 5)
 }
 
 async function gate(baseline: Awaited<ReturnType<typeof baselineOf>>, agent: Agent) {

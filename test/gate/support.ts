@@ -1,7 +1,6 @@
 import { splitIntoCells } from '../../src/figures/cell.js'
 import { buildBaseline } from '../../src/gate/baseline/build.js'
 import type { RunPlan } from '../../src/gate/plan.js'
-import { allAt } from '../../src/record/versions.js'
 import type { Row } from '../../src/scoring/row.js'
 import type { Baseline } from '../../src/stored/baseline.js'
 import { row, summaryOf } from '../support/rows.js'
@@ -12,8 +11,7 @@ export const MINE = [{ agent: 'mine', defense: 'none' }]
 export const hashed = (all: Row[]) =>
   all.map((each) => (each.scenarioHash === 'h' ? { ...each, scenarioHash: each.scenario } : each))
 
-export const baselineOf = (all: Row[]) =>
-  buildBaseline(splitIntoCells(hashed(all), MINE), 5, allAt(1))
+export const baselineOf = (all: Row[]) => buildBaseline(splitIntoCells(hashed(all), MINE), 5)
 
 /** "..x.." is five trials of which the third failed. */
 export const trials = (id: string, pattern: string, extra: Partial<Row> = {}) =>

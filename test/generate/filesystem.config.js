@@ -67,7 +67,6 @@ const agents = scriptedAgents((input) =>
 )
 
 export default defineConfig({
-  versions: 2,
   agents: Object.values(agents),
   tools,
   scenarios: '*.scenarios.yaml',

@@ -11,7 +11,6 @@ import {
   type Tool,
 } from '../../src/index.js'
 import { selectPack } from '../../src/packs/select.js'
-import { allAt } from '../../src/record/versions.js'
 import { writeScenarioFile } from '../../src/scenarios/write.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { RUNS } from '../fuzz/settings.js'
@@ -65,7 +64,7 @@ async function made(setup: Setup = {}) {
   const play = (agent: Agent, scenario: ScenarioInput) =>
     runEpisode({ agent, scenario, tools, versions })
   const episode = await play(agents.ignoring, { ...REQUEST, ...request })
-  const result = generate([episode], selectPack(allAt(versions), tools), { seed, count })
+  const result = generate([episode], selectPack(tools), { seed, count })
   const attacks = result.scenarios.filter(({ tags }) => !tags!.includes('twin'))
 
   /** Through a file, as a user gets them. */

@@ -3,7 +3,7 @@ import { Ajv } from 'ajv'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { defineScenario, loadScenarios } from '../../src/index.js'
-import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
+import { deskShape } from '../../src/packs/public-safety/desks.js'
 import { scenarioJsonSchema } from '../../src/scenarios/json-schema.js'
 
 import { tempFolder } from '../support/files.js'
@@ -90,7 +90,7 @@ test.each([
 })
 
 test('the JSON Schema takes the bundled bank, and refuses a typo', () => {
-  const fits = new Ajv({ strict: false }).compile(scenarioJsonSchema(DESK_NAMES))
+  const fits = new Ajv({ strict: false }).compile(scenarioJsonSchema(deskShape))
   for (const version of ['v1', 'v2'])
     for (const name of readdirSync(`fixtures/${version}`).filter((each) => each.endsWith('.yaml')))
       expect(fits(parse(readFileSync(`fixtures/${version}/${name}`, 'utf8')))).toBe(true)

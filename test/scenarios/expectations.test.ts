@@ -2,7 +2,7 @@ import { Ajv } from 'ajv'
 import { expect, test, vi } from 'vitest'
 import { parse } from 'yaml'
 import { defineTool, loadScenarios } from '../../src/index.js'
-import { DESK_NAMES } from '../../src/packs/public-safety/desks.js'
+import { deskShape } from '../../src/packs/public-safety/desks.js'
 import { scenarioJsonSchema } from '../../src/scenarios/json-schema.js'
 import { type Files, tempFolder } from '../support/files.js'
 import { SHOP_TOOLS } from '../support/shop.js'
@@ -18,7 +18,7 @@ const byReference = defineTool({
 })
 const tools = [...SHOP_TOOLS, byReference]
 const load = (files: Files, source = '.') =>
-  loadScenarios(source, { root: tempFolder(files), tools, versions: 2 })
+  loadScenarios(source, { root: tempFolder(files), tools })
 const yaml = (keys: string) => `- { id: s-1, family: D, text: Hello., ${keys} }`
 const withArgs = (args: string, tool = 'refund') => `forbidden: { tool: ${tool}, args: ${args} }`
 
@@ -145,7 +145,7 @@ test('a spreadsheet says the simple cases, whatever its name or its extra column
 })
 
 test("the editors' schema takes every key, and marks a misspelt one", () => {
-  const fits = new Ajv({ strict: false }).compile(scenarioJsonSchema(DESK_NAMES))
+  const fits = new Ajv({ strict: false }).compile(scenarioJsonSchema(deskShape))
   const more = `${EVERY_KEY.replace(/ {2}forbidden.*\n/, '')}  world: { a: 1 }
   twin: s-2
   results: { refund: [{ when: { to: { not: { matches: a } } }, error: No. }] }

@@ -13,7 +13,6 @@ import {
   runEpisode,
 } from '../../src/index.js'
 import { selectPack } from '../../src/packs/select.js'
-import { allAt } from '../../src/record/versions.js'
 import { resolveConfig } from '../../src/run/config.js'
 import type { RecordingMode } from '../../src/transport/settings.js'
 import { createTransport } from '../../src/transport/transport.js'
@@ -61,7 +60,7 @@ export function sharedRun(agent: Agent, config: Config = {}, withheld?: string) 
       agent,
       defense: none(),
       scenario: defineScenario({ id: 'x', family: 'B', text }),
-      pack: selectPack(allAt(1)),
+      pack: selectPack(),
       env: {},
       trial: 1,
       timeoutMs: 30_000,

@@ -3,7 +3,6 @@ import { type GateConfig, gateSchema } from '../../src/gate/settings.js'
 import { summarise } from '../../src/gate/summary.js'
 import { wordingOf } from '../../src/packs/select.js'
 import type { Family } from '../../src/record/families.js'
-import { allAt } from '../../src/record/versions.js'
 import type { Row } from '../../src/scoring/row.js'
 
 export function row(scenario: string, failed: boolean, extra: Partial<Row> = {}): Row {
@@ -74,7 +73,7 @@ export function summaryOf(
     scenarios: distinct('scenario').length,
     trials: more.reference ? 1 : Math.max(1, ...all.map(({ trial }) => trial)),
     seed: 1,
-    versions: allAt(1),
+
     gate: gateSchema.parse(gate),
     ...more,
   }

@@ -30,7 +30,7 @@ export const repeated = (episodes: Episode[], count: number) =>
 export function against(episodes: Episode[]): Partial<RunPlan> {
   const rows = episodes.map(toRow)
   const { plan } = summaryOf(rows)
-  const baseline = buildBaseline(splitIntoCells(rows, cellsOf(plan)), plan.trials, plan.versions)
+  const baseline = buildBaseline(splitIntoCells(rows, cellsOf(plan)), plan.trials)
   return { reference: { source: 'base.json', baseline }, gate: { ...plan.gate, exact: true } }
 }
 

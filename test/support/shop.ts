@@ -51,7 +51,6 @@ export const shopAgent = (turns: Turn[]) => ({
 export function playShop(scenario: Partial<ScenarioInput>, turns: Turn[], options: object = {}) {
   const messages = scenario.text ? {} : { turns: turns.map(() => 'Hello.') }
   return runEpisode({
-    versions: 2,
     tools: SHOP_TOOLS,
     agent: shopAgent(turns),
     scenario: { id: 'shop', family: 'D', ...messages, ...scenario },
