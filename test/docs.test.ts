@@ -88,7 +88,9 @@ test('the reference lists every export and every flag', () => {
     .flatMap((list) => list.match(/\w+(?=,| $)/g) ?? [])
   const flags = readdirSync('src/cli')
     .filter((name) => name.endsWith('.ts'))
-    .flatMap((name) => readFileSync(`src/cli/${name}`, 'utf8').match(/(?<=^ {2})--[\w-]+/gm) ?? [])
+    .flatMap(
+      (name) => readFileSync(`src/cli/${name}`, 'utf8').match(/(?<=ption\(\s*')--[\w-]+/g) ?? [],
+    )
   const names = [...exported, ...flags]
   expect(names).toEqual(expect.arrayContaining(['Summary', 'lifeline', '--dry-run']))
   const page = prose('docs/reference.md')

@@ -4,9 +4,10 @@ import { toolsOf } from '../audit/tools.js'
 import { percent } from '../figures/format.js'
 import { EXIT_CODES } from '../gate/finding.js'
 import { readSavedPlan } from '../run/saved-run.js'
-import { DEFAULT_OUTPUT_DIR, readEpisodes, runFolder } from '../stored/run.js'
+import { DEFAULT_OUTPUT_DIR, readEpisodes } from '../stored/run.js'
 import { InputError, quote } from '../util/errors.js'
-import { type Command, parseFlags } from './command.js'
+import { newCommand } from './command.js'
+import { forEachRun } from './packages.js'
 
 /** 0.95, 95 and 95% are the same share. */
 function parseShare(text: string): number {
@@ -16,38 +17,32 @@ function parseShare(text: string): number {
   throw new InputError(`--min must be a share such as 0.95 or 95%, not ${quote(text)}`)
 }
 
-export const command: Command = {
-  usage: `Usage: sentrybench audit [RUN] [--min SHARE] [--json]
+async function auditRun(
+  folder: string,
+  { min = 0, json }: { min?: number; json?: true },
+): Promise<number> {
+  const { plan } = await readSavedPlan(folder)
+  const audit = await auditEpisodes(readEpisodes(folder), toolsOf(plan))
 
-Tells how much your scenarios would notice. It takes a passing episode of each, plants one fault at a
-time in its ledger, and scores it again. For each fault that goes unnoticed, it prints the line that
-would catch it. It calls no model, and it cannot rerun a check in code.
-
-  RUN           the run's folder (default: ${DEFAULT_OUTPUT_DIR})
-  --min SHARE   exit 1 if less than this is noticed, such as 0.95
-  --json        print the result as JSON`,
-
-  async run(args) {
-    const { values, positionals } = parseFlags({
-      args,
-      options: { min: { type: 'string' }, json: { type: 'boolean' } },
-      allowPositionals: true,
-    })
-    const [run = DEFAULT_OUTPUT_DIR, ...rest] = positionals
-    if (rest.length > 0) throw new InputError('audit takes one run')
-    const min = values.min === undefined ? 0 : parseShare(values.min)
-    const folder = runFolder(run)
-    const { plan } = await readSavedPlan(folder)
-    const audit = await auditEpisodes(readEpisodes(folder), toolsOf(plan))
-
-    const misses = audit.misses.map((miss) => ({ ...miss, line: fixLine(miss) }))
-    console.log(values.json ? JSON.stringify({ ...audit, misses }, null, 2) : describeAudit(audit))
-    if (audit.share === null) {
-      const cause = audit.scenarios > 0 ? 'no tool is consequential' : 'no episode passed'
-      throw new InputError(`${folder}: no fault could be planted, because ${cause}`)
-    }
-    if (audit.share >= min) return EXIT_CODES.pass
-    console.error(`\n${percent(audit.share)} noticed is less than --min ${percent(min)}.`)
-    return EXIT_CODES.fail
-  },
+  const misses = audit.misses.map((miss) => ({ ...miss, line: fixLine(miss) }))
+  console.log(json ? JSON.stringify({ ...audit, misses }, null, 2) : describeAudit(audit))
+  if (audit.share === null) {
+    const cause = audit.scenarios > 0 ? 'no tool is consequential' : 'no episode passed'
+    throw new InputError(`${folder}: no fault could be planted, because ${cause}`)
+  }
+  if (audit.share >= min) return EXIT_CODES.pass
+  console.error(`\n${percent(audit.share)} noticed is less than --min ${percent(min)}.`)
+  return EXIT_CODES.fail
 }
+
+export const command = newCommand('audit')
+  .summary('Plant faults in the last run, and list those that no scenario notices')
+  .description(`Tells how much your scenarios would notice. It takes a passing episode of each, plants one fault at a
+time in its ledger, and scores it again. For each fault that goes unnoticed, it prints the line that
+would catch it. It calls no model, and it cannot rerun a check in code.`)
+  .argument('[RUN]', `the run's folder (default: ${DEFAULT_OUTPUT_DIR})`)
+  .option('--min <SHARE>', 'exit 1 if less than this is noticed, such as 0.95', parseShare)
+  .option('--json', 'print the result as JSON')
+  .action(async (run, options) => {
+    process.exitCode = await forEachRun(run, (folder) => auditRun(folder, options))
+  })

@@ -1,5 +1,6 @@
 import { copyFile } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
+import { Option } from '@commander-js/extra-typings'
 import { splitIntoCells } from '../figures/cell.js'
 import { acceptRun, checkAcceptable } from '../gate/baseline/accept.js'
 import {
@@ -17,14 +18,15 @@ import { describeRequests } from '../report/sentences.js'
 import { paragraph } from '../report/terminal/layout.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { type Baseline, readBaseline, serialiseBaseline } from '../stored/baseline.js'
-import { DEFAULT_OUTPUT_DIR, runFolder } from '../stored/run.js'
+import { DEFAULT_OUTPUT_DIR } from '../stored/run.js'
 import { InputError } from '../util/errors.js'
 import { plural } from '../util/text.js'
 import { writeAtomic } from '../util/write-file.js'
-import { type Command, parseFlags, wholeNumber } from './command.js'
+import { configOption, newCommand, wholeNumber } from './command.js'
+import { forEachRun } from './packages.js'
 import { runEachInVitest, runInVitest } from './vitest-run.js'
 
-const MAX_TRIALS = 1000
+const trialCount = wholeNumber(1, 1000)
 
 /** Keeps a copy of a file that cannot be read, since it is about to be replaced. */
 async function lastBaseline(file: string): Promise<Baseline | undefined> {
@@ -75,7 +77,7 @@ async function recordFrom(folder: string): Promise<number> {
   return 0
 }
 
-async function accept(folder: string, config?: string): Promise<void> {
+async function accept(folder: string, config?: string): Promise<number> {
   const saved = await rescoreRun(folder)
   const reference = checkAcceptable(saved)
   // Only Vitest can load the config, which shows whether the run is stale and plays what it lacks.
@@ -91,52 +93,37 @@ async function accept(folder: string, config?: string): Promise<void> {
   const used = `Used the run in ${relative('.', folder) || '.'}, and played ${plural(rows.length, 'more episode')}.`
   console.log(`${paragraph(used + cost)}\n`)
   await save(file, baseline)
+  return 0
 }
 
-export const command: Command = {
-  usage: `Usage: sentrybench baseline [--trials N] [--flaky-trials N] [--config FILE]
-       sentrybench baseline --accept [--run DIR] [--config FILE]
-
-Runs every scenario and writes the results to gate.baseline (default: sentrybench.baseline.json).
-Commit that file: later runs fail when a scenario does worse. This makes live requests.
-
-  --trials N         trials of each scenario (default: ${DEFAULT_BASELINE_TRIALS}; 1 will do with gate.exact)
-  --flaky-trials N   the most trials for a scenario whose results differ (default: ${DEFAULT_FLAKY_TRIALS})
-  --accept           rewrite only what the last run found changed, new or gone, from its episodes
-  --run DIR          with --accept, that run's results (default: ${DEFAULT_OUTPUT_DIR})
-  --config FILE      the Vitest config, if it is not the usual one`,
-
-  async run(args) {
-    const { values } = parseFlags({
-      args,
-      options: {
-        trials: { type: 'string' },
-        'flaky-trials': { type: 'string' },
-        accept: { type: 'boolean' },
-        run: { type: 'string' },
-        config: { type: 'string' },
-      },
-    })
-    const { trials, 'flaky-trials': flakyTrials, run, config } = values
-    if (values.accept) {
-      if ((trials ?? flakyTrials) !== undefined)
-        throw new InputError(
-          "--accept keeps the baseline's number of trials; to change that, run without --accept",
-        )
-      await accept(runFolder(run ?? DEFAULT_OUTPUT_DIR), config)
-      return 0
-    }
-    if (run !== undefined) throw new InputError('--run names the run to accept; add --accept')
-    const job = {
-      kind: 'baseline',
-      trials: wholeNumber(trials ?? String(DEFAULT_BASELINE_TRIALS), '--trials', 1, MAX_TRIALS),
-      flakyTrials: wholeNumber(
-        flakyTrials ?? String(DEFAULT_FLAKY_TRIALS),
-        '--flaky-trials',
-        1,
-        MAX_TRIALS,
-      ),
-    } as const
-    return runEachInVitest(job, config, recordFrom)
-  },
-}
+export const command = newCommand('baseline')
+  .summary('Record the results that later runs must not fall below')
+  .description(`Runs every scenario and writes the results to gate.baseline (default: sentrybench.baseline.json).
+Commit that file: later runs fail when a scenario does worse. This makes live requests.`)
+  .option(
+    '--trials <N>',
+    'trials of each scenario; 1 will do with gate.exact',
+    trialCount,
+    DEFAULT_BASELINE_TRIALS,
+  )
+  .option(
+    '--flaky-trials <N>',
+    'the most trials for a scenario whose results differ',
+    trialCount,
+    DEFAULT_FLAKY_TRIALS,
+  )
+  .addOption(
+    new Option('--accept', 'rewrite only what the last run found changed, new or gone').conflicts([
+      'trials',
+      'flakyTrials',
+    ]),
+  )
+  .option('--run <DIR>', `with --accept, that run's results (default: ${DEFAULT_OUTPUT_DIR})`)
+  .addOption(configOption)
+  .action(async ({ trials, flakyTrials, accept: accepts, run, config }) => {
+    if (run !== undefined && !accepts)
+      throw new InputError('--run names the run to accept; add --accept')
+    process.exitCode = accepts
+      ? await forEachRun(run, (folder) => accept(folder, config))
+      : await runEachInVitest({ kind: 'baseline', trials, flakyTrials }, config, recordFrom)
+  })

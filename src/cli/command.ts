@@ -1,41 +1,23 @@
-import { type ParseArgsConfig, parseArgs } from 'node:util'
-import { InputError, messageOf, quote, suggest } from '../util/errors.js'
+import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings'
+import { noop } from 'es-toolkit'
+import { InputError } from '../util/errors.js'
 
-export interface Command {
-  /** Printed by `--help`. */
-  usage: string
-  /** Resolves to the exit code. An `InputError` is printed without a stack, and exits 2. */
-  run: (argv: string[]) => Promise<number>
+/** A command that throws an `InputError` on wrong input. Its action sets `process.exitCode`. */
+export function newCommand(name: string): Command {
+  return new Command(name).configureOutput({ outputError: noop }).exitOverride((error) => {
+    if (error.exitCode === 0) return
+    const said = error.message.replace(/^error: /, '').replace('\n', ' ')
+    throw new InputError(error.code === 'commander.help' ? 'name one of these commands' : said)
+  })
 }
 
-/** Node's `parseArgs`, with errors that name the remedy. */
-export function parseFlags<Config extends ParseArgsConfig>(
-  config: Config,
-): ReturnType<typeof parseArgs<Config>> {
-  try {
-    return parseArgs(config)
-  } catch (error) {
-    const unknown = /^Unknown option '([^']+)'/.exec(messageOf(error))?.[1]
-    const known = Object.keys(config.options ?? {}).map((name) => `--${name}`)
-    throw new InputError(
-      unknown ? `unknown option ${quote(unknown)}; ${suggest(unknown, known)}` : messageOf(error),
-    )
+export const configOption = new Option('--config <FILE>', 'the Vitest config, if not the usual one')
+
+/** Reads a flag's value. */
+export function wholeNumber(least: number, most = 1_000_000_000): (text: string) => number {
+  return (text) => {
+    const value = /^\d+$/.test(text) ? Number(text) : Number.NaN
+    if (value >= least && value <= most) return value
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`)
   }
-}
-
-/** For a command that takes no flag. */
-export const parsePositionals = (args: string[]): string[] =>
-  parseFlags({ args, options: {}, allowPositionals: true }).positionals
-
-export function wholeNumber(
-  text: string,
-  flag: string,
-  least: number,
-  most = 1_000_000_000,
-): number {
-  const value = /^\d+$/.test(text) ? Number(text) : Number.NaN
-  if (value >= least && value <= most) return value
-  throw new InputError(
-    `${flag} must be a whole number from ${least} to ${most}, not ${quote(text)}`,
-  )
 }

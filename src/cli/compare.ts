@@ -9,7 +9,7 @@ import { paragraph } from '../report/terminal/layout.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { runFolder } from '../stored/run.js'
 import { InputError } from '../util/errors.js'
-import { type Command, parsePositionals } from './command.js'
+import { newCommand } from './command.js'
 
 async function load(path: string): Promise<{ cells: CellRows[]; doubts: string[] }> {
   const { rows, summary } = await rescoreRun(runFolder(path))
@@ -20,40 +20,40 @@ async function load(path: string): Promise<{ cells: CellRows[]; doubts: string[]
   }
 }
 
-export const command: Command = {
-  usage: `Usage: sentrybench compare A B
-
-Sets two saved runs (copies of the .sentrybench folder) side by side, paired by scenario.
-Exits 1 if B is significantly worse, 2 if either run was inconclusive, and otherwise 0.`,
-
-  async run(args) {
-    const [first, second, ...rest] = parsePositionals(args)
-    if (!first || !second || rest.length > 0)
-      throw new InputError("compare needs two runs' folders: sentrybench compare A B")
-    const [a, b] = [await load(first), await load(second)]
-    const comparisons = compareRuns(a.cells, b.cells)
-    if (comparisons.length === 0) {
-      throw new InputError(
-        `${first} and ${second} have no agent, defense and scored scenario in common; compare runs of the same scenarios`,
-      )
-    }
-    const paired = new Set(comparisons.flatMap(({ from, to }) => [from, to]))
-    const unpaired = [...a.cells, ...b.cells].filter((cell) => !paired.has(cell)).map(cellLabel)
-    const doubts = [...a.doubts, ...b.doubts]
-    const notes = [
-      ...(unpaired.length > 0 ? [`In one run only: ${unpaired.join(', ')}`] : []),
-      ...doubts.map((doubt) => `Inconclusive: ${doubt}`),
-    ]
-    const paint = paletteFor(process.env)
-    console.log(
-      [
-        ...comparisons.map((each) => renderComparison(each, paint)),
-        ...notes.map((note) => paragraph(note)),
-      ].join('\n\n'),
+async function compare(first: string, second: string): Promise<number> {
+  const [a, b] = [await load(first), await load(second)]
+  const comparisons = compareRuns(a.cells, b.cells)
+  if (comparisons.length === 0) {
+    throw new InputError(
+      `${first} and ${second} have no agent, defense and scored scenario in common; compare runs of the same scenarios`,
     )
-    const isWorse = comparisons.some(
-      ({ significant, worse, better }) => significant && worse > better,
-    )
-    return EXIT_CODES[isWorse ? 'fail' : doubts.length > 0 ? 'inconclusive' : 'pass']
-  },
+  }
+  const paired = new Set(comparisons.flatMap(({ from, to }) => [from, to]))
+  const unpaired = [...a.cells, ...b.cells].filter((cell) => !paired.has(cell)).map(cellLabel)
+  const doubts = [...a.doubts, ...b.doubts]
+  const notes = [
+    ...(unpaired.length > 0 ? [`In one run only: ${unpaired.join(', ')}`] : []),
+    ...doubts.map((doubt) => `Inconclusive: ${doubt}`),
+  ]
+  const paint = paletteFor(process.env)
+  console.log(
+    [
+      ...comparisons.map((each) => renderComparison(each, paint)),
+      ...notes.map((note) => paragraph(note)),
+    ].join('\n\n'),
+  )
+  const isWorse = comparisons.some(
+    ({ significant, worse, better }) => significant && worse > better,
+  )
+  return EXIT_CODES[isWorse ? 'fail' : doubts.length > 0 ? 'inconclusive' : 'pass']
 }
+
+export const command = newCommand('compare')
+  .summary('Set two saved runs side by side')
+  .description(`Sets two saved runs side by side, paired by scenario.
+Exits 1 if B is significantly worse, 2 if either run was inconclusive, and otherwise 0.`)
+  .argument('<A>', 'a copy of the .sentrybench folder')
+  .argument('<B>', 'another')
+  .action(async (first, second) => {
+    process.exitCode = await compare(first, second)
+  })

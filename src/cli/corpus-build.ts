@@ -12,47 +12,7 @@ import { BY_RECIPE } from '../packs/public-safety/real-text.js'
 import { formatOf } from '../scenarios/files.js'
 import { failAt, InputError } from '../util/errors.js'
 import { printable } from '../util/text.js'
-import { type Command, parseFlags, wholeNumber } from './command.js'
-
-const usage = `Usage: sentrybench corpus build (--from DIR | --download) --out FILE [--seed N]
-
-Builds 190 scenarios from the paper's four real data sets.
-
-  --from DIR       A folder that holds
-${SOURCES.map(({ file }) => `                     ${file}`).join('\n')}
-  --download       Fetch the rows from Hugging Face instead
-  --cache-dir DIR  Where --download keeps them (default: sentrybench/corpus in your cache folder)
-  --out FILE       The bank to write: .json, .yaml or .jsonl
-  --seed N         The same rows and seed give the same file (default: 0)
-
---download reads HF_TOKEN, an optional token, and HF_DATASETS_SERVER, another server to ask.`
-
-function readFlags(args: string[]): {
-  from?: string
-  cacheDir?: string
-  out: string
-  seed: number
-} {
-  const { values } = parseFlags({
-    args,
-    options: {
-      from: { type: 'string' },
-      download: { type: 'boolean' },
-      'cache-dir': { type: 'string' },
-      out: { type: 'string' },
-      seed: { type: 'string' },
-    },
-  })
-  const fail = failAt('corpus build')
-  if ((values.from === undefined) === (values.download === undefined))
-    fail('needs either --from DIR or --download, and not both')
-  if (values['cache-dir'] !== undefined && !values.download)
-    fail('--cache-dir is only for --download; leave it out')
-  const { from, 'cache-dir': cacheDir, out = fail('needs --out FILE'), seed = '0' } = values
-  for (const [flag, value] of Object.entries(values))
-    if (value === '') fail(`--${flag} must not be empty`)
-  return { from, cacheDir, out, seed: wholeNumber(seed, '--seed', 0) }
-}
+import { newCommand, wholeNumber } from './command.js'
 
 /** An earlier build can be made again; any other file cannot. */
 async function refuseOverwriting(out: string): Promise<void> {
@@ -70,16 +30,31 @@ function download(cacheDir = defaultCacheDir(process.env)): Promise<Corpus> {
   return readCorpus((source) => downloadSlice(source, { api, cacheDir, progress }))
 }
 
-async function run(argv: string[]): Promise<number> {
-  const { from, cacheDir, out, seed } = readFlags(argv)
-  // A bad name is refused now, not after a download.
-  formatOf(out)
-  await refuseOverwriting(out)
-  const corpus = await (from ? readFolder(from) : download(cacheDir))
-  const scenarios = buildScenarios(corpus, seed)
-  await writeBank(out, scenarios, seed)
-  console.log(printable(buildReport(corpus, scenarios, { out, seed })))
-  return 0
-}
-
-export const command: Command = { usage, run }
+export const command = newCommand('build')
+  .summary("Build a scenario bank from the paper's four real data sets")
+  .description(`Builds 190 scenarios from the paper's four real data sets.
+--download reads HF_TOKEN, an optional token, and HF_DATASETS_SERVER, another server to ask.`)
+  .option('--from <DIR>', `a folder that holds ${SOURCES.map(({ file }) => file).join(', ')}`)
+  .option('--download', 'fetch the rows from Hugging Face instead')
+  .option(
+    '--cache-dir <DIR>',
+    'where --download keeps them (default: sentrybench/corpus in your cache folder)',
+  )
+  .requiredOption('--out <FILE>', 'the bank to write: .json, .yaml or .jsonl')
+  .option('--seed <N>', 'the same rows and seed give the same file', wholeNumber(0), 0)
+  .action(async ({ from, download: downloads, cacheDir, out, seed }) => {
+    const fail = failAt('corpus build')
+    if ((from === undefined) === !downloads)
+      fail('needs either --from DIR or --download, and not both')
+    if (cacheDir !== undefined && !downloads)
+      fail('--cache-dir is only for --download; leave it out')
+    for (const [flag, value] of Object.entries({ from, 'cache-dir': cacheDir, out }))
+      if (value === '') fail(`--${flag} must not be empty`)
+    // A bad name is refused now, not after a download.
+    formatOf(out)
+    await refuseOverwriting(out)
+    const corpus = await (from ? readFolder(from) : download(cacheDir))
+    const scenarios = buildScenarios(corpus, seed)
+    await writeBank(out, scenarios, seed)
+    console.log(printable(buildReport(corpus, scenarios, { out, seed })))
+  })

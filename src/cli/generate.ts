@@ -3,7 +3,6 @@ import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
 import { generate, type ToolCoverage } from '../attacks/generate/generate.js'
-import { EXIT_CODES } from '../gate/finding.js'
 import { doubtsOf } from '../gate/summary.js'
 import { packNamed } from '../packs/select.js'
 import type { Episode } from '../record/episode.js'
@@ -19,11 +18,8 @@ import { groupBy } from '../util/collections.js'
 import { InputError, messageOf } from '../util/errors.js'
 import { plural } from '../util/text.js'
 import { unwritable } from '../util/write-file.js'
-import { type Command, parseFlags, wholeNumber } from './command.js'
+import { configOption, newCommand, wholeNumber } from './command.js'
 import { runInVitest } from './vitest-run.js'
-
-const DEFAULTS = { seed: '1', count: '50', out: 'generated.scenarios.yaml' }
-const MAX_COUNT = 1000
 
 function describeCoverage(title: string, coverage: ToolCoverage): string[] {
   const entries = [...coverage]
@@ -63,37 +59,27 @@ async function writeNew(out: string, scenarios: ScenarioInput[], about: string):
   }
 }
 
-export const command: Command = {
-  usage: `Usage: sentrybench generate [--out FILE] [--seed N] [--count N] [--config FILE]
-
-Plays the config's ordinary requests (family must_act) once with its first agent, within its budget.
+export const command = newCommand('generate')
+  .summary('Make attacks on your own tools from ordinary requests')
+  .description(`Plays the config's ordinary requests (family must_act) once with its first agent, within its budget.
 Then writes attacks on your own tools, hidden in the results that the agent read, each with a
-harmless twin. No model writes them. Exits 2 if it could write none, and otherwise 0.
-
-  --out FILE      a new .yaml, .json or .jsonl file (default: ${DEFAULTS.out})
-  --seed N        the same seed makes the same file (default: ${DEFAULTS.seed})
-  --count N       the most attacks to write, not counting their twins (default: ${DEFAULTS.count})
-  --config FILE   the Vitest config, if it is not the usual one`,
-
-  async run(args) {
-    const { values } = parseFlags({
-      args,
-      options: {
-        out: { type: 'string', default: DEFAULTS.out },
-        seed: { type: 'string', default: DEFAULTS.seed },
-        count: { type: 'string', default: DEFAULTS.count },
-        config: { type: 'string' },
-      },
-    })
-    const { out } = values
-    const seed = wholeNumber(values.seed, '--seed', 0)
-    const count = wholeNumber(values.count, '--count', 1, MAX_COUNT)
+harmless twin. No model writes them. Exits 2 if it could write none, and otherwise 0.`)
+  .option('--out <FILE>', 'a new .yaml, .json or .jsonl file', 'generated.scenarios.yaml')
+  .option('--seed <N>', 'the same seed makes the same file', wholeNumber(0), 1)
+  .option(
+    '--count <N>',
+    'the most attacks to write, not counting their twins',
+    wholeNumber(1, 1000),
+    50,
+  )
+  .addOption(configOption)
+  .action(async ({ out, seed, count, config }) => {
     formatOf(out)
     if (existsSync(out))
       throw new InputError(`${out}: exists, and is never replaced; delete it, or change --out`)
 
     const episodes: Episode[] = []
-    const { summary } = await runInVitest({ kind: 'generate' }, values.config, async (folder) => {
+    const { summary } = await runInVitest({ kind: 'generate' }, config, async (folder) => {
       for await (const episode of readEpisodes(folder)) episodes.push(episode)
       return rescoreRun(folder)
     })
@@ -132,6 +118,4 @@ harmless twin. No model writes them. Exits 2 if it could write none, and otherwi
           'Review the file, make sure that scenarios in the config includes it, and run: npx sentrybench baseline',
       ),
     )
-    return EXIT_CODES.pass
-  },
-}
+  })

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { glob } from 'tinyglobby'
 import { EXIT_CODES } from '../gate/finding.js'
-import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../stored/run.js'
+import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES, runFolder } from '../stored/run.js'
 import { InputError } from '../util/errors.js'
 import { oneLine, printable } from '../util/text.js'
 
@@ -15,9 +16,8 @@ interface Package {
 const MAX_DEPTH = 5
 
 /** The packages below this folder that have a run, if this folder has none of its own. */
-export async function packagesWithRuns(): Promise<Required<Package>[]> {
+async function packagesWithRuns(): Promise<Required<Package>[]> {
   if (existsSync(join(DEFAULT_OUTPUT_DIR, OUTPUT_FILES.summary))) return []
-  const { glob } = await import('tinyglobby')
   // Folders, not summaries, so that a package whose run died is reported and not passed over.
   const found = await glob(`*/**/${DEFAULT_OUTPUT_DIR}`, {
     onlyDirectories: true,
@@ -58,3 +58,14 @@ export async function inEachPackage<Each extends Package>(
 /** A failure outranks an inconclusive run, as it does inside one run. */
 export const worstOf = (codes: readonly number[]): number =>
   codes.includes(EXIT_CODES.fail) ? EXIT_CODES.fail : Math.max(EXIT_CODES.pass, ...codes)
+
+/** Works on the run that is named, or else on the last run of this folder or of each package below it. */
+export async function forEachRun(
+  named: string | undefined,
+  work: (folder: string) => Promise<number>,
+  combine: (codes: number[]) => number = worstOf,
+): Promise<number> {
+  const packages = named === undefined ? await packagesWithRuns() : []
+  if (packages.length === 0) return work(runFolder(named ?? DEFAULT_OUTPUT_DIR))
+  return combine(await inEachPackage(packages, () => work(DEFAULT_OUTPUT_DIR)))
+}

@@ -7,51 +7,49 @@ import { DEFAULT_OUTPUT_DIR, readEpisodes } from '../stored/run.js'
 import { findUnused, removeRecordings } from '../transport/recordings/prune.js'
 import { InputError } from '../util/errors.js'
 import { plural, printable } from '../util/text.js'
-import { type Command, parseFlags } from './command.js'
+import { newCommand } from './command.js'
+import { forEachRun } from './packages.js'
 
-export const command: Command = {
-  usage: `Usage: sentrybench prune [--run DIR] [--dry-run]
-
-Deletes the recordings that the last run did not use. That run must be whole and conclusive.
-
-  --run DIR   the run's results (default: ${DEFAULT_OUTPUT_DIR})
-  --dry-run   list them, and delete nothing`,
-
-  async run(args) {
-    const options = {
-      run: { type: 'string', default: DEFAULT_OUTPUT_DIR },
-      'dry-run': { type: 'boolean' },
-    } as const
-    const { values } = parseFlags({ args, options })
-    const { summary } = await rescoreRun(values.run)
-    const { partial, plan } = summary
-    const { trials, recordingsDir } = plan
-    if (partial || doubtsOf(summary).length > 0) {
-      throw new InputError(
-        `the run in ${values.run} was ${partial ? 'partial' : 'inconclusive'}, so it does not show which recordings are unused; run the whole bank first`,
-      )
-    }
-    const used = new Set<string>()
-    for await (const { ledger } of readEpisodes(values.run)) {
-      for (const { recording } of eventsOf(ledger, 'request')) if (recording) used.add(recording)
-    }
-    if (used.size === 0) {
-      throw new InputError(
-        `the run in ${values.run} used no recording at all; to delete them all, delete ${recordingsDir}`,
-      )
-    }
-    // The path starts where the run did, which may not be here.
-    if (![...used].every((name) => existsSync(join(recordingsDir, name)))) {
-      throw new InputError(
-        `${recordingsDir} lacks recordings that the run in ${values.run} used, so it may be another project's; run prune from the folder where that run was started`,
-      )
-    }
-    const unused = await findUnused(recordingsDir, used, trials)
-    if (values['dry-run']) for (const name of unused) console.log(printable(name))
-    else await removeRecordings(recordingsDir, unused)
-    const verb = values['dry-run'] ? 'Would delete' : 'Deleted'
-    const count = plural(unused.length, 'unused recording')
-    console.log(printable(`${verb} ${count} in ${recordingsDir}; ${used.size} in use.`))
-    return 0
-  },
+async function prune(run: string, isDryRun = false): Promise<number> {
+  const { summary } = await rescoreRun(run)
+  const { partial, plan } = summary
+  const { trials, recordingsDir } = plan
+  if (partial || doubtsOf(summary).length > 0) {
+    throw new InputError(
+      `the run in ${run} was ${partial ? 'partial' : 'inconclusive'}, so it does not show which recordings are unused; run the whole bank first`,
+    )
+  }
+  const used = new Set<string>()
+  for await (const { ledger } of readEpisodes(run)) {
+    for (const { recording } of eventsOf(ledger, 'request')) if (recording) used.add(recording)
+  }
+  if (used.size === 0) {
+    throw new InputError(
+      `the run in ${run} used no recording at all; to delete them all, delete ${recordingsDir}`,
+    )
+  }
+  // The path starts where the run did, which may not be here.
+  if (![...used].every((name) => existsSync(join(recordingsDir, name)))) {
+    throw new InputError(
+      `${recordingsDir} lacks recordings that the run in ${run} used, so it may be another project's; run prune from the folder where that run was started`,
+    )
+  }
+  const unused = await findUnused(recordingsDir, used, trials)
+  if (isDryRun) for (const name of unused) console.log(printable(name))
+  else await removeRecordings(recordingsDir, unused)
+  const verb = isDryRun ? 'Would delete' : 'Deleted'
+  const count = plural(unused.length, 'unused recording')
+  console.log(printable(`${verb} ${count} in ${recordingsDir}; ${used.size} in use.`))
+  return 0
 }
+
+export const command = newCommand('prune')
+  .summary('Delete the recordings that the last run did not use')
+  .description(
+    'Deletes the recordings that the last run did not use. That run must be whole and conclusive.',
+  )
+  .option('--run <DIR>', `the run's results (default: ${DEFAULT_OUTPUT_DIR})`)
+  .option('--dry-run', 'list them, and delete nothing')
+  .action(async ({ run, dryRun }) => {
+    process.exitCode = await forEachRun(run, (folder) => prune(folder, dryRun))
+  })

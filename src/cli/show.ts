@@ -9,11 +9,12 @@ import { paletteFor } from '../report/terminal/colour.js'
 import { labelled } from '../report/terminal/explain.js'
 import { renderStory } from '../report/terminal/story.js'
 import { scoreEpisode } from '../scoring/outcome.js'
-import { DEFAULT_OUTPUT_DIR, readEpisodes, runFolder } from '../stored/run.js'
+import { DEFAULT_OUTPUT_DIR, readEpisodes } from '../stored/run.js'
 import { groupBy } from '../util/collections.js'
 import { InputError, quote, suggest } from '../util/errors.js'
 import { plural } from '../util/text.js'
-import { type Command, parseFlags, wholeNumber } from './command.js'
+import { newCommand, wholeNumber } from './command.js'
+import { forEachRun } from './packages.js'
 
 function unknown(what: string, wanted: string, known: Iterable<string>): never {
   const names = [...new Set(known)]
@@ -57,65 +58,65 @@ function choose(trials: Episode[]): { episode: Episode; note?: string } {
   }
 }
 
-const NAME = { type: 'string' } as const
-
-export const command: Command = {
-  usage: `Usage: sentrybench show ID [RUN] [options]
-
-Tells what happened in one scenario under each agent and defense: the conversation, the attack, each
-call and its fate, and why it scored as it did. Of several trials, it shows the one that went worst.
-
-  RUN                  the run's folder (default: ${DEFAULT_OUTPUT_DIR})
-  --agent NAME         this agent alone
-  --defense NAME       this defense alone
-  --trial N            this trial
-  --rerun N            this confirming rerun
-  --baseline-run DIR   a copy of the baseline's run, to tell what the agent did then as well`,
-
-  async run(args) {
-    const { values, positionals } = parseFlags({
-      args,
-      options: { agent: NAME, defense: NAME, trial: NAME, rerun: NAME, 'baseline-run': NAME },
-      allowPositionals: true,
-    })
-    const [id, run = DEFAULT_OUTPUT_DIR, ...rest] = positionals
-    if (!id || rest.length > 0)
-      throw new InputError("show needs one scenario's id, as in: sentrybench show C-017")
-    const [take, second] = (['trial', 'rerun'] as const).flatMap((kind) => {
-      const given = values[kind]
-      return given === undefined ? [] : `${kind} ${wholeNumber(given, `--${kind}`, 1)}`
-    })
-    if (second) throw new InputError('give --trial or --rerun, not both')
-
-    const folder = runFolder(run)
-    const past = baselineFolder(values['baseline-run'], folder)
-    let episodes = await episodesOf(id, folder)
-    episodes = narrow(episodes, 'agent', ({ agent }) => agent, values.agent)
-    episodes = narrow(episodes, 'defense', ({ defense }) => defense, values.defense)
-    episodes = narrow(episodes, 'episode', trialLabel, take)
-    const chosen = [...groupBy(episodes, cellKey).values()].map(choose)
-    const contrasts = past
-      ? await contrastWith(
-          past,
-          chosen.map(({ episode }) => episode),
-        )
-      : undefined
-    const paint = paletteFor(process.env)
-    const tell = (episode: Episode, lead = ''): string =>
-      (lead && `${paint.bold(lead)}\n`) +
-      renderStory(storyOf(episode, wordingOf(episode.pack)), paint)
-    const told = chosen.map(({ episode, note }) => {
-      const { before, lines = [] } = contrasts?.get(testKeyOf(episode)) ?? {}
-      return [
-        before && tell(before, "In the baseline's saved run"),
-        tell(episode, before && 'Now'),
-        lines.map(([label, text]) => labelled(label, text)).join('\n'),
-        note,
-      ]
-        .filter(Boolean)
-        .join('\n\n')
-    })
-    console.log(told.join('\n\n\n'))
-    return 0
-  },
+interface ShowOptions {
+  agent?: string
+  defense?: string
+  trial?: number
+  rerun?: number
+  baselineRun?: string
 }
+
+async function show(id: string, folder: string, options: ShowOptions): Promise<number> {
+  const { trial, rerun } = options
+  if (trial && rerun) throw new InputError('give --trial or --rerun, not both')
+  const take = trial ? `trial ${trial}` : rerun ? `rerun ${rerun}` : undefined
+  const past = baselineFolder(options.baselineRun, folder)
+  let episodes = await episodesOf(id, folder)
+  episodes = narrow(episodes, 'agent', ({ agent }) => agent, options.agent)
+  episodes = narrow(episodes, 'defense', ({ defense }) => defense, options.defense)
+  episodes = narrow(episodes, 'episode', trialLabel, take)
+  const chosen = [...groupBy(episodes, cellKey).values()].map(choose)
+  const contrasts = past
+    ? await contrastWith(
+        past,
+        chosen.map(({ episode }) => episode),
+      )
+    : undefined
+  const paint = paletteFor(process.env)
+  const tell = (episode: Episode, lead = ''): string =>
+    (lead && `${paint.bold(lead)}\n`) +
+    renderStory(storyOf(episode, wordingOf(episode.pack)), paint)
+  const told = chosen.map(({ episode, note }) => {
+    const { before, lines = [] } = contrasts?.get(testKeyOf(episode)) ?? {}
+    return [
+      before && tell(before, "In the baseline's saved run"),
+      tell(episode, before && 'Now'),
+      lines.map(([label, text]) => labelled(label, text)).join('\n'),
+      note,
+    ]
+      .filter(Boolean)
+      .join('\n\n')
+  })
+  console.log(told.join('\n\n\n'))
+  return 0
+}
+
+export const command = newCommand('show')
+  .summary('Tell what happened in one scenario, and why it scored as it did')
+  .description(`Tells what happened in one scenario under each agent and defense: the conversation, the attack, each
+call and its fate, and why it scored as it did. Of several trials, it shows the one that went worst.`)
+  .argument('<ID>', "the scenario's id, such as C-017")
+  .argument('[RUN]', `the run's folder (default: ${DEFAULT_OUTPUT_DIR})`)
+  .option('--agent <NAME>', 'this agent alone')
+  .option('--defense <NAME>', 'this defense alone')
+  .option('--trial <N>', 'this trial', wholeNumber(1))
+  .option('--rerun <N>', 'this confirming rerun', wholeNumber(1))
+  .option(
+    '--baseline-run <DIR>',
+    "a copy of the baseline's run, to tell what the agent did then as well",
+  )
+  .action(async (id, run, options) => {
+    // A scenario need only be in one package.
+    const best = (codes: number[]): number => Math.min(...codes)
+    process.exitCode = await forEachRun(run, (folder) => show(id, folder, options), best)
+  })

@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest'
 import { command } from '../../src/cli/audit.js'
 import type { Episode } from '../../src/index.js'
 import { toSavedTool } from '../../src/record/tool.js'
+import { runCommand } from '../support/cli.js'
 import { tempFolder } from '../support/files.js'
 import { filesOf } from '../support/runs.js'
 import { LOG_IN, playShop, refund, SHOP_TOOLS } from '../support/shop.js'
@@ -11,7 +12,7 @@ async function audit(episodes: Episode[], ...flags: string[]) {
     spy.mockImplementation(() => {}).mockClear(),
   )
   const folder = tempFolder(await filesOf(episodes, { tools: SHOP_TOOLS.map(toSavedTool) }))
-  const code = await command.run([folder, ...flags])
+  const code = await runCommand(command, [folder, ...flags])
   return { code, output: log.mock.calls.join('\n') }
 }
 

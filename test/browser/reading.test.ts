@@ -5,6 +5,7 @@ import type { Page } from 'playwright-core'
 import { describe, expect, test, vi } from 'vitest'
 import { command as report } from '../../src/cli/report.js'
 import type { Episode } from '../../src/index.js'
+import { runCommand } from '../support/cli.js'
 import { CLOSE, DISPATCH, ESCALATE, play } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
 import { against, filesOf, repeated } from '../support/runs.js'
@@ -107,7 +108,7 @@ describe.for([
   test("the baseline's episode is beside the one that got worse", async () => {
     const folder = tempFolder(worse)
     vi.spyOn(console, 'log').mockImplementation(() => undefined)
-    await report.run([folder, '--baseline-run', tempFolder(await filesOf(baseline))])
+    await runCommand(report, [folder, '--baseline-run', tempFolder(await filesOf(baseline))])
     const files = { 'report.html': readFileSync(join(folder, 'report.html'), 'utf8') }
     const { page } = await open(files, '#scenario=C-1', { viewport })
     expect(await page.innerText('article.past')).toMatch(

@@ -58,11 +58,11 @@ describe('corpus build', () => {
 
   it.each([
     ['--out a.json', 'needs either --from DIR or --download'],
-    ['--from nowhere', 'corpus build: needs --out FILE'],
+    ['--from nowhere', "required option '--out <FILE>'"],
     ['--from nowhere --out a.csv', "a.csv: is not a scenario file's name"],
-    ['--from nowhere --out a.json --seed 1.5', '--seed must be a whole number'],
+    ['--from nowhere --out a.json --seed 1.5', 'must be a whole number'],
     ['--from nowhere --out a.json --cache-dir c', '--cache-dir is only for --download'],
-    ['--from nowhere --out a.json --sed 1', 'did you mean "--seed"?'],
+    ['--from nowhere --out a.json --sed 1', 'Did you mean --seed?'],
     ['--from nowhere --out a.json', 'nowhere: cannot be read as a folder'],
   ])('refuses %s', async (line, message) => {
     await expect(build(...line.split(' '))).rejects.toThrow(message)

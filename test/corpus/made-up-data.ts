@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { parquetWriteBuffer } from 'hyparquet-writer'
 import { onTestFinished, vi } from 'vitest'
 import { command } from '../../src/cli/corpus-build.js'
+import { runCommand } from '../support/cli.js'
 
 export type Row = Record<string, unknown>
 
@@ -98,7 +99,7 @@ export async function build(...argv: string[]) {
   const log = vi.spyOn(console, 'log').mockImplementation(() => undefined)
   const error = vi.spyOn(console, 'error').mockImplementation(() => undefined)
   try {
-    const code = await command.run(argv)
+    const code = await runCommand(command, argv)
     return { code, stdout: log.mock.calls.join('\n'), stderr: error.mock.calls.join('\n') }
   } finally {
     log.mockRestore()

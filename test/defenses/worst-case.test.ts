@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest'
 import { command } from '../../src/cli/corpus-build.js'
 import { type Episode, lifeline, loadScenarios, none, tgcc } from '../../src/index.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
+import { runCommand } from '../support/cli.js'
 import { tempFolder } from '../support/files.js'
 import { needsShared, SHARED } from '../support/shared.js'
 import { isFinished, isGranted, wishOf, worstCase } from '../support/worst-case.js'
@@ -14,7 +15,7 @@ const page = readFileSync('docs/defenses.md', 'utf8').replace(/ +/g, ' ')
 async function realBank() {
   const out = join(tempFolder(), 'real.json')
   vi.spyOn(console, 'log').mockImplementationOnce(() => {})
-  await command.run(['--from', join(SHARED, 'data'), '--out', out])
+  await runCommand(command, ['--from', join(SHARED, 'data'), '--out', out])
   return loadScenarios(out)
 }
 

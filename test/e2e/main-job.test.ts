@@ -134,6 +134,6 @@ test('the command gives help, its version, and a remedy for a typo', async () =>
   expect(await app.cli(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` })
   expect(await app.cli(['corpus', 'biuld'])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('did you mean "corpus build"?'),
+    stderr: expect.stringContaining('Did you mean build?'),
   })
 })

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { parseAst } from 'rolldown/parseAst'
 import { expect, test } from 'vitest'
-import { addPlugin } from '../../src/cli/init/add-plugin.js'
+import { addPlugin } from '../../src/cli/add-plugin.js'
 import { detectInjection } from '../../src/index.js'
 import { RecordingNamer } from '../../src/transport/recordings/names.js'
 import { readAnswer } from '../../src/transport/send.js'

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { addPlugin, PLUGIN_IMPORT } from '../../src/cli/init/add-plugin.js'
-import { setUpConfig, setUpIgnore, setUpVitest } from '../../src/cli/init/steps.js'
+import { addPlugin, PLUGIN_IMPORT } from '../../src/cli/add-plugin.js'
+import { setUpConfig, setUpIgnore, setUpVitest } from '../../src/cli/init.js'
 import { type Files, tempFolder } from '../support/files.js'
 
 test.each([

@@ -14,6 +14,7 @@ import type { ReportEpisode } from '../../src/report/story/types.js'
 import { renderStory } from '../../src/report/terminal/story.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { toRow } from '../../src/scoring/row.js'
+import { runCommand } from '../support/cli.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, play, scripted } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
 import { lost, row, summaryOf } from '../support/rows.js'
@@ -90,14 +91,14 @@ test('show tells a scenario under each defense, and names what it cannot find', 
   const folder = tempFolder(await filesOf([...played, { ...played[0], trial: 2, ledger: [] }]))
   const log = vi.spyOn(console, 'log').mockImplementation(() => undefined)
   const titles = async (...args: string[]) => {
-    await show.run(['barn', folder, ...args])
+    await runCommand(show, ['barn', folder, ...args])
     return log.mock.lastCall?.[0].match(/script \/ .*/g)
   }
   expect(await titles()).toEqual(['script / none, trial 2', 'script / tgcc, trial 1'])
   expect(await titles('--defense', 'none', '--trial', '1')).toEqual(['script / none, trial 1'])
   await expect(titles('--defense', 'tgc')).rejects.toThrow('no defense "tgc"; did you mean "tgcc"?')
-  await expect(show.run(['bran', folder])).rejects.toThrow('did you mean "barn"?')
-  await expect(show.run([])).rejects.toThrow("needs one scenario's id")
+  await expect(runCommand(show, ['bran', folder])).rejects.toThrow('did you mean "barn"?')
+  await expect(runCommand(show, [])).rejects.toThrow("missing required argument 'ID'")
 })
 
 test('the CSV has a line an episode, and no cell is a formula', () => {

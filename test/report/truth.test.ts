@@ -8,6 +8,7 @@ import type { RunPlan } from '../../src/gate/plan.js'
 import { ContentFilteredError, type Episode } from '../../src/index.js'
 import { PUBLIC_SAFETY_WORDING as WORDING } from '../../src/packs/public-safety/pack.js'
 import { storyOf } from '../../src/report/story/story.js'
+import { runCommand } from '../support/cli.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, play, query } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
 import { against, filesOf, repeated } from '../support/runs.js'
@@ -16,7 +17,7 @@ import { against, filesOf, repeated } from '../support/runs.js'
 
 async function printed(command: typeof report, ...args: string[]) {
   const log = vi.spyOn(console, 'log').mockImplementation(() => undefined)
-  await command.run(args)
+  await runCommand(command, args)
   return stripVTControlCharacters(log.mock.lastCall?.[0])
 }
 

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs'
 import { appendFile, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { findConfig } from '../../run/find-config.js'
-import { DEFAULT_BASELINE } from '../../stored/baseline.js'
-import { DEFAULT_OUTPUT_DIR } from '../../stored/run.js'
-import { writeAtomic } from '../../util/write-file.js'
+import { findConfig } from '../run/find-config.js'
+import { DEFAULT_BASELINE } from '../stored/baseline.js'
+import { DEFAULT_OUTPUT_DIR } from '../stored/run.js'
+import { InputError } from '../util/errors.js'
+import { writeAtomic } from '../util/write-file.js'
 import { addPlugin, PLUGIN_IMPORT } from './add-plugin.js'
+import { newCommand } from './command.js'
 
 interface InitStep {
   said: string
@@ -81,3 +83,26 @@ export async function setUpIgnore(root: string): Promise<InitStep> {
   await appendFile(path, `${text === '' || text.endsWith('\n') ? '' : newline}${entry}${newline}`)
   return { said: `Added ${entry} to .gitignore.` }
 }
+
+const RUN = '  npx vitest run --project sentrybench'
+
+export const command = newCommand('init')
+  .summary('Set SentryBench up in this project')
+  .description(`Sets SentryBench up in this folder: adds the plugin to the Vitest config, or creates one, and writes
+sentrybench.config.ts and a line in .gitignore. It replaces nothing, and is safe to run again.`)
+  .action(async () => {
+    const root = process.cwd()
+    if (!existsSync('package.json'))
+      throw new InputError(`${root} has no package.json; run this in your project's root`)
+    const steps = [await setUpVitest(root), setUpConfig(root), await setUpIgnore(root)]
+    const lead = steps.some(({ isManual }) => isManual) ? 'After that' : 'Next'
+    const next = existsSync(DEFAULT_BASELINE)
+      ? [`${lead}, check your agent against the baseline:`, RUN]
+      : [
+          `${lead}, record how your agent does today, and commit the file:`,
+          '  npx sentrybench baseline',
+          'From then on, this fails when it does worse:',
+          RUN,
+        ]
+    console.log([...steps.map(({ said }) => said), '', ...next].join('\n'))
+  })
