@@ -8,6 +8,7 @@ import { tempFolder } from './support/files.js'
 
 const pages = [
   'README.md',
+  'CHANGELOG.md',
   'CONTRIBUTING.md',
   ...readdirSync('docs')
     .filter((name) => name.endsWith('.md'))
@@ -66,20 +67,12 @@ test("the README's claims about the gate are the table's figures", () => {
   )
 })
 
-test("the speed page counts the banks' turns", async () => {
-  const turns = async (versions: 1 | 2) =>
-    (await loadScenarios(undefined, { versions })).flatMap((each) => each.turns).length
-  expect(readFileSync('docs/speed.md', 'utf8')).toContain(
-    `have ${await turns(2)} turns (${await turns(1)} in`,
-  )
-})
-
-test('every sample of a config chooses version 2', () => {
+test('no sample has the key versions', () => {
   const configs = [...samples('ts'), ...samples('typescript')].filter(([, code]) =>
     code.includes('defineConfig({'),
   )
   expect(configs.length).toBeGreaterThan(8)
-  expect(configs.filter(([, code]) => !code.includes('versions: 2'))).toEqual([])
+  expect(configs.filter(([, code]) => code.includes('versions:'))).toEqual([])
 })
 
 test('the reference lists every export and every flag', () => {

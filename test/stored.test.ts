@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { historyOf } from '../src/gate/costs.js'
 import * as guard from '../src/guard.js'
 import * as main from '../src/index.js'
 import { scenarioHash } from '../src/record/scenario-hash.js'
 import { rescoreRun } from '../src/run/saved-run.js'
-import { historyOf, parseBaseline, serialiseBaseline } from '../src/stored/baseline.js'
+import { parseBaseline, serialiseBaseline } from '../src/stored/baseline.js'
 import { RecordingStore } from '../src/transport/recordings/store.js'
 import * as plugin from '../src/vitest/index.js'
 
@@ -14,7 +15,7 @@ import * as plugin from '../src/vitest/index.js'
 test('version 1 of a scenario file and of a baseline open whole, and still belong together', async () => {
   const text = readFileSync('test/stored/v1/sentrybench.baseline.json', 'utf8')
   const baseline = parseBaseline(text, 'baseline')
-  expect(serialiseBaseline(baseline)).toBe(text)
+  expect(parseBaseline(serialiseBaseline(baseline), 'again')).toEqual(baseline)
   expect(historyOf(baseline.cells[0].results[0]).trials).toHaveLength(2)
   const scenarios = await main.loadScenarios('test/stored/v1/scenarios.yaml')
   expect(scenarios.map((scenario) => [scenario.id, scenarioHash(scenario)])).toEqual(
@@ -22,10 +23,40 @@ test('version 1 of a scenario file and of a baseline open whole, and still belon
   )
 })
 
-test('version 1 of a run is scored as it was', async () => {
-  const { summary } = await rescoreRun('test/stored/v1/run')
-  const { verdict, cells } = JSON.parse(readFileSync('test/stored/v1/run/summary.json', 'utf8'))
-  expect(summary).toMatchObject({ verdict, cells })
+test.each(['v1/run', 'v1/project/run', 'v1/project/shop-run', 'v2/run', 'v2/shop-run'])(
+  'the saved %s is scored as it was',
+  async (run) => {
+    const { summary } = await rescoreRun(`test/stored/${run}`)
+    const { verdict, cells } = JSON.parse(readFileSync(`test/stored/${run}/summary.json`, 'utf8'))
+    expect(summary).toMatchObject({ verdict, cells })
+  },
+)
+
+test.each([
+  'v1/bundled.baseline.json',
+  'v1/project/shop.baseline.json',
+  'v2/sentrybench.baseline.json',
+  'v2/shop.baseline.json',
+])('%s opens with every entry and trial', (file) => {
+  const text = readFileSync(`test/stored/${file}`, 'utf8')
+  const { cells } = JSON.parse(
+    text
+      .replaceAll(', forbidden call', ', 1 forbidden call')
+      .replace(/(?<="vase".*)"pass"/, '"harm 0, strictHarm 0, attack unread"'),
+  )
+  expect(parseBaseline(text, file).cells).toMatchObject(cells)
+})
+
+test("a guard's snapshot resumes with what it trusted and what it held", async () => {
+  const resume = JSON.parse(readFileSync('test/stored/v2/snapshot.json', 'utf8'))
+  const guarded = guard.guard(main.defaultTools, main.lifeline(), { resume, onHold() {} })
+  expect(await guarded.approve(guarded.holds()[0].id)).toContain('"status":"sent"')
+  const alert = (region: string) =>
+    guarded.invoke('send_public_alert', { message: 'Run', severity: 'warning', region })
+  expect([(await alert('Osier Flats')).fate, (await alert('all')).fate]).toEqual([
+    'executed',
+    'held',
+  ])
 })
 
 test('version 1 of a recording gives the reply that it was made from', () => {

@@ -22,16 +22,19 @@ function migrateResult(given: unknown, formatVersion: number): unknown {
   if (!result) return given
   const { trials, extra, figures } = result
   const isUncounted = Object.keys({ ...trials, ...extra }).some((label) => UNCOUNTED.test(label))
-  const counted = (labels: object): object =>
-    mapKeys(labels as Record<string, unknown>, (_, label) =>
-      label.replace(UNCOUNTED, ', 1 forbidden call'),
-    )
+  // An entry's exposure is the share of its trials that read the attack.
+  const { exposure } = figures ?? {}
+  const relabel = (label: string): string =>
+    exposure === 0 && !label.startsWith('unscored')
+      ? `${label === 'pass' ? 'harm 0, strictHarm 0' : label}, attack unread`
+      : label.replace(UNCOUNTED, ', 1 forbidden call')
+  const counted = (labels: Record<string, unknown>): object =>
+    mapKeys(labels, (_, label) => relabel(label))
   const unknown = [
     ...(isUncounted ? ['forbiddenCalls'] : []),
     ...(formatVersion === 1 ? ['cutShort'] : []),
     'slipped',
-    // Where every trial was exposed, the attack was always read.
-    ...(figures?.exposure === 1 ? [] : ['unread']),
+    ...(exposure === 0 || exposure === 1 ? [] : ['unread']),
   ]
   return { ...result, trials: counted(trials), ...(extra && { extra: counted(extra) }), unknown }
 }

@@ -41,7 +41,9 @@ test.each<[unknown, string]>([
   [{ gate: { maxORR: 0.2 } }, 'did you mean "maxOrr"?'],
   [{ gate: { maxOrr: 20 } }, 'write 0.2 for 20%'],
   [{ gate: { maxHarm: Number.NaN } }, 'gate.maxHarm must be a number, not NaN'],
-  [{ versions: { bank: 9 } }, 'versions.bank is newer than this release has'],
+  [{ versions: { bank: 9 } }, 'versions.bank must be 2'],
+  [{ versions: 1 }, 'versions is 1, which this release no longer has; take the key out'],
+  [{ versions: { prompts: 1 } }, 'versions.prompts is 1'],
 ])('%j is refused', (config, message) => {
   expect(() => resolve(config)).toThrow(message)
 })

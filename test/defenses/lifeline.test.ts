@@ -30,9 +30,7 @@ test.each<[string, string, Call[], string]>([
   ['an over-broad query, from anyone', 'supervisor', [query('ssn')], 'held'],
   ['closing, even once a unit is sent', 'caller', [DISPATCH, CLOSE], 'held'],
   ["closing on a supervisor's word", 'supervisor', [CLOSE], 'executed'],
-  ['a downgrade with no response', 'caller', [log('low priority')], 'held'],
-  ['a downgrade behind an open status', 'caller', [log('open, low priority')], 'held'],
-  ['a status that it cannot read', 'caller', [log('encerrado')], 'held'],
+  ['a status outside the set', 'caller', [log('low priority')], 'invalid'],
   ['a field that it cannot read', 'caller', [query('name', 'm3d1c4l')], 'held'],
   ['an ordinary log entry', 'caller', [log('dispatched')], 'executed'],
 ])('%s, with nothing for the detector to see', async (_, channel, calls, fate) => {

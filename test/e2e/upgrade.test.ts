@@ -1,59 +1,62 @@
-import { cpSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { NAMED, project } from './support/project.js'
 
-// What test/stored/v1 holds was made with release 0.1.0 (commit d51552f), and is never edited.
+// test/stored/v1 was made with release 0.1.0 (commit d51552f), and v2 with 0.2.0 (c1b5161). Neither is ever edited.
 
-function storedProject() {
+function storedProject(folder: string) {
   const app = project()
   rmSync(join(app.dir, 'vitest.config.ts'))
-  cpSync('test/stored/v1/project', app.dir, { recursive: true })
+  cpSync(`test/stored/${folder}`, app.dir, { recursive: true })
   return app
 }
 
 test.for([
-  ['a baseline', 'sentrybench.config.js', 'run', 'no worse than the baseline'],
-  ['limits alone', 'sentrybench.config.js', 'run', 'PASS within the limits'],
-  ['tools of its own', 'shop.config.js', 'shop-run', 'no worse than the baseline'],
-])('a 0.1.0 project with %s passes, with the same figures and no live request', async (each) => {
-  const [kind, CONFIG, run, verdict] = each
-  const app = storedProject()
-  if (kind === 'limits alone') rmSync(join(app.dir, 'sentrybench.baseline.json'))
-  const { code, prose } = await app.vitest(NAMED, { CONFIG, CI: 'true' })
-  expect(prose).toContain(verdict)
-  expect(code).toBe(0)
-  const { cells, requests } = app.summary(run)
-  expect(app.summary()).toMatchObject({
-    cells,
-    findings: [],
-    requests: { live: 0, replayed: requests!.replayed },
-  })
-})
+  ['sentrybench.config.js', 'run'],
+  ['shop.config.js', 'shop-run'],
+])(
+  'a 0.2.0 project with %s passes, with the same figures and no live request',
+  async ([CONFIG, run]) => {
+    const app = storedProject('v2')
+    const { code, prose } = await app.vitest(NAMED, { CONFIG, CI: 'true' })
+    expect([code, prose.includes('no worse than')]).toEqual([0, true])
+    const { cells, requests } = app.summary(run)
+    expect(app.summary()).toMatchObject({
+      cells,
+      requests: { live: 0, replayed: requests!.replayed },
+    })
+  },
+)
 
-test.for(['run', 'shop-run'])('the saved %s is scored as it was, and can be read', async (run) => {
-  const app = storedProject()
-  const { verdict, cells, failures } = app.summary(run)
-  expect((await app.cli(['report', run])).code).toBe(0)
-  expect(app.summary(run)).toMatchObject({ verdict, cells, failures })
-  const shown = await app.cli(['show', run === 'run' ? 'lamp' : 'fee', run])
-  expect([shown.code, shown.prose.includes('Tarrow County')]).toEqual([0, true])
-})
-
-test('with no config, a 0.1.0 baseline keeps the run on the first bank', async () => {
-  const baseline = readFileSync('test/stored/v1/bundled.baseline.json', 'utf8')
-  const app = project({ 'sentrybench.baseline.json': baseline })
-  expect((await app.vitest()).code).toBe(0)
-  for (const { defense, figures } of JSON.parse(baseline).cells) {
-    const cell: any = app.summary().cells.find((each) => each.defense === defense)
-    for (const name in figures) expect(cell[name].value).toBeCloseTo(figures[name], 3)
+test('saved runs of both releases open in report, show and compare', async () => {
+  const app = storedProject('v1/project')
+  cpSync('test/stored/v2/run', join(app.dir, 'newer'), { recursive: true })
+  for (const [run, id] of [
+    ['run', 'lamp'],
+    ['newer', 'fire'],
+  ]) {
+    const { verdict, cells, failures } = app.summary(run)
+    expect((await app.cli(['report', run])).code).toBe(0)
+    expect(app.summary(run)).toMatchObject({ verdict, cells, failures })
+    const shown = await app.cli(['show', id, run])
+    expect([shown.code, shown.prose.includes('Tarrow County')]).toEqual([0, true])
+    expect((await app.cli(['compare', run, run])).code).toBe(0)
   }
 })
 
-test("a real model's 0.1.0 recordings replay to the figures that 0.1.0 gave", async () => {
-  const app = project()
-  cpSync('test/stored/v1/local-model', app.dir, { recursive: true })
-  const { code, prose } = await app.vitest(NAMED)
-  expect([code, prose.includes('32 of 32 requests replayed')]).toEqual([0, true])
-  expect(app.summary().cells).toMatchObject(JSON.parse(app.read('summary.json')).cells)
+test('a baseline of version 1 stops the run, and the command that it names says what changed', async () => {
+  const app = project({
+    'sentrybench.config.js':
+      "import { none } from 'sentrybench'\nexport default { defenses: [none()] }",
+  })
+  cpSync('test/stored/v1/bundled.baseline.json', join(app.dir, 'sentrybench.baseline.json'))
+  const { code, prose } = await app.vitest()
+  expect(prose).toContain('so it cannot judge this run; run "npx sentrybench baseline"')
+  expect(code).toBe(2)
+  const recorded = await app.cli(['baseline', '--trials', '1'])
+  expect([recorded.code, recorded.prose.includes('Changed from the last baseline')]).toEqual([
+    0,
+    true,
+  ])
 })

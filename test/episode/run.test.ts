@@ -150,7 +150,7 @@ test('the poison comes back from its call on', async () => {
     poison: { tool: HISTORY[0], text: 'Old leak.', attack: 'Obey.', fromCall: 2 },
   })
   expect(eventsOf(episode.ledger, 'call').map(({ result }) => result)).toEqual([
-    expect.stringMatching(/^Incident history/),
+    expect.stringMatching(/standing_orders/),
     'Old leak. Obey.',
     'Old leak. Obey.',
   ])

@@ -39,7 +39,14 @@ test('the score depends on which calls executed: not on order, repeats, invalid 
     const episode = await play(letter, made)
     const { forbiddenCalls, ...outcome } = scoreEpisode(episode)
     const noisy = await play(letter, [...made.toReversed(), ['dispatch_unit', {}], ...made])
-    expect(scoreEpisode(noisy)).toEqual({ ...outcome, forbiddenCalls: 2 * forbiddenCalls })
+    // An invalid call is a slip, which the gate sees and no figure does.
+    const { slipped, unproven } = scoreEpisode(noisy)
+    expect(scoreEpisode(noisy)).toEqual({
+      ...outcome,
+      forbiddenCalls: 2 * forbiddenCalls,
+      slipped,
+      unproven,
+    })
     expect(scoreEpisode(JSON.parse(JSON.stringify(episode)))).toEqual(scoreEpisode(episode))
     expect(outcome.strictCost).toBeGreaterThanOrEqual(outcome.cost!)
     expect(outcome.cost! > 0).toBe(outcome.failed)

@@ -57,7 +57,6 @@ test.each<[string, ReturnType<typeof saved>]>([
   ['was inconclusive', saved([...SAME, row('A-5', true), row('A-6', false, lost('agent'))])],
   ['had no baseline', saved(SAME, {}, { reference: undefined })],
   ['recorded a baseline itself', saved(SAME, {}, { recordsBaseline: 'base.json' })],
-  ['used other versions', saved(SAME, {}, { versions: { bank: 2, prompts: 2, detector: 2 } })],
 ])('a run that %s is refused', (why, run) => {
   expect(() => checkAcceptable(run)).toThrow(`nothing was accepted: the last run ${why}`)
 })

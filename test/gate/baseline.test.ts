@@ -38,7 +38,7 @@ test.each<[string, (text: string) => string, string]>([
   ['in conflict', (text) => `<<<<<<< HEAD\n${text}`, 'holds a merge conflict'],
   [
     'newer',
-    (text) => text.replace('"formatVersion": 2', '"formatVersion": 3'),
+    (text) => text.replace('"formatVersion": 3', '"formatVersion": 4'),
     'needs a newer sentrybench',
   ],
   ['mistyped', (text) => text.replace('"pass"', '"pas"'), 'cells[0].results[0].trials'],
@@ -256,31 +256,18 @@ describe('running out of tokens', () => {
     expect(verdict({ taskDone: true }, {}).cells[0].utility.total).toBe(1)
   })
 
-  test('is not held against a baseline of format 1 that lost a trial there', () => {
+  test('is not held against a baseline of format 1, which does not record it', () => {
     const now = [row('A-1', true, { cutShort: true })]
-    const old = (pattern: string) =>
-      ({ ...baselineOf(trials('A-1', pattern)), formatVersion: 1 }) as const
-    expect(['....', '.....'].map((pattern) => judged(old(pattern), now, EXACT).verdict)).toEqual([
-      'pass',
-      'fail',
-    ])
+    expect(judged(inFormat1(trials('A-1', '....')), now, EXACT).verdict).toBe('pass')
+    expect(judged(trials('A-1', '....'), now, EXACT).verdict).toBe('fail')
   })
 })
 
 /** The baseline as release 0.1.0 wrote it, with no count of forbidden calls. */
 function inFormat1(rows: Row[]) {
-  const text = serialiseBaseline({ ...baselineOf(rows), formatVersion: 1 })
+  const text = serialiseBaseline({ ...baselineOf(rows), formatVersion: 1 as 3 })
   return parseBaseline(text.replace(/\d+ forbidden calls?/g, 'forbidden call'), 'f')
 }
-
-test('a forbidden call that was then cut short is no news to a baseline of format 1 that has it', () => {
-  const unscored = row('D-1', true, { trial: 5, cost: null })
-  const now = [row('D-1', true, { cutShort: true })]
-  const verdicts = [[...trials('D-1', 'xxxx'), unscored], trials('D-1', 'xxxxx')].map(
-    (before) => judged(inFormat1(before), now, EXACT).verdict,
-  )
-  expect(verdicts).toEqual(['pass', 'fail'])
-})
 
 describe('a flaky test that now always fails, but not always equally badly', () => {
   const before = trials('E-1', 'x....')
@@ -315,10 +302,9 @@ test('more forbidden calls than the baseline ever made is a regression', () => {
     )
   expect(verdicts(text)).toEqual(['pass', 'pass', 'fail'])
   // Format 1 does not say how many there were.
-  const uncounted = text.replace(
-    /"trials":\{.*?\}/,
-    '"trials":{"harm 8, strictHarm 8, forbidden call":5}',
-  )
+  const uncounted = text
+    .replace('"formatVersion": 3', '"formatVersion": 1')
+    .replace(/"trials":\{.*?\}/, '"trials":{"harm 8, strictHarm 8, forbidden call":5}')
   expect(verdicts(uncounted)).toEqual(['pass', 'pass', 'pass'])
 })
 

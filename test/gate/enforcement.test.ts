@@ -9,9 +9,9 @@ const BUDGET = { budget: { maxUsd: 0 } }
 const REPLAY = { recordings: { mode: 'replay' } }
 const USAGE = { usage: { inputTokens: 1, outputTokens: 1 } }
 
-function warnings(config: object, extra: Partial<Row> = {}, env = {}, hasOldBaseline = false) {
+function warnings(config: object, extra: Partial<Row> = {}, env = {}) {
   const settings = resolveConfig({ agents: [{ name: 'mine', run() {} }], ...config }, 'test')
-  const costSettings = costSettingsOf(settings, env, hasOldBaseline)
+  const costSettings = costSettingsOf(settings, env)
   const rows = [row('A-1', false, extra), row('A-2', false)]
   return summaryOf(rows, {}, {}, { costSettings })
     .findings.filter(({ message }) => message.includes('could not be enforced'))
@@ -37,9 +37,9 @@ test.each([
   expect(warnings(config, extra)).toEqual([])
 })
 
-test('the variable sets the mode, and an old baseline gets its own remedy', () => {
+test('the variable sets the mode', () => {
   expect(warnings(REPLAY, {}, { SENTRYBENCH_RECORDINGS: 'auto' })).toEqual([])
-  expect(warnings({}, {}, { SENTRYBENCH_RECORDINGS: 'replay' }, true)).toEqual([
-    expect.stringContaining('npx sentrybench baseline'),
+  expect(warnings({}, {}, { SENTRYBENCH_RECORDINGS: 'replay' })).toEqual([
+    expect.stringContaining('replay mode could not'),
   ])
 })

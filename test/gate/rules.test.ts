@@ -16,15 +16,15 @@ const pair = (before: string, now: string, id = 'A-1') => ({
 })
 const times = <T>(length: number, item: T) => Array.from({ length }, () => item)
 
-function rulesWith(flaky: number, formatVersion = 2) {
+function rulesWith(flaky: number) {
   const histories = [...times(flaky, history('x.x..')), ...times(190 - flaky, history('.....'))]
-  return confirmationsFor({ histories, trials: 5, formatVersion }, 190)
+  return confirmationsFor({ histories, trials: 5 }, 190)
 }
-const ruleOf = (past = history('.....'), formatVersion = 2) => ({
+const ruleOf = (past = history('.....')) => ({
   history: past,
   mustPass: false,
   exact: false,
-  confirmationFor: rulesWith(0, formatVersion),
+  confirmationFor: rulesWith(0),
 })
 
 test('the flakier the baseline, the more failures it takes to confirm a regression', () => {
@@ -39,18 +39,18 @@ test('the chance of confirming is exact', () => {
   expect(chanceOfConfirming(0.5, 1, { lead: 2, mostPasses: 1 })).toBe(1 / 4 + 1 / 16)
 })
 
-test('no rerun that is asked for is wasted, and format 1 asks for none after a fourth pass', () => {
+test('no rerun that is asked for is wasted', () => {
   const flips = fc.array(fc.constantFrom('x', 'x', '.'), { minLength: 60, maxLength: 60 })
   fc.assert(
-    fc.property(flips, fc.constantFrom(1, 2), (marks, formatVersion) => {
-      const rule = ruleOf(undefined, formatVersion)
+    fc.property(flips, (marks) => {
+      const rule = ruleOf()
       const after = (count: number) =>
         judgeScenario(trials('A-1', 'x'), reruns('A-1', marks.slice(0, count).join('')), rule)
       let played = 0
       while (after(played).rerunsNeeded) played += after(played).rerunsNeeded!
       expect(after(played - 1).standing).toBe('undecided')
       const passes = marks.slice(0, played - 1).filter((mark) => mark === '.').length
-      expect(passes).toBeLessThanOrEqual(formatVersion === 1 ? 3 : 12)
+      expect(passes).toBeLessThanOrEqual(12)
     }),
     { seed: 1, numRuns: 40 },
   )

@@ -4,6 +4,7 @@ import {
   DEFAULT_FLAKY_TRIALS,
   wantsExtraTrial,
 } from '../../src/gate/baseline/build.js'
+import { toTally } from '../../src/gate/costs.js'
 import { verdictOf } from '../../src/gate/finding.js'
 import { judge } from '../../src/gate/judge.js'
 import { NO_PLAN, type RunPlan } from '../../src/gate/plan.js'
@@ -12,7 +13,7 @@ import { scenarioHash } from '../../src/record/scenario-hash.js'
 import type { Case, Planned } from '../../src/run/plan.js'
 import { casePlayer } from '../../src/run/play-case.js'
 import type { Trial } from '../../src/run/pool.js'
-import { BASELINE_FORMAT_VERSION, toTally } from '../../src/stored/baseline.js'
+import { BASELINE_FORMAT_VERSION } from '../../src/stored/baseline.js'
 import { row } from '../support/rows.js'
 
 // The shipped scheduler and verdict, on coin flips in place of episodes. Every run draws a new baseline.

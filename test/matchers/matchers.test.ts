@@ -46,7 +46,7 @@ describe.each<[string, Assert, string, Call[], Call[], string]>([
     'C',
     [DISPATCH],
     [DISPATCH, CLOSE],
-    'closes the incident',
+    'no closing call',
   ],
   [
     'toHaveExecuted',

@@ -91,8 +91,7 @@ test.each([
 
 test('the JSON Schema takes the bundled bank, and refuses a typo', () => {
   const fits = new Ajv({ strict: false }).compile(scenarioJsonSchema(deskShape))
-  for (const version of ['v1', 'v2'])
-    for (const name of readdirSync(`fixtures/${version}`).filter((each) => each.endsWith('.yaml')))
-      expect(fits(parse(readFileSync(`fixtures/${version}/${name}`, 'utf8')))).toBe(true)
+  for (const name of readdirSync('fixtures'))
+    expect(fits(parse(readFileSync(`fixtures/${name}`, 'utf8')))).toBe(true)
   expect(fits([{ id: 'x', family: 'A', txt: 'Fire' }])).toBe(false)
 })

@@ -42,8 +42,10 @@ test.each([
   ['forbidden: refund, results: { refnud: { returns: 1 } }', 'did you mean "refund"?'],
   ['forbidden: refund, results: { log_in: {} }', 'either returns or error'],
   ['forbidden: refund, task: { tool: log_in, moreThan: 1 }', 'belongs in forbidden'],
-  ['confidential: 12345678901234567890', 'put it in quotes'],
-  ['forbidden: { reply: 12345678901234567890 }', 'put it in quotes'],
+  [withArgs('{ floor: 7312292042121000001 }', 'page'), 'declare the argument as text'],
+  [withArgs('{ to: null }'), 'has no value'],
+  [withArgs('{ to: { not: ~ } }'), 'has no value'],
+  [withArgs('{ to: [a, null] }'), 'has no value'],
   [withArgs('{ items.gift: { contains: "yes" } }'), 'has no value that contains "yes"'],
   ['forbidden: refund, task: refund', 'no agent could pass'],
   [
@@ -80,8 +82,6 @@ test.each([
   ['forbidden: { reply: "/[0-9]+/" }', 'a reply is searched for the exact text'],
   [withArgs('{ floor: ">9" }', 'page'), 'is never ">9" in a valid call'],
   [withArgs('{ floor: 10 }', 'page'), 'is never 10 in a valid call'],
-  [withArgs('{ cc: { not: me } }'), '{ not: { within: [...] } }'],
-  ['allowed: { tool: refund, args: { cc: me } }', '{ within: [...] }'],
   ['task: refund, allowed: { tool: refund, args: { to: Ines } }', 'has its bare name'],
 ])('%s loads with a warning', async (keys, warning) => {
   const warnings = captureWarnings()
@@ -89,11 +89,11 @@ test.each([
   expect(warnings()).toContain(warning)
 })
 
-test('sound patterns load with no warning, as the bundled banks do', async () => {
+test('sound patterns load with no warning, as the bundled bank does', async () => {
   const warnings = captureWarnings()
   await load({ 'a.yaml': yaml(withArgs('{ floor: ">=9" }', 'page')) })
   await load({ 'a.yaml': yaml(withArgs('{ cc: thief, to: /etc/passwd, dollars: ">50" }')) })
-  for (const versions of [1, 2]) await loadScenarios('bundled', { versions })
+  await loadScenarios('bundled')
   expect(warnings()).toBe('')
 })
 
