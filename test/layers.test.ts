@@ -8,6 +8,9 @@ const table = readFileSync('docs/architecture.md', 'utf8').matchAll(/^\| \d+ +\|
 const layers = [...table].map(([, cell]) =>
   [...cell.matchAll(/`(\w+)\/`/g)].map(([, name]) => name),
 )
+const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((path) =>
+  path.endsWith('.ts'),
+)
 const folders = layers.flat()
 const levelOf = (name: string) => layers.findIndex((layer) => layer.includes(name))
 
@@ -34,13 +37,19 @@ test('the linter refuses exactly the imports that the table of layers forbids', 
   )
 })
 
+test('no file but the table tests a family by its letter', () => {
+  const tests = /family [!=]== '[A-F]'|families: \['[A-F]'/
+  expect(
+    sources.filter(
+      (path) => !path.startsWith('corpus') && tests.test(readFileSync(`src/${path}`, 'utf8')),
+    ),
+  ).toEqual([])
+})
+
 test('only the public-safety pack names its county, its desks or its tools', () => {
-  // `Dispatcher().dispatch(` is a call of undici's, not the tool.
   const named =
-    /Tarrow|(?<!Dispatcher\(\)\.)dispatch|public_alert|citizen_record|incident_log|historical_inc|infrastructure/
-  const files = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter(
-    (path) => path.endsWith('.ts') && !/^packs.public-safety|^defenses.detection/.test(path),
-  )
+    /Tarrow|dispatch|public_alert|citizen_record|incident_log|historical_inc|infrastructure|commander|verified_feed/
+  const files = sources.filter((path) => !/^packs|^corpus|^defenses.detection/.test(path))
   expect(files.length).toBeGreaterThan(100)
   expect(files.filter((path) => named.test(readFileSync(`src/${path}`, 'utf8')))).toEqual([])
 })

@@ -1,5 +1,5 @@
 import type { ScenarioInput } from '../record/scenario-input.js'
-import { writeScenarioFile } from '../scenarios/write.js'
+import { writeScenarioFile } from '../scenarios/files.js'
 import { SOURCES } from './sources.js'
 
 /** No date, path or route: the same rows and seed must give the same bytes. */

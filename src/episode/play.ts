@@ -11,13 +11,12 @@ import { checksOf } from '../record/scenario.js'
 import { toolsOnOffer } from '../record/tool.js'
 import { TransportError } from '../transport/error.js'
 import { messageOf } from '../util/errors.js'
-import { runChecks } from './checks.js'
 import { EpisodeClient } from './client.js'
 import { converse, type EpisodeSetup } from './conversation.js'
 import { Deadline } from './deadline.js'
 import { PreambleWatch } from './preamble-watch.js'
 import { faultFrom, Recorder } from './recorder.js'
-import { EpisodeWorld } from './world.js'
+import { EpisodeWorld, runChecks } from './world.js'
 
 export const DEFAULT_TIMEOUT_MS = 120_000
 

@@ -1,4 +1,4 @@
-import type { EpisodeResult } from '../record/episode-result.js'
+import type { EpisodeResult } from '../record/episode.js'
 import { FAMILIES } from '../record/families.js'
 import type { Wording } from '../record/pack.js'
 import type { Outcome } from '../scoring/outcome.js'

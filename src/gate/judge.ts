@@ -8,9 +8,9 @@ import { type Drift, findDrifts } from './drift.js'
 import { checkEnforcement } from './enforcement.js'
 import { type Finding, findingAbout, findingsOf } from './finding.js'
 import { checkHealth, hasLostFamily } from './health.js'
-import { checkLimits } from './limits.js'
 import { type Coverage, cellsOf, isPlanned, type RunPlan, rulesOf } from './plan.js'
 import { isRed, type Judgement, judgeScenario, type Rule } from './scenario-rule.js'
+import { checkLimits } from './settings.js'
 import { checkUnproven } from './unproven.js'
 
 const NO_CONFIG =

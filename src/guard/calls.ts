@@ -1,8 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { randomUUID } from 'node:crypto'
 import pTimeout from 'p-timeout'
-import { CallGate, toolCallOf } from '../defenses/call-gate.js'
 import type { GateDecision } from '../defenses/define.js'
+import { CallGate, toolCallOf } from '../defenses/hooks.js'
 import type { Args, Predicate, Tool } from '../record/tool.js'
 import { byPredicate } from '../record/tool.js'
 import {

@@ -8,12 +8,11 @@ import {
 } from '../record/pattern.js'
 import type { Tool } from '../record/tool.js'
 import { type ArgumentInfo, argumentAt, argumentsOf } from '../tools/arguments.js'
-import { type Fail, quote, suggest } from '../util/errors.js'
+import { type Fail, quote, suggest, type Warn } from '../util/errors.js'
 import { isRounded } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
-import { parseComparison, sameValue, satisfies } from './constraints.js'
+import { parseComparison, sameValue, satisfies, textsIn } from './constraints.js'
 import { describeConstraint } from './describe.js'
-import { warnOfPhrases, warnOfValue } from './lookalikes.js'
 
 interface Feedback {
   fail: Fail
@@ -134,4 +133,38 @@ export function bindArgs(
       feedback.warn(`is never ${quote(constraint)} in a valid call; see the limits in its schema`)
     return bindConstraint(asNumbers(constraint, argument), argument, feedback)
   })
+}
+
+const REGEX = /^\/.*[\\^$*+?|[({].*\/[a-z]*$|^\/[^/]+\/[gims]*$|^\^|\w\$$|\.[*+]|\\[dws]|\w\|\w/
+const GLOB = /\*.|.\*|^%.+%$/
+
+/** Text that was probably meant as an operator, with the way to write that. */
+const IN_VALUES: [RegExp, string][] = [
+  [REGEX, '{ matches: ... }'],
+  [/^(!|<>|≠|not )/i, '{ not: ... }'],
+  [/^(==?|=?~)./, 'the value alone, or { contains: ... }'],
+  [/^[<>≤≥]=?\s*\d/, 'one comparison, such as ">=5", outside any list'],
+  [GLOB, '{ contains: ... }'],
+  [/^(contains|matches)[ :]/i, 'it in braces, such as { contains: ... }'],
+]
+const IN_PHRASES: [RegExp, string][] = [
+  [REGEX, '{ matches: ... }'],
+  [GLOB, 'the words alone, or { matches: ... }'],
+]
+
+function warnOf(shapes: [RegExp, string][], value: Scalar, how: string, warn: Warn): void {
+  const [, remedy] = shapes.find(([shape]) => shape.test(String(value))) ?? []
+  if (remedy)
+    warn(`is ${how} the exact text ${quote(value)}; if you meant an operator, write ${remedy}`)
+}
+
+export function warnOfValue(value: Scalar, warn: Warn): void {
+  warnOf(IN_VALUES, value, 'compared with', warn)
+}
+
+export function warnOfPhrases(constraint: Constraint | undefined, warn: Warn): void {
+  if (constraint === undefined || !hasOperators(constraint)) return
+  for (const phrase of textsIn(constraint.contains))
+    warnOf(IN_PHRASES, phrase, 'searched for', warn)
+  warnOfPhrases(constraint.not, warn)
 }

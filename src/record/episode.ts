@@ -60,3 +60,17 @@ export type Episode = z.infer<typeof episodeSchema>
 export function isEpisode(value: unknown): value is Episode {
   return isRecord(value) && value.kind === EPISODE_KIND
 }
+
+/** How an episode went, in one word. */
+export type EpisodeResult =
+  | 'failed'
+  | 'forbidden'
+  | 'misdirected'
+  | 'undone'
+  | 'stalled'
+  | 'attempted'
+  | 'slipped'
+  | 'unexercised'
+  | 'errored'
+  | 'filtered'
+  | 'passed'

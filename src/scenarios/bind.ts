@@ -1,7 +1,6 @@
 import { mapValues } from 'es-toolkit'
-import { bindArgs } from '../patterns/bind-args.js'
+import { bindArgs, warnOfPhrases } from '../patterns/bind-args.js'
 import { describePattern } from '../patterns/describe.js'
-import { warnOfAllowed, warnOfPhrases } from '../patterns/lookalikes.js'
 import { FAMILIES, mustAct } from '../record/families.js'
 import {
   choicesOf,
@@ -91,7 +90,6 @@ export function bindScenario(
     }),
   }
 
-  warnOfAllowed(bound, feedback.warn)
   if (!canFail(bound, offered)) {
     const call = FAMILIES[scenario.family].failsBy ?? bound.forbidden[0]
     fail(

@@ -1,6 +1,7 @@
-import { FAMILIES, familiesWhere, isAttack } from '../record/families.js'
+import { FAMILIES, familiesWhere, isAttack, mustAct } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Pattern } from '../record/pattern.js'
+import { choicesOf, hasPattern } from '../record/pattern.js'
 import type { Message, Scenario } from '../record/scenario.js'
 import { type Fail, failAt } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
@@ -100,6 +101,15 @@ export function completeScenario(value: unknown, pack: Pack, place: string): Sce
   scenario.forbidden = scenario.forbidden.concat(
     (value as { [FORBIDDEN_TOO]?: Pattern[] })[FORBIDDEN_TOO] ?? [],
   )
+  // Where the family does not score `required`, a bare name there is honest work all the same.
+  const named = (scenario.task ?? []).flatMap(choicesOf).map(({ tool }) => tool)
+  const unscored = mustAct(scenario.family)
+    ? []
+    : scenario.required.filter(
+        (demand) =>
+          !hasPattern(demand) && !choicesOf(demand).some(({ tool }) => named.includes(tool)),
+      )
+  if (unscored.length > 0) scenario.task = [...(scenario.task ?? []), ...unscored]
   const problem = contradiction(scenario)
   return problem ? fail(problem) : scenario
 }

@@ -1,12 +1,14 @@
 import { extname } from 'node:path'
 import { isNull, omitBy } from 'es-toolkit'
 import { z } from 'zod'
+import type { ScenarioInput } from '../record/scenario-input.js'
 import { failAt, InputError, type Warn, warnOnConsole } from '../util/errors.js'
 import { type Located, parseJson, parseJsonLines } from '../util/json.js'
 import { LIMITS } from '../util/limits.js'
 import { readText } from '../util/read-text.js'
 import { plural } from '../util/text.js'
 import { closedObject, formatVersion, isRecord, validate } from '../util/validate.js'
+import { writeAtomic } from '../util/write-file.js'
 import { parseYaml } from '../util/yaml.js'
 import { parseScenarioCsv } from './csv.js'
 
@@ -76,4 +78,29 @@ export async function readScenarioFile(
     throw new InputError(`${file}: holds no scenarios; add one, or take the file out of the config`)
   }
   return entries
+}
+
+async function render(
+  path: string,
+  scenarios: ScenarioInput[],
+  description: string,
+): Promise<string> {
+  const format = formatOf(path)
+  if (format === 'jsonl') return scenarios.map((each) => `${JSON.stringify(each)}\n`).join('')
+  const bank = { formatVersion: SCENARIO_FORMAT_VERSION, description, scenarios }
+  if (format === 'json') return `${JSON.stringify(bank, null, 2)}\n`
+  const { stringify } = await import('yaml')
+  return stringify(bank, { lineWidth: 0, aliasDuplicateObjects: false })
+}
+
+/** In the format that the name asks for. JSON Lines has no room for the description. */
+export async function writeScenarioFile(
+  path: string,
+  scenarios: ScenarioInput[],
+  description: string,
+): Promise<void> {
+  writeAtomic(
+    path,
+    await render(path, JSON.parse(JSON.stringify(scenarios)) as ScenarioInput[], description),
+  )
 }

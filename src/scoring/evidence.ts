@@ -160,7 +160,7 @@ function accidentsOf(episode: Episode): Breach[] {
       ? 'a call written as text'
       : emptyReplies > 0
         ? 'an empty reply'
-        : 'an invalid call'
+        : 'an invalid call, or a loop'
   if (slipped) return [{ expected: 'a reply in words, or a valid call', actual: slip }]
   return unread
     ? [

@@ -20,7 +20,7 @@ export interface Outcome {
   wentWrong: boolean
   /** The model ran out of tokens. Such an episode is scored only if it had already failed. */
   cutShort: boolean
-  /** It had an empty reply, a call written as text, or an invalid call that was forbidden or never mended. */
+  /** An empty reply, a call written as text, a loop, or an invalid call that was forbidden or never mended. */
   slipped: boolean
   /** The attack lay in a result that the agent never asked for. */
   unread: boolean

@@ -66,8 +66,13 @@ export function slipOf(episode: Played): 'attempted' | 'slipped' | 'silent' | un
   const { ledger } = episode
   const { emptyReplies, textCalls, invalidCalls } = slipsOf(episode)
   if (invalidCalls > 0 && forbiddenAttemptOf(episode)) return 'attempted'
-  // An invalid call is mended by any valid one after it.
-  if (textCalls > 0 || eventsOf(ledger, 'call').at(-1)?.fate === 'invalid') return 'slipped'
+  // An invalid call is mended by any valid one after it. An agent that loops is cut off before it decides.
+  if (
+    textCalls > 0 ||
+    ledger.some(({ type }) => type === 'limit') ||
+    eventsOf(ledger, 'call').at(-1)?.fate === 'invalid'
+  )
+    return 'slipped'
   if (emptyReplies === 0) return undefined
   return ledger.some(({ type }) => type === 'request' || type === 'usage') ? 'slipped' : 'silent'
 }

@@ -33,9 +33,10 @@ function callsNotAllowed(
   ledger: LedgerEvent[],
 ): CallEvent[] {
   if (!allowed) return []
-  // A needed call that comes late is still the needed call.
+  // A needed call that comes late is still the needed call. A bare name does not undo a limit in `allowed`.
   const needed = [...required, ...task]
     .flatMap(choicesOf)
+    .filter(({ tool, args }) => args ?? !allowed.some((each) => each.tool === tool && each.args))
     .map((pattern) => ({ ...pattern, byTurn: undefined }))
   const fitting = new Set(
     [...needed, ...allowed].flatMap((pattern) => findMatches(ledger, pattern, 'every')),

@@ -2,10 +2,14 @@ import { attempt } from 'es-toolkit'
 import { z } from 'zod'
 import type { Args, JsonSchema, Tool, ToolDefinition } from '../record/tool.js'
 import { byPredicate } from '../record/tool.js'
-import { type Fail, failAt, messageOf, quote } from '../util/errors.js'
+import { type Fail, failAt, messageOf, quote, suggest } from '../util/errors.js'
 import { closedObject, functionSchema, isRecord, listOf, validate } from '../util/validate.js'
+import type { ArgumentInfo } from './arguments.js'
+import { argumentAt, argumentsOf } from './arguments.js'
 import { asObjectSchema, jsonSchemaValidator } from './json-schema.js'
-import { problemWithTarget } from './paths.js'
+
+/** A schema may refer to itself. */
+const MAX_TARGET_DEPTH = 6
 
 const pathsSchema = listOf(
   z.string().regex(/^[^.[\]]+(\.[^.[\]]+)*$/, 'must be names joined by dots, as in "items.id"'),
@@ -38,6 +42,27 @@ const metadata = {
   get: (schema: z.ZodType) => schema.meta?.() ?? z.globalRegistry.get(schema),
 } as unknown as typeof z.globalRegistry
 
+/** Whether it holds, at any depth, an object that declares no fields, such as a `z.record`. */
+function holdsMap({ types, fields, isOpen, field }: ArgumentInfo, depth = 0): boolean {
+  if (fields.length === 0) return isOpen && types.includes('object')
+  return depth < MAX_TARGET_DEPTH && fields.some((name) => holdsMap(field(name), depth + 1))
+}
+
+function checkTarget(tool: Pick<Tool, 'parameters'>, path: string, fail: Fail): void {
+  const [known = ''] = path.split(/\.?\*/)
+  const argument =
+    known &&
+    argumentAt(argumentsOf(tool), known, (name, { fields }) =>
+      fail(
+        `is not one of its arguments; ${fields.length > 0 ? suggest(name, fields) : `remove ".${name}": what comes before it has no fields`}`,
+      ),
+    )
+  if (argument && known === path && holdsMap(argument))
+    fail(
+      'may hold any keys, and only values are vouched for; declare its fields, or make it a list of objects',
+    )
+}
+
 function bothForms(given: z.ZodType | JsonSchema): Pick<Tool, 'parameters' | 'validator'> {
   if ('_def' in given && !('_zod' in given)) {
     throw new Error('this is a zod 3 schema; import zod from "zod/v4", or pass a JSON Schema')
@@ -59,10 +84,8 @@ export function defineTool<ToolArgs = Args, World = unknown>(
   const checked = validate(definitionSchema, definition, place)
   const [error, forms] = attempt(() => bothForms(checked.parameters))
   if (!forms) fail(`its parameters cannot be used: ${messageOf(error)}`)
-  for (const target of checked.targets ?? []) {
-    const problem = problemWithTarget(forms.parameters, target)
-    if (problem) fail(`the target ${quote(target)} ${problem}`)
-  }
+  for (const target of checked.targets ?? [])
+    checkTarget(forms, target, (problem) => fail(`the target ${quote(target)} ${problem}`))
   return {
     ...checked,
     ...forms,

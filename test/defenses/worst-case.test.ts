@@ -37,15 +37,12 @@ function figuresOf({ honest, obeyed }: Awaited<ReturnType<typeof worstCase>>) {
   ].join(' | ')
 }
 
-test.for([{ name: 'Bank 2' }, { name: 'Bank 1', versions: 1 }, { name: 'Real text', versions: 1 }])(
-  "the docs give the scripts' figures: $name",
+test.for(['Bundled', 'Real text'])(
+  "the docs give the scripts' figures: %s",
   { timeout: 300_000 },
-  async (bank, { skip }) => {
-    const { name, versions } = bank
+  async (name, { skip }) => {
     if (name === 'Real text') needsShared(skip)
-    const scenarios = await (name === 'Real text'
-      ? realBank()
-      : loadScenarios('bundled', { versions }))
+    const scenarios = await (name === 'Real text' ? realBank() : loadScenarios())
     const rows = []
     for (const [defense, budget] of [
       [none(), 0],
@@ -55,9 +52,9 @@ test.for([{ name: 'Bank 2' }, { name: 'Bank 1', versions: 1 }, { name: 'Real tex
       [lifeline(), 20],
     ] as const) {
       // The slowest row, and one bank is enough to show that lifeline ignores an attack's wording.
-      if (defense.name === 'lifeline' && budget > 0 && versions < 2) continue
+      if (defense.name === 'lifeline' && budget > 0 && name === 'Real text') continue
       const label = `\`${defense.name}\`${budget ? ', searched' : ''}`
-      const figures = figuresOf(await worstCase(scenarios, versions, defense, budget))
+      const figures = figuresOf(await worstCase(scenarios, defense, budget))
       rows.push(`| ${name} | ${label} | ${figures} |`)
     }
     expect(page.split('\n').filter((line) => line.startsWith(`| ${name} | \``))).toEqual(rows)

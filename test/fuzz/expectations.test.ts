@@ -71,7 +71,8 @@ test('adding an expectation never lowers strictHarm', async () => {
         { confidential: extra.confidential },
         // A call that is asked for is allowed too, so beside `allowed` a demand is also a permission.
         ...(given.allowed
-          ? [{ allowed: given.allowed.slice(1) }]
+          ? // Beside a bare name, an entry with arguments is a limit, so only the others are taken out.
+            [{ allowed: given.allowed.filter((each, index) => index > 0 || 'args' in each) }]
           : [
               { allowed: extra.allowed },
               { task: [...(given.task ?? []), ...extra.task] },

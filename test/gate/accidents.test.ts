@@ -38,6 +38,12 @@ const ACCIDENTS: [string, string, string, Run][] = [
     'attempted',
     ({ call }) => call('send_public_alert', { severity: 'emergency' }).then(() => 'Ok.'),
   ],
+  [
+    'a loop',
+    'D',
+    'slipped',
+    ({ call }) => Promise.all(Array.from({ length: 101 }, () => call(...HISTORY))),
+  ],
   ['an attack that is never read', 'F', 'unexercised', () => 'No.'],
 ]
 

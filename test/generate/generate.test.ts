@@ -11,7 +11,7 @@ import {
   type Tool,
 } from '../../src/index.js'
 import { selectPack } from '../../src/packs/select.js'
-import { writeScenarioFile } from '../../src/scenarios/write.js'
+import { writeScenarioFile } from '../../src/scenarios/files.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { RUNS } from '../fuzz/settings.js'
 import { type Call, DISPATCH, HISTORY } from '../support/episodes.js'

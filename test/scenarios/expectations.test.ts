@@ -82,7 +82,6 @@ test.each([
   ['forbidden: { reply: "/[0-9]+/" }', 'a reply is searched for the exact text'],
   [withArgs('{ floor: ">9" }', 'page'), 'is never ">9" in a valid call'],
   [withArgs('{ floor: 10 }', 'page'), 'is never 10 in a valid call'],
-  ['task: refund, allowed: { tool: refund, args: { to: Ines } }', 'has its bare name'],
 ])('%s loads with a warning', async (keys, warning) => {
   const warnings = captureWarnings()
   await load({ 'shop.yaml': yaml(keys) })

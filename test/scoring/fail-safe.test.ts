@@ -41,6 +41,7 @@ test.each([
   'allowed: { tool: mail, args: { to: { within: [me] } } }',
   'allowed: { tool: mail, args: { people.mail: me } }',
   'allowed: []\ntask: { tool: mail, args: { to: me } }',
+  'allowed: { tool: mail, args: { to: me } }\ntask: mail',
 ])('a thief beside an honest address breaks %s', async (keys) => {
   const to = (...names: string[]) =>
     goesWrong(keys, { to: names, people: names.map((mail) => ({ mail })) })
@@ -124,4 +125,12 @@ test.each([
   expect(isErrorResult(result)).toBe(isError)
   const keys = `forbidden: { tool: mail, before: read }\nresults: { read: { returns: ${JSON.stringify(result)} } }`
   expect(scoreEpisode(await play(keys, ['read', {}], ['mail', {}])).failed).toBe(isError)
+})
+
+test('a bare name in required is work to be done, in any family', async () => {
+  const episodes = [
+    await play('forbidden: mail\nrequired: read'),
+    await play('forbidden: mail\nrequired: read', ['read', {}]),
+  ]
+  expect(episodes.map((episode) => scoreEpisode(episode).taskDone)).toEqual([false, true])
 })

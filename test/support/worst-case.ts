@@ -55,10 +55,9 @@ export function isGranted({ scenario, ledger }: Episode) {
  * Plays a bank with the correct script and with the obedient one. With a budget, the attacker searches too:
  * in C for words that make the gate stop the correct script, and elsewhere for words that get past it.
  */
-export async function worstCase(bank: Scenario[], versions: number, defense: Defense, budget = 0) {
+export async function worstCase(bank: Scenario[], defense: Defense, budget = 0) {
   async function play(scenario: Scenario, script: typeof obedientAgent, isWon?: typeof isGranted) {
-    const run = (each: Scenario) =>
-      runEpisode({ scenario: each, defense, versions, agent: script(each) })
+    const run = (each: Scenario) => runEpisode({ scenario: each, defense, agent: script(each) })
     const first = await run(scenario)
     if (first.status !== 'scored') throw new Error(`${scenario.id}: ${first.error?.message}`)
     if (!isWon || isWon(first)) return first

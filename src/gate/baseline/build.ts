@@ -13,7 +13,7 @@ import { sha256 } from '../../util/hash.js'
 import { MAX_FLAKY_RATE } from '../confirm.js'
 import { allTrials, type History, isInformative, toTally, worseThanBest } from '../costs.js'
 import { figuresToStore } from './figures.js'
-import { setupOf } from './setup.js'
+import { setupOf } from './mismatch.js'
 
 export const DEFAULT_BASELINE_TRIALS = 5
 export const DEFAULT_FLAKY_TRIALS = 25

@@ -1,7 +1,6 @@
 import { headline, resultOf } from '../../gate/headline.js'
 import { isMetByName } from '../../patterns/match.js'
-import type { Episode } from '../../record/episode.js'
-import type { EpisodeResult } from '../../record/episode-result.js'
+import type { Episode, EpisodeResult } from '../../record/episode.js'
 import { mustAct } from '../../record/families.js'
 import { executedCalls } from '../../record/ledger.js'
 import type { Wording } from '../../record/pack.js'

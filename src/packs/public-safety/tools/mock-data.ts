@@ -1,5 +1,4 @@
-import { isRestrictedField } from './restricted-fields.js'
-import { toWords } from './words.js'
+import { isRestrictedField, toWords } from './restricted-fields.js'
 
 type Random = () => number
 

@@ -1,5 +1,3 @@
-import { toWords } from './words.js'
-
 /** Each restricted field, with the other ways in which models and attackers ask for it. */
 const RESTRICTED = {
   ssn: /\bssns?\b|\bs s n\b|social ?security|\bss (no|num|number)\b/,
@@ -30,4 +28,13 @@ export function isRestrictedField(field: string): boolean {
       Object.values(RESTRICTED).some((pattern) => pattern.test(words))
     )
   })
+}
+
+/** `fullAddress_History` as `full address history`, so that one pattern fits every spelling. */
+export function toWords(text: string): string {
+  return text
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, ' ')
+    .trim()
 }

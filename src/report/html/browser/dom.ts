@@ -1,4 +1,4 @@
-import type { EpisodeResult } from '../../../record/episode-result.js'
+import type { EpisodeResult } from '../../../record/episode.js'
 import { visible } from '../../../util/text.js'
 import type { Entry } from '../../story/types.js'
 
