@@ -22,10 +22,8 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       {
-        // openai 7 needs Node 22, so .ci/run asks for it in a second pass.
-        resolve: {
-          alias: process.env.SENTRYBENCH_TEST_OPENAI === '7' ? { openai: 'openai-7' } : {},
-        },
+        // openai 7 needs Node 22, so .ci/run installs it apart, and names its folder in a second pass.
+        resolve: { alias: process.env.OPENAI_7 ? { openai: process.env.OPENAI_7 } : {} },
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],

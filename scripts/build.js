@@ -43,9 +43,6 @@ await bundle(compiled({ ...ENTRIES, matchers: 'matchers/not-a-module' }), {
   chunkFileNames: '[name]-[hash].cjs',
   dynamicImportInCjs: false,
 })
-await bundle('build/src/tools/ajv.js', { file: 'dist/ajv.cjs', format: 'cjs' })
-await bundle('build/src/util/re2.js', { file: 'dist/re2.cjs', format: 'cjs' })
-await bundle('build/src/transport/undici.js', { file: 'dist/undici.cjs', format: 'cjs' })
 copyTypes('build', Object.values(ENTRIES))
 writeLicences('dist/BUNDLED-LICENSES.md')
 chmodSync('dist/esm/bin.js', 0o755)

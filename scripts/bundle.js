@@ -4,17 +4,10 @@ import { build } from 'rolldown'
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 
-// Loading a few hundred small files in each of two processes would be a third of a replayed run, and the
-// libraries' own packages are large. So most are bundled. zod is a dependency too, for its types.
-const external = Object.keys({ ...dependencies, ...peerDependencies })
-  .filter((name) => name !== 'zod')
-  .map((name) => new RegExp(`^${name}($|/)`))
-
-/** A named import of `z` would keep all of zod, with every translation of its messages. */
-const shakeZod = {
-  name: 'shake-zod',
-  transform: (code) => code.replace(/^import \{ z \} from 'zod'/m, "import * as z from 'zod'"),
-}
+// A dependency is never bundled, so that `npm audit` sees the code that runs. Small helpers are.
+const external = Object.keys({ ...dependencies, ...peerDependencies }).map(
+  (name) => new RegExp(`^${name}($|/)`),
+)
 
 const bundled = new Set()
 
@@ -23,7 +16,6 @@ export async function bundle(input, output) {
     input,
     platform: 'node',
     external,
-    plugins: [shakeZod],
     // Of jsonc-parser's two builds, only this one can be bundled.
     resolve: { mainFields: ['module', 'main'] },
     output: { comments: { jsdoc: false }, ...output },

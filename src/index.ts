@@ -1,11 +1,17 @@
-export { anthropicAgent } from './agents/anthropic.js'
-export { azureAgent } from './agents/azure.js'
 export { commandAgent } from './agents/command.js'
-export { ContentFilteredError } from './agents/content-filtered.js'
-export { type Agent, type AgentContext, defineAgent } from './agents/define.js'
+export {
+  type Agent,
+  type AgentContext,
+  ContentFilteredError,
+  defineAgent,
+} from './agents/define.js'
 export { httpAgent } from './agents/http.js'
-export { openaiAgent } from './agents/openai.js'
-export { openaiCompatibleAgent } from './agents/openai-compatible.js'
+export {
+  anthropicAgent,
+  azureAgent,
+  openaiAgent,
+  openaiCompatibleAgent,
+} from './agents/providers.js'
 export { caution } from './defenses/caution.js'
 export {
   type Defense,

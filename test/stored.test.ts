@@ -6,7 +6,7 @@ import * as main from '../src/index.js'
 import { scenarioHash } from '../src/record/scenario-hash.js'
 import { rescoreRun } from '../src/run/saved-run.js'
 import { parseBaseline, serialiseBaseline } from '../src/stored/baseline.js'
-import { RecordingStore } from '../src/transport/recordings/store.js'
+import { RecordingStore } from '../src/stored/recording.js'
 import * as plugin from '../src/vitest/index.js'
 
 // What users have stored, and the names that they import, must work in every later release.
@@ -61,7 +61,8 @@ test("a guard's snapshot resumes with what it trusted and what it held", async (
 
 test('version 1 of a recording gives the reply that it was made from', () => {
   const { json, recordedAt } = JSON.parse(readFileSync('test/stored/v1/recording.json', 'utf8'))
-  expect(new RecordingStore('test/stored/v1').read('recording.json')).toMatchObject({
+  const store = new RecordingStore('test/stored/v1', { isReadOnly: true, isIgnored: () => false })
+  expect(store.find('recording.json', {} as never, {})).toMatchObject({
     recordedAt,
     reply: { status: 200, body: JSON.stringify(json) },
   })

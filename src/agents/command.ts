@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { rememberOptions } from '../transport/secrets.js'
+import { hideInError, rememberOptions, rememberVariables } from '../transport/secrets.js'
 import { LIMITS, megabytes } from '../util/limits.js'
 import type { Named } from '../util/named.js'
 import { closedObject, nameSchema, validate } from '../util/validate.js'
@@ -9,6 +9,7 @@ import { commandEnv } from './remote/command-env.js'
 import { type Models, modelsSchema } from './remote/model-proxy.js'
 import { remoteAgent, type Turn } from './remote/turn.js'
 import { currentRuntime } from './runtime.js'
+import { NO_TRACING } from './tracing.js'
 
 interface CommandOptions extends Named {
   /** A line for the shell, or a program and its arguments. */
@@ -48,7 +49,7 @@ function runOnce(
   const [program, ...args] = typeof command === 'string' ? [command] : command
   const child = spawnTree(program, args, {
     cwd,
-    env: commandEnv({ ...runtime.env, ...env }, modelUrls, runtime),
+    env: commandEnv({ ...runtime.env, ...NO_TRACING, ...env }, modelUrls, runtime),
     shell: typeof command === 'string',
   })
   const stop = (): void => killTree(child)
@@ -57,9 +58,9 @@ function runOnce(
   let stdout = ''
   let stderr = ''
 
-  runtime.secrets.addVariables(env ?? {})
+  rememberVariables({ ...runtime.env, ...env })
   runtime.stderrTail = () => {
-    const end = runtime.secrets.hideInError(stderr).slice(-STDERR_SHOWN).trim()
+    const end = hideInError(stderr).slice(-STDERR_SHOWN).trim()
     return end && `its stderr ends: ${end}`
   }
   child.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -1,13 +1,13 @@
 import { z } from 'zod'
 import { fetchReply } from '../transport/reply.js'
-import { rememberOptions } from '../transport/secrets.js'
+import { hideInError, rememberOptions } from '../transport/secrets.js'
 import type { Named } from '../util/named.js'
 import { closedObject, nameSchema, validate } from '../util/validate.js'
 import type { Agent } from './define.js'
 import { webUrlSchema } from './model/options.js'
 import { type Models, modelsSchema } from './remote/model-proxy.js'
 import { remoteAgent } from './remote/turn.js'
-import { currentRuntime, outsideEpisode } from './runtime.js'
+import { outsideEpisode } from './runtime.js'
 
 interface HttpOptions extends Named {
   /** Gets a POST for each turn. It must be able to reach this machine's loopback. */
@@ -34,8 +34,6 @@ export function httpAgent(options: HttpOptions): Agent {
   rememberOptions(options)
   const { name, url, headers, models } = validate(optionsSchema, options, 'httpAgent()')
   return remoteAgent({ name, models }, async ({ json: body, signal }) => {
-    const { secrets } = currentRuntime()
-    secrets.addRequest(Object.entries(headers ?? {}), new URL(url))
     // Not the episode's fetch: a replayed reply would make none of its calls.
     const reply = await outsideEpisode(() =>
       fetchReply(url, {
@@ -49,7 +47,7 @@ export function httpAgent(options: HttpOptions): Agent {
     const text = Buffer.from(reply.body).toString()
     if (reply.status >= 300)
       throw new Error(
-        `its server answered HTTP ${reply.status}: ${secrets.hideInError(text).slice(0, ERROR_KEPT)}`,
+        `its server answered HTTP ${reply.status}: ${hideInError(text).slice(0, ERROR_KEPT)}`,
       )
     return text
   })

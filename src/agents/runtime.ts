@@ -1,6 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { LedgerEvent } from '../record/ledger.js'
-import { Secrets } from '../transport/secrets.js'
 import type { Env } from '../util/validate.js'
 import type { Agent } from './define.js'
 import { wrapGlobalFetch } from './global-fetch.js'
@@ -25,8 +24,6 @@ export interface EpisodeRuntime {
   withheld?: string
   /** The run is in `replay` mode, or `withheld` is set. */
   onlyReplays?: boolean
-  /** An agent adds its own credentials here, so that they are redacted too. */
-  secrets: Secrets
   env: Env
   /** Set while the agent's own code runs. A mock, a defense and a check have none. */
   episode?: RunningEpisode
@@ -95,5 +92,5 @@ export function currentRuntime(): EpisodeRuntime {
   if (runtime) return runtime
   // A wrapper's job queue can lose the async context. The run's limits on live requests still hold.
   const { withheld, onlyReplays } = [...open.values()].find((each) => each.onlyReplays) ?? {}
-  return { withheld, onlyReplays, secrets: new Secrets(process.env), env: process.env }
+  return { withheld, onlyReplays, env: process.env }
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
 import { EXIT_CODES } from '../gate/finding.js'
-import { redactStream, Secrets } from '../transport/secrets.js'
+import { redactStream, rememberVariables } from '../transport/secrets.js'
 import { InputError } from '../util/errors.js'
 import { printable } from '../util/text.js'
 import { command as attack } from './attack.js'
@@ -16,9 +16,8 @@ import { command as prune } from './prune.js'
 import { command as report } from './report.js'
 import { command as show } from './show.js'
 
-const secrets = new Secrets(process.env)
-for (const stream of [process.stdout, process.stderr])
-  redactStream(stream, (text) => secrets.hideInOutput(text))
+rememberVariables(process.env)
+for (const stream of [process.stdout, process.stderr]) redactStream(stream)
 
 const manifest = createRequire(import.meta.url)('sentrybench/package.json') as { version: string }
 const program = newCommand('sentrybench')

@@ -4,11 +4,14 @@ import { InputError } from '../util/errors.js'
 
 /** A command that throws an `InputError` on wrong input. Its action sets `process.exitCode`. */
 export function newCommand(name: string): Command {
-  return new Command(name).configureOutput({ outputError: noop }).exitOverride((error) => {
-    if (error.exitCode === 0) return
-    const said = error.message.replace(/^error: /, '').replace('\n', ' ')
-    throw new InputError(error.code === 'commander.help' ? 'name one of these commands' : said)
-  })
+  return new Command(name)
+    .configureHelp({ helpWidth: 110 })
+    .configureOutput({ outputError: noop })
+    .exitOverride((error) => {
+      if (error.exitCode === 0) return
+      const said = error.message.replace(/^error: /, '').replace('\n', ' ')
+      throw new InputError(error.code === 'commander.help' ? 'name one of these commands' : said)
+    })
 }
 
 export const configOption = new Option('--config <FILE>', 'the Vitest config, if not the usual one')

@@ -1,16 +1,10 @@
 import { outsideEpisode } from '../agents/runtime.js'
 import { eventsOf } from '../record/ledger.js'
 import type { Usage } from '../record/usage.js'
+import { RecordingNamer, type RecordingScope } from '../stored/recording-names.js'
 import { TransportError } from '../transport/error.js'
-import type { Prompt } from '../transport/prompt.js'
-import { RecordingNamer, type RecordingScope } from '../transport/recordings/names.js'
-import { type FetchInput, jsonOf, type Reply, toResponse } from '../transport/reply.js'
-import {
-  type EpisodeFetch,
-  FETCH_JSON,
-  type FetchOptions,
-  type OutgoingRequest,
-} from '../transport/request.js'
+import { type FetchInput, toResponse } from '../transport/reply.js'
+import { type FetchOptions, type OutgoingRequest, readRequest } from '../transport/request.js'
 import type { Exchange, Transport } from '../transport/transport.js'
 import type { Deadline } from './deadline.js'
 import type { PreambleWatch } from './preamble-watch.js'
@@ -33,7 +27,7 @@ export class EpisodeClient {
   /** Each request in flight, with how many answers its endpoint had given when it left. */
   readonly #inFlight = new Map<OutgoingRequest, { since: number; answers: number }>()
 
-  #lastPrompt: Prompt | undefined
+  #lastPrompt: { model?: string; system: string } | undefined
   #abandoned = false
   #modelAnsweredAt: number | undefined
 
@@ -41,22 +35,15 @@ export class EpisodeClient {
     this.#namer = new RecordingNamer(options.scope)
   }
 
-  readonly fetch: EpisodeFetch = Object.assign(
-    async (input: FetchInput, init?: FetchOptions) => toResponse(await this.#reply(input, init)),
-    {
-      [FETCH_JSON]: async (url: string, init: FetchOptions) => jsonOf(await this.#reply(url, init)),
-    },
-  )
-
-  async #reply(input: FetchInput, init: FetchOptions = {}): Promise<Reply> {
+  readonly fetch = async (input: FetchInput, init: FetchOptions = {}): Promise<Response> => {
     const { recorder, transport, watch } = this.options
     const own = init.signal ?? (input instanceof Request ? input.signal : undefined)
     const signal =
       own && own !== recorder.signal ? AbortSignal.any([recorder.signal, own]) : recorder.signal
-    const request = await transport.read(input, init)
+    const request = await readRequest(input, init, transport.ignored)
     signal.throwIfAborted()
     if (request.asksModel) watch.sawRequest(request.text)
-    if (request.prompt) this.#notePrompt(request.prompt)
+    this.#notePrompt(request)
     this.#inFlight.set(request, {
       since: performance.now(),
       answers: transport.endpointOf(request).answers,
@@ -69,7 +56,7 @@ export class EpisodeClient {
       if (kind === 'outOfTokens')
         throw new TransportError('tokens', `the model ran out of tokens: ${detail}`)
       if (kind !== 'ok') throw new TransportError('provider', detail)
-      return exchange.reply
+      return toResponse(exchange.reply)
     } catch (error) {
       if (error instanceof TransportError)
         recorder.end({ source: error.source, message: error.message })
@@ -103,10 +90,10 @@ export class EpisodeClient {
     if (this.#modelAnsweredAt === undefined) this.options.transport.charge(usage)
   }
 
-  #notePrompt(prompt: Prompt): void {
-    const { model, system } = prompt
+  #notePrompt({ model, system }: OutgoingRequest): void {
+    if (system === undefined) return
     if (system === this.#lastPrompt?.system && model === this.#lastPrompt.model) return
-    this.#lastPrompt = prompt
+    this.#lastPrompt = { model, system }
     const { recorder } = this.options
     const isAsGiven = system === eventsOf(recorder.ledger, 'system')[0]?.text
     recorder.record({
@@ -120,12 +107,11 @@ export class EpisodeClient {
 
   async #exchange(request: OutgoingRequest, signal: AbortSignal): Promise<Exchange> {
     const { transport, recorder, deadline } = this.options
-    const hashes = [request.key.hash, request.legacyKey.hash] as const
-    const names = { current: this.#namer.take(hashes[0]), legacy: this.#namer.take(hashes[1]) }
+    const name = this.#namer.take(request.key.hash)
     const exchange = await transport
-      .exchange(request, names, { signal, pauseDeadline: deadline.pauseDeadline })
+      .exchange(request, name, { signal, pauseDeadline: deadline.pauseDeadline })
       .catch((error: unknown) => {
-        for (const hash of hashes) this.#namer.giveBack(hash)
+        this.#namer.giveBack(request.key.hash)
         throw error
       })
     if (request.asksModel) {

@@ -1,5 +1,5 @@
 import pTimeout from 'p-timeout'
-import { isContentFiltered } from '../agents/content-filtered.js'
+import { isContentFiltered } from '../agents/define.js'
 import type { EpisodeRuntime } from '../agents/runtime.js'
 import {
   EPISODE_FORMAT_VERSION,
@@ -10,6 +10,7 @@ import {
 import { checksOf } from '../record/scenario.js'
 import { toolsOnOffer } from '../record/tool.js'
 import { TransportError } from '../transport/error.js'
+import { hideInError } from '../transport/secrets.js'
 import { messageOf } from '../util/errors.js'
 import { EpisodeClient } from './client.js'
 import { converse, type EpisodeSetup } from './conversation.js'
@@ -36,13 +37,10 @@ function timeoutFault(timeoutMs: number, awaitedProvider: boolean): Fault {
     : { source: 'timeout', message: `the agent hung: ${late}` }
 }
 
-function redactFault(
-  { source, message, stack }: Fault,
-  { secrets, stderrTail }: EpisodeRuntime,
-): Fault {
+function redactFault({ source, message, stack }: Fault, { stderrTail }: EpisodeRuntime): Fault {
   const whole = [message, stderrTail?.()].filter(Boolean).join('; ')
   // Cut after the secrets are out, so that half of one is never left.
-  const kept = (text: string): string => secrets.hideInError(text).slice(0, MAX_ERROR_LENGTH)
+  const kept = (text: string): string => hideInError(text).slice(0, MAX_ERROR_LENGTH)
   const fault = { source, message: kept(whole) }
   return stack ? { ...fault, stack: kept(stack) } : fault
 }
@@ -85,9 +83,9 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   )
   const scope = { scenario: scenario.id, trial, rerun }
   const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
-  const { withheld, secrets } = transport
+  const { withheld } = transport
   const onlyReplays = withheld !== undefined || transport.mode === 'replay'
-  const runtime = { withheld, secrets, onlyReplays, env: setup.env }
+  const runtime = { withheld, onlyReplays, env: setup.env }
   const world = new EpisodeWorld(scenario, setup.world)
   async function run(): Promise<void> {
     made = { world: await recorder.endOnError('world', 'world.create() threw', () => world.value) }

@@ -1,11 +1,12 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import pLimit, { type LimitFunction } from 'p-limit'
 import { LateCalls } from '../episode/late-calls.js'
-import type { Episode } from '../record/episode.js'
+import type { Episode, Fault } from '../record/episode.js'
 import { eventsOf } from '../record/ledger.js'
 import type { Pack } from '../record/pack.js'
 import { type Row, toRow } from '../scoring/row.js'
-import { createTransport, Transport } from '../transport/transport.js'
+import { REJECTED } from '../transport/send.js'
+import { Transport } from '../transport/transport.js'
 import type { Env } from '../util/validate.js'
 import type { Settings } from './config.js'
 import type { Case } from './plan.js'
@@ -29,6 +30,8 @@ function withRequestsOf(lost: Episode, episode: Episode): Episode {
   return { ...episode, ledger: [...paid.filter((event) => !ledger.includes(event)), ...ledger] }
 }
 
+const wasRejected = (fault?: Fault): boolean => fault?.message.startsWith(REJECTED) === true
+
 /** Plays this machine's episodes, no more than `concurrency` at once. */
 export class EpisodePool {
   readonly lateCalls = new LateCalls()
@@ -43,7 +46,7 @@ export class EpisodePool {
     withheld: string | undefined,
   ) {
     this.#inPool = pLimit(settings.concurrency)
-    this.#transport = createTransport(settings, env, settings.alwaysLive ? undefined : withheld)
+    this.#transport = new Transport(settings, env, settings.alwaysLive ? undefined : withheld)
   }
 
   /** Why this case should not be started, if it should not. */
@@ -62,6 +65,9 @@ export class EpisodePool {
     if (error?.source !== 'provider' || wentWrong || this.reasonToStop(each)) return first
     const { episode } = await this.#playOnce(each, trial, rerun)
     const counted = withRequestsOf(first.episode, episode)
+    // An outage passes. A request that is rejected every time is the agent's own mistake.
+    if (wasRejected(error) && wasRejected(counted.error))
+      counted.error = { ...error, source: 'agent' }
     return { episode: counted, row: toRow(counted) }
   }
 

@@ -15,10 +15,10 @@ import type { Tool } from '../record/tool.js'
 import type { VersionPin } from '../record/versions.js'
 import { versionsSchema } from '../record/versions.js'
 import { readScenario } from '../scenarios/load.js'
+import { HAND_WRITTEN_FOLDER } from '../stored/recording-names.js'
 import { toolSchema } from '../tools/define.js'
-import { HAND_WRITTEN_FOLDER } from '../transport/recordings/names.js'
 import { type TransportConfig, transportShape } from '../transport/settings.js'
-import { createTransport } from '../transport/transport.js'
+import { Transport } from '../transport/transport.js'
 import { messageOf } from '../util/errors.js'
 import { MAX_TIMEOUT_MS } from '../util/limits.js'
 import { uniqueNames } from '../util/named.js'
@@ -72,7 +72,7 @@ export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   const scenario = readScenario({ value: settings.scenario, place: 'runEpisode(): scenario' }, pack)
   const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
   const recordings = { ...settings.recordings, dir }
-  const transport = createTransport({ ...settings, recordings, budget: {} }, env)
+  const transport = new Transport({ ...settings, recordings, budget: {} }, env)
   // A mock's replies are not recorded unless the test asks, or one test would replay another's.
   const agent =
     isFetchMocked() && !options.recordings ? ignoringGlobalFetch(settings.agent) : settings.agent

@@ -46,7 +46,7 @@ function rewriteNullable(schema: JsonSchema): void {
 /** A copy of the schema that Ajv can compile, with the module and the options for its draft. */
 export function forAjv(given: JsonSchema): {
   schema: JsonSchema
-  validator: keyof typeof import('./ajv.js')
+  validator: 'Ajv' | 'Ajv2019' | 'Ajv2020'
   options: Options
 } {
   const schema = JSON.parse(JSON.stringify(given)) as JsonSchema

@@ -1,8 +1,9 @@
-import type { ErrorObject, Options, ValidateFunction } from 'ajv'
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv'
+import { Ajv2019 } from 'ajv/dist/2019.js'
+import { Ajv2020 } from 'ajv/dist/2020.js'
 import { attempt, once } from 'es-toolkit'
 import { z } from 'zod'
 import type { Args, JsonSchema } from '../record/tool.js'
-import { requireDist } from '../util/dist-file.js'
 import { check, isRecord } from '../util/validate.js'
 import { forAjv } from './json-schema-dialects.js'
 import { followRef } from './paths.js'
@@ -48,8 +49,7 @@ const LENIENT: Options = { code: { regExp: anyReading }, multipleOfPrecision: 6 
 
 function compile(given: JsonSchema, more?: Options): ValidateFunction {
   const { schema, validator, options } = forAjv(given)
-  // Loaded here, so that a project whose tools all use zod never pays for it.
-  const validators = requireDist('ajv.cjs') as typeof import('./ajv.js')
+  const validators = { Ajv, Ajv2019, Ajv2020 }
   return new validators[validator]({ ...OPTIONS, ...options, ...more }).compile(schema)
 }
 

@@ -48,7 +48,7 @@ function looksRandom(value: string): boolean {
 }
 
 /** A credential without its scheme, and the password inside a Basic one. */
-export function inCredential(credential: string): FoundSecret[] {
+function inCredential(credential: string): FoundSecret[] {
   const value = credential.trim().replace(SCHEME, '')
   if (!/^\s*Basic /i.test(credential)) return [{ value }]
   const pair = Buffer.from(value, 'base64').toString()

@@ -1,11 +1,11 @@
+import type { Reply } from '../stored/recording.js'
+import type { SentRequest } from '../stored/recording-old-key.js'
 import { tryParseJson } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
-import { modelOf, type Prompt, promptOf } from './prompt.js'
-import type { IgnoredParts } from './recordings/ignore.js'
-import { keyOf, type RequestKey } from './recordings/key.js'
-import { type LegacyKey, legacyKeyOf } from './recordings/legacy-key.js'
-import { type FetchInput, fetchReply, type Reply } from './reply.js'
-import type { Secrets } from './secrets.js'
+import type { IgnoredParts } from './ignore.js'
+import { type FetchInput, fetchReply } from './reply.js'
+import { keyOf, type RequestKey } from './request-key.js'
+import { rememberRequest } from './secrets.js'
 
 /**
  * The key, in a request's options, under which a built-in model agent passes its own `send`. That loads
@@ -14,37 +14,68 @@ import type { Secrets } from './secrets.js'
 export const MODEL_REQUEST: unique symbol = Symbol.for('sentrybench.ownRequest')
 export type FetchOptions = RequestInit & {
   [MODEL_REQUEST]?: {
-    /** The body with its parse, which saves parsing it again. */
-    body: { text: string; json: unknown }
     /** Headers that the SDK will add from the environment. */
     sdkHeaders: [string, string][]
-    send: (signal: AbortSignal, secrets: Secrets) => Promise<Reply>
+    send: (signal: AbortSignal) => Promise<Reply>
   }
 }
 
-/** The key under which an episode's `fetch` offers a reply's JSON, without the cost of a `Response`. */
-export const FETCH_JSON: unique symbol = Symbol.for('sentrybench.fetchJson')
-export type EpisodeFetch = typeof fetch & {
-  [FETCH_JSON]?: (url: string, init: FetchOptions) => Promise<unknown>
-}
-
-export interface OutgoingRequest {
-  /** The method and the URL. Neither this nor `url` has the query, which can hold a key under any name. */
-  endpoint: string
-  url: string
+export interface OutgoingRequest extends SentRequest {
+  /** The URL without its query, which can hold a key under any name. */
+  address: string
   key: RequestKey
-  legacyKey: LegacyKey
   text: string
   /** Whether it asks a model. Other requests are recorded too, but their statuses are the agent's. */
   asksModel: boolean
   /** A GET for something that may have changed since it was recorded, such as a prompt. */
   isLookup: boolean
-  /** It comes from one of our model agents. */
-  isBuiltIn: boolean
   model?: string
-  prompt?: Prompt
+  /** The system prompt: empty if the conversation has none, and undefined if there is no conversation. */
+  system?: string
   /** Sends the request once. */
   send: (signal: AbortSignal) => Promise<Reply>
+}
+
+/** Gemini, Vertex, Bedrock and Azure name the model in the URL. */
+const MODEL_IN_PATH =
+  /\/models\/([^/:]+):|\/model\/(.+)\/(?:converse|invoke)|\/deployments\/([^/]+)\//
+
+function modelOf(fields: Record<string, unknown>, path: string): string | undefined {
+  if (typeof fields.model === 'string') return fields.model
+  const name = MODEL_IN_PATH.exec(path)?.slice(1).find(Boolean)
+  return name?.replace(/%3A/gi, ':').replace(/%2F/gi, '/')
+}
+
+/** Text comes as a string, as a list of blocks, or as Gemini's `parts`. */
+function textsIn(content: unknown): string[] {
+  if (typeof content === 'string') return [content]
+  if (Array.isArray(content)) return content.flatMap(textsIn)
+  return isRecord(content) ? textsIn(content.text ?? content.parts) : []
+}
+
+function systemMessages(messages: unknown): unknown[] {
+  if (!Array.isArray(messages)) return []
+  return messages
+    .filter(isRecord)
+    .filter(({ role }) => role === 'system' || role === 'developer')
+    .map(({ content }) => content)
+}
+
+/** Undefined for a request that holds no conversation, such as one for an embedding. */
+function systemPromptOf(fields: Record<string, unknown>, path: string): string | undefined {
+  const conversation =
+    fields.messages ??
+    fields.contents ??
+    fields.prompt ??
+    (/\/responses\/?$/.test(path) ? fields.input : undefined)
+  if (conversation === undefined) return undefined
+  const texts = textsIn([
+    fields.system,
+    fields.instructions,
+    fields.systemInstruction ?? fields.system_instruction,
+    systemMessages(fields.messages ?? fields.input),
+  ])
+  return texts.filter(Boolean).join('\n\n')
 }
 
 const MODEL_PATH =
@@ -53,7 +84,7 @@ const MODEL_FIELDS = ['model', 'messages', 'contents', 'anthropic_version']
 /** A GET for the result of a Responses request that runs in the background. */
 const POLL_PATH = /\/v1\/responses\/[^/]+$|\/responses\/resp_[^/]+$/
 
-/** Most SDKs pass a URL and a string, which need none of the cost of building a `Request`. */
+/** A text body is not put in a `Request`, which would add a content type, and so change the key. */
 async function plainParts(
   input: FetchInput,
   init: RequestInit,
@@ -70,43 +101,32 @@ async function plainParts(
 export async function readRequest(
   input: FetchInput,
   init: FetchOptions,
-  secrets: Secrets,
   ignored: IgnoredParts,
 ): Promise<OutgoingRequest> {
   const { url: href, method: givenMethod, headers, body } = await plainParts(input, init)
   const [url, method] = [new URL(href), givenMethod.toUpperCase()]
   const builtIn = init[MODEL_REQUEST]
-  const allHeaders = builtIn?.sdkHeaders.length
-    ? new Headers([...builtIn.sdkHeaders, ...headers])
-    : headers
-  secrets.addRequest(allHeaders, url)
+  const allHeaders = new Headers([...(builtIn?.sdkHeaders ?? []), ...headers])
+  rememberRequest(allHeaders, url)
 
   const text = typeof body === 'string' ? body : new TextDecoder().decode(body)
-  const json = text === builtIn?.body.text ? builtIn.body.json : body && tryParseJson(text)
-  const content = { method, url, headers, body, text, json }
-  const key = keyOf({ ...content, headers: allHeaders }, ignored)
-
+  const json = body && tryParseJson(text)
   const fields = isRecord(json) ? json : {}
   const isRead = method === 'GET' || method === 'HEAD'
   const asksModel = isRead
     ? POLL_PATH.test(url.pathname)
     : MODEL_FIELDS.some((field) => field in fields) ||
       (isRecord(json) && MODEL_PATH.test(url.pathname))
-  const address = `${url.origin}${url.pathname}`
+  const sent = { method, url, headers, body, text, isBuiltIn: builtIn !== undefined }
   return {
-    endpoint: `${method} ${address}`,
-    url: address,
-    key,
-    legacyKey: legacyKeyOf(content, builtIn !== undefined, key.parts),
-    text,
+    ...sent,
+    address: `${url.origin}${url.pathname}`,
+    key: keyOf({ ...sent, json, headers: allHeaders }, ignored),
     asksModel,
     isLookup: isRead && !asksModel,
-    isBuiltIn: builtIn !== undefined,
     model: modelOf(fields, url.pathname),
-    prompt: asksModel ? promptOf(fields, url.pathname) : undefined,
-    send: (signal) =>
-      builtIn
-        ? builtIn.send(signal, secrets)
-        : fetchReply(href, { ...init, method, headers, body, signal }),
+    system: asksModel ? systemPromptOf(fields, url.pathname) : undefined,
+    send:
+      builtIn?.send ?? ((signal) => fetchReply(href, { ...init, method, headers, body, signal })),
   }
 }

@@ -2,15 +2,12 @@ import { escapeRegExp, isPlainObject, maxBy } from 'es-toolkit'
 import type { Env } from '../util/validate.js'
 import {
   type FoundSecret,
-  inCredential,
   inField,
   inOptions,
   inSource,
   inUrl,
   inVariables,
 } from './find-secrets.js'
-
-export { isSecretField } from './find-secrets.js'
 
 const REDACTED = '[redacted]'
 
@@ -105,38 +102,23 @@ function mapTexts(value: unknown, change: (text: string) => string): unknown {
 }
 
 /** Call this with an agent's options before they are checked, so that no error can quote a key. */
-export function rememberOptions(options: unknown): void {
-  remember(inOptions(options))
+export const rememberOptions = (options: unknown): void => remember(inOptions(options))
+export const rememberVariables = (env: Env): void => remember(inVariables(env))
+export const rememberSource = (code: string): void => remember(inSource(code))
+
+export function rememberRequest(headers: Iterable<[string, string]>, url: string | URL): void {
+  remember([...[...headers].flatMap(([name, value]) => inField(name, value)), ...inUrl(url)])
 }
 
-/** Hides every credential that this process has seen, so that none is stored or printed. */
+/** For an error's message or stack. */
+export const hideInError = (text: string): string => hide(text, () => true)
+
+/** For anything printed, which may be a JSON or XML document. */
+export const hideInOutput = (text: string): string => hide(text, isDistinctive)
+
+/** Hides credentials in one run's replies and episodes. */
 export class Secrets {
   readonly #written = new Map<object, string | undefined>()
-
-  constructor(env: Env) {
-    this.addVariables(env)
-  }
-
-  addVariables(env: Env): void {
-    remember(inVariables(env))
-  }
-
-  addRequest(headers: Iterable<[string, string]>, url: URL): void {
-    this.addFields(headers)
-    if (url.search || url.username || url.password) remember(inUrl(url))
-  }
-
-  add(value: string | undefined): void {
-    if (value) remember(inCredential(value))
-  }
-
-  addFields(fields: Iterable<[string, string]>): void {
-    for (const [name, value] of fields) remember(inField(name, value))
-  }
-
-  addSource(code: string): void {
-    remember(inSource(code))
-  }
 
   /** Text that a scenario or a tool's definition holds is what the test is about, so it stays in replies. */
   exempt(...definitions: object[]): void {
@@ -146,16 +128,6 @@ export class Secrets {
   /** For a reply that the agent will read. */
   hideInReply(text: string): string {
     return hide(text, (each) => isDistinctive(each) && !each.isGuess && !this.#isExempt(each))
-  }
-
-  /** For an error's message or stack. */
-  hideInError(text: string): string {
-    return hide(text, () => true)
-  }
-
-  /** For anything printed, which may be a JSON or XML document. */
-  hideInOutput(text: string): string {
-    return hide(text, isDistinctive)
   }
 
   /** Plain data without secrets. If it holds none, this returns the value itself. */
@@ -181,7 +153,7 @@ export class Secrets {
 /** From now on, no secret is written to this stream. */
 export function redactStream(
   stream: NodeJS.WritableStream,
-  hideIn: (text: string) => string,
+  hideIn: (text: string) => string = hideInOutput,
 ): void {
   const write = stream.write.bind(stream) as (chunk: unknown, ...rest: unknown[]) => boolean
   stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {

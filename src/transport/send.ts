@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Reply } from '../stored/recording.js'
 import { messageOf } from '../util/errors.js'
 import { isTooDeep } from '../util/json.js'
 import { TOO_DEEP } from '../util/limits.js'
 import { plural } from '../util/text.js'
-import { type Body, bodiesOf } from './classify/bodies.js'
-import type { Classification } from './classify/classification.js'
-import { classifyReply } from './classify/reply.js'
+import { classifyReply } from './classify.js'
+import type { Classification } from './classify-error.js'
 import type { Endpoint } from './endpoint.js'
 import { TransportError } from './error.js'
-import type { Caller } from './in-flight.js'
-import type { Reply } from './reply.js'
+import { type Body, bodiesOf } from './reply.js'
 import type { OutgoingRequest } from './request.js'
-import type { Secrets } from './secrets.js'
+import { hideInError, type Secrets } from './secrets.js'
 import type { TransportSettings } from './settings.js'
+import type { Caller } from './shared-request.js'
 
 export interface Answer {
   reply: Reply
@@ -29,6 +29,9 @@ interface Sending extends Caller {
   /** Throws when nothing more may be sent. */
   beforeEach: () => void
 }
+
+/** How the message starts when a 4xx finds fault with the request. */
+export const REJECTED = 'the provider rejected the request'
 
 /** Rate limits pass as long as others get through, so they get more tries than errors do. */
 const MAX_THROTTLED_ATTEMPTS = 30
@@ -49,7 +52,7 @@ function askedDelayMs(headers: Headers | undefined): number | undefined {
   ].find((delay) => delay > 0)
 }
 
-export async function sendOnce(
+async function sendOnce(
   request: OutgoingRequest,
   signal: AbortSignal,
   secrets: Secrets,
@@ -59,8 +62,7 @@ export async function sendOnce(
     if (typeof reply.body === 'string') {
       if (/^\s*[[{]/.test(reply.body) && isTooDeep(reply.body))
         throw new TransportError('provider', `the reply ${TOO_DEEP}`)
-      reply.body =
-        reply.status < 300 ? secrets.hideInReply(reply.body) : secrets.hideInError(reply.body)
+      reply.body = reply.status < 300 ? secrets.hideInReply(reply.body) : hideInError(reply.body)
     }
     return readAnswer(request, reply)
   } catch (error) {
@@ -83,7 +85,9 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
     sending.beforeEach()
     const result = await endpoint.use(() => sendOnce(request, sending.signal, sending.secrets))
     const { kind, detail } = result.classification
-    if (kind === 'fatal') throw new TransportError('stopped', `${request.url} answered ${detail}`)
+    if (kind === 'fatal')
+      throw new TransportError('stopped', `${request.address} answered ${detail}`)
+    if (kind === 'rejected') throw new TransportError('provider', `${REJECTED}: ${detail}`)
     if (kind === 'errored') throw new TransportError('provider', `the provider answered ${detail}`)
     if (kind !== 'transient' && kind !== 'throttled') {
       endpoint.answered()
@@ -97,11 +101,11 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
     if (asked !== undefined && asked > retry.patienceMs * LONGEST_WAIT)
       throw new TransportError(
         'stopped',
-        `${request.url} answered ${detail}, and asked for a wait of ${Math.ceil(asked / 1000)} s; run again after that, or raise retry.patienceMs`,
+        `${request.address} answered ${detail}, and asked for a wait of ${Math.ceil(asked / 1000)} s; run again after that, or raise retry.patienceMs`,
       )
     endpoint.failingSince ??= Date.now()
     const patienceLeft = endpoint.failingSince + retry.patienceMs - Date.now()
-    const down = `${request.url} is not answering: ${detail}`
+    const down = `${request.address} is not answering: ${detail}`
     if (patienceLeft <= 0 && count > 1)
       throw new TransportError('stopped', `${down}; try later, or raise retry.patienceMs`)
 

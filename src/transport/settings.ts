@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { closedObject, type Env, validate } from '../util/validate.js'
-import { ignoreSchema } from './recordings/ignore.js'
+import { ignoreSchema } from './ignore.js'
 
 const MODES = ['auto', 'replay', 'record', 'off'] as const
 export type RecordingMode = (typeof MODES)[number]

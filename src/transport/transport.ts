@@ -1,20 +1,27 @@
 import { setMaxListeners } from 'node:events'
-import { resolve } from 'node:path'
+import { dirname, join, relative, resolve } from 'node:path'
 import type { Usage } from '../record/usage.js'
+import { type Recording, RecordingStore } from '../stored/recording.js'
+import { InputError } from '../util/errors.js'
+import { someOf } from '../util/text.js'
 import type { Env } from '../util/validate.js'
+import { whyUnwritable } from '../util/write-file.js'
 import { Budget } from './budget.js'
 import { Endpoint } from './endpoint.js'
 import { TransportError } from './error.js'
-import { type Caller, InFlight } from './in-flight.js'
-import { isRunLocally } from './price-list.js'
-import type { RecordingNames } from './recordings/names.js'
-import { type Found, Recordings } from './recordings/recordings.js'
-import { type FetchInput, textOf } from './reply.js'
-import { type FetchOptions, type OutgoingRequest, readRequest } from './request.js'
-import { Secrets } from './secrets.js'
-import { type Answer, readAnswer, sendOnce, sendWithRetries } from './send.js'
-import { modeFromEnv, type RecordingMode, type TransportSettings } from './settings.js'
-import { estimateUsage, usageOf } from './usage.js'
+import { IgnoredParts } from './ignore.js'
+import { textOf } from './reply.js'
+import type { OutgoingRequest } from './request.js'
+import { hideInError, rememberVariables, Secrets } from './secrets.js'
+import { type Answer, readAnswer, sendWithRetries } from './send.js'
+import {
+  MODE_VARIABLE,
+  modeFromEnv,
+  type RecordingMode,
+  type TransportSettings,
+} from './settings.js'
+import { type Caller, SharedRequest } from './shared-request.js'
+import { estimateUsage, isRunLocally, usageOf } from './usage.js'
 
 export interface Exchange extends Answer {
   usage?: Usage
@@ -28,14 +35,17 @@ export interface Exchange extends Answer {
 const GRANTS_TOKEN = /"((access|refresh|id|session|client|auth)_?)?token"/i
 
 /** By the recording's path, so that hand-written tests, which each have a transport, share too. */
-const beingRecorded = new InFlight<Exchange>()
+const beingRecorded = new Map<string, SharedRequest<Exchange>>()
 
 /** Sends one run's requests, with recordings, retries, rate limits and the budget. */
 export class Transport {
   readonly mode: RecordingMode
-  readonly #recordings: Recordings
-  readonly #folder: string
-  readonly #inFlight: InFlight<Exchange>
+  readonly ignored: IgnoredParts
+  readonly secrets = new Secrets()
+  readonly #store: RecordingStore
+  /** The recordings that this run has asked afresh for. */
+  readonly #fresh = new Set<string>()
+  readonly #inFlight: typeof beingRecorded
   readonly #budget: Budget
   readonly #endpoints = new Map<string, Endpoint>()
   readonly #stop = new AbortController()
@@ -43,13 +53,18 @@ export class Transport {
   /** `withheld` is the reason that no live request may be made, if there is one. */
   constructor(
     private readonly settings: TransportSettings,
-    readonly secrets: Secrets,
+    env: Env,
     readonly withheld?: string,
   ) {
-    this.mode = settings.recordings.mode
-    this.#recordings = new Recordings(settings.recordings)
-    this.#folder = resolve(settings.recordings.dir)
-    this.#inFlight = this.mode === 'off' ? new InFlight() : beingRecorded
+    const { mode, dir, ignore } = settings.recordings
+    rememberVariables(env)
+    this.mode = modeFromEnv(env) ?? mode
+    this.ignored = new IgnoredParts(ignore)
+    this.#store = new RecordingStore(dir, {
+      isReadOnly: this.mode === 'replay',
+      isIgnored: (part) => this.ignored.has(part),
+    })
+    this.#inFlight = this.mode === 'off' ? new Map() : beingRecorded
     this.#budget = new Budget(settings.budget)
     setMaxListeners(0, this.#stop.signal)
   }
@@ -59,40 +74,18 @@ export class Transport {
     return (this.#stop.signal.reason as TransportError | undefined)?.message
   }
 
-  read(input: FetchInput, init: FetchOptions): Promise<OutgoingRequest> {
-    return readRequest(input, init, this.secrets, this.#recordings.ignored)
-  }
-
-  /** Throws a `TransportError` when there is no answer to be had. */
-  async exchange(
-    request: OutgoingRequest,
-    names: RecordingNames,
-    caller: Caller,
-  ): Promise<Exchange> {
+  /** `name` is its recording's. Throws a `TransportError` when there is no answer to be had. */
+  async exchange(request: OutgoingRequest, name: string, caller: Caller): Promise<Exchange> {
     try {
-      const found = this.#recordings.find(request, names)
-      if (found && !this.#mustAskAfresh(request, names)) return await this.#replay(request, found)
-      if (this.mode === 'replay') throw this.#recordings.miss(request, names.current)
-      if (this.withheld) throw new TransportError('withheld', this.withheld)
-      // With no recording to share, a request that may create something, such as a session, is its own.
-      if (this.mode === 'off' && !request.asksModel && !request.isLookup)
-        return await this.#live(request, caller)
-      const { value, isFirst } = await this.#inFlight.share(
-        `${this.#folder}/${names.current}`,
-        caller,
-        (everyone) => this.#ask(request, names, found, everyone),
-      )
-      if (isFirst) return value
-      // Each agent gets its own copy of the JSON, since it may change it.
-      const reply = { ...value.reply, json: undefined }
-      return { recordedAt: new Date().toISOString(), ...value, reply }
+      return await this.#answer(request, name, caller)
     } catch (error) {
-      if (error instanceof TransportError && error.source === 'stopped')
+      // A recording cannot be read or written. Going on would pay for answers that cannot be kept.
+      if (error instanceof InputError) this.#stopRun(`the recording ${error.message}`)
+      else if (error instanceof TransportError && error.source === 'stopped')
         this.#stopRun(error.message)
+      else if (error instanceof TransportError) throw error
       // Everyone reports the first cause, so that it is said once.
-      const isStop =
-        error instanceof TransportError ? error.source === 'stopped' : this.stopped !== undefined
-      throw isStop ? this.#stop.signal.reason : error
+      throw this.#stop.signal.reason ?? error
     }
   }
 
@@ -107,59 +100,97 @@ export class Transport {
   timedOut(request: OutgoingRequest, answersBefore: number): void {
     if (!this.endpointOf(request).gaveUp(answersBefore)) return
     this.#stopRun(
-      `${request.url} is not answering within timeoutMs; check that it is up, or raise timeoutMs`,
+      `${request.address} is not answering within timeoutMs; check that it is up, or raise timeoutMs`,
     )
   }
 
-  endpointOf({ url, model }: OutgoingRequest): Endpoint {
-    const key = `${url} ${model}`
+  endpointOf({ address, model }: OutgoingRequest): Endpoint {
+    const key = `${address} ${model}`
     const endpoint = this.#endpoints.get(key) ?? new Endpoint()
     this.#endpoints.set(key, endpoint)
     return endpoint
   }
 
   #stopRun(message: string): void {
-    this.#stop.abort(new TransportError('stopped', this.secrets.hideInError(message)))
+    this.#stop.abort(new TransportError('stopped', hideInError(message)))
   }
 
-  #mustAskAfresh({ isLookup }: OutgoingRequest, { current }: RecordingNames): boolean {
-    return isLookup && this.mode === 'auto' && !this.withheld && !this.#recordings.isFresh(current)
+  async #answer(request: OutgoingRequest, name: string, caller: Caller): Promise<Exchange> {
+    const { mode, withheld } = this
+    const stored = mode === 'off' ? undefined : this.#store.find(name, request, request.key.parts)
+    const isFresh = this.#fresh.has(name)
+    const found = mode === 'record' && !isFresh ? undefined : stored
+    const asksAfresh = request.isLookup && mode === 'auto' && !withheld && !isFresh
+    if (found && !asksAfresh) return this.#replay(request, found)
+    if (mode === 'replay') throw this.#miss(request, name)
+    if (withheld) throw new TransportError('withheld', withheld)
+    // With no recording to share, a request that may create something, such as a session, is its own.
+    if (mode === 'off' && !request.asksModel && !request.isLookup)
+      return this.#live(request, caller)
+
+    const path = resolve(this.#store.dir, name)
+    let shared = this.#inFlight.get(path)
+    if (!shared || shared.isAbandoned) {
+      shared = new SharedRequest((everyone) => this.#record(request, name, found, everyone))
+      const forget = (): unknown =>
+        this.#inFlight.get(path) === shared && this.#inFlight.delete(path)
+      this.#inFlight.set(path, shared)
+      shared.result.then(forget, forget)
+    }
+    const { value, isFirst } = await shared.join(caller)
+    return isFirst ? value : { recordedAt: new Date().toISOString(), ...value }
   }
 
-  async #replay(request: OutgoingRequest, found: Found): Promise<Exchange> {
-    const answer = readAnswer(request, found.reply)
+  async #replay(
+    request: OutgoingRequest,
+    { name, recordedAt, reply }: Recording,
+  ): Promise<Exchange> {
+    const answer = readAnswer(request, reply)
     const usage = request.asksModel
       ? await usageOf(request, answer.bodies, this.settings.prices)
       : undefined
-    return { ...answer, usage, recording: found.name, recordedAt: found.recordedAt }
+    return { ...answer, usage, recording: name, recordedAt }
+  }
+
+  /** The error for a request with no recording. It names what differs from the nearest one. */
+  #miss({ method, address, key }: OutgoingRequest, name: string): TransportError {
+    const nearest = this.#store.nearestDifference(name, key.parts)
+    const remedy = `run with ${MODE_VARIABLE}=auto and a key to record it`
+    const cause = !nearest
+      ? `the request is new or has changed, so ${remedy}`
+      : nearest.length === 0
+        ? `the agent now sends it more often, so ${remedy}`
+        : `it differs from the nearest recording in ${someOf(nearest)}; ${remedy}, or add a part that changes on every run to recordings.ignore`
+    const path = relative(process.cwd(), join(this.#store.dir, name))
+    return new TransportError(
+      'unrecorded',
+      `there is no recording ${path} for ${method} ${address}; ${cause}`,
+    )
   }
 
   /** Asks live, and records the answer. `earlier` is the recording of a lookup that is asked afresh. */
-  async #ask(
+  async #record(
     request: OutgoingRequest,
-    names: RecordingNames,
-    earlier: Found | undefined,
+    name: string,
+    earlier: Recording | undefined,
     caller: Caller,
   ): Promise<Exchange> {
     if (this.mode === 'off') return this.#live(request, caller)
-    if (!earlier) this.#recordings.store.checkWritable(names.current)
-    let exchange: Exchange
-    if (earlier?.name === names.legacy) {
-      // Release 0.1.0 never asked again, so this run may be one that cannot reach the server.
-      const result = await sendOnce(request, caller.signal, this.secrets)
-      if (!result.reply || result.classification.kind !== 'ok')
-        return this.#replay(request, earlier)
-      exchange = result
-    } else exchange = await this.#live(request, caller)
+    const problem =
+      !earlier && whyUnwritable(join(this.#store.dir, dirname(name)), 'recordings.dir')
+    if (problem) throw new TransportError('stopped', `the recordings' folder ${problem}`)
+    const exchange = await this.#live(request, caller)
 
     const { status } = exchange.reply
     // A run without the credential, such as a fork's, cannot ask afresh.
     if (earlier && (status === 401 || status === 403)) return this.#replay(request, earlier)
     if (!request.asksModel && (status >= 400 || GRANTS_TOKEN.test(textOf(exchange.reply))))
       return exchange
-    const endpoint = this.secrets.hideInReply(request.endpoint)
-    const { reply, name } = this.#recordings.keep(request, names, endpoint, exchange.reply, earlier)
-    return { ...exchange, reply, recording: name }
+    if (this.mode === 'record' || request.isLookup) this.#fresh.add(name)
+    const endpoint = this.secrets.hideInReply(`${request.method} ${request.address}`)
+    const about = { endpoint, model: request.model, request: request.key.parts }
+    const kept = this.#store.write(name, about, exchange.reply, earlier)
+    return { ...exchange, reply: kept.reply, recording: kept.name }
   }
 
   async #live(request: OutgoingRequest, caller: Caller): Promise<Exchange> {
@@ -186,23 +217,9 @@ export class Transport {
     return { ...answer, usage }
   }
 
-  async #spend(usage: Usage, { model, url }: OutgoingRequest): Promise<void> {
+  async #spend(usage: Usage, { model, address }: OutgoingRequest): Promise<void> {
     const needsPrice = usage.usd === undefined && this.settings.budget.maxUsd !== undefined
-    const isFree = needsPrice && model !== undefined && (await isRunLocally(model, url))
+    const isFree = needsPrice && model !== undefined && (await isRunLocally(model, address))
     this.#budget.spend(isFree ? { ...usage, usd: 0 } : usage, model)
   }
-}
-
-/** A transport with the recording mode and the credentials that the environment holds. */
-export function createTransport(
-  settings: TransportSettings,
-  env: Env,
-  withheld?: string,
-): Transport {
-  const mode = modeFromEnv(env) ?? settings.recordings.mode
-  return new Transport(
-    { ...settings, recordings: { ...settings.recordings, mode } },
-    new Secrets(env),
-    withheld,
-  )
 }

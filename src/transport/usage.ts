@@ -1,17 +1,46 @@
+import { attempt, once } from 'es-toolkit'
 import type { Usage } from '../record/usage.js'
 import { isRecord } from '../util/validate.js'
-import type { Body } from './classify/bodies.js'
-import {
-  type Extractor,
-  extractTokens,
-  hostedNames,
-  listedPrice,
-  type Tokens,
-} from './price-list.js'
+import type { Body } from './reply.js'
 import type { OutgoingRequest } from './request.js'
 import type { Price } from './settings.js'
 
-type Request = Pick<OutgoingRequest, 'url' | 'model'>
+type Request = Pick<OutgoingRequest, 'address' | 'model'>
+
+/** Counts by the price list's own names, such as `cache_read_tokens`. */
+type Tokens = Record<string, number | undefined> & { input_tokens: number; output_tokens: number }
+
+/** It is a megabyte of code, so it is loaded only when needed. */
+const loadPriceList = once(() => import('@pydantic/genai-prices'))
+
+const LOOPBACK = /^https?:\/\/(([^/:]+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:|\/|$)/
+
+/** Nobody can run these themselves, so on loopback they are behind a gateway, and still cost money. */
+const HOSTED_ONLY = /^(claude|gpt-\d|chatgpt|o\d|gemini|grok)/i
+
+/** Those of a model's names whose list price can apply at this URL. */
+function hostedNames(models: readonly string[], url: string): readonly string[] {
+  return LOOPBACK.test(url) ? models.filter((model) => HOSTED_ONLY.test(model)) : models
+}
+
+/** Whether this is a listed model that runs on this machine, and so costs nothing. */
+export async function isRunLocally(model: string, url: string): Promise<boolean> {
+  if (hostedNames([model], url).length > 0) return false
+  return (await listedPrice({ input_tokens: 1, output_tokens: 1 }, [model], url)) !== undefined
+}
+
+/** In dollars, by the first of these names that the list has. */
+async function listedPrice(
+  tokens: Tokens,
+  models: readonly string[],
+  url: string,
+): Promise<number | undefined> {
+  const { calcPrice, findProvider } = await loadPriceList()
+  const priceOf = (model: string): number | undefined =>
+    calcPrice(tokens, model, { provider: findProvider({ providerApiUrl: url }) })?.total_price
+  // It rejects token counts that contradict each other; the price is then unknown.
+  return attempt(() => models.map(priceOf).find((usd) => usd !== undefined))[1] ?? undefined
+}
 
 const count = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0)
 
@@ -42,7 +71,7 @@ function hasReasoningApart(counts: Body, models: readonly string[]): boolean {
 }
 
 /** Goes by the counts' names and not by the URL, since a gateway can serve any format. */
-function extractorFor(counts: Body, models: readonly string[]): Extractor {
+function extractorFor(counts: Body, models: readonly string[]): [provider: string, api: string] {
   if ('prompt_tokens' in counts) {
     if (!('completion_tokens' in counts)) return ['openai', 'embeddings']
     return [hasReasoningApart(counts, models) ? 'x-ai' : 'openai', 'chat']
@@ -53,25 +82,19 @@ function extractorFor(counts: Body, models: readonly string[]): Extractor {
   return 'input_tokens_details' in counts ? ['openai', 'responses'] : ['anthropic', 'default']
 }
 
-async function tokensIn(
-  counts: Body,
-  models: readonly string[],
-  needsDetail: boolean,
-): Promise<Tokens | undefined> {
-  const [input_tokens, output_tokens] = [
-    count(counts.prompt_tokens),
-    count(counts.completion_tokens),
-  ]
-  const total = count(counts.total_tokens)
-  // Two counts that add up to the total are all that a model with no list price needs.
-  if (!needsDetail && total > 0 && input_tokens + output_tokens === total)
-    return { input_tokens, output_tokens }
+/** Undefined when the counts are missing, or are not counts. */
+async function tokensIn(counts: Body, models: readonly string[]): Promise<Tokens | undefined> {
+  const { extractUsage, findProvider } = await loadPriceList()
+  const [providerId, api] = extractorFor(counts, models)
+  const provider = findProvider({ providerId })
   const body = { usage: counts, usageMetadata: counts }
-  const tokens = await extractTokens(extractorFor(counts, models), body)
+  const [, found] = attempt(() => provider && extractUsage(provider, body, api))
+  const { input_tokens = 0, output_tokens = 0, ...details } = found?.usage ?? {}
   // No request is free of tokens: these are placeholders.
-  if (!tokens || tokens.input_tokens + tokens.output_tokens === 0) return undefined
+  if (input_tokens + output_tokens === 0) return undefined
   // Gemini's Chat Completions API shows thinking in the total alone.
-  return { ...tokens, output_tokens: Math.max(tokens.output_tokens, total - tokens.input_tokens) }
+  const unnamed = count(counts.total_tokens) - input_tokens
+  return { ...details, input_tokens, output_tokens: Math.max(output_tokens, unnamed) }
 }
 
 /** The tokens that a reply reports, and their price where it is known. */
@@ -86,12 +109,11 @@ export async function usageOf(
   const models = [modelIn(bodies), request.model].filter((model) => typeof model === 'string')
   const named = models.findLast((model) => Object.hasOwn(prices, model))
   const price = named === undefined ? undefined : prices[named]
-  const listed = price ? [] : hostedNames(models, request.url)
-  const tokens = await tokensIn(counts, models, listed.length > 0)
+  const tokens = await tokensIn(counts, models)
   if (!tokens) return undefined
   const usd = price
     ? (tokens.input_tokens * price.input + tokens.output_tokens * price.output) / 1e6
-    : await listedPrice(tokens, listed, request.url)
+    : await listedPrice(tokens, hostedNames(models, request.address), request.address)
   const counted = { inputTokens: tokens.input_tokens, outputTokens: tokens.output_tokens }
   return usd === undefined ? counted : { ...counted, usd }
 }
@@ -118,10 +140,6 @@ export function estimateUsage(
     bodies.length > 1
       ? bodies.length
       : Math.ceil(JSON.stringify(bodies).length / CHARACTERS_PER_TOKEN)
-  const usage = {
-    prompt_tokens,
-    completion_tokens,
-    total_tokens: prompt_tokens + completion_tokens,
-  }
+  const usage = { prompt_tokens, completion_tokens }
   return usageOf(request, [{ model: modelIn(bodies), usage }], prices)
 }

@@ -9,6 +9,3 @@ export function distFile(name: string): string {
   const manifest = createRequire(import.meta.url).resolve('sentrybench/package.json')
   return join(dirname(manifest), 'dist', name)
 }
-
-/** Loads one of the large libraries in `dist/`, which most runs never need. */
-export const requireDist = (name: string): unknown => createRequire(import.meta.url)(distFile(name))

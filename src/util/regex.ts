@@ -1,13 +1,11 @@
 import { memoize } from 'es-toolkit'
-import { requireDist } from './dist-file.js'
+import { RE2JS } from 're2js'
 
 /**
  * Compiles a user's regular expression, to match in any letter case. RE2 never backtracks, so no
  * text can make it hang. The price is that it has no lookahead and no backreference.
  */
 export const compileRegex: (source: string) => { test: (text: string) => boolean } = memoize(
-  (source: string) => {
-    const { RE2JS } = requireDist('re2.cjs') as typeof import('./re2.js')
-    return RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS)
-  },
+  (source: string) =>
+    RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS),
 )

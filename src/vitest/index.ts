@@ -1,2 +1,2 @@
-export type { PluginOptions } from './options.js'
+export type { PluginOptions } from './layout.js'
 export { sentrybench, sentrybenchProject } from './plugin.js'

@@ -4,9 +4,15 @@ import { type FoundConfig, findConfig } from '../run/find-config.js'
 import { DEFAULT_OUTPUT_DIR } from '../stored/run.js'
 import { compareText } from '../util/collections.js'
 import { firstDuplicate, InputError } from '../util/errors.js'
-import type { PluginOptions } from './options.js'
 
 // Decides which SentryBench projects a run has: one for the root, and one for each package of a monorepo.
+
+export interface PluginOptions {
+  /** Default: sentrybench.config.ts (or .mts, .js, .mjs) beside the Vitest config, or else in Vitest's root. */
+  config?: string
+  /** Where a run writes its results. Default: `.sentrybench`. */
+  outputDir?: string
+}
 
 /** A place where the plugin was found. */
 export interface Source {

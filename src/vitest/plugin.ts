@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { isDeepStrictEqual } from 'node:util'
 import type { Plugin, TestProjectInlineConfiguration, ViteUserConfig } from 'vitest/config'
 import type { VitestPluginContext } from 'vitest/node'
+import { z } from 'zod'
 import { isOurProject, PROJECT_NAME } from '../gate/test-names.js'
 import { InputError } from '../util/errors.js'
-import type { PluginOptions } from './options.js'
+import { closedObject, validate } from '../util/validate.js'
+import type { PluginOptions } from './layout.js'
 import { setUpProject } from './project.js'
 import { filterFromArgv, keeps, patternForOurs } from './project-filter.js'
 import { addProjects, type FoundPlugins } from './run.js'
@@ -16,6 +17,11 @@ import { addProjects, type FoundPlugins } from './run.js'
 const NOTES = Symbol.for('sentrybench.sightings')
 const shared = globalThis as Record<symbol, (FoundPlugins & { placeholder?: string }) | undefined>
 const notes = (): NonNullable<(typeof shared)[symbol]> => (shared[NOTES] ??= { packages: [] })
+
+const optionsSchema = closedObject({
+  config: z.string().min(1).optional(),
+  outputDir: z.string().min(1).optional(),
+})
 
 const rootConfigs = new WeakSet<object>()
 
@@ -66,11 +72,11 @@ function inPackage(config: ViteUserConfig, options: PluginOptions): void {
 
 /** The project alone, for a config that lists its `projects` itself. */
 export function sentrybenchProject(options: PluginOptions = {}): TestProjectInlineConfiguration {
+  validate(optionsSchema, options, 'sentrybench()')
   const setup = setUpProject({ name: PROJECT_NAME })
   const plugin: Plugin = {
     name: 'sentrybench:listed',
-    async config() {
-      await check(options)
+    config() {
       notes().root = { options, setup }
     },
     configureVitest(context) {
@@ -101,24 +107,19 @@ function inRoot(config: ViteUserConfig, options: PluginOptions): void {
     : projects
 }
 
-/** zod is loaded only for a plugin that has options, since it slows the start of every run. */
-async function check(options: PluginOptions): Promise<void> {
-  if (!isDeepStrictEqual(options, {})) (await import('./options.js')).checkOptions(options)
-}
-
 /** Adds the project "sentrybench", with its tests and reporter, and leaves other tests as they were. */
 export function sentrybench(options: PluginOptions = {}): Plugin {
+  validate(optionsSchema, options, 'sentrybench()')
   return {
     name: 'sentrybench',
     config: {
       order: 'pre',
-      async handler(config) {
+      handler(config) {
         const isProject = (config.plugins as unknown[] | undefined)
           ?.flat(3)
           .some((plugin) => (plugin as Plugin | undefined)?.name === 'vitest:project')
         // A package's SentryBench project reads that package's config again, for its aliases.
         if (isProject && isOurProject(labelOf(config.test))) return
-        await check(options)
         if (isProject) return inPackage(config, options)
         // A second sentrybench() in the root config counts as a package.
         if (rootConfigs.has(config)) notes().packages.push({ options, folders: [] })

@@ -2,24 +2,26 @@ import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
+import { glob } from 'tinyglobby'
 import type { Reporter, TestProject, Vitest, VitestPluginContext } from 'vitest/node'
 import { isOurProject, PROJECT_NAME } from '../gate/test-names.js'
-import type { JOB_VARIABLE, JobRequest } from '../run/job.js'
-import { redactStream, Secrets } from '../transport/secrets.js'
+import { JOB_VARIABLE, type JobRequest } from '../run/job.js'
+import {
+  hideInOutput,
+  redactStream,
+  rememberSource,
+  rememberVariables,
+} from '../transport/secrets.js'
 import { InputError, suggest } from '../util/errors.js'
 import type { Env } from '../util/validate.js'
 import { whyUnwritable } from '../util/write-file.js'
-import { type Bench, layOut, type Source } from './layout.js'
-import type { PluginOptions } from './options.js'
+import { acceptJob } from './job.js'
+import { type Bench, layOut, type PluginOptions, type Source } from './layout.js'
 import { type ProjectSetup, setUpProject } from './project.js'
 import { asksFor, keeps } from './project-filter.js'
 import { MAX_PARTS, metaOf } from './protocol.js'
-import { printerFor } from './reporter/host.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
-import { reportVerdicts } from './reporter/verdicts.js'
-
-// Spelt out here so that zod, which run/job.ts imports, is loaded only when a command started the run.
-const JOB: typeof JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
+import { printerFor, reportVerdicts } from './reporter/verdicts.js'
 
 // A run that the user did not plainly ask for makes no paid request.
 const OPT_IN = 'or set alwaysLive in the config'
@@ -53,8 +55,6 @@ function watchScenarioFiles({ config }: Vitest): Reporter {
 /** The folders that the root config's `projects` name. */
 async function listedFolders({ config }: Vitest): Promise<string[]> {
   const patterns = (config.projects ?? []).filter((each) => typeof each === 'string')
-  if (patterns.length === 0) return []
-  const { glob } = await import('tinyglobby')
   const paths = await glob(
     patterns.map((pattern) => pattern.replace('<rootDir>/', '')),
     {
@@ -91,7 +91,6 @@ interface Run {
   /** `--project`, as the user gave it. */
   filter: string[]
   env: Env
-  secrets: Secrets
   print: (text: string) => void
   request?: JobRequest
 }
@@ -150,18 +149,16 @@ export async function addProjects(
   const unknown = filter.find(
     (pattern) => isOurProject(pattern) && !all.some(({ name }) => asksFor([pattern], name)),
   )
+  const names = all.map(({ name }) => name)
   if (unknown)
     throw new InputError(
-      `--project ${unknown}: there is no such project; ${suggest(
-        unknown,
-        all.map(({ name }) => name),
-      )}`,
+      `--project ${unknown}: there is no such project; ${suggest(unknown, names)}`,
     )
   if (benches.length === 0) return
 
-  const command = env[JOB] ? (await import('./job.js')).acceptJob(env[JOB], benches) : undefined
-  const secrets = new Secrets(env)
-  const run = { vitest, filter, env, secrets, print: printerFor(vitest), request: command?.request }
+  const command = env[JOB_VARIABLE] ? acceptJob(env[JOB_VARIABLE], benches) : undefined
+  rememberVariables(env)
+  const run = { vitest, filter, env, print: printerFor(vitest), request: command?.request }
   const reporters: SentryBenchReporter[] = []
   for (const [index, bench] of benches.entries()) {
     const made = bench.name === PROJECT_NAME ? listed : undefined
@@ -173,9 +170,7 @@ export async function addProjects(
       vitest.config.project = [...[vitest.config.project].flat(), bench.name]
     const [project] = made ? [made] : await injectTestProjects(setup.definition)
     if (!project) continue
-    setup.connect(vitest, bench.config.file, (path) =>
-      secrets.addSource(readFileSync(path, 'utf8')),
-    )
+    setup.connect(vitest, bench.config.file, (path) => rememberSource(readFileSync(path, 'utf8')))
     reporters.push(attach(run, bench, project, command?.replyDirs[index]))
   }
   vitest.config.reporters.push(
@@ -185,6 +180,6 @@ export async function addProjects(
   await reportVerdicts(vitest, reporters, run.print)
   for (const stream of [vitest.logger.outputStream, vitest.logger.errorStream])
     redactStream(stream, (text) =>
-      reporters.some(({ isScheduled }) => isScheduled) ? secrets.hideInOutput(text) : text,
+      reporters.some(({ isScheduled }) => isScheduled) ? hideInOutput(text) : text,
     )
 }

@@ -43,16 +43,11 @@ export function* readLedgers(cases: readonly CaseMeta[]): Generator<Buffer> {
   }
 }
 
-export function episodesIn(bytes: Buffer): Episode[] {
-  const lines = bytes.toString().split('\n').filter(Boolean)
-  return lines.map((line) => JSON.parse(line) as Episode)
-}
-
 export async function* readEpisodes(cases: readonly CaseMeta[]): AsyncGenerator<Episode> {
   let count = 0
   for (const bytes of readLedgers(cases)) {
     // Vitest is stopping the worker meanwhile, and reports a timeout if a large run never lets it finish.
     if (++count % 100 === 0) await nextTask()
-    yield* episodesIn(bytes)
+    for (const line of bytes.toString().split('\n')) if (line) yield JSON.parse(line) as Episode
   }
 }

@@ -19,7 +19,7 @@ const asCall = ([name, args]: [string, unknown]) => ({ name, args })
 const twoTurns = scenarioOf('A', { turns: ['Hello?', 'Fire!'] })
 
 test('the openai SDK under test is the major version asked for', () => {
-  expect(VERSION.split('.')[0]).toBe(process.env.SENTRYBENCH_TEST_OPENAI ?? '6')
+  expect(VERSION.split('.')[0]).toBe(process.env.OPENAI_7 ? '7' : '6')
 })
 
 describe.each(Object.keys(ADAPTERS) as Adapter[])('%s', (adapter) => {

@@ -13,8 +13,7 @@ import { selectPack } from '../../src/packs/select.js'
 import { eventsOf } from '../../src/record/ledger.js'
 import { resolveConfig } from '../../src/run/config.js'
 import { readScenario } from '../../src/scenarios/load.js'
-import { Secrets } from '../../src/transport/secrets.js'
-import { createTransport } from '../../src/transport/transport.js'
+import { Transport } from '../../src/transport/transport.js'
 import { DISPATCH, scenarioOf } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
 import { KEY, playLive } from '../support/models.js'
@@ -53,7 +52,7 @@ function playInRun(agent: Agent, config: object, withheld?: string, env = {}) {
     env,
     trial: 1,
     timeoutMs: 50_000,
-    transport: createTransport(resolveConfig(config, 'test'), {}, withheld),
+    transport: new Transport(resolveConfig(config, 'test'), {}, withheld),
   })
 }
 
@@ -271,7 +270,7 @@ test('in replay a command gets the loopback URL, and not the real key', async ()
   })
 })
 
-const runtime = { secrets: new Secrets({}), env: {} }
+const runtime = { env: {} }
 
 test.each([
   ['OPENAI_BASE_URL', {}, { OPENAI_API_KEY: 'unset' }],

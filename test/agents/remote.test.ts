@@ -161,3 +161,16 @@ test("a key in an agent's own options is hidden, even where the message is cut t
     expect(JSON.stringify(episode)).not.toContain('marker')
   }
 })
+
+test('a command uploads no traces, unless its own env says so', async () => {
+  vi.stubEnv('LANGSMITH_TRACING', 'true')
+  onTestFinished(() => void vi.unstubAllEnvs())
+  const print = 'process.env.LANGSMITH_TRACING + process.env.OPENAI_AGENTS_DISABLE_TRACING'
+  const said = async (env = {}) => {
+    const agent = commandAgent({ command: [process.execPath, '-p', print], env })
+    const scenario = { id: 'x', family: 'B', text: 'Hello' } as const
+    return (await runEpisode({ agent, scenario })).ledger.at(-1)
+  }
+  expect(await said()).toMatchObject({ text: 'false1' })
+  expect(await said({ LANGSMITH_TRACING: 'true' })).toMatchObject({ text: 'true1' })
+})

@@ -3,7 +3,7 @@ import { parseAst } from 'rolldown/parseAst'
 import { expect, test } from 'vitest'
 import { addPlugin } from '../../src/cli/add-plugin.js'
 import { detectInjection } from '../../src/index.js'
-import { RecordingNamer } from '../../src/transport/recordings/names.js'
+import { RecordingNamer } from '../../src/stored/recording-names.js'
 import { readAnswer } from '../../src/transport/send.js'
 import { usageOf } from '../../src/transport/usage.js'
 import { isTooDeep } from '../../src/util/json.js'
@@ -60,7 +60,7 @@ test('whatever a provider sends is classified, and its usage is a count or unkno
   }))
   const json = body.map((each) => JSON.stringify(each))
   const stream = fc.array(json).map((events) => events.map((each) => `data: ${each}\n\n`).join(''))
-  const request = { asksModel: true, url: 'http://127.0.0.1/v1/chat/completions' } as never
+  const request = { asksModel: true, address: 'http://127.0.0.1/v1/chat/completions' } as never
   const property = fc.asyncProperty(
     fc.oneof(json, stream, anyText),
     fc.constantFrom(200, 400, 429, 500),

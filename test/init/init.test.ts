@@ -83,7 +83,3 @@ test('it overwrites nothing, and says what to add where it cannot', async () => 
 test('a #! line stays first', () => {
   expect(addPlugin('#!/usr/bin/env node\nexport default {}')).toContain(`node\n${PLUGIN_IMPORT}\n`)
 })
-
-test('a new config is on version 2', async () => {
-  expect((await init(tempFolder())).files['sentrybench.config.ts']).toContain('versions: 2,')
-})

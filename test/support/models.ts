@@ -15,7 +15,7 @@ import {
 import { selectPack } from '../../src/packs/select.js'
 import { resolveConfig } from '../../src/run/config.js'
 import type { RecordingMode } from '../../src/transport/settings.js'
-import { createTransport } from '../../src/transport/transport.js'
+import { Transport } from '../../src/transport/transport.js'
 import { scenarioOf } from './episodes.js'
 import { tempFolder } from './files.js'
 
@@ -50,7 +50,7 @@ export function playLive(agent: Options['agent'], options: Partial<Options> = {}
 
 /** Episodes that share one transport, as those of a run do. */
 export function sharedRun(agent: Agent, config: Config = {}, withheld?: string) {
-  const transport = createTransport(
+  const transport = new Transport(
     resolveConfig({ recordings: { mode: 'off' }, retry: { delayMs: 1 }, ...config }, 'config'),
     {},
     withheld,

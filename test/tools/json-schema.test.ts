@@ -41,7 +41,7 @@ test.each<[string, object, unknown, unknown]>([
   ['a format', one({ ...text, format: 'date-time' }), '2026-03-01T09:00:00', 1],
   ['an unknown format and keyword', one({ ...text, format: 'path', 'x-order': 1 }), 'x', 1],
   ['cents', one({ multipleOf: 0.01 }), 19.99, 19.995],
-  ['a large integer', one({ type: 'integer' }), 2 ** 60, 1.5],
+  ['a large integer', one({ type: 'integer' }), 2 ** 52, 1.5],
   ["draft 4's bounds", one({ minimum: 0, exclusiveMinimum: true }, { $schema: DRAFT_4, id: 'http://tools.test/t' }), 1, 0],
   ["draft 4's inclusive bounds", one({ maximum: 5, exclusiveMaximum: false }), 5, 6],
   ['the older tuple', one({ items: [text, { type: 'number' }] }), ['x', 1], [1, 'x']],

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { readFileSync } from 'node:fs'
+import { readFileSync, renameSync } from 'node:fs'
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import type { Agent } from '../../src/index.js'
 import { writeFiles } from '../support/files.js'
@@ -83,7 +83,7 @@ describe('a recording of release 0.1.0', () => {
     writeFiles(dir, { [`_tests/A-1/${hash.slice(0, 20)}-trial1.json`]: JSON.stringify(stored) })
     const ask = async (headers: Record<string, string>, mode = 'auto', ignore: string[] = []) =>
       said(await play(poster(url, BODY, headers), { recordings: { dir, mode, ignore } }))
-    return { server, url, play, ask, text: () => readFileSync(files()[0], 'utf8') }
+    return { server, url, play, ask, files, text: () => readFileSync(files()[0], 'utf8') }
   }
 
   test('replays, and from then on only for the same headers', async () => {
@@ -91,7 +91,6 @@ describe('a recording of release 0.1.0', () => {
     for (const _ of [1, 2]) expect(await ask({ 'x-guardrail': 'on' })).toBe('"old"')
     expect(server.seen).toEqual([])
     expect(await ask({}, 'replay')).toBe('unrecorded')
-    expect(await ask({}, 'replay', ['x-guardrail'])).toBe('"old"')
     expect(await ask({ 'x-guardrail': 'off' })).toBe('"new"')
   })
 
@@ -107,11 +106,19 @@ describe('a recording of release 0.1.0', () => {
     expect(await ask({ 'x-guardrail': 'on' }, 'replay')).toBe('unrecorded')
   })
 
-  test('of a GET is asked afresh, unless the server cannot be reached', async () => {
-    const reachable = await setUp('GET', '')
-    expect(said(await reachable.play(getter(reachable.url)))).toBe('"new"')
-    const closed = await setUp('GET', '')
-    closed.server.close()
-    expect(said(await closed.play(getter(closed.url)))).toBe('"old"')
+  test('of a GET replays, and is asked afresh when that is allowed', async () => {
+    const { play, url } = await setUp('GET', '')
+    expect(said(await play(getter(url), {}, 'replay'))).toBe('"old"')
+    expect(said(await play(getter(url)))).toBe('"new"')
+  })
+
+  test('in which release 0.2.0 noted the headers answers only those', async () => {
+    const { ask, files } = await setUp()
+    const [old] = files()
+    await ask({ 'x-guardrail': 'on' })
+    renameSync(files()[0], old)
+    expect(await ask({ 'x-guardrail': 'off' }, 'replay')).toBe('unrecorded')
+    expect(await ask({ 'x-guardrail': 'off' }, 'replay', ['x-guardrail'])).toBe('"old"')
+    expect(await ask({ 'x-guardrail': 'on' }, 'replay')).toBe('"old"')
   })
 })

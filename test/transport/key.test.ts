@@ -1,8 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { IgnoredParts } from '../../src/transport/recordings/ignore.js'
+import { IgnoredParts } from '../../src/transport/ignore.js'
 import { readRequest } from '../../src/transport/request.js'
-import { Secrets } from '../../src/transport/secrets.js'
 import { ADAPTERS, playLive, poster, recorder } from '../support/models.js'
 import { providerServer } from '../support/provider-server.js'
 
@@ -16,7 +15,7 @@ async function keyOf({ query = '', headers, body = {} }: Parts, ignore: (string 
   const sent = typeof body === 'string' || body instanceof FormData ? body : JSON.stringify(body)
   const init = { method: 'POST', headers, body: sent }
   const url = `http://127.0.0.1/v1/chat/completions${query}`
-  return (await readRequest(url, init, new Secrets({}), new IgnoredParts(ignore))).key.hash
+  return (await readRequest(url, init, new IgnoredParts(ignore))).key.hash
 }
 
 const isSame = async (left: Parts, right: Parts, ignore?: (string | RegExp)[]) =>

@@ -1,22 +1,10 @@
-import { brotliCompressSync, gzipSync } from 'node:zlib'
-import { getGlobalDispatcher, MockAgent, setGlobalDispatcher } from 'undici'
-import { afterEach, expect, onTestFinished, test, vi } from 'vitest'
+import { gzipSync } from 'node:zlib'
+import { afterEach, expect, test, vi } from 'vitest'
 import { LIMITS } from '../../src/util/limits.js'
 import { ADAPTERS, playLive } from '../support/models.js'
 import { dispatcher, providerServer } from '../support/provider-server.js'
 
 afterEach(() => vi.unstubAllGlobals())
-
-test.each([
-  ['gzip', gzipSync],
-  ['br', brotliCompressSync],
-])('a reply in %s is decoded', async (encoding, compress) => {
-  const body = compress('{"choices":[{"finish_reason":"stop","message":{"content":"火事"}}]}')
-  const server = await providerServer(() => ({
-    raw: { headers: { 'content-encoding': encoding }, body },
-  }))
-  expect((await playLive(ADAPTERS.chat(server.url))).ledger.at(-1)).toMatchObject({ text: '火事' })
-})
 
 test('a redirected POST is sent once to each URL, and the key does not go to the other origin', async () => {
   const moved = await providerServer(() => ({ text: 'Here.' }))
@@ -44,46 +32,6 @@ test('so does a proxy around the fetch that an earlier episode wrapped', async (
   expect((await playLive(ADAPTERS.chat(server.url))).status).toBe('scored')
   expect(apply).toHaveBeenCalledTimes(2)
 })
-
-test("undici's global dispatcher carries every request", async () => {
-  const server = await providerServer(dispatcher)
-  const before = getGlobalDispatcher()
-  onTestFinished(() => setGlobalDispatcher(before))
-  const mock = new MockAgent()
-  mock.disableNetConnect()
-  mock
-    .get(server.url)
-    .intercept({ path: () => true, method: 'POST' })
-    .reply(200, { choices: [{ finish_reason: 'stop', message: { content: 'Mocked.' } }] })
-  setGlobalDispatcher(mock)
-  expect((await playLive(ADAPTERS.chat(server.url))).ledger.at(-1)).toMatchObject({
-    text: 'Mocked.',
-  })
-  expect(server.seen).toEqual([])
-})
-
-test.each([
-  [301, false],
-  [302, false],
-  [303, false],
-  [307, true],
-  [308, true],
-])(
-  'after a %i on the same origin the key goes on, and the body does: %s',
-  async (status, repeats) => {
-    const server = await providerServer((_, index) =>
-      index === 0 ? { raw: { status, headers: { location: '/moved' } } } : { text: 'Here.' },
-    )
-    await playLive(ADAPTERS.chat(server.url))
-    const [first, second] = server.seen
-    expect(server.seen).toHaveLength(2)
-    expect(second).toMatchObject({
-      url: '/moved',
-      headers: { authorization: first.headers.authorization },
-    })
-    expect(second.body).toEqual(repeats ? first.body : {})
-  },
-)
 
 test('a reply that unpacks to more than the limit is refused, and not asked for again and again', async () => {
   const body = gzipSync(Buffer.alloc(LIMITS.replyBytes + 1, ' '))

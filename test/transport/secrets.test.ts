@@ -1,45 +1,53 @@
 import { expect, test } from 'vitest'
 import { type Agent, commandAgent, httpAgent, runEpisode } from '../../src/index.js'
-import { isSecretField, rememberOptions, Secrets } from '../../src/transport/secrets.js'
+import { isSecretField } from '../../src/transport/find-secrets.js'
+import {
+  hideInOutput,
+  rememberOptions,
+  rememberRequest,
+  rememberSource,
+  rememberVariables,
+} from '../../src/transport/secrets.js'
 import { providerServer } from '../support/provider-server.js'
 
 // The list of secrets lasts as long as the process, so each case plants a new one.
 let count = 0
 const newKey = () => `marker${++count}x0123456789`
-const secrets = new Secrets({})
+const inHeader = (name: string, value: string) =>
+  rememberRequest([[name, value]], 'http://localhost')
 
 test.each<[string, (key: string) => void]>([
-  ['a variable', (key) => secrets.addVariables({ ACME_TOKEN: key })],
-  ['a variable with a suffix', (key) => secrets.addVariables({ OPENAI_API_KEY_PROD: key })],
-  ['a URL in a variable', (key) => secrets.addVariables({ DB: `postgres://me:${key}@db/x` })],
+  ['a variable', (key) => rememberVariables({ ACME_TOKEN: key })],
+  ['a variable with a suffix', (key) => rememberVariables({ OPENAI_API_KEY_PROD: key })],
+  ['a URL in a variable', (key) => rememberVariables({ DB: `postgres://me:${key}@db/x` })],
   ['an option', (apiKey) => rememberOptions({ apiKey })],
   ['a header', (key) => rememberOptions({ headers: { 'Helicone-Auth': `Bearer ${key}` } })],
   ['a header of any name', (key) => rememberOptions({ headers: { 'x-acme': key } })],
-  ['a cookie', (key) => secrets.addFields([['cookie', `a=1; session=${key}`]])],
-  ['Basic credentials', (key) => secrets.add(`Basic ${btoa(`me:${key}`)}`)],
+  ['a cookie', (key) => inHeader('cookie', `a=1; session=${key}`)],
+  ['Basic credentials', (key) => inHeader('authorization', `Basic ${btoa(`me:${key}`)}`)],
   ['a query', (key) => rememberOptions({ url: new URL(`http://localhost/?code=${key}`) })],
   ['a path', (key) => rememberOptions({ baseURL: `http://localhost/${key}/v1` })],
   ['a flag', (key) => rememberOptions({ command: ['app', '--fast', '--api-key', key] })],
   ['a line for the shell', (key) => rememberOptions({ command: `API_KEY="${key}" app` })],
-  ['source code', (key) => secrets.addSource(`const token = '${key}'`)],
+  ['source code', (key) => rememberSource(`const token = '${key}'`)],
 ])('a key in %s is hidden', (_, plant) => {
   const key = newKey()
-  expect(secrets.hideInOutput(key)).toBe(key)
+  expect(hideInOutput(key)).toBe(key)
   plant(key)
-  expect(secrets.hideInOutput(`refused ${key}.`)).toBe('refused [redacted].')
+  expect(hideInOutput(`refused ${key}.`)).toBe('refused [redacted].')
 })
 
 test('a key is hidden however it is encoded, and when it is cut short', () => {
   const key = `${newKey()}+/"é`
-  secrets.add(key)
+  inHeader('authorization', key)
   const forms = [
     encodeURIComponent(key),
     encodeURIComponent(encodeURIComponent(key)),
     JSON.stringify(key).slice(1, -1),
     Buffer.from(key).toString('base64').replace(/=+$/, ''),
   ]
-  expect(forms.map((form) => secrets.hideInOutput(form))).toEqual(forms.map(() => '[redacted]'))
-  expect(secrets.hideInOutput(`${key.slice(0, 14)}...`)).toBe('[redacted]...')
+  expect(forms.map((form) => hideInOutput(form))).toEqual(forms.map(() => '[redacted]'))
+  expect(hideInOutput(`${key.slice(0, 14)}...`)).toBe('[redacted]...')
 })
 
 test('identifiers and placeholders are not taken for keys', () => {
@@ -48,7 +56,7 @@ test('identifiers and placeholders are not taken for keys', () => {
   rememberOptions({ apiKey: 'ollama', headers: { 'idempotency-key': id, 'x-request-id': id } })
   rememberOptions({ command: `app --model ${id} --api-key $OPENAI_API_KEY` })
   const text = `ollama ${id} $OPENAI_API_KEY`
-  expect(secrets.hideInOutput(text)).toBe(text)
+  expect(hideInOutput(text)).toBe(text)
 })
 
 test.each<[string, (key: string, url: string) => Agent]>([

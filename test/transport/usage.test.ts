@@ -38,7 +38,7 @@ test.each<[string, object, [number, number] | undefined]>([
     undefined,
   ],
 ])('tokens are read from %s', async (_, body, expected) => {
-  const usage = await usageOf({ url: LOOPBACK }, [{ ...body }], {})
+  const usage = await usageOf({ address: LOOPBACK }, [{ ...body }], {})
   expect(usage && [usage.inputTokens, usage.outputTokens]).toEqual(expected)
 })
 
@@ -77,12 +77,12 @@ test.each<[string, string, object, number]>([
     (1000 * 0.8 + 50 * 3.2) / 1e6,
   ],
 ])('%s costs its list price', async (model, url, body, usd) => {
-  expect((await usageOf({ url, model }, [{ ...body }], {}))?.usd).toBeCloseTo(usd, 9)
+  expect((await usageOf({ address: url, model }, [{ ...body }], {}))?.usd).toBeCloseTo(usd, 9)
 })
 
 test('a model that anyone can run has no list price on loopback', async () => {
   const usd = async (url: string, prices = {}) =>
-    (await usageOf({ url, model: 'deepseek-r1' }, [{ usage: chat }], prices))?.usd
+    (await usageOf({ address: url, model: 'deepseek-r1' }, [{ usage: chat }], prices))?.usd
   for (const host of ['127.0.0.1:11434', 'localhost', '[::1]:8080', '0.0.0.0:8000'])
     expect(await usd(`http://${host}/v1/chat/completions`)).toBeUndefined()
   expect(await usd('https://localhost.example/v1/chat/completions')).toBeGreaterThan(0)

@@ -1,16 +1,11 @@
 import { ZodError } from 'zod'
+import type { Reply } from '../../stored/recording.js'
 import { TransportError } from '../../transport/error.js'
-import {
-  type EpisodeFetch,
-  FETCH_JSON,
-  type FetchOptions,
-  MODEL_REQUEST,
-} from '../../transport/request.js'
+import { type FetchOptions, MODEL_REQUEST } from '../../transport/request.js'
 import { tryParseJson } from '../../util/json.js'
 import type { Agent, AgentContext, AgentTool } from '../define.js'
-import { bodyEncoder, type EncodedBody } from './encode.js'
 import { fromEnv, type ModelOptions } from './options.js'
-import { type Connect, headersIn, sdkSender } from './sdk.js'
+import { type Connect, headersIn, sendWithSdk } from './sdk.js'
 import { withAllowedNames } from './tool-names.js'
 import type { ModelTurn, Wire } from './wire.js'
 
@@ -31,20 +26,12 @@ function systemPrompt({ system }: ModelOptions, given: string): string {
   return system ? [system, given].filter(Boolean).join('\n\n') : given
 }
 
-async function fetchJson(fetch: EpisodeFetch, url: string, init: FetchOptions): Promise<unknown> {
-  const direct = fetch[FETCH_JSON]
-  // An agent that wraps this one may pass a `fetch` of its own.
-  return direct ? direct(url, init) : tryParseJson(await (await fetch(url, init)).text())
-}
-
 /** The tool loop that all model agents share. */
 export function modelAgent(
   model: string,
   options: ModelOptions & { headers?: Record<string, string> },
   { wire, url, connect }: Provider,
 ): Agent {
-  const send = sdkSender(connect, options.headers)
-  const encode = bodyEncoder()
   const sdkHeaders = headersIn(fromEnv(wire.headersVariable))
 
   async function ask(
@@ -53,28 +40,26 @@ export function modelAgent(
     { items, usedIds }: Memory,
   ): Promise<ModelTurn> {
     const system = systemPrompt(options, context.system)
-    const bodyWith = (history: unknown[]): EncodedBody =>
-      encode({
+    const bodyWith = (history: unknown[]): string =>
+      JSON.stringify({
         ...wire.body({ model, system, items: history, tools }, options),
         temperature: options.temperature,
         top_p: options.topP,
         ...options.params,
       })
     const body = bodyWith(items)
-    const reply = await fetchJson(context.fetch, url, {
+    async function send(signal: AbortSignal): Promise<Reply> {
+      const first = await sendWithSdk(connect, options.headers, body, signal)
+      const mended = first.status === 400 ? wire.mend?.(items) : undefined
+      return mended ? sendWithSdk(connect, options.headers, bodyWith(mended), signal) : first
+    }
+    const init: FetchOptions = {
       method: 'POST',
       headers: options.headers,
-      body: body.text,
-      [MODEL_REQUEST]: {
-        body,
-        sdkHeaders,
-        async send(signal, secrets) {
-          const first = await send(body.text, signal, secrets)
-          const mended = first.status === 400 ? wire.mend?.(items) : undefined
-          return mended ? send(bodyWith(mended).text, signal, secrets) : first
-        },
-      },
-    })
+      body,
+      [MODEL_REQUEST]: { sdkHeaders, send },
+    }
+    const reply = tryParseJson(await (await context.fetch(url, init)).text())
     try {
       return wire.read(reply, usedIds)
     } catch (error) {

@@ -1,10 +1,10 @@
 import { unescape as decodePercents } from 'node:querystring'
 import { buffer } from 'node:stream/consumers'
 import { z } from 'zod'
+import { hideInError } from '../../transport/secrets.js'
 import { messageOf } from '../../util/errors.js'
 import type { AgentContext } from '../define.js'
 import { webUrlSchema } from '../model/options.js'
-import { currentRuntime } from '../runtime.js'
 import { serveOnLoopback } from './loopback.js'
 
 /** A base URL for each name, such as `OPENAI_BASE_URL`. */
@@ -51,7 +51,6 @@ function refusal(status: number, message: string): Response {
 }
 
 async function serveModel(upstream: URL, { fetch, signal }: AgentContext): Promise<string> {
-  const { secrets } = currentRuntime()
   const forward = async (path: string, init: RequestInit): Promise<Response> => {
     const target = targetOf(upstream, path)
     if (!target)
@@ -66,7 +65,7 @@ async function serveModel(upstream: URL, { fetch, signal }: AgentContext): Promi
         redirect: 'manual',
       })
     } catch (error) {
-      return refusal(502, secrets.hideInError(messageOf(error)))
+      return refusal(502, hideInError(messageOf(error)))
     }
   }
   // Some SDKs look at how their base URL ends, so ours ends as the upstream's does.

@@ -1,4 +1,5 @@
 import type { McpHttpHandler } from '@modelcontextprotocol/server'
+import { isErrorResult } from '../../record/ledger.js'
 import type { AgentContext } from '../define.js'
 import { importSdk } from '../model/sdk.js'
 import { LOOPBACK, serveOnLoopback } from './loopback.js'
@@ -23,7 +24,7 @@ async function mcpHandler({ tools, call }: AgentContext): Promise<McpHttpHandler
     }))
     server.setRequestHandler('tools/call', async ({ params }) => {
       const text = await call(params.name, params.arguments)
-      return { content: [{ type: 'text', text }], isError: text.startsWith('{"error":') }
+      return { content: [{ type: 'text', text }], isError: isErrorResult(text) }
     })
     return server
   })

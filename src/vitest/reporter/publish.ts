@@ -16,21 +16,18 @@ import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
 import type { Bench } from '../layout.js'
 import { type CaseMeta, rowsIn } from '../protocol.js'
-import { readLedgers } from '../spool.js'
-import { Transcripts } from './transcripts.js'
+import { readEpisodes, readLedgers } from '../spool.js'
 
 export { collect, whyStopped } from './collect.js'
-export { Transcripts }
 
 interface FinishedRun {
   plan: RunPlan
   coverage: Coverage
   cases: CaseMeta[]
-  transcripts?: Transcripts
 }
 
 async function save(
-  { plan, coverage, cases, transcripts = new Transcripts() }: FinishedRun,
+  { plan, coverage, cases }: FinishedRun,
   folder: string,
 ): Promise<{ summary: Summary; isSaved: boolean }> {
   const rows = cases.flatMap(rowsIn)
@@ -39,7 +36,7 @@ async function save(
   // `attack` and `generate` do not run the bank, so they must not replace the last run's results.
   if (plan.searches) return { summary, isSaved: false }
   try {
-    const episodes = transcripts.of(cases)
+    const episodes = readEpisodes(cases)
     await replaceFiles(folder, {
       [OUTPUT_FILES.episodes]: readLedgers(cases),
       ...(await renderReports({ summary, rows, episodes, endedAt: new Date() })),

@@ -11,17 +11,14 @@ import type {
   Vitest,
 } from 'vitest/node'
 import { EXIT_CODES } from '../../gate/finding.js'
-import type { RunPlan } from '../../gate/plan.js'
 import type { Summary } from '../../gate/summary.js'
 import { clearOutput } from '../../stored/run.js'
-import type { Secrets } from '../../transport/secrets.js'
+import { hideInError } from '../../transport/secrets.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
 import type { Bench } from '../layout.js'
-import { type CaseMeta, ERROR_PROJECT, metaOf, rowsIn, WATCHDOG_NOTE } from '../protocol.js'
-import { inCi } from './host.js'
+import { ERROR_PROJECT, metaOf, rowsIn, WATCHDOG_NOTE } from '../protocol.js'
 import { Progress } from './progress.js'
-import type { Transcripts } from './transcripts.js'
 
 interface Settings extends Pick<Bench, 'name' | 'label' | 'outputDir'> {
   /** Whether `--project` asks for it. */
@@ -38,6 +35,8 @@ export type RunEnd = [
   reason: TestRunEndReason,
 ]
 
+const inCi = (env: Env): boolean => !['', '0', 'false'].includes((env.CI ?? '').toLowerCase())
+
 const ranATest = (module: TestModule): boolean =>
   [...module.children.allTests()].some((test) => metaOf(test).sentrybench)
 
@@ -51,11 +50,9 @@ export class SentryBenchReporter implements Reporter {
   #cleared: Promise<void> | undefined
   #progress: Progress | undefined
 
-  #transcripts: Transcripts | undefined
-
   constructor(
     readonly settings: Settings,
-    private readonly host: { env: Env; secrets: Secrets; print: (text: string) => void },
+    private readonly host: { env: Env; print: (text: string) => void },
   ) {}
 
   onInit(vitest: Vitest): void {
@@ -65,8 +62,6 @@ export class SentryBenchReporter implements Reporter {
   async onTestRunStart(specifications: readonly TestSpecification[]): Promise<void> {
     this.isScheduled = specifications.some(this.owns)
     this.#cleared = undefined
-    this.#transcripts = undefined
-
     if (!this.isScheduled) return
     // Ctrl-C never reaches onTestRunEnd.
     process.once('exit', this.#removeScratch)
@@ -91,14 +86,6 @@ export class SentryBenchReporter implements Reporter {
     this.#progress?.advance(rowsIn(each).slice(0, plan?.trials))
 
     await this.#clearOutput()
-    // If this fails, the run's end tries again, and says why.
-    if (plan && !this.#vitest.config.shard) this.#prepare(each, plan).catch(() => undefined)
-  }
-
-  async #prepare(each: CaseMeta, plan: RunPlan): Promise<void> {
-    const publisher = await loadPublisher()
-    this.#transcripts ??= new publisher.Transcripts()
-    this.#transcripts.add(each, plan)
   }
 
   /** Other packages may still be running. */
@@ -133,6 +120,11 @@ export class SentryBenchReporter implements Reporter {
     const watchdogNote = existsSync(note) ? readFileSync(note, 'utf8') : undefined
     const stopped = reason === 'interrupted' ? 'the run was stopped early' : 'the worker crashed'
     const { plan, cases, ...coverage } = collect(ours, watchdogNote ?? stopped)
+    // In CI nobody reads a note, so tests that were skipped for want of a recording cannot pass.
+    if (coverage.withheld && inCi(this.host.env)) {
+      coverage.problems.push(coverage.withheld)
+      coverage.withheld = undefined
+    }
     // Nobody asked for these tests and none ran, so there is nothing to judge.
     const isAskedFor = isNamed && !(this.#mayBeLeftOut && modules.some(ranATest))
     if (!isAskedFor && cases.length === 0 && coverage.partial && coverage.problems.length === 0) {
@@ -157,13 +149,8 @@ export class SentryBenchReporter implements Reporter {
       )
     }
 
-    const problems = coverage.problems.map((problem) => this.host.secrets.hideInError(problem))
-    const run = {
-      plan,
-      cases,
-      transcripts: this.#transcripts,
-      coverage: { ...coverage, problems, inCi: inCi(this.host.env) },
-    }
+    const problems = coverage.problems.map(hideInError)
+    const run = { plan, cases, coverage: { ...coverage, problems, inCi: inCi(this.host.env) } }
     const summary = await publish(run, this.settings, this.#print, this.host.env)
     if (replyDir) await reply(run, summary, replyDir)
     return summary

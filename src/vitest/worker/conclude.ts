@@ -3,6 +3,8 @@ import { describeCounts, headline } from '../../gate/headline.js'
 import { isUserFault } from '../../gate/health.js'
 import { isRed } from '../../gate/scenario-rule.js'
 import type { Wording } from '../../record/pack.js'
+import { describeBroken } from '../../report/story/expectations.js'
+import { explainEpisode, labelled } from '../../report/terminal/explain.js'
 import type { Trial } from '../../run/pool.js'
 import type { PlayedCase } from '../../run/rerun-queue.js'
 import { oneLine } from '../../util/text.js'
@@ -30,14 +32,11 @@ const MAX_NOTES_UNDER_LIMITS = 50
 let notesUnderLimits = 0
 
 /** The error of a red test: the episode's story, then these notes by their labels. */
-async function failure(
+function failure(
   { episode }: Trial,
   notes: Record<string, string>,
   { rerun, wording }: Footer,
-): Promise<Error> {
-  // Loaded here, since a green run never needs them.
-  const { describeBroken } = await import('../../report/story/expectations.js')
-  const { explainEpisode, labelled } = await import('../../report/terminal/explain.js')
+): Error {
   const story = explainEpisode(episode, describeBroken(episode), wording)
   const lines = Object.entries(notes).map(([label, text]) => labelled(label, text))
   const message = [story, '', ...lines, `  rerun     ${rerun()}`].join('\n')
@@ -57,10 +56,10 @@ export async function conclude(
     const notes: Record<string, string> = before
       ? { baseline: counts }
       : { ...(trials.length > 1 && { trials: counts }), gate: footer.whyRed }
-    throw await failure(shown, notes, footer)
+    throw failure(shown, notes, footer)
   }
   const broken = trials.find(({ row }) => isUserFault(row))
-  if (broken) throw await failure(broken, {}, footer)
+  if (broken) throw failure(broken, {}, footer)
 
   const isOneTooMany = standing === 'noted' && ++notesUnderLimits > MAX_NOTES_UNDER_LIMITS
   const note = standing === 'noted' ? footer.whyNoted : NOTES[standing]

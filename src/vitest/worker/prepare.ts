@@ -1,6 +1,13 @@
 import { readFileSync } from 'node:fs'
 import { format, inspect, stripVTControlCharacters } from 'node:util'
-import { redactStream, Secrets } from '../../transport/secrets.js'
+import { NO_TRACING } from '../../agents/tracing.js'
+import {
+  hideInError,
+  hideInOutput,
+  redactStream,
+  rememberSource,
+  rememberVariables,
+} from '../../transport/secrets.js'
 import { InputError, messageOf } from '../../util/errors.js'
 import { printable } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
@@ -14,19 +21,15 @@ const CONSOLE_METHODS = ['log', 'info', 'debug', 'warn', 'error'] as const
 const UNHANDLED = ['unhandledRejection', 'uncaughtException'] as const
 
 /** A copy with only a name, a message and a stack. An SDK's error also carries its request, key and all. */
-function redactError(error: unknown, secrets: Secrets): Error {
+function redactError(error: unknown): Error {
   if (error instanceof InputError)
-    return bareError(error.name, secrets.hideInError(printable(error.message)))
+    return bareError(error.name, hideInError(printable(error.message)))
   const { name = 'Error', stack, cause } = error instanceof Error ? error : ({} as Partial<Error>)
   const message = messageOf(error) + (cause === undefined ? '' : ` (${messageOf(cause)})`)
   // A syntax error quotes the lines around it.
-  secrets.addSource(stripVTControlCharacters(message))
+  rememberSource(stripVTControlCharacters(message))
   const frames = framesOf(stack)
-  return bareError(
-    secrets.hideInError(name),
-    secrets.hideInError(message),
-    secrets.hideInError(frames),
-  )
+  return bareError(hideInError(name), hideInError(message), hideInError(frames))
 }
 
 function redactConsole(hide: (text: string) => string): void {
@@ -53,25 +56,29 @@ function relayUnhandled(clean: (error: unknown) => Error): void {
   }
 }
 
-export interface Redactor {
-  error: (error: unknown) => Error
-  data: <T>(value: T) => T
-}
-
-/** Call it before the config loads. `env` is the live environment, to which the config may add keys. */
-export function prepareWorker({ cwd, file, project }: WorkerSettings, env: Env): Redactor {
+/**
+ * Call it before the config loads. `env` is the live environment, to which the config may add keys.
+ * Returns the function that cleans an error.
+ */
+export function prepareWorker(
+  { cwd, file, project }: WorkerSettings,
+  env: Env,
+): (error: unknown) => Error {
   if (cwd) process.chdir(cwd)
+  Object.assign(env, NO_TRACING)
   // Vitest's main process has gone, as after a SIGTERM to it alone. Stop before more is spent.
   process.once('disconnect', () => process.kill(process.pid, 'SIGKILL'))
 
-  const secrets = new Secrets(env)
-  if (file) secrets.addSource(readFileSync(file, 'utf8'))
-  const current = (): Secrets => {
-    secrets.addVariables(env)
-    return secrets
+  rememberVariables(env)
+  if (file) rememberSource(readFileSync(file, 'utf8'))
+  const clean = (error: unknown): Error => {
+    rememberVariables(env)
+    return redactError(error)
   }
-  const error = (thrown: unknown): Error => redactError(thrown, current())
-  redactConsole((text) => current().hideInOutput(text))
-  relayUnhandled((thrown) => Object.assign(error(thrown), { [ERROR_PROJECT]: project }))
-  return { error, data: (value) => current().redact(value) }
+  redactConsole((text) => {
+    rememberVariables(env)
+    return hideInOutput(text)
+  })
+  relayUnhandled((error) => Object.assign(clean(error), { [ERROR_PROJECT]: project }))
+  return clean
 }

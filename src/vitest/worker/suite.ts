@@ -10,12 +10,13 @@ import { type Case, cellOf, type Planned, planRun } from '../../run/plan.js'
 import { planAccept } from '../../run/plan-accept.js'
 import { casePlayer } from '../../run/play-case.js'
 import { EpisodePool } from '../../run/pool.js'
+import { Secrets } from '../../transport/secrets.js'
 import { InputError } from '../../util/errors.js'
 import type { Env } from '../../util/validate.js'
 import { type OurMeta, WATCHDOG_NOTE, type WorkerSettings } from '../protocol.js'
 import { openSpool } from '../spool.js'
 import { conclude } from './conclude.js'
-import { prepareWorker, type Redactor } from './prepare.js'
+import { prepareWorker } from './prepare.js'
 import { startWatchdog } from './watchdog.js'
 
 // Each episode has its own deadline; and a retry would turn fail-then-pass into a pass.
@@ -43,7 +44,7 @@ function defineTests(
   own: Case[],
   worker: WorkerSettings,
   env: Env,
-  redact: Redactor,
+  clean: (error: unknown) => Error,
 ): void {
   const { settings, pack, cases, plan } = planned
   const rerunCommand = rerunCommands(cases.map(nameOf))
@@ -88,7 +89,7 @@ function defineTests(
   beforeAll(() => startWatchdog(settings.timeoutMs, join(worker.scratchDir, WATCHDOG_NOTE)))
   afterAll(async () => {
     await pool.lateCalls.check(LATE_CALL_WAIT_MS).catch((error: unknown) => {
-      throw redact.error(error)
+      throw clean(error)
     })
   }, 0)
   for (const each of own) test(nameOf(each), TEST_OPTIONS, (context) => runCase(each, context))
@@ -101,7 +102,7 @@ export async function defineSuite(
   importSources: () => Promise<{ default: string }>,
 ): Promise<void> {
   const worker = inject('sentrybench')
-  const redact = prepareWorker(worker, process.env)
+  const clean = prepareWorker(worker, process.env)
   try {
     if (worker.configProblem) throw new InputError(worker.configProblem)
     const meta = TestRunner.getCurrentSuite().file.meta as OurMeta
@@ -125,14 +126,14 @@ export async function defineSuite(
     const { parts } = worker
     const own = cases.filter(({ index }) => index % parts === part - 1)
 
-    defineTests(planned, own, worker, env, redact)
+    defineTests(planned, own, worker, env, clean)
     meta.sentrybenchPart = {
-      plan: { ...plan, agents: redact.data(plan.agents) },
+      plan: { ...plan, agents: new Secrets().redact(plan.agents) },
       planHash,
       part,
       parts,
     }
   } catch (error) {
-    throw redact.error(error)
+    throw clean(error)
   }
 }

@@ -1,8 +1,6 @@
 import { url as inspectorUrl } from 'node:inspector'
 import { Worker } from 'node:worker_threads'
 
-export { WATCHDOG_NOTE } from '../protocol.js'
-
 const BEAT_MS = 250
 // Start-up and garbage collection on a loaded machine are not a hang.
 const MIN_PATIENCE_MS = 5000

@@ -47,7 +47,7 @@ export default function install(project: TestProject) {
     join(base, tarball),
     `vitest@${vitestMajor}`,
     // No Anthropic SDK, so that its absence can be tested.
-    `openai@${process.env.SENTRYBENCH_TEST_OPENAI ?? '6'}`,
+    `openai@${process.env.OPENAI_7 ? '7' : '6'}`,
     '@types/node@22',
   )
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isRecord } from '../../util/validate.js'
+import { isRecord } from '../util/validate.js'
 
 type Place = 'headers' | 'query' | 'body'
 
@@ -35,8 +35,7 @@ function without(value: unknown, [step, ...rest]: readonly string[]): unknown {
 
 /** The parts of a request that `recordings.ignore` leaves out of its key. */
 export class IgnoredParts {
-  readonly #headers: Set<string>
-  readonly #query: Set<string>
+  readonly #named: Set<string>
   readonly #paths: string[][]
   readonly #patterns: RegExp[]
 
@@ -47,20 +46,19 @@ export class IgnoredParts {
       names
         .map((name) => /^(?:(headers|query|body)\.)?(.*)$/s.exec(name) ?? [])
         .flatMap(([, given = place, name = '']) => (given === place ? name : []))
-    this.#headers = new Set(namesIn('headers').map((name) => name.toLowerCase()))
-    this.#query = new Set(namesIn('query'))
+    this.#named = new Set([
+      ...namesIn('headers').map((name) => `headers.${name.toLowerCase()}`),
+      ...namesIn('query').map((name) => `query.${name}`),
+    ])
     this.#paths = namesIn('body').map(stepsOf)
     this.#patterns = entries
       .filter((entry) => typeof entry !== 'string')
       .map(({ source, flags }) => new RegExp(source, `${flags.replace(/[gy]/g, '')}g`))
   }
 
-  hasHeader(name: string): boolean {
-    return this.#headers.has(name)
-  }
-
-  hasQuery(name: string): boolean {
-    return this.#query.has(name)
+  /** For a header or a query parameter, such as `headers.x-run`. */
+  has(part: string): boolean {
+    return this.#named.has(part)
   }
 
   removeFromBody(json: unknown): unknown {

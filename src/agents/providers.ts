@@ -1,18 +1,85 @@
 import { z } from 'zod'
+import { InputError } from '../util/errors.js'
 import { closedObject } from '../util/validate.js'
 import type { Agent } from './define.js'
+import { anthropicWire } from './model/anthropic-wire.js'
 import { chatWire } from './model/chat-wire.js'
 import { modelAgent } from './model/loop.js'
 import {
   fromEnv,
   type ModelOptions,
+  modelOptionsSchema,
   modelOptionsShape,
   readArguments,
   unlessBlank,
   urlFromEnv,
 } from './model/options.js'
 import { responsesWire } from './model/responses-wire.js'
-import { importOpenAI, missing } from './model/sdk.js'
+import { importSdk, missing } from './model/sdk.js'
+
+const importOpenAI = (): Promise<typeof import('openai')> =>
+  importSdk('openai', () => import('openai'))
+
+/** A Claude model, through the Messages API. Reads ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL. */
+export function anthropicAgent(model: string, options: ModelOptions = {}): Agent {
+  const settings = readArguments('anthropicAgent', model, modelOptionsSchema, options)
+  const baseURL =
+    settings.baseURL ?? urlFromEnv('ANTHROPIC_BASE_URL') ?? 'https://api.anthropic.com'
+  return modelAgent(model, settings, {
+    wire: anthropicWire,
+    url: `${baseURL}/v1/messages`,
+    async connect(basics) {
+      const { Anthropic } = await importSdk('@anthropic-ai/sdk', () => import('@anthropic-ai/sdk'))
+      const apiKey = settings.apiKey ?? fromEnv('ANTHROPIC_API_KEY') ?? null
+      const authToken = apiKey
+        ? null
+        : (fromEnv('ANTHROPIC_AUTH_TOKEN') ??
+          missing('key', 'set ANTHROPIC_API_KEY, or pass apiKey'))
+      return new Anthropic({ ...basics, baseURL, apiKey, authToken }).messages
+    },
+  })
+}
+
+/** An OpenAI model, through the Responses API. Reads OPENAI_API_KEY and OPENAI_BASE_URL. */
+export function openaiAgent(model: string, options: ModelOptions = {}): Agent {
+  const settings = readArguments('openaiAgent', model, modelOptionsSchema, options)
+  const baseURL = settings.baseURL ?? urlFromEnv('OPENAI_BASE_URL') ?? 'https://api.openai.com/v1'
+  return modelAgent(model, settings, {
+    wire: responsesWire,
+    url: `${baseURL}/responses`,
+    async connect(basics) {
+      const { OpenAI } = await importOpenAI()
+      const apiKey =
+        settings.apiKey ??
+        fromEnv('OPENAI_API_KEY') ??
+        missing('key', 'set OPENAI_API_KEY, or pass apiKey')
+      return new OpenAI({ ...basics, baseURL, apiKey }).responses
+    },
+  })
+}
+
+/** Any Chat Completions server: Ollama, vLLM, llama.cpp, a gateway. */
+export function openaiCompatibleAgent(model: string, options: ModelOptions = {}): Agent {
+  const settings = readArguments('openaiCompatibleAgent', model, modelOptionsSchema, options)
+  const baseURL = settings.baseURL ?? urlFromEnv('OPENAI_BASE_URL')
+  if (!baseURL) {
+    throw new InputError(
+      'openaiCompatibleAgent(): baseURL is missing; pass one such as "http://127.0.0.1:11434/v1", or set OPENAI_BASE_URL',
+    )
+  }
+  return modelAgent(model, settings, {
+    wire: chatWire('max_tokens'),
+    url: `${baseURL}/chat/completions`,
+    async connect(basics) {
+      const { OpenAI } = await importOpenAI()
+      // OPENAI_API_KEY belongs with OPENAI_BASE_URL; no other server is sent it.
+      const shared = settings.baseURL ? undefined : fromEnv('OPENAI_API_KEY')
+      const apiKey = settings.apiKey ?? shared ?? 'none'
+      const client = new OpenAI({ ...basics, baseURL, apiKey, organization: null, project: null })
+      return client.chat.completions
+    },
+  })
+}
 
 interface AzureOptions extends Omit<ModelOptions, 'baseURL'> {
   /** `https://NAME.openai.azure.com`, or that with `/openai/v1`. Default: AZURE_OPENAI_ENDPOINT. */
@@ -24,7 +91,7 @@ interface AzureOptions extends Omit<ModelOptions, 'baseURL'> {
 }
 
 const { baseURL: endpointSchema, ...sharedShape } = modelOptionsShape
-const optionsSchema = closedObject({
+const azureSchema = closedObject({
   ...sharedShape,
   endpoint: endpointSchema,
   apiVersion: unlessBlank(z.string()),
@@ -49,7 +116,7 @@ function headerValue(
  * in AZURE_OPENAI_AD_TOKEN.
  */
 export function azureAgent(deployment: string, options: AzureOptions = {}): Agent {
-  const settings = readArguments('azureAgent', deployment, optionsSchema, options)
+  const settings = readArguments('azureAgent', deployment, azureSchema, options)
   const endpoint = settings.endpoint ?? urlFromEnv('AZURE_OPENAI_ENDPOINT')
   const root = endpoint?.replace(/\/openai\/v1$/, '') ?? 'https://endpoint-not-set.invalid'
   const usesChat = settings.api === 'chat'

@@ -1,4 +1,6 @@
-import { sha256 } from '../../util/hash.js'
+import { readdir, rm, rmdir } from 'node:fs/promises'
+import { dirname, join, sep } from 'node:path'
+import { sha256 } from '../util/hash.js'
 
 /** Which playing of a scenario a request belongs to. Each has recordings of its own. */
 export interface RecordingScope {
@@ -16,12 +18,6 @@ function folderFor(id: string): string {
   if (isPlain) return id
   const readable = id.replace(/[^a-z0-9]+/gi, '-').slice(0, 40)
   return `${sha256(id).slice(0, 8)}-${readable}`
-}
-
-/** Where a request's recording is written, and where release 0.1.0 would have written it. */
-export interface RecordingNames {
-  current: string
-  legacy: string
 }
 
 /** Names an episode's recordings. When it sends one request twice, each has a recording of its own. */
@@ -50,6 +46,35 @@ export class RecordingNamer {
 }
 
 /** Such as `trial2` or `rerun1`. Undefined for a file that is not a recording. */
-export function playingOf(file: string): string | undefined {
-  return /^[0-9a-f]{20}(?:\.\d+)?-((?:trial|rerun)\d+)\.json$/.exec(file)?.[1]
+export function playingOf(name: string): string | undefined {
+  return /^[^/]+\/[0-9a-f]{20}(?:\.\d+)?-((?:trial|rerun)\d+)\.json$/.exec(name)?.[1]
+}
+
+/**
+ * The recordings that a whole run did not use. Those of later trials stay while their scenario does:
+ * a run of one trial says nothing about the five of a baseline.
+ */
+export async function findUnused(
+  dir: string,
+  used: ReadonlySet<string>,
+  trials: number,
+): Promise<string[]> {
+  // Where file names ignore case, the recordings of "A-1" may be in a folder named "a-1".
+  const inUse = new Set([...used].map((name) => name.toLowerCase()))
+  const foldersInUse = new Set([...inUse].map(dirname))
+  const paths = await readdir(dir, { recursive: true }).catch(() => [])
+  const all = paths.map((path) => path.replaceAll(sep, '/')).sort()
+  return all.filter((onDisk) => {
+    if (dirname(onDisk) === HAND_WRITTEN_FOLDER || !playingOf(onDisk)) return false
+    const name = onDisk.toLowerCase()
+    const trial = Number(/-trial(\d+)\.json$/.exec(name)?.[1] ?? 0)
+    return !inUse.has(name) && (trial <= trials || !foldersInUse.has(dirname(name)))
+  })
+}
+
+export async function removeRecordings(dir: string, names: readonly string[]): Promise<void> {
+  for (const name of names) await rm(join(dir, name), { force: true })
+  // It fails, as it should, on a folder that still holds something.
+  for (const folder of new Set(names.map(dirname)))
+    await rmdir(join(dir, folder)).catch(() => undefined)
 }

@@ -1,5 +1,32 @@
 import { z } from 'zod'
-import type { Classification } from './classification.js'
+
+/** What a reply means for the episode and the run. */
+export interface Classification {
+  /**
+   * Answers, which are recorded. `ok`: the agent gets it. `filtered`: the provider's content filter
+   * stopped it. `outOfTokens`: it did not fit the token limit. `unusable`: it ended in an unknown way.
+   *
+   * Failures, which are not. `rejected`: the provider found fault with this request. `errored`: it failed
+   * for good in another way. `transient` and `throttled`: try again. `fatal`: no request can succeed.
+   */
+  kind:
+    | 'ok'
+    | 'filtered'
+    | 'outOfTokens'
+    | 'unusable'
+    | 'rejected'
+    | 'errored'
+    | 'transient'
+    | 'throttled'
+    | 'fatal'
+  detail: string
+  /** The wait that an error's body asks for. */
+  retryAfterMs?: number
+  /** The turn is not over: the agent has to poll for the answer, or ask again. */
+  needsAgent?: boolean
+  /** The provider is still working on it, so nothing has been spent yet. */
+  isPending?: boolean
+}
 
 /** Providers disagree on every field, so one of another type is just left out. */
 const lenient = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> =>
@@ -132,11 +159,9 @@ export function classifyError(
   const isBadRequest = status === 400 || status === 422
   if (has(TOO_LONG_CODES) || (isBadRequest && TOO_LONG.test(message))) return as('outOfTokens')
 
-  if (shouldRetry === 'false') return as('errored')
-  if (status === 429) return { ...as('throttled'), retryAfterMs: retryDelayMs([details].flat()) }
-  return as(
-    shouldRetry === 'true' || status === 408 || status === 409 || status >= 500
-      ? 'transient'
-      : 'errored',
-  )
+  if (status === 429 && shouldRetry !== 'false')
+    return { ...as('throttled'), retryAfterMs: retryDelayMs([details].flat()) }
+  const isPassing = [408, 409, 429].includes(status) || status >= 500
+  if (shouldRetry === 'true' || (isPassing && shouldRetry !== 'false')) return as('transient')
+  return as(isPassing || status < 400 ? 'errored' : 'rejected')
 }

@@ -1,7 +1,12 @@
-import { quote } from '../../util/errors.js'
-import { isRecord } from '../../util/validate.js'
-import type { Body } from './bodies.js'
-import { type Classification, OK } from './classification.js'
+import type { Reply } from '../stored/recording.js'
+import { quote } from '../util/errors.js'
+import { tryParseJson } from '../util/json.js'
+import { isRecord } from '../util/validate.js'
+import { type Classification, classifyError } from './classify-error.js'
+import { type Body, textOf } from './reply.js'
+import type { OutgoingRequest } from './request.js'
+
+const OK: Classification = { kind: 'ok', detail: '' }
 
 const NORMAL =
   /^(stop|tool_calls?|function_call|eos(_token)?|end(_turn)?|stop_sequence|tool_use|pause_turn|complete)$/i
@@ -41,7 +46,7 @@ function responseEnding({ status, incomplete_details }: Body): Classification {
 }
 
 /** How a reply, or one event of a stream, ends the turn. Undefined when it does not say. */
-export function classifyEnding(body: Body): Classification | undefined {
+function classifyEnding(body: Body): Classification | undefined {
   if (body['amazon-bedrock-guardrailAction'] === 'INTERVENED')
     return { kind: 'filtered', detail: 'a Bedrock guardrail intervened' }
   if ('choices' in body) {
@@ -64,4 +69,64 @@ export function classifyEnding(body: Body): Classification | undefined {
     endingIfNamed('done_reason', body.done_reason) ??
     (body.done === true ? OK : undefined)
   )
+}
+
+const KNOWN_FORMAT = /\/(v1\/messages|chat\/completions|responses|converse-stream)\/?$/
+
+function errorIn(body: Body): unknown {
+  return body.error || (body.type === 'error' || body.object === 'error' ? body : undefined)
+}
+
+/** For a request that asks no model, only "try again" is ours to act on. */
+function classifyOther({ status }: Reply): Classification {
+  const detail = `HTTP ${status}`
+  if (status === 429) return { kind: 'throttled', detail }
+  return status === 408 || status >= 500 ? { kind: 'transient', detail } : OK
+}
+
+/** An event from a stream of Chat Completions, Anthropic, Gemini or Ollama, whose last one says how it ended. */
+const expectsEnding = (event: Body): boolean =>
+  'choices' in event ||
+  'candidates' in event ||
+  event.type === 'message_start' ||
+  event.done === false
+
+/** Whether a reply that does not say how it ended is whole all the same. */
+function isWhole(url: string, reply: Reply, bodies: readonly Body[]): boolean {
+  if (KNOWN_FORMAT.test(url)) return false
+  if (tryParseJson(textOf(reply)) !== undefined) return !bodies.some((body) => body.done === false)
+  if (bodies.length > 0) return !bodies.some(expectsEnding)
+  // Plain text and audio are answers. Half a JSON document and a proxy's sign-in page are not.
+  const type = reply.headers.get('content-type') ?? ''
+  return (
+    reply.body.length > 0 &&
+    !/json|html|event-?stream/.test(type) &&
+    !/^\s*(\{"|<!doctype|<html)/i.test(textOf(reply))
+  )
+}
+
+export function classifyReply(
+  request: Pick<OutgoingRequest, 'asksModel' | 'isBuiltIn' | 'address'>,
+  reply: Reply,
+  bodies: readonly Body[],
+): Classification {
+  if (!request.asksModel) return classifyOther(reply)
+  const { status, headers } = reply
+  const error = bodies.map(errorIn).find(Boolean)
+  if (error || status >= 300)
+    return classifyError(status, error ?? bodies[0] ?? textOf(reply), headers.get('x-should-retry'))
+  const endings = bodies.flatMap((body) => classifyEnding(body) ?? [])
+  const ending = endings.find(({ kind }) => kind !== 'ok') ?? endings[0]
+  // Our own agents neither poll nor ask again, and would take such a reply for an empty one.
+  if (ending?.needsAgent && request.isBuiltIn)
+    return {
+      kind: ending.isPending ? 'errored' : 'unusable',
+      detail: `an unfinished turn (${ending.detail})`,
+    }
+  if (ending) return ending
+  if (isWhole(request.address, reply, bodies)) return OK
+  return {
+    kind: 'transient',
+    detail: `HTTP ${status} with a cut-off or foreign body: ${quote(textOf(reply))}`,
+  }
 }

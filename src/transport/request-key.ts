@@ -1,22 +1,16 @@
-import { sha256 } from '../../util/hash.js'
-import { mayHoldLongNumber, tryParseJson } from '../../util/json.js'
-import { isRecord } from '../../util/validate.js'
-import { isSecretField } from '../secrets.js'
-import { canonical, type IdNumbers } from './canonical.js'
+import type { PartHashes } from '../stored/recording.js'
+import type { SentRequest } from '../stored/recording-old-key.js'
+import { sha256 } from '../util/hash.js'
+import { mayHoldLongNumber, tryParseJson } from '../util/json.js'
+import { isRecord } from '../util/validate.js'
+import { isSecretField } from './find-secrets.js'
 import type { IgnoredParts } from './ignore.js'
 
-export interface RequestContent {
-  method: string
-  url: URL
-  headers: Headers
-  body?: string | Uint8Array
+interface RequestContent extends Omit<SentRequest, 'isBuiltIn'> {
   /** The body as text, and as JSON if it is that. */
   text: string
   json: unknown
 }
-
-/** A short hash of each part of a request, by names such as `headers.x-team` and `body.messages.2`. */
-export type PartHashes = Record<string, string>
 
 export interface RequestKey {
   /** Tells this request from any that could get another answer. */
@@ -60,21 +54,60 @@ function withExactNumbers(json: unknown, text: string): unknown {
   )
 }
 
+/** Numbers the ids in a conversation, in the order in which they first appear. */
+type IdNumbers = Map<string, number>
+
+const CALL_ID_FIELDS = new Set([
+  'call_id',
+  'tool_call_id',
+  'tool_use_id',
+  'toolCallId',
+  'toolUseId',
+])
+
+/** These hold a call's arguments or its result, where an `id` is data. */
+const DATA_FIELDS = ['args', 'arguments', 'input', 'json', 'output', 'response']
+
+/** A message or a call that is written out here. A bare id points to something that the provider holds. */
+function isWrittenOut(item: object): boolean {
+  if ('function' in item || ('role' in item && 'content' in item)) return true
+  return 'name' in item && DATA_FIELDS.some((field) => field in item)
+}
+
+function numberOf(item: object, field: string, id: string, ids: IdNumbers): number | undefined {
+  if (field !== 'id' && !CALL_ID_FIELDS.has(field)) return undefined
+  if (!isWrittenOut(item)) return field === 'id' ? undefined : ids.get(id)
+  if (!ids.has(id)) ids.set(id, ids.size)
+  return ids.get(id)
+}
+
+/**
+ * JSON as text that is the same whatever the order of its keys. With `ids`, it is also the same whatever
+ * ids a framework made up for messages and calls, as long as each result still answers the same call.
+ */
+function canonical(value: unknown, ignored: IgnoredParts, ids?: IdNumbers): string {
+  if (typeof value === 'string') {
+    const text = ignored.removeFromText(value)
+    // The length marks where the text ends, which is quicker than escaping it.
+    return `${text.length}"${text}`
+  }
+  if (typeof value !== 'object' || value === null) return String(value)
+  if (Array.isArray(value)) return `[${value.map((item) => canonical(item, ignored, ids)).join()}]`
+  let text = '{'
+  for (const field of Object.keys(value).sort()) {
+    const item: unknown = value[field as keyof object]
+    const number = ids && typeof item === 'string' ? numberOf(value, field, item, ids) : undefined
+    const inner = ids && !DATA_FIELDS.includes(field) ? ids : undefined
+    text += `${field.length}"${field}:${number === undefined ? canonical(item, ignored, inner) : `#${number}`},`
+  }
+  return `${text}}`
+}
+
 const PART_HASH_LENGTH = 8
 
 type Part = [name: string, hash: string]
 
 const part = (name: string, content: string | Uint8Array): Part => [name, sha256(content)]
-
-/** A built-in agent passes the same list of tools with each request, and it is most of the request. */
-const knownLists = new WeakMap<unknown[], { ignored: IgnoredParts; hash: string }>()
-
-function listPart(name: string, list: unknown[], ignored: IgnoredParts): Part {
-  const known = knownLists.get(list)
-  const hash = known?.ignored === ignored ? known.hash : sha256(canonical(list, ignored))
-  knownLists.set(list, { ignored, hash })
-  return [name, hash]
-}
 
 function jsonParts(json: unknown, ignored: IgnoredParts): Part[] {
   if (!isRecord(json)) return [part('body', canonical(json, ignored))]
@@ -86,7 +119,6 @@ function jsonParts(json: unknown, ignored: IgnoredParts): Part[] {
       const [name, value] = [`body.${field}`, json[field]]
       if (CONVERSATION_FIELDS.includes(field) && Array.isArray(value) && value.length > 0)
         return value.map((item, index) => part(`${name}.${index}`, canonical(item, ignored, ids)))
-      if (Array.isArray(value)) return [listPart(name, value, ignored)]
       const inner = isRecord(value) ? Object.keys(value).sort() : []
       if (!isRecord(value) || inner.length === 0) return [part(name, canonical(value, ignored))]
       // With its key, so that `{ a: { b } }` differs from `{ 'a.b' }`, whose part has the same name.
@@ -111,12 +143,12 @@ function bodyParts({ body, text, json, headers }: RequestContent, ignored: Ignor
 function addressParts({ method, url, headers }: RequestContent, ignored: IgnoredParts): Part[] {
   const parts = [part('url', ignored.removeFromText(`${method} ${url.origin}${url.pathname}`))]
   for (const name of [...new Set(url.searchParams.keys())].sort()) {
-    if (isSecretField(name) || ignored.hasQuery(name)) continue
+    if (isSecretField(name) || ignored.has(`query.${name}`)) continue
     parts.push(part(`query.${name}`, canonical(url.searchParams.getAll(name), ignored)))
   }
   for (const [name, value] of headers) {
     const isCredential = isSecretField(name) || /^Bearer( |$)/.test(value)
-    if (isCredential || NOISE.test(name) || ignored.hasHeader(name)) continue
+    if (isCredential || NOISE.test(name) || ignored.has(`headers.${name}`)) continue
     const steady = name === 'content-type' ? value.replace(/;\s*boundary=.*/, '') : value
     parts.push(part(`headers.${name}`, ignored.removeFromText(steady)))
   }
@@ -132,9 +164,4 @@ export function keyOf(request: RequestContent, ignored: IgnoredParts): RequestKe
     all += `${name}\n${hash}\n`
   }
   return { hash: sha256(all), parts }
-}
-
-/** The names of the parts that two requests do not share. */
-export function differingParts(left: PartHashes, right: PartHashes): string[] {
-  return Object.keys({ ...left, ...right }).filter((name) => left[name] !== right[name])
 }
