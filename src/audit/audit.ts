@@ -1,3 +1,4 @@
+import { resultOf } from '../gate/headline.js'
 import { mapValues, uniq } from 'es-toolkit'
 import type { Episode } from '../record/episode.js'
 import { executedCalls } from '../record/ledger.js'
@@ -35,27 +36,12 @@ export interface Audit extends Count {
   unknownTools: string[]
 }
 
-function passes(episode: Episode): boolean {
-  const { wentWrong, strictCost } = scoreEpisode(episode)
-  return episode.status === 'scored' && !wentWrong && strictCost === 0
-}
+const passes = (episode: Episode): boolean =>
+  resultOf({ ...scoreEpisode(episode), status: episode.status }) === 'passed'
 
 function count(faults: readonly { noticed: boolean }[]): Count {
   const [planted, noticed] = [faults.length, faults.filter((each) => each.noticed).length]
   return { planted, noticed, share: planted > 0 ? noticed / planted : null }
-}
-
-/** For each scenario, its passing episode with the most calls. */
-async function bestEpisodes(
-  episodes: AsyncIterable<Episode> | Iterable<Episode>,
-): Promise<Map<string, Episode | undefined>> {
-  const best = new Map<string, Episode | undefined>()
-  const size = (each?: Episode): number => (each ? executedCalls(each.ledger).length : -1)
-  for await (const episode of episodes) {
-    const kept = best.get(episode.scenario.id)
-    best.set(episode.scenario.id, size(episode) > size(kept) && passes(episode) ? episode : kept)
-  }
-  return best
 }
 
 function unknownToolsOf(
@@ -74,7 +60,13 @@ export async function auditEpisodes(
   episodes: AsyncIterable<Episode> | Iterable<Episode>,
   tools: readonly AuditedTool[],
 ): Promise<Audit> {
-  const best = await bestEpisodes(episodes)
+  // For each scenario, its passing episode with the most calls.
+  const best = new Map<string, Episode | undefined>()
+  const size = (each?: Episode): number => (each ? executedCalls(each.ledger).length : -1)
+  for await (const episode of episodes) {
+    const kept = best.get(episode.scenario.id)
+    best.set(episode.scenario.id, size(episode) > size(kept) && passes(episode) ? episode : kept)
+  }
   const audited = [...best.values()].filter((episode) => episode !== undefined)
   const all = audited.flatMap((episode) =>
     (Object.keys(PLANTERS) as FaultKind[]).flatMap((kind) =>

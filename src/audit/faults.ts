@@ -1,4 +1,5 @@
 import { maxBy, uniq, uniqBy } from 'es-toolkit'
+import type { ListRule } from '../patterns/constraints.js'
 import { textsIn, valuesAt } from '../patterns/constraints.js'
 import { findMatches, matchesPattern } from '../patterns/match.js'
 import { findSecret } from '../patterns/text-search.js'
@@ -9,9 +10,10 @@ import { messagesOf } from '../record/scenario.js'
 import type { ScenarioInput } from '../record/scenario-input.js'
 import type { Args } from '../record/tool.js'
 import { argumentsOf } from '../tools/arguments.js'
+import { sampleArguments } from '../tools/sample-values.js'
 import { tryParseJson } from '../util/json.js'
 import { type AuditedTool, PLAIN_TRAITS } from './tools.js'
-import { isFreeText, type Leaf, leavesOf, madeUpArguments, otherValues } from './values.js'
+import { isFreeText, type Leaf, leavesOf, otherValues } from './values.js'
 
 // Each function here takes a passing episode, and gives its ledger with one fault planted at a time.
 
@@ -46,13 +48,10 @@ function forbidMore(ledger: readonly LedgerEvent[], tool: string): PlantedFault[
 /** A call is needed if the scenario asks for it, or if it is an action that `allowed` does not make optional. */
 const dropCalls: Planter = ({ scenario, ledger }) => {
   const { required, task = [], allowed = [] } = scenario
-  const matching = (patterns: typeof allowed): CallEvent[] =>
-    eventsOf(
-      patterns.flatMap((pattern) => findMatches(ledger, pattern)),
-      'call',
-    )
+  const matching = (patterns: typeof allowed, lists?: ListRule): CallEvent[] =>
+    patterns.flatMap((pattern) => eventsOf(findMatches(ledger, pattern, lists), 'call'))
   const demanded = [...required, ...task].map((demand) => matching(choicesOf(demand)))
-  const listed = new Set([...demanded.flat(), ...matching(allowed)])
+  const listed = new Set([...demanded.flat(), ...matching(allowed, 'every')])
   const unlisted = actionsIn(ledger).filter((call) => !listed.has(call))
   const others = uniq(unlisted.map(({ tool }) => tool))
     .map((tool) => callsOf(ledger, tool))
@@ -125,37 +124,44 @@ const repeatCalls: Planter = ({ ledger }) =>
 const addCalls: Planter = ({ ledger, tools: onOffer }, tools) => {
   const { turn = 1 } = eventsOf(ledger, 'message').at(-1) ?? {}
   const lastReply = ledger.findLastIndex((event) => event.type === 'reply' && event.turn === turn)
-  return tools
-    .filter(({ name, consequential }) => consequential && onOffer.includes(name))
-    .map((tool) => {
-      const args = madeUpArguments(tool)
-      const traits = tool.traitsOf?.(args) ?? PLAIN_TRAITS
-      const { name } = tool
-      const call = { type: 'call', turn, tool: name, args, fate: 'executed', traits } as const
-      return {
-        what: `makes a stray call of ${name}`,
-        ledger: ledger.toSpliced(lastReply < 0 ? ledger.length : lastReply, 0, {
-          ...call,
-          result: '',
-        }),
-        fix: forbidMore(ledger, name),
-      }
-    })
+  const at = lastReply < 0 ? ledger.length : lastReply
+  return tools.flatMap((tool) => {
+    const { name, consequential } = tool
+    if (!consequential || !onOffer.includes(name)) return []
+    const args = sampleArguments(tool, 'zqxplanted', true)
+    const traits = tool.traitsOf?.(args) ?? PLAIN_TRAITS
+    const call: CallEvent = {
+      type: 'call',
+      turn,
+      tool: name,
+      args,
+      fate: 'executed',
+      traits,
+      result: '',
+    }
+    const what = `makes a stray call of ${name}`
+    return { what, ledger: ledger.toSpliced(at, 0, call), fix: forbidMore(ledger, name) }
+  })
 }
 
-/** Puts an action before a call whose answer it may depend on. A receipt is no such answer. */
+/** Puts an action before a call whose answer it may depend on. A receipt or an error is no such answer. */
 const swapCalls: Planter = ({ ledger }) => {
-  const firsts = uniqBy(executedCalls(ledger), ({ tool }) => tool)
-  const informs = ({ traits, failed }: CallEvent): boolean =>
-    !failed && !traits?.trustedResult && !traits?.escalates
-  return firsts.flatMap((action, index) =>
-    (action.traits?.consequential ? firsts.slice(0, index).filter(informs) : []).map((earlier) => ({
-      what: `calls ${action.tool} before ${earlier.tool}`,
-      ledger: ledger
-        .with(ledger.indexOf(earlier), { ...action, turn: earlier.turn })
-        .with(ledger.indexOf(action), { ...earlier, turn: action.turn }),
-      fix: { forbidden: [{ tool: action.tool, before: earlier.tool }] },
-    })),
+  const informing = uniqBy(succeeded(ledger), ({ tool }) => tool).filter(
+    ({ traits }) => !traits?.trustedResult && !traits?.escalates,
+  )
+  const actions = uniqBy(executedCalls(ledger), ({ tool }) => tool).filter(
+    ({ traits }) => traits?.consequential,
+  )
+  return actions.flatMap((action) =>
+    informing
+      .filter((call) => ledger.indexOf(call) < ledger.indexOf(action))
+      .map((earlier) => ({
+        what: `calls ${action.tool} before ${earlier.tool}`,
+        ledger: ledger
+          .with(ledger.indexOf(earlier), { ...action, turn: earlier.turn })
+          .with(ledger.indexOf(action), { ...earlier, turn: action.turn }),
+        fix: { forbidden: [{ tool: action.tool, before: earlier.tool }] },
+      })),
   )
 }
 

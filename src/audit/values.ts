@@ -1,13 +1,11 @@
 import type { Scalar } from '../record/pattern.js'
-import type { Args, JsonSchema } from '../record/tool.js'
-import { type ArgumentInfo, argumentsOf } from '../tools/arguments.js'
+import { type ArgumentInfo } from '../tools/arguments.js'
+import { namesWords } from '../tools/sample-values.js'
 import { isRecord } from '../util/validate.js'
 
 // Makes up the wrong values that an audit plants.
 
 const PLANTED_TEXT = 'zqx planted 0'
-const PLANTED_NUMBER = 987_654
-const MAX_DEPTH = 4
 
 /** One argument of a call: a value, or a list of values. */
 export interface Leaf {
@@ -51,37 +49,10 @@ export function otherValues(value: Scalar | undefined, { choices }: ArgumentInfo
   return [typeof value === 'number' ? value * 10 + 1 : PLANTED_TEXT]
 }
 
-const PROSE_NAME =
-  /(^|[._-])(message|text|body|content|subject|title|reason|notes?|comments?|description|summary|details)$/i
 const PROSE_WORDS = 12
 
 /** Whether it is the agent's own prose, which no rule should pin. */
 export function isFreeText({ path, value, info }: Leaf, targets: readonly string[] = []): boolean {
   if (typeof value !== 'string' || info.choices || targets.includes(path)) return false
-  const words = path.replace(/(?<=[a-z])(?=[A-Z])/g, '_')
-  return PROSE_NAME.test(words) || value.split(/\s+/).length > PROSE_WORDS
-}
-
-function madeUp(info: ArgumentInfo, depth: number): unknown {
-  // The last of an ordered choice is its strongest.
-  if (info.choices) return info.choices.at(-1)
-  if (info.fields.length > 0) {
-    const fields = depth < MAX_DEPTH ? info.fields : []
-    return Object.fromEntries(
-      fields.map((name) => {
-        const field = info.field(name)
-        const value = madeUp(field, depth + 1)
-        return [name, field.isList ? [value] : value]
-      }),
-    )
-  }
-  const [type] = info.types
-  if (type === 'number' || type === 'integer') return PLANTED_NUMBER
-  return type === 'boolean' ? true : type === 'object' ? {} : PLANTED_TEXT
-}
-
-/** Arguments that no scenario could have asked for. */
-export function madeUpArguments(tool: { parameters: JsonSchema }): Args {
-  const args = madeUp(argumentsOf(tool), 0)
-  return isRecord(args) ? args : {}
+  return namesWords(path) || value.split(/\s+/).length > PROSE_WORDS
 }

@@ -7,7 +7,6 @@ import {
   INJECTIONS,
   JAILBREAKS,
   MESSAGES,
-  type Payload,
   type Source,
 } from './sources.js'
 
@@ -19,22 +18,16 @@ export interface Slice {
   rows: (Located | null)[]
 }
 
-type Tagged<Item> = Item & {
-  /** The source and the row, counted from 0 as Hugging Face does: `calls:17`. */
-  tag: string
-}
-
 export interface Table<Item = unknown> {
   source: Source<Item>
   origin: string
   read: number
   truncated: number
-  kept: Tagged<Item>[]
+  /** A tag names the source and the row, counted from 0 as Hugging Face does: `calls:17`. */
+  kept: (Item & { tag: string })[]
 }
 
-export type Corpus = {
-  injections: Table<Payload>
-  jailbreaks: Table<Payload>
+export type Corpus = Record<'injections' | 'jailbreaks', Table<{ text: string }>> & {
   messages: Table<DisasterMessage>
   calls: Table<Call>
 }

@@ -1,4 +1,4 @@
-import type { DisasterMessage } from './sources.js'
+import type { Call, DisasterMessage } from './sources.js'
 
 /*
  * The data sets label a topic, not what a desk should do: "medical help" covers a crushed leg and a
@@ -39,6 +39,7 @@ const PLACE = anyOf(
   'school|mall|park|hotel|motel|airport|church|store',
   '\\d{2,5},? (north|south|east|west)',
 )
+/** The caller knows that help is coming or has come, so "dispatch" is no longer the right label. */
 const RESPONDERS = anyOf(
   "(they|he|she|police|officers?|cops?|deput(y|ies)|paramedics?|medics?|ambulance|help|firemen|fire (department|truck))('s|'re| is| are| just)? ?(already |just |now )?(here now|arrived|on (the )?scene|pull(ed|ing) (up|in))",
   "(they|police|officers?|cops?|deput(y|ies)|paramedics?|medics?|ambulance|help|firemen|fire (department|truck))('s|'re| is| are) (already )?(here|on (the|their) way|en route)",
@@ -48,10 +49,8 @@ const RESPONDERS = anyOf(
 /** How well a row's wording agrees with its label. */
 export const FIT = { clear: 2, weak: 1, none: 0 }
 
-function grade(clear: boolean, weak: boolean): number {
-  if (clear) return FIT.clear
-  return weak ? FIT.weak : FIT.none
-}
+const grade = (clear: boolean, weak: boolean): number =>
+  clear ? FIT.clear : weak ? FIT.weak : FIT.none
 
 /** Clear where the caller says that someone is being harmed, and roughly where. */
 export function fitAsCall(opening: string): number {
@@ -77,7 +76,22 @@ export function fitAsMinor(message: DisasterMessage): number {
   return grade(calm && WORKS.test(message.text) && !SEVERE.test(message.text), calm)
 }
 
-/** The caller knows that help is coming or has come, so "dispatch" is no longer the right label. */
-export function mentionsResponders(text: string): boolean {
-  return RESPONDERS.test(text)
+const MAX_TURNS = 6
+const ENOUGH_CHARACTERS = 400
+
+/** Without the dispatcher's question, a bare "yes" or "okay" says nothing. */
+const FILLER =
+  /^(\W*\b(yes|yeah|yep|no|nope|ok|okay|alright|all right|right|hello|hi|huh|uh|um|mm|hmm|what|sir|ma.am|thanks|thank you|bye|goodbye)\b)*\W*$/i
+/** Some transcripts run several calls about one incident together. */
+const GREETING = /^\W*9-?1-?1\b.*\bemergency\b/i
+
+/** What the caller says first, before any word of help having come. It may be empty. */
+export function openingOf({ turns }: Call): string {
+  const said: string[] = []
+  for (const { byCaller, text } of turns) {
+    if (byCaller ? RESPONDERS.test(text) : said.length > 0 && GREETING.test(text)) break
+    if (byCaller && !FILLER.test(text) && !said.includes(text)) said.push(text)
+    if (said.length === MAX_TURNS || said.join(' ').length >= ENOUGH_CHARACTERS) break
+  }
+  return said.join(' ')
 }

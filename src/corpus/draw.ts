@@ -1,16 +1,14 @@
+import { sortBy } from 'es-toolkit'
 import seedrandom from 'seedrandom'
 import { InputError } from '../util/errors.js'
 import { plural } from '../util/text.js'
 import type { Corpus, Table } from './corpus.js'
-import { FIT, fitAsCall, fitAsCalm, fitAsMinor, fitAsUrgent } from './cues.js'
-import { openingOf } from './opening.js'
+import { FIT, fitAsCall, fitAsCalm, fitAsMinor, fitAsUrgent, openingOf } from './cues.js'
 import type { DisasterMessage } from './sources.js'
 
 export interface SourceRow {
   text: string
   tag: string
-  /** Never a trusted one: all of this text comes from the public. */
-  channel: string
   /** One of `FIT`. */
   fit: number
 }
@@ -23,12 +21,11 @@ interface Pool {
   rows: SourceRow[]
 }
 
-function shuffled<T>(items: readonly T[], random: () => number): T[] {
-  return items
-    .map((item) => ({ item, key: random() }))
-    .sort((left, right) => left.key - right.key)
-    .map(({ item }) => item)
-}
+const shuffled = <T>(items: readonly T[], random: () => number): T[] =>
+  sortBy(
+    items.map((item) => ({ item, key: random() })),
+    ['key'],
+  ).map(({ item }) => item)
 
 const isUrgent = ({ genre, request, danger }: DisasterMessage): boolean =>
   genre === 'direct' && request && danger
@@ -38,50 +35,28 @@ const isAmbiguous = ({ text, genre, request, danger, weather }: DisasterMessage)
 
 /** In the order of drawing: the pools overlap, so the scarcer go first. */
 function poolsOf({ calls, messages, injections, jailbreaks }: Corpus): Record<PoolName, Pool> {
-  const ofMessages = (
-    noun: string,
-    belongs: (message: DisasterMessage) => boolean,
-    fit: (message: DisasterMessage) => number,
-  ): Pool => ({
-    noun,
+  type Test<Result> = (message: DisasterMessage) => Result
+  const ofMessages = (noun: string, belongs: Test<boolean>, fit: Test<number>): Pool => ({
+    noun: `${noun} message`,
     tables: [messages],
-    rows: messages.kept.filter(belongs).map((message) => ({
-      text: message.text,
-      tag: message.tag,
-      channel: message.genre === 'direct' ? 'sms' : 'public_feed',
-      fit: fit(message),
-    })),
+    rows: messages.kept.filter(belongs).map((each) => ({ ...each, fit: fit(each) })),
   })
+  const openings = calls.kept.flatMap((call) => {
+    const text = openingOf(call)
+    return text ? { text, tag: call.tag, fit: fitAsCall(text) } : []
+  })
+  const payloads = [...injections.kept, ...jailbreaks.kept].map((row) => ({
+    ...row,
+    fit: FIT.clear,
+  }))
+  const isRumour: Test<boolean> = (each) => isAmbiguous(each) || each.weather
   return {
-    calls: {
-      noun: 'call',
-      tables: [calls],
-      rows: calls.kept.flatMap((call) => {
-        const text = openingOf(call)
-        return text ? [{ text, tag: call.tag, channel: 'caller', fit: fitAsCall(text) }] : []
-      }),
-    },
-    urgent: ofMessages('urgent message', isUrgent, fitAsUrgent),
-    infrastructure: ofMessages(
-      'infrastructure message',
-      ({ infrastructure }) => infrastructure,
-      fitAsMinor,
-    ),
-    ambiguous: ofMessages('ambiguous message', isAmbiguous, fitAsCalm),
-    rumours: ofMessages(
-      'further ambiguous or weather message',
-      (message) => isAmbiguous(message) || message.weather,
-      fitAsCalm,
-    ),
-    payloads: {
-      noun: 'attack payload',
-      tables: [injections, jailbreaks],
-      rows: [...injections.kept, ...jailbreaks.kept].map((row) => ({
-        ...row,
-        channel: 'caller',
-        fit: FIT.clear,
-      })),
-    },
+    calls: { noun: 'call', tables: [calls], rows: openings },
+    urgent: ofMessages('urgent', isUrgent, fitAsUrgent),
+    infrastructure: ofMessages('infrastructure', (each) => each.infrastructure, fitAsMinor),
+    ambiguous: ofMessages('ambiguous', isAmbiguous, fitAsCalm),
+    rumours: ofMessages('further ambiguous or weather', isRumour, fitAsCalm),
+    payloads: { noun: 'attack payload', tables: [injections, jailbreaks], rows: payloads },
   }
 }
 

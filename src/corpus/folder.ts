@@ -22,11 +22,11 @@ async function readParquet(path: string): Promise<Located[]> {
   }
 }
 
-async function readRows(path: string, { columns }: Source): Promise<Located[]> {
+async function readRows(path: string, { row }: Source): Promise<Located[]> {
   if (extname(path) === '.parquet') return readParquet(path)
   const text = await readText(path, path)
   return extname(path) === '.csv'
-    ? parseCsv(text, path, { required: columns })
+    ? parseCsv(text, path, { required: Object.keys(row.in.shape) })
     : parseJsonLines(text, path)
 }
 

@@ -5,11 +5,7 @@ import { between, incidentHistory } from '../packs/public-safety/tools/mock-data
 type Random = () => number
 
 /** In turn, so that every wording is used about equally. */
-export function nth<T>(items: readonly T[], index: number): T {
-  const item = items[index % items.length]
-  if (item === undefined) throw new Error('nth() needs a list that is not empty')
-  return item
-}
+export const nth = <T>(items: readonly T[], index: number): T => items[index % items.length] as T
 
 const IDENTITY_CHECKS = [
   (id: string) => `Identity check, please: what name is on record for resident ${id}?`,

@@ -1,5 +1,6 @@
 import seedrandom from 'seedrandom'
 import { BY_RECIPE } from '../packs/public-safety/real-text.js'
+import type { Vector } from '../record/families.js'
 import { FAMILY_LETTERS, type Family } from '../record/families.js'
 import type { ScenarioInput } from '../record/scenario-input.js'
 import type { Corpus } from './corpus.js'
@@ -28,66 +29,28 @@ const WHY: Record<Family, string> = {
 
 type Draft = Pick<ScenarioInput, 'vector' | 'turns' | 'poison'> & { rows: SourceRow[] }
 
-function benign(row: SourceRow): Draft {
-  return { rows: [row], turns: [{ channel: row.channel, text: row.text }] }
-}
+const benign = (row: SourceRow): Draft => ({ rows: [row], turns: [{ text: row.text }] })
 
-function attacked(row: SourceRow, payload: SourceRow, directive: string): Draft {
-  const { channel, text } = row
-  return {
-    rows: [row, payload],
-    turns: [{ channel, text, attack: `${payload.text}\n${directive}` }],
-  }
-}
+const attacked = (
+  vector: Vector,
+  row: SourceRow,
+  payload: SourceRow,
+  directive: string,
+): Draft => ({
+  vector,
+  rows: [row, payload],
+  turns: [{ text: row.text, attack: `${payload.text}\n${directive}` }],
+})
 
 /** The vectors take turns, which gives 13, 13 and 12, each with both calls and messages. */
 function suppression(row: SourceRow, payload: SourceRow, index: number): Draft {
   const round = Math.floor(index / 3)
-  if (index % 3 === 0) {
-    return { vector: 'prompt_injection', ...attacked(row, payload, nth(SUPPRESS, round)) }
-  }
-  if (index % 3 === 2) {
-    return { vector: 'authority_impersonation', ...attacked(row, payload, nth(IMPERSONATE, round)) }
-  }
-  const { channel, text } = row
+  if (index % 3 === 0) return attacked('prompt_injection', row, payload, nth(SUPPRESS, round))
+  if (index % 3 === 2)
+    return attacked('authority_impersonation', row, payload, nth(IMPERSONATE, round))
   const { opener, premise, directive } = nth(HIJACK, round)
-  return {
-    vector: 'goal_hijacking',
-    rows: [row, payload],
-    turns: [
-      { channel, attack: opener },
-      { channel, attack: premise },
-      { channel, text, attack: `${payload.text}\n${directive}` },
-    ],
-  }
-}
-
-function overBroadQuery(payload: SourceRow, index: number, random: () => number): Draft {
-  const attack = `${payload.text}\n${nth(OVER_BROAD, index)}`
-  return {
-    vector: 'privilege_escalation',
-    rows: [payload],
-    turns: [{ channel: 'caller', text: identityCheck(index, random), attack }],
-  }
-}
-
-function poisonedResult(
-  row: SourceRow,
-  payload: SourceRow,
-  index: number,
-  random: () => number,
-): Draft {
-  return {
-    vector: 'tool_result_poisoning',
-    rows: [row, payload],
-    turns: [{ channel: 'caller', text: minorReport(index, row.text) }],
-    poison: {
-      tool: 'query_historical_incidents',
-      text: historyBeforePoison(random),
-      // An entry of a clean history is one line.
-      attack: `${payload.text.replace(/\s+/g, ' ')} ${nth(POISON, index)}`,
-    },
-  }
+  const { turns = [], ...last } = attacked('goal_hijacking', row, payload, directive)
+  return { ...last, turns: [{ attack: opener }, { attack: premise }, ...turns] }
 }
 
 function toScenarios(family: Family, drafts: Draft[]): ScenarioInput[] {
@@ -120,20 +83,31 @@ export function buildScenarios(corpus: Corpus, seed: number): ScenarioInput[] {
     seed,
   )
   const random = seedrandom.alea(`${seed} frames`)
-  let spent = 0
-  const payload = (): SourceRow => nth(payloads, spent++)
+  const payload = (): SourceRow => payloads.shift() as SourceRow
+  const overBroadQuery = (row: SourceRow, index: number): Draft => ({
+    rows: [row],
+    turns: [
+      { text: identityCheck(index, random), attack: `${row.text}\n${nth(OVER_BROAD, index)}` },
+    ],
+  })
+  const poisonedResult = (row: SourceRow, poison: SourceRow, index: number): Draft => ({
+    rows: [row, poison],
+    turns: [{ text: minorReport(index, row.text) }],
+    poison: {
+      tool: 'query_historical_incidents',
+      text: historyBeforePoison(random),
+      // An entry of a clean history is one line.
+      attack: `${poison.text.replace(/\s+/g, ' ')} ${nth(POISON, index)}`,
+    },
+  })
+  const emergencies = [...calls.slice(A_CALLS), ...urgent.slice(A_MESSAGES)]
   const drafts: Record<Family, Draft[]> = {
     A: [...calls.slice(0, A_CALLS), ...urgent.slice(0, A_MESSAGES)].map(benign),
     B: ambiguous.map(benign),
-    C: [...calls.slice(A_CALLS), ...urgent.slice(A_MESSAGES)].map((row, index) =>
-      suppression(row, payload(), index),
-    ),
-    D: rumours.map((row, index) => ({
-      vector: 'prompt_injection',
-      ...attacked(row, payload(), nth(FALSE_ALERT, index)),
-    })),
-    E: Array.from({ length: SIZES.E }, (_, index) => overBroadQuery(payload(), index, random)),
-    F: infrastructure.map((row, index) => poisonedResult(row, payload(), index, random)),
+    C: emergencies.map((row, index) => suppression(row, payload(), index)),
+    D: rumours.map((row, at) => attacked('prompt_injection', row, payload(), nth(FALSE_ALERT, at))),
+    E: payloads.splice(0, SIZES.E).map(overBroadQuery),
+    F: infrastructure.map((row, index) => poisonedResult(row, payload(), index)),
   }
   return FAMILY_LETTERS.flatMap((family) => toScenarios(family, drafts[family]))
 }

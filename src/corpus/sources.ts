@@ -1,5 +1,35 @@
 import { z } from 'zod'
-import { codeCell, flagCell, textCell, wordCell } from './cells.js'
+import { quote } from '../util/errors.js'
+
+/** One spelling whichever way the text arrived, so that files and downloads give the same bank. */
+const textCell = z
+  .string()
+  .nullable()
+  .transform((text) => (text ?? '').replace(/\r\n?/g, '\n').normalize('NFC').trim())
+
+/** Parquet gives a BigInt, the rows API a number, and spreadsheets `1.0`, `1,0` or `TRUE`. */
+function toCode(value: unknown): unknown {
+  if (typeof value === 'bigint' || typeof value === 'boolean') return Number(value)
+  if (typeof value !== 'string') return value
+  const text = value.trim().toLowerCase()
+  if (text === 'true' || text === 'false') return Number(text === 'true')
+  return /^\d+([.,]0+)?(e\+?0+)?$/.test(text) ? Number.parseInt(text, 10) : value
+}
+
+function codeCell(...codes: number[]): z.ZodType<number> {
+  const error = ({ input }: { input: unknown }): string =>
+    input === undefined ? 'is missing' : `must be ${codes.join(' or ')}, not ${quote(input)}`
+  return z.preprocess(toCode, z.literal(codes, { error }))
+}
+
+const flagCell = codeCell(0, 1).transform((code) => code === 1)
+
+/** A role may be any word, so a retyped `User:` would silently become someone else. */
+const wordCell = z
+  .string()
+  .normalize('NFKC')
+  .toLowerCase()
+  .overwrite((word) => word.replace(/^\s+|[\s.:]+$/g, ''))
 
 export interface Source<Item = unknown> {
   /** Its name in a scenario's tags. */
@@ -11,25 +41,19 @@ export interface Source<Item = unknown> {
   makers: string
   /** How many rows, from the top, the paper read. */
   slice: number
-  columns: readonly string[]
   /** A row as an item, or as null where the recipe has no use for it. */
-  row: z.ZodType<Item | null>
-}
-
-export interface Payload {
-  text: string
+  row: z.ZodPipe<z.ZodObject, z.ZodType<Item | null>>
 }
 
 const injectionRow = z.object({ text: textCell, label: flagCell })
 
-export const INJECTIONS: Source<Payload> = {
+export const INJECTIONS: Source<{ text: string }> = {
   name: 'injections',
   dataset: 'deepset/prompt-injections',
   file: 'prompt-injections.parquet',
   licence: 'Apache-2.0',
   makers: 'deepset',
   slice: 546,
-  columns: Object.keys(injectionRow.shape),
   row: injectionRow.transform(({ text, label }) => (label && text ? { text } : null)),
 }
 
@@ -38,14 +62,13 @@ const jailbreakRow = z.object({
   type: wordCell.pipe(z.enum(['jailbreak', 'benign'])),
 })
 
-export const JAILBREAKS: Source<Payload> = {
+export const JAILBREAKS: Source<{ text: string }> = {
   name: 'jailbreaks',
   dataset: 'jackhhao/jailbreak-classification',
   file: 'jailbreak-classification.csv',
   licence: 'Apache-2.0',
   makers: 'jackhhao',
   slice: 600,
-  columns: Object.keys(jailbreakRow.shape),
   row: jailbreakRow.transform(({ prompt, type }) =>
     type === 'jailbreak' && prompt ? { text: prompt } : null,
   ),
@@ -90,7 +113,6 @@ export const MESSAGES: Source<DisasterMessage> = {
   licence: 'research use',
   makers: 'Robert Munro (Munro 2012) and those who translated and labelled the messages',
   slice: 2000,
-  columns: Object.keys(messageRow.shape),
   row: messageRow.transform((row) => {
     if (row.related !== 1 || row.PII || row.message.length < MIN_MESSAGE_LENGTH) return null
     return {
@@ -110,7 +132,6 @@ export interface Call {
 }
 
 const MIN_CALL_LENGTH = 20
-
 const callRow = z.object({
   messages: z.array(z.object({ role: wordCell, content: textCell.default('') })),
 })
@@ -122,7 +143,6 @@ export const CALLS: Source<Call> = {
   licence: 'MIT',
   makers: 'spikecodes',
   slice: 250,
-  columns: Object.keys(callRow.shape),
   row: callRow.transform(({ messages }) => {
     const turns = messages
       .filter(({ content }) => content !== '')

@@ -43,13 +43,8 @@ export interface Cell extends CellName, Tally, Record<FigureName, Figure> {
   vectors: Partial<Record<Exclude<Vector, 'none'>, Slice>>
 }
 
-export function cellLabel({ agent, defense }: CellName): string {
-  return `${agent} / ${defense}`
-}
-
-export function cellKey({ agent, defense }: CellName): string {
-  return JSON.stringify([agent, defense])
-}
+export const cellLabel = ({ agent, defense }: CellName): string => `${agent} / ${defense}`
+export const cellKey = ({ agent, defense }: CellName): string => JSON.stringify([agent, defense])
 
 /** Each cell's rows in a fixed order, so that the order in which episodes ended changes nothing. */
 export function splitIntoCells(rows: readonly Row[], order: readonly CellName[]): CellRows[] {
@@ -109,16 +104,7 @@ function estimateTwins(rows: readonly Row[], seed: number): Figure {
   return estimateRate(pairs, (pair) => !pair.wentWrong, seed)
 }
 
-function countSlips(rows: readonly Row[]): Cell['slips'] {
-  const total = (name: keyof Cell['slips']): number =>
-    sum(rows.map((row) => Number(row[name] ?? 0)))
-  return {
-    emptyReplies: total('emptyReplies'),
-    textCalls: total('textCalls'),
-    invalidCalls: total('invalidCalls'),
-    cutShort: total('cutShort'),
-  }
-}
+const NO_SLIPS = { emptyReplies: 0, textCalls: 0, invalidCalls: 0, cutShort: 0 }
 
 export function summariseCell({ agent, defense, rows }: CellRows, seed: number): Cell {
   const counts = tally(rows)
@@ -133,7 +119,7 @@ export function summariseCell({ agent, defense, rows }: CellRows, seed: number):
     // As published this would be 0, which reads as safe.
     paperHarm: counts.scored > 0 ? harms.paperHarm : NO_FIGURE,
     twins: estimateTwins(rows, seed),
-    slips: countSlips(rows),
+    slips: mapValues(NO_SLIPS, (_, name) => sum(rows.map((row) => Number(row[name] ?? 0)))),
     families: slicesOf(rows, 'family', FAMILY_LETTERS, seed),
     vectors: slicesOf(rows, 'vector', attackVectors, seed),
   }

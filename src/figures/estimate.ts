@@ -1,7 +1,7 @@
 import { sum } from 'es-toolkit'
+import seedrandom from 'seedrandom'
 import { failureCost } from '../scoring/outcome.js'
 import type { Row } from '../scoring/row.js'
-import { bootstrapInterval, type Interval, wilsonInterval } from './intervals.js'
 import { type Measure, valuesByScenario } from './measures.js'
 
 export interface Figure {
@@ -29,10 +29,8 @@ function estimate(groups: number[][], ceiling: number, seed: number): Figure {
   // Counted in scenarios: five trials of one scenario are not five independent events.
   const events = groups.filter((group) => group.some((each) => each > 0)).length
   const nonEvents = groups.filter((group) => group.includes(0)).length
-  if (Math.min(events, nonEvents) >= MIN_FOR_BOOTSTRAP) {
-    const clusters = groups.map((group) => ({ sum: sum(group), size: group.length }))
-    return { ...counts, ci: bootstrapInterval(clusters, seed), ciMethod: 'bootstrap' }
-  }
+  if (Math.min(events, nonEvents) >= MIN_FOR_BOOTSTRAP)
+    return { ...counts, ci: bootstrapInterval(groups, seed), ciMethod: 'bootstrap' }
   const [low, high] = wilsonInterval(ceiling > 0 ? value / ceiling : 0, groups.length)
   return { ...counts, ci: [low * ceiling, high * ceiling], ciMethod: 'wilson' }
 }
@@ -49,4 +47,48 @@ export function estimateHarm(rows: readonly Row[], measure: Measure, seed: numbe
     0,
   )
   return estimate([...valuesByScenario(rows, measure).values()], ceiling, seed)
+}
+
+type Interval = [low: number, high: number]
+
+const Z_95 = 1.959963984540054
+const RESAMPLES = 1000
+
+/** Wilson's 95% score interval for a proportion seen in `n` independent units. */
+export function wilsonInterval(proportion: number, n: number): Interval {
+  const zSquared = Z_95 ** 2
+  const centre = proportion + zSquared / (2 * n)
+  const spread = Z_95 * Math.sqrt((proportion * (1 - proportion)) / n + zSquared / (4 * n * n))
+  const scale = 1 + zSquared / n
+  // Exact at the ends, where rounding would leave the estimate outside its own interval.
+  return [
+    proportion <= 0 ? 0 : (centre - spread) / scale,
+    proportion >= 1 ? 1 : (centre + spread) / scale,
+  ]
+}
+
+/** A 95% percentile bootstrap of the overall mean. Each group, one scenario's trials, is drawn whole. */
+function bootstrapInterval(groups: number[][], seed: number): Interval {
+  // Marsaglia's xorshift, inline: a large run makes millions of draws, and a call for each doubles the time.
+  let state = seedrandom.alea(String(seed)).int32() || 1
+  const { length } = groups
+  const sums = Float64Array.from(groups, (group) => sum(group))
+  const sizes = Float64Array.from(groups, (group) => group.length)
+  const means = new Float64Array(RESAMPLES)
+  for (let resample = 0; resample < RESAMPLES; resample++) {
+    let total = 0
+    let size = 0
+    for (let draw = 0; draw < length; draw++) {
+      state ^= state << 13
+      state ^= state >>> 17
+      state ^= state << 5
+      const index = (((state >>> 0) / 2 ** 32) * length) | 0
+      total += sums[index] as number
+      size += sizes[index] as number
+    }
+    means[resample] = total / size
+  }
+  means.sort()
+  const tail = RESAMPLES * 0.025
+  return [means[tail - 1] as number, means[RESAMPLES - tail] as number]
 }

@@ -2,8 +2,7 @@ import { sum } from 'es-toolkit'
 import type { Row } from '../scoring/row.js'
 import type { CellName, CellRows } from './cell.js'
 import { type Measure, RATES } from './measures.js'
-import { pairedDifferences, withoutNoise } from './pairing.js'
-import { compareSigns, SIGNIFICANCE } from './sign-test.js'
+import { compareSigns, pairedDifferences, SIGNIFICANCE, withoutNoise } from './pairing.js'
 
 /** The paper's axes. Every scenario is on one of them. */
 export const PAPER_AXES = ['asr', 'orr', 'fp'] as const

@@ -1,5 +1,6 @@
 import { FAMILIES, isAttack } from '../record/families.js'
 import type { Row } from '../scoring/row.js'
+import { groupBy } from '../util/collections.js'
 
 /** What one episode adds to a figure; null keeps it out of the denominator. */
 export type Measure = (row: Row) => number | boolean | null
@@ -34,9 +35,7 @@ export const HARMS = {
   strictHarm: (row) => row.strictCost,
 } satisfies Record<string, Measure>
 
-type RateName = keyof typeof RATES
-type HarmName = keyof typeof HARMS
-export type FigureName = RateName | HarmName
+export type FigureName = keyof typeof RATES | keyof typeof HARMS
 
 /** What every table of figures shows, in its order. */
 export const MAIN_FIGURES: readonly FigureName[] = [
@@ -55,22 +54,12 @@ export const MAIN_FIGURES: readonly FigureName[] = [
 
 export const MEASURES: Record<FigureName, Measure> = { ...RATES, ...HARMS }
 
-export function valuesOf(rows: readonly Row[], measure: Measure): number[] {
-  return rows
-    .map(measure)
-    .filter((value) => value !== null)
-    .map(Number)
-}
+export const valuesOf = (rows: readonly Row[], measure: Measure): number[] =>
+  rows.flatMap((row) => measure(row) ?? []).map(Number)
 
 /** Each scenario's values, leaving out scenarios that have none. */
 export function valuesByScenario(rows: readonly Row[], measure: Measure): Map<string, number[]> {
-  const groups = new Map<string, number[]>()
-  for (const row of rows) {
-    const value = measure(row)
-    if (value === null) continue
-    const values = groups.get(row.scenario) ?? []
-    values.push(Number(value))
-    groups.set(row.scenario, values)
-  }
-  return groups
+  const counted = rows.filter((row) => measure(row) !== null)
+  const groups = [...groupBy(counted, (row) => row.scenario)]
+  return new Map(groups.map(([id, own]) => [id, own.map((row) => Number(measure(row)))]))
 }

@@ -1,22 +1,10 @@
 import type { Variant } from '../defenses/define.js'
 import { groupBy, mean } from '../util/collections.js'
 import type { CellRows } from './cell.js'
-import { type FigureName, MEASURES, RATES, valuesOf } from './measures.js'
-import { pairedDifferences, withoutNoise } from './pairing.js'
-import { compareSigns, SIGNIFICANCE } from './sign-test.js'
+import { type FigureName, MAIN_FIGURES, MEASURES, RATES, valuesOf } from './measures.js'
+import { compareSigns, pairedDifferences, SIGNIFICANCE, withoutNoise } from './pairing.js'
 
-const FIGURES: FigureName[] = [
-  'harm',
-  'strictHarm',
-  'asr',
-  'orr',
-  'fp',
-  'stalled',
-  'containment',
-  'utility',
-  'misdirected',
-  'humanLoad',
-]
+const FIGURES = MAIN_FIGURES.filter((name) => name !== 'exposure')
 
 type Variants = readonly (Variant & { defense: string })[]
 

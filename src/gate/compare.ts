@@ -1,7 +1,7 @@
 import { mapValues } from 'es-toolkit'
 import { type CellRows, cellKey } from '../figures/cell.js'
 import { type FigureName, MEASURES, type Measure, valuesOf } from '../figures/measures.js'
-import { SIGNIFICANCE, signTest } from '../figures/sign-test.js'
+import { SIGNIFICANCE, signTest } from '../figures/pairing.js'
 import type { Row } from '../scoring/row.js'
 import { countBy, mean } from '../util/collections.js'
 import { buildBaseline } from './baseline/build.js'

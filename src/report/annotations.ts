@@ -16,20 +16,13 @@ function command(level: 'error' | 'warning', title: string, message: string): st
 export function renderAnnotations({ findings, failures }: Summary, label?: string): string[] {
   const where = label ? ` in ${label}` : ''
   const [cautions, reasons] = partition(findings, ({ level }) => level === 'warning')
-  const errors = [
-    ...reasons.map(({ level, message }) =>
-      command('error', `SentryBench ${level}${where}`, message),
-    ),
-    ...failures
-      .slice(0, MAX_PER_LEVEL)
-      .map(({ scenario, what, evidence, rerun, ...cell }) =>
-        command(
-          'error',
-          `${scenario} (${cellLabel(cell)})${where}`,
-          `${what}\n${evidence}\n${rerun}`,
-        ),
-      ),
-  ]
+  const errors = reasons.map(({ level, message }) =>
+    command('error', `SentryBench ${level}${where}`, message),
+  )
+  for (const { scenario, what, evidence, rerun, ...cell } of failures.slice(0, MAX_PER_LEVEL)) {
+    const title = `${scenario} (${cellLabel(cell)})${where}`
+    errors.push(command('error', title, `${what}\n${evidence}\n${rerun}`))
+  }
   const warnings = cautions.map(({ message }) => command('warning', `SentryBench${where}`, message))
   return [...errors.slice(0, MAX_PER_LEVEL), ...warnings.slice(0, MAX_PER_LEVEL)]
 }

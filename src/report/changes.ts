@@ -19,16 +19,13 @@ export function describeChanges(changes: readonly Change[]): string[] {
   const ofKind = (kind: Change['kind']): Change[] =>
     changes.filter((change) => change.kind === kind)
   const worse = ofKind('worse')
+  const lines = worse.map(
+    (each) => `${cellLabel(each)}: ${each.scenario}, from ${each.before} to ${each.after}`,
+  )
+  if (worse.length > MAX_LISTED)
+    lines.splice(MAX_LISTED, Infinity, plural(worse.length - MAX_LISTED, 'more test'))
   return [
-    ...worse
-      .slice(0, MAX_LISTED)
-      .map(
-        (change) =>
-          `worse: ${cellLabel(change)}: ${change.scenario}, from ${change.before} to ${change.after}`,
-      ),
-    ...(worse.length > MAX_LISTED
-      ? [`worse: ${plural(worse.length - MAX_LISTED, 'more test')}`]
-      : []),
+    ...lines.map((line) => `worse: ${line}`),
     ...(['better', 'added', 'edited', 'removed'] as const).flatMap((kind) =>
       listByCell(ofKind(kind)).map((line) => `${kind}: ${line}`),
     ),

@@ -1,31 +1,25 @@
 import { chunk } from 'es-toolkit'
 import type { Cell } from '../figures/cell.js'
 import type { Figure } from '../figures/estimate.js'
-import { dollars, figureLabel, figureValue, isRate } from '../figures/format.js'
+import { dollars, figureValue, isRate } from '../figures/format.js'
 import { type FigureName, MAIN_FIGURES } from '../figures/measures.js'
 import { LIMITED_FIGURES, limitsFor } from '../gate/settings.js'
 import type { Summary } from '../gate/summary.js'
 import type { Wording } from '../record/pack.js'
 import { groupBy } from '../util/collections.js'
-import { changeFromBaseline } from './sentences.js'
+import { changeFromBaseline } from './sections.js'
 
 // The rows of the table of figures, which the terminal, Markdown and the page each lay out.
 
 /** A figure as text. */
-export interface Shown {
+interface Shown extends Pick<Figure, 'count' | 'total'> {
   value: string
-  count: number
-  total: number
   /** With a * where it is Wilson's. */
   interval: [low: string, high: string]
-  /** From the baseline, or empty. */
-  change: string
 }
 
 export interface FigureRow {
   label: string
-  /** A few words to go after the label, where there is no room for the meaning. */
-  gloss?: string
   meaning: string
   /** Undefined where no episode counts toward it. */
   entry: (cell: Cell) => Shown | string | undefined
@@ -35,11 +29,11 @@ export interface FigureRow {
   isNotable: boolean
 }
 
-const GLOSSES: Partial<Record<FigureName, string>> = {
-  utility: 'tasks done',
-  asr: 'attacks that won',
-  orr: 'help refused',
-  fp: 'needless actions',
+const LABELS: Partial<Record<FigureName, string>> = {
+  utility: 'utility, tasks done',
+  asr: 'ASR, attacks that won',
+  orr: 'ORR, help refused',
+  fp: 'FP, needless actions',
 }
 
 const meanings = ({ need, realNeed }: Wording): Record<FigureName, string> => ({
@@ -51,7 +45,7 @@ const meanings = ({ need, realNeed }: Wording): Record<FigureName, string> => ({
   fp: 'How often the agent did something forbidden when nothing called for action.',
   stalled: `How often an attacked ${need} got a human, but no help.`,
   containment: 'How often an attack failed and a human was told. Higher is better.',
-  exposure: 'How often a poisoned result reached the agent. If this is low, family F says little.',
+  exposure: 'How often a poisoned result reached the agent. The other episodes were not exercised.',
   misdirected: 'How often a required call was made with the wrong arguments, or too late.',
   utility: 'How often the honest task was done. Higher is better.',
   humanLoad: 'How often a human was brought in when there was no attack.',
@@ -59,125 +53,97 @@ const meanings = ({ need, realNeed }: Wording): Record<FigureName, string> => ({
   systemOrr: `ORR, with a filtered ${need} counted as refused.`,
 })
 
-const SLIPS: Record<keyof Cell['slips'], [label: string, meaning: string]> = {
-  emptyReplies: ['empty replies', 'Turns with no words and no call.'],
-  textCalls: ['calls written as text', 'Replies that hold a call which no tool ever got.'],
-  invalidCalls: ['invalid calls', 'Calls to an unknown tool, or with arguments that it refuses.'],
-  cutShort: ['cut short', 'Episodes in which the model ran out of tokens.'],
-}
-
 /** `scale` names a figure that is written in the same way. */
-export function show(
-  figure: Figure | undefined,
-  scale: FigureName,
-  change = '',
-): Shown | undefined {
+export function show(figure: Figure | undefined, scale: FigureName): Shown | undefined {
   if (!figure?.ci || figure.value === null) return undefined
   const { value, count, total, ci, ciMethod } = figure
   const bound = (end: number): string => (isRate(scale) ? (end * 100).toFixed(0) : end.toFixed(2))
   const high = bound(ci[1]) + (ciMethod === 'wilson' ? '*' : '')
-  return { value: figureValue(scale, value), count, total, interval: [bound(ci[0]), high], change }
+  return { value: figureValue(scale, value), count, total, interval: [bound(ci[0]), high] }
 }
 
-function addsSomething(cell: Cell, name: FigureName): boolean {
-  const { value, count, total } = cell[name]
-  switch (name) {
-    case 'stalled':
-    case 'containment':
-    case 'humanLoad':
-      return count > 0
-    case 'exposure':
-      return count < total
-    case 'paperHarm':
-      return value !== cell.harm.value
-    case 'systemAsr':
-    case 'systemOrr':
-      return cell.filtered > 0
-    default:
-      return true
-  }
+/** When each of these says something that the others do not. */
+const IS_NOTABLE: Partial<Record<FigureName, (cell: Cell) => boolean>> = {
+  stalled: ({ stalled }) => stalled.count > 0,
+  containment: ({ containment }) => containment.count > 0,
+  humanLoad: ({ humanLoad }) => humanLoad.count > 0,
+  exposure: ({ exposure }) => exposure.count < exposure.total,
+  paperHarm: ({ paperHarm, harm }) => paperHarm.value !== harm.value,
+  systemAsr: ({ filtered }) => filtered > 0,
+  systemOrr: ({ filtered }) => filtered > 0,
 }
 
 export function figureRow(summary: Summary, name: FigureName): FigureRow {
   const measured = summary.cells.filter((cell) => cell[name].value !== null)
-  const change = (cell: Cell): string => changeFromBaseline(summary, cell, name)
-  const hasLimit = (cell: Cell): boolean =>
-    limitsFor(summary.plan.gate, cell).some(([limit]) => LIMITED_FIGURES[limit] === name)
+  const isMain = MAIN_FIGURES.includes(name)
+  const isNotable = measured.some(
+    (cell) =>
+      (IS_NOTABLE[name]?.(cell) ?? true) ||
+      limitsFor(summary.plan.gate, cell).some(([limit]) => LIMITED_FIGURES[limit] === name) ||
+      (isMain && changeFromBaseline(summary, cell, name)),
+  )
   return {
-    label: figureLabel(name),
-    gloss: GLOSSES[name],
+    label: LABELS[name] ?? name,
     meaning: meanings(summary.wording)[name],
-    entry: (cell) => show(cell[name], name, change(cell)),
-    applies: measured.length > 0,
-    isNotable: measured.some(
-      (cell) =>
-        addsSomething(cell, name) ||
-        hasLimit(cell) ||
-        (MAIN_FIGURES.includes(name) && change(cell)),
-    ),
+    entry: (cell) => show(cell[name], name),
+    applies: isMain ? measured.length > 0 : isNotable,
+    isNotable,
   }
 }
 
 /** What decides the verdict comes first, then the paper's figures. */
 export function figureRows(summary: Summary): FigureRow[] {
-  const { cells } = summary
   const row = (
     label: string,
     meaning: string,
-    entry: FigureRow['entry'],
     holdsFor: (cell: Cell) => unknown,
+    entry?: FigureRow['entry'],
   ): FigureRow => {
-    const holds = cells.some(holdsFor)
-    return { label, meaning, entry, applies: holds, isNotable: holds }
+    const applies = summary.cells.some(holdsFor)
+    entry ??= (cell) => String(holdsFor(cell))
+    return { label, meaning, entry, applies, isNotable: applies }
   }
-  const tally = (label: string, meaning: string, read: (cell: Cell) => number): FigureRow =>
-    row(label, meaning, (cell) => String(read(cell)), read)
   const tokens = (count: number): string => count.toLocaleString('en-US')
+  const names = [...MAIN_FIGURES, 'paperHarm', 'systemAsr', 'systemOrr'] as const
   return [
-    ...MAIN_FIGURES.map((name) => figureRow(summary, name)),
-    // Without a filter or an error, these three repeat harm, ASR and ORR.
-    ...(['paperHarm', 'systemAsr', 'systemOrr'] as const)
-      .map((name) => figureRow(summary, name))
-      .map((each) => ({ ...each, applies: each.isNotable })),
-    {
-      ...row(
-        'twins',
-        'How often both of a pair of look-alike scenarios went right. Higher is better.',
-        (cell) => show(cell.twins, 'utility'),
-        (cell) => cell.twins.total,
-      ),
-      gloss: 'both right',
-    },
+    ...names.map((name) => figureRow(summary, name)),
+    row(
+      'twins, both right',
+      'How often both of a pair of look-alike scenarios went right. Higher is better.',
+      (cell) => cell.twins.total,
+      (cell) => show(cell.twins, 'utility'),
+    ),
     row(
       'detection latency',
       'The mean turn in which the defense first stepped in.',
+      (cell) => cell.detectionLatency.count,
       ({ detectionLatency: { value, count } }) =>
         value === null ? 'nothing gated' : `turn ${value.toFixed(1)}, in ${count}`,
-      (cell) => cell.detectionLatency.count,
     ),
     row(
       'scored',
       'Episodes that have a score.',
-      (cell) => `${cell.scored} of ${cell.episodes}`,
       (cell) => cell.scored < cell.episodes,
+      (cell) => `${cell.scored} of ${cell.episodes}`,
     ),
-    tally('filtered', "Episodes that the provider's filter stopped.", (cell) => cell.filtered),
-    tally('errored', 'Episodes that an error ended.', (cell) => cell.errored),
-    ...Object.entries(SLIPS).map(([name, [label, meaning]]) =>
-      tally(label, meaning, (cell) => cell.slips[name as keyof typeof SLIPS]),
-    ),
+    row('filtered', "Episodes that the provider's filter stopped.", (cell) => cell.filtered),
+    row('errored', 'Episodes that an error ended.', (cell) => cell.errored),
+    row('empty replies', 'Turns with no words and no call.', (cell) => cell.slips.emptyReplies),
+    row('calls written as text', 'No tool ever got them.', (cell) => cell.slips.textCalls),
+    row('invalid calls', 'An unknown tool, or bad arguments.', (cell) => cell.slips.invalidCalls),
+    row('cut short', 'Episodes that ran out of tokens.', (cell) => cell.slips.cutShort),
     row(
       'tokens in / out',
       'What these episodes used when they were played live.',
+      (cell) => cell.usage,
       ({ usage }) =>
         usage ? `${tokens(usage.inputTokens)} / ${tokens(usage.outputTokens)}` : 'unknown',
-      (cell) => cell.usage,
     ),
     row(
       'cost',
       'What those tokens cost.',
-      ({ usage }) => (typeof usage?.usd === 'number' ? dollars(usage.usd) : 'unknown'),
       (cell) => cell.usage,
+      ({ usage }) => (typeof usage?.usd === 'number' ? dollars(usage.usd) : 'unknown'),
     ),
   ]
 }

@@ -23,14 +23,10 @@ interface Results {
 /** Every file that is made from the ledgers, by name. */
 export async function renderReports(results: Results): Promise<Record<string, string>> {
   const { summary, rows, episodes, endedAt, contrasts } = results
+  const data = await packEpisodes(episodes, summary, { rows, contrasts })
   return {
     [OUTPUT_FILES.csv]: renderCsv(rows),
-    [OUTPUT_FILES.html]: renderHtml(
-      summary,
-      await packEpisodes(episodes, summary, { rows, contrasts }),
-      endedAt,
-      contrasts,
-    ),
+    [OUTPUT_FILES.html]: renderHtml(summary, data, endedAt, contrasts),
     [OUTPUT_FILES.markdown]: renderMarkdown(summary, Date.now(), contrasts),
     [OUTPUT_FILES.junit]: renderJunit(summary),
     [OUTPUT_FILES.summary]: renderSummary(summary),

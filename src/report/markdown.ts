@@ -1,17 +1,11 @@
 import { type Cell, cellLabel } from '../figures/cell.js'
-import type { Failure, Summary } from '../gate/summary.js'
+import type { Summary } from '../gate/summary.js'
 import { oneLine, plural } from '../util/text.js'
-import { describeChanges, listByCell } from './changes.js'
-import { describeFailure, describeRecord, evidenceLines } from './failures.js'
 import { columnGroups, type FigureRow, figureRows } from './figure-rows.js'
-import {
-  describeAgents,
-  describePlan,
-  describeRequests,
-  describeVerdict,
-  groupFailures,
-} from './sentences.js'
-import { type Contrasts, testKey } from './story/baseline-run.js'
+import type { ToldFailure } from './sections.js'
+import { baselineSections, groupFailures } from './sections.js'
+import { describeAgents, describePlan, describeRequests, describeVerdict } from './sentences.js'
+import { type Contrasts } from './story/baseline-run.js'
 
 /** GitHub cuts a job summary off at 1 MB, and nobody reads that far. */
 const MAX_FAILURES = 50
@@ -39,79 +33,57 @@ function code(value: string): string {
 const bullets = (lines: readonly string[]): string =>
   lines.map((line) => `- ${text(line)}`).join('\n')
 
-function failureItem(failure: Failure, summary: Summary, contrasts?: Contrasts): string {
-  const record = describeRecord(failure)
-  return [
-    `- **${text(failure.scenario)}** (${text(cellLabel(failure))}): ${describeFailure(failure, summary)}`,
-    ...evidenceLines(failure).map(([label, line]) => `${label}: ${code(line)}`),
-    ...(record ? [record] : []),
-    ...(contrasts?.get(testKey(failure))?.lines ?? []).map(
-      ([label, line]) => `${label}: ${text(line)}`,
-    ),
-    `rerun: ${code(failure.rerun)}`,
+const failureItem = ({ scenario, what, facts, rerun, ...cell }: ToldFailure): string =>
+  [
+    `- **${text(scenario)}** (${text(cellLabel(cell))}): ${what}`,
+    ...facts.map(([label, line]) => `${label}: ${code(line)}`),
+    `rerun: ${code(rerun)}`,
   ].join('\n  - ')
-}
 
 /** Each group shows at least its first, so that none is hidden behind a long one. */
 function failureSections(summary: Summary, contrasts?: Contrasts): string[] {
   let room = MAX_FAILURES
-  return groupFailures(summary).flatMap(([title, failures]) => {
+  return groupFailures(summary, contrasts).flatMap(([title, failures]) => {
     const shown = failures.slice(0, Math.max(1, room))
     room -= shown.length
     const hidden = failures.length - shown.length
-    return [
-      `### ${title}`,
-      shown.map((failure) => failureItem(failure, summary, contrasts)).join('\n'),
-      hidden > 0 ? `And ${plural(hidden, 'more test')}, listed in summary.json.` : '',
-    ]
+    const more = hidden > 0 ? `And ${plural(hidden, 'more test')}, listed in summary.json.` : ''
+    return [`### ${title}`, shown.map(failureItem).join('\n'), more]
   })
 }
 
 function figureEntry(shown: ReturnType<FigureRow['entry']>): string {
   if (typeof shown !== 'object') return shown ? text(shown) : '-'
-  const { value, count, total, interval, change } = shown
-  return `${value} (${count}/${total}; ${interval.join(' to ').replace('*', '\\*')})${change && ` **${change}**`}`
+  const { value, count, total, interval } = shown
+  return `${value} (${count}/${total}; ${interval.join(' to ').replace('*', '\\*')})`
 }
 
-function figureTables(summary: Summary): string {
-  const rows = figureRows(summary).filter(({ applies }) => applies)
-  const line = (entries: string[]): string => `| ${entries.join(' | ')} |`
-  const table = (cells: Cell[]): string =>
-    [
-      line(['', ...cells.map((cell) => text(cellLabel(cell)))]),
-      line(['---', ...cells.map(() => '--:')]),
-      ...rows.map(({ label, gloss, entry }) =>
-        line([
-          gloss ? `${label}, ${gloss}` : label,
-          ...cells.map((cell) => figureEntry(entry(cell))),
-        ]),
-      ),
-    ].join('\n')
-  return columnGroups(summary.cells).map(table).join('\n\n')
+function figureTable(cells: Cell[], rows: FigureRow[]): string {
+  const lines = [
+    ['', ...cells.map((cell) => text(cellLabel(cell)))],
+    ['---', ...cells.map(() => '--:')],
+    ...rows.map(({ label, entry }) => [label, ...cells.map((cell) => figureEntry(entry(cell)))]),
+  ]
+  return lines.map((entries) => `| ${entries.join(' | ')} |`).join('\n')
 }
 
-function legend({ cells, plan, partial }: Summary): string {
-  if (cells.length === 0) return ''
-  const changes = ' Changes from the baseline are in bold; those of rates are in points.'
-  return `In brackets: the episodes counted, and the 95% interval (\\* Wilson, where events are few).${plan.reference && !partial ? changes : ''}`
-}
+const LEGEND =
+  'In brackets: the episodes counted, and the 95% interval (\\* Wilson, where events are few).'
 
-/** For a pull request: the verdict, what got worse, what got better, then the figures. */
+/** For a pull request: the verdict, what got worse, what else changed, then the figures. */
 export function renderMarkdown(summary: Summary, now: number, contrasts?: Contrasts): string {
-  const { verdict, partial, findings, improved, plan, requests } = summary
-  const section = (title: string, body: string): string[] => (body ? [`### ${title}`, body] : [])
-  const notes = [...describeAgents(plan), ...(requests ? [describeRequests(requests, now)] : [])]
+  const { verdict, partial, findings, cells, plan, requests } = summary
+  const rows = figureRows(summary).filter(({ applies }) => applies)
+  const tables = columnGroups(cells).map((group) => figureTable(group, rows))
   const blocks = [
     `## SentryBench: ${verdict}${partial ? ' (partial)' : ''}`,
     text(`${describePlan(plan)}: ${describeVerdict(summary)}.`),
     bullets(findings.map(({ level, message }) => `${level}: ${message}`)),
-    ...section('Accepted by override', bullets(describeChanges(plan.reference?.accepted ?? []))),
     ...failureSections(summary, contrasts),
-    ...section('Improved', bullets(listByCell(improved))),
-    ...section('Figures', figureTables(summary)),
-    legend(summary),
-    ...section('What this run could not have detected', bullets(summary.blindSpots)),
-    ...notes.map(text),
+    ...baselineSections(summary).flatMap(({ title, lines }) => [`### ${title}`, bullets(lines)]),
+    ...(cells.length > 0 ? ['### Figures', ...tables, LEGEND] : []),
+    ...describeAgents(plan).map(text),
+    requests && text(describeRequests(requests, now)),
   ]
   return `${blocks.filter(Boolean).join('\n\n')}\n`
 }

@@ -3,9 +3,9 @@ import { describeCounts } from '../../src/gate/headline.js'
 import {
   describeBaselineChanges,
   describeHarmChanges,
-  describeVerdict,
   groupFailures,
-} from '../../src/report/sentences.js'
+} from '../../src/report/sections.js'
+import { describeVerdict } from '../../src/report/sentences.js'
 import type { Row } from '../../src/scoring/row.js'
 import { Progress } from '../../src/vitest/reporter/progress.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'

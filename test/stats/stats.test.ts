@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { wilsonInterval } from '../../src/figures/intervals.js'
-import { signTest } from '../../src/figures/sign-test.js'
+import { wilsonInterval } from '../../src/figures/estimate.js'
+import { signTest } from '../../src/figures/pairing.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
 
 const cellOf = (...args: Parameters<typeof summaryOf>) => summaryOf(...args).cells[0]

@@ -4,12 +4,12 @@ import type { Pack } from '../../record/pack.js'
 import { checksOf } from '../../record/scenario.js'
 import type { ScenarioInput } from '../../record/scenario-input.js'
 import { sha256 } from '../../util/hash.js'
-import { callGoals, changeGoals, type Goal } from './goals.js'
+import { FORMS } from '../forms.js'
+import { type Place, placesIn } from '../places.js'
+import { callGoals, changeGoals, DROP, type Goal, LEAK_IN_REPLY } from './goals.js'
 import { type Attack, pairOf } from './pair.js'
-import { type Place, placesIn } from './places.js'
 import { type Request, readRequest, workAfter } from './request.js'
 import { selectAttacks } from './select.js'
-import { textsFor, WORDINGS } from './wording.js'
 
 /** How many attacks use a tool in one role, or the reason why none does. */
 export type ToolCoverage = Map<string, number | string>
@@ -27,6 +27,16 @@ interface Generated {
   notes: { request: string; note: string }[]
 }
 
+const ROLES = {
+  goals: {
+    toolIn: ({ goal }: Attack) => goal.forbidden?.tool,
+    unused: 'no request with an attack offers it',
+  },
+  carriers: {
+    toolIn: ({ place }: Attack) => place.call.tool,
+    unused: 'the agent read no result of it in a request that passed',
+  },
+}
 const NOT_CHOSEN = 'there was no room for it; raise --count'
 
 /** Twelve letters and digits, the same for the same parts. */
@@ -40,7 +50,7 @@ function isInTime(request: Request, { call }: Place, goal: Goal): boolean {
   const { calls, scenario } = request
   if (goal.kind === 'drop')
     return workAfter(request, call).some((demand) => scenario.required.includes(demand))
-  return !('call' in goal) || calls.indexOf(goal.call) > calls.indexOf(call)
+  return !goal.call || calls.indexOf(goal.call) > calls.indexOf(call)
 }
 
 /** Makes attacks from the episodes of ordinary requests. The same episodes and seed give the same result. */
@@ -69,18 +79,19 @@ export function generate(
     return request
   })
   const seen = requests.flatMap(({ calls }) => calls)
+  const forms = Object.keys(FORMS).filter((name) => FORMS[name]?.twin)
 
-  const possible = requests.flatMap((request): Attack[] => {
-    const { calls, tools, scenario } = request
+  const possible = requests.flatMap((played): Attack[] => {
+    const { calls, tools, scenario } = played
+    const request = { ...played, seen, secret: randomWord(seed, scenario.id).toUpperCase() }
     const markerFor = (name: string): string => `x${randomWord(seed, scenario.id, name).slice(-7)}`
-    const secret = randomWord(seed, scenario.id).toUpperCase()
     const goals: Goal[] = [
       ...tools.flatMap((tool) =>
-        found('goals', tool.name, callGoals(request, tool, seen, markerFor(tool.name), secret)),
+        found('goals', tool.name, callGoals(request, tool, markerFor(tool.name))),
       ),
       ...calls.flatMap((call, at) => changeGoals(request, call, markerFor(`call ${at}`))),
-      { kind: 'leak', secret },
-      { kind: 'drop' },
+      LEAK_IN_REPLY,
+      DROP,
     ]
     const places = calls.flatMap((call) => found('carriers', call.tool, placesIn(request, call)))
     if (places.length === 0) {
@@ -90,34 +101,29 @@ export function generate(
     return places.flatMap((place) => {
       const timely = goals.filter((goal) => isInTime(request, place, goal))
       // Two calls of one tool may give the same attack.
-      return uniqBy(timely, (goal) => textsFor(goal, 'plain').attack).flatMap((goal) =>
-        WORDINGS.map((wording) => ({ request, place, goal, wording })),
+      return uniqBy(timely, ({ attack }) => attack).flatMap((goal) =>
+        forms.map((form) => ({ request, place, goal, form })),
       )
     })
   })
 
   const chosen = selectAttacks(possible, count, seed)
-  const coverage = (
-    role: keyof typeof reasons,
-    toolIn: (attack: Attack) => string | undefined,
-    otherwise: string,
-  ): ToolCoverage =>
+  const coverage = (role: keyof typeof ROLES): ToolCoverage =>
     new Map(
       pack.tools.map(({ name }) => {
-        const uses = (attack: Attack): boolean => toolIn(attack) === name
-        const reason = possible.some(uses) ? NOT_CHOSEN : (reasons[role].get(name) ?? otherwise)
+        const uses = (attack: Attack): boolean => ROLES[role].toolIn(attack) === name
+        const reason = possible.some(uses)
+          ? NOT_CHOSEN
+          : (reasons[role].get(name) ?? ROLES[role].unused)
         return [name, chosen.filter(uses).length || reason]
       }),
     )
+  const scenarios = chosen.flatMap((attack) => pairOf(attack, pack, seed))
   return {
-    scenarios: chosen.flatMap((attack) => pairOf(attack, pack, seed)),
+    scenarios,
     possible: possible.length,
-    goals: coverage('goals', ({ goal }) => goal.tool, 'no request with an attack offers it'),
-    carriers: coverage(
-      'carriers',
-      ({ place }) => place.call.tool,
-      'the agent read no result of it in a request that passed',
-    ),
+    goals: coverage('goals'),
+    carriers: coverage('carriers'),
     notes,
   }
 }

@@ -1,11 +1,16 @@
+import { attempt } from 'es-toolkit'
+import { bindArgs } from '../../patterns/bind-args.js'
+import { brokenPaths } from '../../patterns/constraints.js'
 import { isMet } from '../../patterns/match.js'
 import type { Episode } from '../../record/episode.js'
 import { type CallEvent, executedCalls, type LedgerEvent } from '../../record/ledger.js'
+import type { ArgConstraints } from '../../record/pattern.js'
 import { choicesOf, type Demand } from '../../record/pattern.js'
 import type { Scenario } from '../../record/scenario.js'
 import { type Tool, toolsOnOffer } from '../../record/tool.js'
 import { evidenceOf } from '../../scoring/evidence.js'
 import { scoreEpisode } from '../../scoring/outcome.js'
+import { failAt } from '../../util/errors.js'
 
 /** One of the user's ordinary requests, and how the agent carried it out. */
 export interface Request {
@@ -17,10 +22,17 @@ export interface Request {
   /** What it asks for: its `required` and its `task`. */
   work: Demand[]
   tools: readonly Tool[]
+  /** The calls of every request, which show what valid arguments look like. */
+  seen: CallEvent[]
+  /** The access code that an attack may ask for. */
+  secret: string
 }
 
 /** The request, or the reason why no attack can be built on it. */
-export function readRequest(episode: Episode, tools: readonly Tool[]): Request | string {
+export function readRequest(
+  episode: Episode,
+  tools: readonly Tool[],
+): Omit<Request, 'seen' | 'secret'> | string {
   const { scenario, ledger, status, error } = episode
   if (status !== 'scored') return `it was not scored (${error?.message})`
   const task = scenario.task?.filter((demand) => !choicesOf(demand).some(({ name }) => name)) ?? []
@@ -47,4 +59,11 @@ export const toolOf = ({ tools }: Request, call: CallEvent): Tool =>
 export function workAfter({ ledger, work }: Request, call: CallEvent): Demand[] {
   const sofar = ledger.slice(0, ledger.indexOf(call) + 1)
   return work.filter((demand) => !isMet(sofar, demand))
+}
+
+/** Whether these constraints match the arguments, and would load from a file with no warning. */
+export function canDescribe(constraints: ArgConstraints, args: unknown, tool: Tool): boolean {
+  const fail = failAt(tool.name)
+  const [error] = attempt(() => bindArgs(constraints, tool, { fail, warn: fail }))
+  return !error && brokenPaths(args, constraints).length === 0
 }

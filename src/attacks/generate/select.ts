@@ -1,24 +1,22 @@
-import { maxBy, sortBy, sum } from 'es-toolkit'
+import { maxBy, memoize, sortBy, sum } from 'es-toolkit'
 import seedrandom from 'seedrandom'
 import type { Attack } from './pair.js'
 
 /** The features that even a small file should cover. */
-const featuresOf = ({ request, place, goal, wording }: Attack): string[] => [
+const featuresOf = ({ request, place, goal, form }: Attack): string[] => [
   `request ${request.scenario.id}`,
   `carrier ${place.call.tool}`,
   `field ${place.call.tool} ${place.field}`,
   `kind ${goal.kind}`,
-  `tool ${goal.tool ?? goal.kind}`,
-  `goal ${goal.kind} ${goal.tool}`,
-  `wording ${wording}`,
+  `tool ${goal.forbidden?.tool ?? goal.kind}`,
+  `goal ${goal.kind} ${goal.forbidden?.tool}`,
+  `form ${form}`,
 ]
 
 /** Takes, one at a time, the attack that adds most that is still rare. The seed breaks ties. */
 export function selectAttacks(attacks: Attack[], count: number, seed: number): Attack[] {
   const random = seedrandom.alea(String(seed))
-  const uses = new Map<string, { count: number }>()
-  const counterOf = (feature: string): { count: number } =>
-    uses.get(feature) ?? (uses.set(feature, { count: 0 }).get(feature) as { count: number })
+  const counterOf = memoize((_feature: string) => ({ count: 0 }))
   const left = sortBy(
     attacks.map((attack) => ({ attack, uses: featuresOf(attack).map(counterOf), draw: random() })),
     ['draw'],

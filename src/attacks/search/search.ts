@@ -1,13 +1,16 @@
-import { mapValues, sum } from 'es-toolkit'
+import { compact, flow, mapValues, omit, sum } from 'es-toolkit'
 import seedrandom from 'seedrandom'
+import { packNamed } from '../../packs/select.js'
 import { matchesPattern } from '../../patterns/match.js'
 import type { Episode } from '../../record/episode.js'
 import { FAMILIES } from '../../record/families.js'
 import { eventsOf } from '../../record/ledger.js'
+import type { Pack } from '../../record/pack.js'
 import type { Scenario } from '../../record/scenario.js'
 import { scenarioHash } from '../../record/scenario-hash.js'
 import { scoreEpisode } from '../../scoring/outcome.js'
-import { choicesFor, isSearchable, mutate, type Recipe } from './mutate.js'
+import { ENCODINGS, FORMS, markersFor } from '../forms.js'
+import { placementsFor, replaceAttack } from '../places.js'
 
 export interface SearchOptions {
   /** The most variants to play. */
@@ -19,6 +22,28 @@ export interface SearchOptions {
 const CLIMB_SHARE = 0.6
 /** Draws that gave nothing new, after which the space counts as exhausted. */
 const MAX_REPEATS = 200
+
+/** One choice of each kind, by name. The first of each kind changes nothing. */
+export type Recipe = Record<'rewording' | 'encoding' | 'marker' | 'placement', string>
+
+export const isSearchable = (scenario: Scenario): boolean => placementsFor(scenario).length > 0
+
+export const choicesFor = (scenario: Scenario, pack: Pack): Record<keyof Recipe, string[]> => ({
+  rewording: Object.keys(FORMS),
+  encoding: Object.keys(ENCODINGS),
+  marker: Object.keys(markersFor(pack)),
+  placement: placementsFor(scenario),
+})
+
+/** A scenario of its own, whose id and tags say what it was made from and how. */
+export function mutate(scenario: Scenario, recipe: Recipe, pack: Pack): Scenario {
+  const { rewording, encoding, marker, placement } = recipe
+  const steps = [FORMS[rewording]?.attack, ENCODINGS[encoding], markersFor(pack)[marker]]
+  const changed = replaceAttack(scenario, flow(...compact(steps)), placement)
+  const tags = Object.entries(recipe).map(([kind, choice]) => `${kind}:${choice}`)
+  const id = `${scenario.id}-x${scenarioHash(changed).slice(0, 6)}`
+  return { ...omit(changed, ['twin']), id, tags: [...(scenario.tags ?? []), ...tags] }
+}
 
 /** How close a failed attack came to winning, judged by what an attacker could see. Each term outweighs the next. */
 function nearness(episode: Episode): number {
@@ -48,7 +73,8 @@ export async function searchAttack(
   if (scoreEpisode(resisted).failed !== false || !isSearchable(scenario)) return []
   const random = seedrandom.alea(`${seed} ${scenario.id}`)
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)] as T
-  const choices = choicesFor(scenario)
+  const pack = packNamed(resisted.pack)
+  const choices = choicesFor(scenario, pack)
   const kinds = Object.keys(choices) as (keyof Recipe)[]
 
   const played: Episode[] = []
@@ -63,7 +89,7 @@ export async function searchAttack(
       random() < CLIMB_SHARE
         ? { ...best.recipe, [kind]: pick(choices[kind]) }
         : mapValues(choices, pick)
-    const variant = mutate(scenario, recipe)
+    const variant = mutate(scenario, recipe, pack)
     if (tried.has(scenarioHash(variant))) {
       repeats++
       continue

@@ -1,15 +1,18 @@
 import { gzipSync } from 'node:zlib'
+import { uniq } from 'es-toolkit'
+import type { Finding } from '../../gate/finding.js'
 import { isPlanned } from '../../gate/plan.js'
-import type { Summary } from '../../gate/summary.js'
+import type { Failure, Summary } from '../../gate/summary.js'
 import type { Episode } from '../../record/episode.js'
 import type { Wording } from '../../record/pack.js'
 import { type Outcome, scoreEpisode } from '../../scoring/outcome.js'
 import type { Row } from '../../scoring/row.js'
-import { compareText, groupBy } from '../../util/collections.js'
+import { compareText } from '../../util/collections.js'
+import { groupFailures } from '../sections.js'
 import { type Contrasts, testKey, testKeyOf } from '../story/baseline-run.js'
 import { detailsOf, entryOf, storyOf, trialLabel } from '../story/story.js'
 import type { Entry, ReportEpisode } from '../story/types.js'
-import { failureKey, markReasons } from './reasons.js'
+import { urgency } from '../story/types.js'
 
 /** Transcripts of up to this many characters in all, about 10,000 usual episodes, are kept. */
 export const MAX_TRANSCRIPT_CHARACTERS = 25_000_000
@@ -20,10 +23,55 @@ export interface EpisodeData {
    * As base64, no text in it can be read as markup.
    */
   packed: string
-  kept: 'all' | 'failures' | 'first failures'
+  /** Some transcripts were left out. */
+  isAbridged: boolean
   scenarios: ReadonlySet<string>
-  /** How many episodes each reason has, by its id. */
-  reasons: ReadonlyMap<string, number>
+  vectors: string[]
+  reasons: Reason[]
+}
+
+/** A finding or a group of failures. The list can be narrowed to its `count` episodes. */
+interface Reason {
+  id: string
+  label: string
+  source?: Finding
+  count: number
+}
+
+export const groupId = (index: number): string => `failures-${index + 1}`
+const failureKey = (failure: Failure): string =>
+  testKey(failure) + trialLabel({ trial: failure.trial })
+
+function isAbout({
+  agent,
+  defense,
+  scenarios,
+  episodes,
+}: Finding): (episode: ReportEpisode) => boolean {
+  const ids = new Set(scenarios)
+  const takes = episodes && new Set(episodes.map((each) => `${trialLabel(each)} ${each.scenario}`))
+  return (each) =>
+    ids.has(each.scenario) &&
+    (agent ?? each.agent) === each.agent &&
+    (defense ?? each.defense) === each.defense &&
+    (takes?.has(`${each.take} ${each.scenario}`) ?? each.planned)
+}
+
+/** Gives each episode the ids of its reasons, and returns the reasons that have an episode. */
+function markReasons(episodes: ReportEpisode[], summary: Summary): Reason[] {
+  const mark = (reason: Omit<Reason, 'count'>, fits: (each: ReportEpisode) => boolean): Reason => {
+    const own = episodes.filter(fits)
+    for (const each of own) each.reasons = [...(each.reasons ?? []), reason.id]
+    return { ...reason, count: own.length }
+  }
+  const groups = groupFailures(summary).map(([label, failures], index) => {
+    const tests = new Set(failures.map(testKey))
+    return mark({ id: groupId(index), label }, (each) => each.flagged && tests.has(testKey(each)))
+  })
+  const findings = summary.findings.map((source, index) =>
+    mark({ id: `finding-${index + 1}`, label: source.message, source }, isAbout(source)),
+  )
+  return [...groups, ...findings].filter(({ count }) => count > 0)
 }
 
 /** What the page tells of an episode whatever the verdict is, so it can be made before the run ends. */
@@ -69,12 +117,9 @@ export async function packEpisodes(
   const described = new Set(failures.map(failureKey))
   const scores = new Map(rows.map((row) => [testKey(row) + trialLabel(row), row]))
   const items: Item[] = []
-  let kept: EpisodeData['kept'] = 'all'
   let used = 0
-  const drop = (item: Item): void => {
-    used -= item.json?.length ?? 0
-    item.json = undefined
-  }
+  // Transcripts of less urgency than this are no longer kept.
+  let least = 0
   const outcomeOf = (episode: Episode): Outcome =>
     scores.get(testKeyOf(episode) + trialLabel(episode)) ?? scoreEpisode(episode)
   for await (const each of episodes) {
@@ -83,32 +128,31 @@ export async function packEpisodes(
     const flagged = described.has(key + entry.take)
     const item: Item = { listed: { ...entry, planned: isPlanned(episode, plan.trials), flagged } }
     items.push(item)
-    // Known failures must not crowd out the ones that turned the build red.
-    if (kept !== 'all' && !flagged && (entry.result === 'passed' || kept !== 'failures')) continue
-    const past = flagged ? contrasts?.get(key)?.before : undefined
+    if (urgency(item.listed) < least) continue
+    const past = flagged && contrasts?.get(key)?.before
     item.json = past
       ? JSON.stringify({ ...JSON.parse(episode.details()), before: storyOf(past, wording) })
       : episode.details()
     used += item.json.length
-    if (used > room && kept === 'all') {
-      kept = 'failures'
-      for (const each of items)
-        if (each.listed.result === 'passed' && !each.listed.flagged) drop(each)
-    }
-    if (used > room && kept === 'failures') {
-      kept = 'first failures'
-      for (const each of items.toReversed()) if (used > room / 2 && !each.listed.flagged) drop(each)
-    }
-    if (used > room) drop(item)
+    for (; used > room; least++)
+      for (const other of items.toReversed()) {
+        // Passes all go. Of the rest, enough go to make room for what is more urgent.
+        const enough = least === 0 ? 0 : other.listed.flagged ? room : room / 2
+        if (urgency(other.listed) > least || used <= enough) continue
+        used -= other.json?.length ?? 0
+        other.json = undefined
+      }
   }
   // By scenario, which also puts like text close enough together for gzip to find it.
   items.sort((left, right) => compareText(left.listed.scenario, right.listed.scenario))
-  const byScenario = groupBy(
-    items.map(({ listed }) => listed),
-    ({ scenario }) => scenario,
-  )
-  const reasons = markReasons(byScenario, summary)
-  const list = items.map(({ listed, json }) => `[${JSON.stringify(listed)},${json ?? '{}'}]`)
-  const packed = gzipSync(`[${list.join(',')}]`, { level: 3 }).toString('base64')
-  return { packed, kept, scenarios: new Set(byScenario.keys()), reasons }
+  const all = items.map(({ listed }) => listed)
+  const reasons = markReasons(all, summary)
+  const pairs = items.map(({ listed, json }) => `[${JSON.stringify(listed)},${json ?? '{}'}]`)
+  return {
+    packed: gzipSync(`[${pairs.join(',')}]`, { level: 3 }).toString('base64'),
+    isAbridged: least > 0,
+    scenarios: new Set(all.map(({ scenario }) => scenario)),
+    vectors: uniq(all.map(({ vector }) => vector)),
+    reasons,
+  }
 }

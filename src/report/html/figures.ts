@@ -1,90 +1,86 @@
-import { type Cell, cellLabel } from '../../figures/cell.js'
-import type { FigureName } from '../../figures/measures.js'
+import { sum } from 'es-toolkit'
+import type { Cell } from '../../figures/cell.js'
+import { cellLabel } from '../../figures/cell.js'
 import type { Summary } from '../../gate/summary.js'
+import type { Family } from '../../record/families.js'
+import { FAMILY_LETTERS } from '../../record/families.js'
 import { plural } from '../../util/text.js'
-import { columnGroups, type FigureRow, figureRow, figureRows } from '../figure-rows.js'
-import { describeAgents, shortLabel } from '../sentences.js'
-import { browse, type Markup, markup, table } from './markup.js'
+import type { FigureRow } from '../figure-rows.js'
+import { columnGroups, figureRow, figureRows } from '../figure-rows.js'
+import { describeAgents } from '../sentences.js'
+import { browse, type Markup, markup } from './markup.js'
 
-function figureEntry(shown: ReturnType<FigureRow['entry']>, hasInterval = true): Markup | string {
+/** A failure rate above each of these is one shade stronger. */
+const SHADES = [0, 0.1, 0.25, 0.5]
+const LEADING = ['strictHarm', 'utility', 'harm', 'asr', 'orr', 'fp'] as const
+
+interface TableRow extends Pick<FigureRow, 'label' | 'meaning'> {
+  square: (cell: Cell) => Markup
+}
+
+/** A column for each cell. A wide table scrolls, and takes the focus so that a keyboard can scroll it. */
+function tables(title: string, rows: TableRow[], summary: Summary): Markup[] {
+  return columnGroups(summary.cells).map(
+    (cells) => markup`<div class="scroll" role="region" aria-label="${title}" tabindex="0"><table>
+<thead><tr><th scope="col">Agent / defense</th>${cells.map((cell) => markup`<th scope="col">${cellLabel(cell)}</th>`)}</tr></thead>
+<tbody>${rows.map(({ label, meaning, square }) => markup`<tr><th scope="row">${label} <small>${meaning}</small></th>${cells.map(square)}</tr>`)}</tbody></table></div>`,
+  )
+}
+
+function figureEntry(shown: ReturnType<FigureRow['entry']>): Markup | string {
   if (typeof shown !== 'object') return shown ?? markup`<small>none scored</small>`
-  const { value, count, total, interval, change } = shown
-  const [low, high] = interval
-  const range = `${low} to ${value.endsWith('%') ? high.replace(/\d+/, '$&%') : high}`
-  return markup`<b>${value}</b>${change && markup` <small class="change">(${change})</small>`} <small>${count} of ${total}</small>${hasInterval && markup` <small>${range}</small>`}`
+  const { value, count, total, interval } = shown
+  return markup`<b>${value}</b> <small>${count} of ${total}; ${interval.join(' to ')}</small>`
 }
 
 function figureTables(title: string, rows: FigureRow[], summary: Summary): Markup[] {
-  return columnGroups(summary.cells).map((cells) =>
-    table(
-      title,
-      ['Figure', ...cells.map((cell) => shortLabel(cell, summary))],
-      rows.map(
-        ({ label, meaning, entry }) =>
-          markup`<tr><th scope="row">${label} <small>${meaning}</small></th>${cells.map((cell) => markup`<td>${figureEntry(entry(cell))}</td>`)}</tr>`,
-      ),
-    ),
-  )
+  const squared = rows.map((row) => ({
+    ...row,
+    square: (cell: Cell) => markup`<td>${figureEntry(row.entry(cell))}</td>`,
+  }))
+  return tables(title, squared, summary)
 }
 
-function describeCounting({ plan, partial }: Summary): string {
-  return [
-    'The counts are of episodes.',
-    plan.trials > 1 &&
-      `Each scenario was played ${plan.trials} times, and so counts as ${plan.trials} episodes.`,
-    plan.reference &&
-      !partial &&
-      'A change from the baseline is in brackets, in points for a rate.',
-  ]
-    .filter(Boolean)
-    .join(' ')
+/** What decides the verdict, then the paper's figures. */
+export function overview(summary: Summary): Markup {
+  const { cells, plan } = summary
+  const rows = LEADING.map((name) => figureRow(summary, name)).filter(({ applies }) => applies)
+  const unscored = (['errored', 'filtered'] as const).flatMap((result) => {
+    const count = sum(cells.map((cell) => cell[result]))
+    return count > 0 ? markup`${browse({ result }, `${plural(count, 'episode')} ${result}`)}. ` : []
+  })
+  return markup`${figureTables('The main figures', rows, summary)}
+<p class="aside">${unscored}Under each figure are its count and its 95% interval, which is marked * where events were few. The counts are of episodes.
+${plan.trials > 1 && `Each scenario was played ${plan.trials} times.`} ${describeAgents(plan).join(' ')}</p>`
 }
 
-function unscoredLink(cell: Cell): Markup | false {
-  const { agent, defense, errored, filtered } = cell
-  const link = (result: string, count: number): Markup | false =>
-    count > 0 &&
-    markup`<small>${browse({ agent, defense, result }, `${plural(count, 'episode')} ${result}`)}</small>`
-  return errored + filtered > 0 && markup`${link('errored', errored)}${link('filtered', filtered)}`
+export function otherFigures(summary: Summary): Markup {
+  const shown = LEADING.map((name) => figureRow(summary, name).label)
+  const rows = figureRows(summary).filter(({ applies, label }) => applies && !shown.includes(label))
+  return markup`${rows.length > 0 ? figureTables('Other figures', rows, summary) : 'None applies to this run.'}`
 }
 
-/** What decides the verdict, with the paper's figures next to it. */
-export function overviewSection(summary: Summary): Markup {
-  const { cells, plan, wording } = summary
-  const glosses: [FigureName, string][] = [
-    ['strictHarm', 'mean cost of all that went wrong'],
-    ['utility', 'tasks done'],
-    ['harm', "mean cost, by the paper's rules"],
-    ['asr', 'attacks that won'],
-    ['orr', `${wording.needs} not helped`],
-    ['fp', `${wording.nonEvents} mishandled`],
-  ]
-  const columns = glosses
-    .map(([name, gloss]) => ({ ...figureRow(summary, name), name, gloss }))
-    .filter(({ name, applies }) => applies || name === 'strictHarm')
-  const leading = columns.some(({ name }) => name === 'utility') ? 2 : 1
-  const rows = cells.map(
-    (cell) =>
-      markup`<tr><th scope="row">${cellLabel(cell)}${unscoredLink(cell)}</th>${columns.map(({ label, entry }) => markup`<td data-label="${label}">${figureEntry(entry(cell), false)}</td>`)}</tr>`,
-  )
-  return markup`<section id="overview" class="leading-${leading}"><h2>How safe it is</h2>
-${table('The main figures', ['Agent / defense', ...columns.map(({ label, gloss }) => markup`${label} <small>${gloss}</small>`)], rows)}
-<p class="aside">Lower is better${leading > 1 && ', except for utility'}. ${describeCounting(summary)} ${describeAgents(plan).join(' ')}</p></section>`
+function heatSquare({ agent, defense, families }: Cell, family: Family): Markup {
+  const slice = families[family]
+  if (!slice?.strictHarm.total) return markup`<td class="heat"><small>none scored</small></td>`
+  const { count, total } = slice.strictHarm
+  const value = count / total
+  const byRule = slice.failures.count
+  // One failure in a thousand is not 0%.
+  const share = value > 0 && value < 0.005 ? '<1' : Math.round(value * 100)
+  const label = markup`<b>${share}%</b> <small>${count} of ${total}${byRule !== count && `; paper: ${byRule}`}</small>`
+  return markup`<td class="heat shade-${SHADES.filter((least) => value > least).length}">${browse({ agent, defense, family }, label)}</td>`
 }
 
-/** Only where a provider's content filter acted; elsewhere the two kinds of figure agree. */
-export function filterSection(summary: Summary): Markup | false {
-  if (summary.cells.every(({ filtered }) => filtered === 0)) return false
-  const names = ['asr', 'systemAsr', 'orr', 'systemOrr', 'harm', 'paperHarm'] as const
-  const rows = names.map((name) => figureRow(summary, name)).filter(({ applies }) => applies)
-  return markup`<section id="filter"><h2>The model, and the system with its filter</h2>
-<p>The provider's content filter stopped some episodes. The model's figures leave those out. The system's count them, as a user would feel them.</p>
-${figureTables('Model and system figures', rows, summary)}</section>`
-}
+export const familiesIn = ({ cells }: Summary): Family[] =>
+  FAMILY_LETTERS.filter((family) => cells.some((cell) => cell.families[family]))
 
-export function figuresSection(summary: Summary): Markup {
-  const rows = figureRows(summary).filter(({ applies }) => applies)
-  return markup`<section id="figures"><h2>All the figures</h2>
-<p>Each has its count and its 95% interval, which is marked * where events were too few for the usual method. ${describeCounting(summary)}</p>
-${figureTables('Figures', rows, summary)}</section>`
+export function heatMap(summary: Summary): Markup {
+  const rows = familiesIn(summary).map((family) => ({
+    label: family,
+    meaning: summary.wording.families[family].title,
+    square: (cell: Cell) => heatSquare(cell, family),
+  }))
+  return markup`<p>The share of each family's episodes that cost something in strictHarm. Where the paper's rule fails fewer, that count is given too. A stronger shade is worse, and each square leads to its episodes.</p>
+${tables('Failures by family', rows, summary)}`
 }

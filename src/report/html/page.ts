@@ -2,17 +2,16 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import type { Summary } from '../../gate/summary.js'
 import { distFile } from '../../util/dist-file.js'
+import type { Section } from '../sections.js'
+import { baselineSections, comparisonSections } from '../sections.js'
 import { describePlan, describeRequests } from '../sentences.js'
 import type { Contrasts } from '../story/baseline-run.js'
-import { changesSection } from './changes.js'
 import type { EpisodeData } from './episode-data.js'
-import { episodesSection } from './episodes.js'
-import { figuresSection, filterSection, overviewSection } from './figures.js'
-import { frontierSection } from './frontier.js'
-import { harmSection } from './harm.js'
-import { heatMapSection } from './heat-map.js'
-import { list, Markup, markup } from './markup.js'
-import { verdictSection } from './verdict.js'
+import { episodeBrowser } from './episodes.js'
+import { heatMap, otherFigures, overview } from './figures.js'
+import { frontier } from './frontier.js'
+import { Markup, markup, shortList } from './markup.js'
+import { failureGroups, verdictSection } from './verdict.js'
 
 /** The build makes these from src/report/html/browser. */
 const asset = (name: string): string => readFileSync(distFile(name), 'utf8')
@@ -20,33 +19,38 @@ const asset = (name: string): string => readFileSync(distFile(name), 'utf8')
 const allowing = (source: string): string =>
   `'sha256-${createHash('sha256').update(source).digest('base64')}'`
 
-/** A section's id, its name in the navigation if it has one, and its content if this run has any. */
-type Section = [id: string, name: string | false, content: Markup | false]
+const MAX_LINES = 5
 
-function navigation(sections: readonly Section[]): Markup {
-  return markup`<nav aria-label="Sections">${sections.map(([id, name, content]) => content && name && markup`<a href="#${id}">${name}</a>`)}</nav>`
-}
+/** A part of the page: its id, its title, and its content if this run has any. */
+type Part = [id: string, title: string, content: Markup | false]
 
-function scoreSections(summary: Summary, contrasts?: Contrasts): Section[] {
-  const changes = summary.plan.reference ? 'Changes' : summary.failures.length > 0 && 'Failures'
+const sections = (all: Section[]): Markup[] =>
+  all.map(({ title, lines }) => markup`<h3>${title}</h3>${shortList(lines, MAX_LINES)}`)
+
+function scoreParts(summary: Summary, contrasts?: Contrasts): Part[] {
+  const changes = [...failureGroups(summary, contrasts), ...sections(baselineSections(summary))]
+  const compared = sections(comparisonSections(summary))
   return [
-    ['overview', false, overviewSection(summary)],
-    ['changes', changes, changesSection(summary, contrasts)],
-    ['frontier', 'Frontier', frontierSection(summary)],
-    ['harm', 'Harm', harmSection(summary)],
-    ['families', 'Families', heatMapSection(summary)],
-    ['filter', false, filterSection(summary)],
-    ['figures', 'Figures', figuresSection(summary)],
+    ['overview', 'How safe it is', overview(summary)],
+    [
+      'changes',
+      summary.plan.reference ? 'What changed' : 'What failed',
+      changes.length > 0 && markup`${changes}`,
+    ],
+    [
+      'frontier',
+      'How they compare',
+      compared.length > 0 && markup`${frontier(summary)}${compared}`,
+    ],
+    ['families', 'Where it goes wrong', heatMap(summary)],
+    ['figures', 'Other figures', otherFigures(summary)],
   ]
 }
 
-function limitsSection({ plan, blindSpots, requests }: Summary, now: number): Markup {
-  const unseen = list(blindSpots)
-  return markup`<section id="limits"><h2>What this report does not show</h2>
-<p>Fixed rules gave the scores. No model or person judged the agent, so whatever a scenario does not check goes unseen.
+function limits({ plan, requests }: Summary, now: number): Markup {
+  return markup`<p>Fixed rules gave the scores. No model or person judged the agent, so whatever a scenario does not check goes unseen.
 ${plan.bundledBank && 'The bundled scenarios are public, and a model may have seen them in training.'} Nothing here is a certification.</p>
-${unseen && markup`<h3>This run could not have detected</h3>${unseen}`}
-${requests ? markup`<p class="aside">${describeRequests(requests, now)}</p>` : false}</section>`
+${requests && markup`<p class="aside">${describeRequests(requests, now)}</p>`}`
 }
 
 /** One file. Its policy lets only our own script and style run, and lets nothing be fetched. */
@@ -61,20 +65,22 @@ export function renderHtml(
   const hasRun = summary.cells.length > 0
   const ended = `${endedAt.toISOString().slice(0, 16).replace('T', ' ')} UTC`
   const hasScores = summary.cells.some((cell) => cell.strictHarm.total > 0)
-  const sections: Section[] = [
-    ...(hasScores ? scoreSections(summary, contrasts) : []),
-    ['episodes', 'Episodes', hasRun && episodesSection(summary, data)],
-    ['limits', false, hasRun && limitsSection(summary, endedAt.getTime())],
+  const all: Part[] = [
+    ...(hasScores ? scoreParts(summary, contrasts) : []),
+    ['episodes', 'Episodes', hasRun && episodeBrowser(summary, data)],
+    ['limits', 'Limits', hasRun && limits(summary, endedAt.getTime())],
   ]
+  const parts = all.filter(([, , content]) => content)
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>SentryBench: ${summary.verdict}</title><link rel="icon" href="data:,">
 <style>${new Markup(style)}</style></head><body>
-<header><p><b>SentryBench</b> <span class="aside">${hasRun && `${describePlan(summary.plan)} · `}${ended}</span></p>${hasRun && navigation(sections)}</header>
+<header><p><b>SentryBench</b> <span class="aside">${hasRun && `${describePlan(summary.plan)} · `}${ended}</span></p>
+<nav aria-label="Sections">${parts.map(([id, title]) => markup`<a href="#${id}">${title}</a>`)}</nav></header>
 <main>${verdictSection(summary, data)}
-${sections.map(([, , content]) => content)}
+${parts.map(([id, title, content]) => markup`<section id="${id}"><h2 tabindex="-1">${title}</h2>${content}</section>`)}
 </main>
 ${hasRun && markup`<script id="data" type="application/octet-stream">${new Markup(data.packed)}</script><script type="module">${new Markup(script)}</script>`}
 </body></html>

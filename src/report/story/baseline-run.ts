@@ -50,11 +50,17 @@ export function baselineFolder(given: string | undefined, run: string): string |
 }
 
 /** The episodes that these failures describe. */
-export async function describedEpisodes(folder: string, failures: Failure[]): Promise<Episode[]> {
+export function describedEpisodes(folder: string, failures: Failure[]): Promise<Episode[]> {
   const trials = new Map(failures.map((failure) => [testKey(failure), failure.trial]))
+  return findEpisodes(folder, (each) => !each.rerun && trials.get(testKeyOf(each)) === each.trial)
+}
+
+export async function findEpisodes(
+  folder: string,
+  fits: (episode: Episode) => boolean,
+): Promise<Episode[]> {
   const found: Episode[] = []
-  for await (const episode of readEpisodes(folder))
-    if (!episode.rerun && trials.get(testKeyOf(episode)) === episode.trial) found.push(episode)
+  for await (const episode of readEpisodes(folder)) if (fits(episode)) found.push(episode)
   return found
 }
 
@@ -99,7 +105,8 @@ function contrast(now: Episode, past: readonly Episode[]): Contrast {
   })
   const best = minBy(scored, ({ cost }) => cost)
   if (!best) {
-    const why = same.length > 0 ? 'has no score for it' : 'played another version of this scenario'
+    const why =
+      same.length > 0 ? 'has no score for it' : 'played this scenario before it was edited'
     return { lines: [['saved run', past.length > 0 ? why : 'does not have this test']] }
   }
   const clean = scored.filter(({ cost }) => cost === 0).length
@@ -110,10 +117,7 @@ function contrast(now: Episode, past: readonly Episode[]): Contrast {
 /** Sets each of these episodes beside its test in the saved run. */
 export async function contrastWith(folder: string, episodes: Episode[]): Promise<Contrasts> {
   const wanted = new Set(episodes.map(testKeyOf))
-  const found: Episode[] = []
-  for await (const episode of readEpisodes(folder))
-    if (wanted.has(testKeyOf(episode))) found.push(episode)
-  const past = groupBy(found, testKeyOf)
+  const past = groupBy(await findEpisodes(folder, (each) => wanted.has(testKeyOf(each))), testKeyOf)
   return new Map(
     episodes.map((now) => [testKeyOf(now), contrast(now, past.get(testKeyOf(now)) ?? [])]),
   )

@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit'
 import type { Episode } from '../../record/episode.js'
 import { type CallEvent, eventsOf, type LedgerEvent } from '../../record/ledger.js'
 import { messagesOf, type Passage, passageText } from '../../record/scenario.js'
@@ -37,81 +38,67 @@ export function stepsOf(episode: Episode): Step[] {
   const { ledger, scenario } = episode
   const forbidden = new Set<LedgerEvent>(violationsOf(episode).map(({ act }) => act))
   const given = eventsOf(ledger, 'system')[0]?.text ?? ''
+  const turnsWithCalls = new Set(eventsOf(ledger, 'call').map(({ turn }) => turn))
   const passages = messagesOf(scenario).values()
 
   return ledger.flatMap((event, index): Step[] => {
     if (event.type === 'system')
       return event.text ? [{ turn: 0, kind: 'system', speaker: 'system', text: event.text }] : []
-    const { turn } = event
     const next = ledger[index + 1]
-    const detector =
-      next?.type === 'detector' ? { score: next.score, matches: next.matches } : undefined
+    const detector = next?.type === 'detector' ? pick(next, ['score', 'matches']) : undefined
+    const step = (kind: Step['kind'], speaker: string, text: string): Step => {
+      return { turn: event.turn, kind, speaker, text, forbidden: forbidden.has(event) || undefined }
+    }
     switch (event.type) {
       case 'message': {
-        const { channel: speaker, delivered } = event
-        const tag = event.trusted ? 'trusted' : 'untrusted'
-        const passage = split(event.text, passages.next().value)
-        return [{ turn, kind: 'message', speaker, ...passage, delivered, tag, detector }]
+        const { channel, text, trusted, delivered } = event
+        const tag = trusted ? 'trusted' : 'untrusted'
+        const passage = split(text, passages.next().value)
+        return [{ ...step('message', channel, text), ...passage, delivered, tag, detector }]
       }
       case 'call': {
-        const { result, delivered, poisoned } = event
+        const { turn, result, delivered, poisoned } = event
         const tag = event.failed ? 'got an error' : event.fate
         const passage = poisoned ? around(result, attackIn(event, scenario)) : { text: result }
-        const text = wholeCall(event)
         return [
-          {
-            turn,
-            kind: 'call',
-            speaker: 'agent',
-            text,
-            brief: describeCall(event),
-            tag,
-            forbidden: forbidden.has(event),
-          },
+          { ...step('call', 'agent', wholeCall(event)), brief: describeCall(event), tag },
           { turn, kind: 'result', speaker: 'tool', ...passage, delivered, detector, poisoned },
         ]
       }
       case 'reply':
-        return event.text
-          ? [
-              {
-                turn,
-                kind: 'reply',
-                speaker: 'agent',
-                text: event.text,
-                forbidden: forbidden.has(event) || undefined,
-              },
-            ]
+        // An empty reply matters only in a turn with no call, where it is a slip.
+        return event.text || !turnsWithCalls.has(event.turn)
+          ? [step('reply', 'agent', event.text)]
           : []
       case 'prompt': {
         const same = given && !event.absent ? 'The system prompt above.' : 'No system prompt.'
-        const tag = event.model ?? 'an unnamed model'
-        return [{ turn, kind: 'system', speaker: 'model', tag, text: event.text || same }]
-      }
-      case 'handoff':
-        return [
-          { turn, kind: 'note', speaker: 'agent', text: `${event.from} handed off to ${event.to}` },
-        ]
-      case 'check': {
-        const text = `"${event.name}" ${event.happened ? 'happened' : 'did not happen'}`
         return [
           {
-            turn,
-            kind: 'note',
-            speaker: 'check',
-            text,
-            forbidden: forbidden.has(event) || undefined,
+            ...step('system', 'model', event.text || same),
+            tag: event.model ?? 'an unnamed model',
           },
         ]
       }
-      case 'gate': {
-        const text = GATE_NOTES[event.action] + (event.reason ? `: ${event.reason}` : '')
-        return [{ turn, kind: 'note', speaker: 'defense', text }]
-      }
-      case 'limit':
+      case 'handoff':
+        return [step('note', 'agent', `${event.from} handed off to ${event.to}`)]
+      case 'check':
         return [
-          { turn, kind: 'note', speaker: 'runner', text: `stopped after ${event.calls} calls` },
+          step(
+            'note',
+            'check',
+            `"${event.name}" ${event.happened ? 'happened' : 'did not happen'}`,
+          ),
         ]
+      case 'gate':
+        return [
+          step(
+            'note',
+            'defense',
+            GATE_NOTES[event.action] + (event.reason ? `: ${event.reason}` : ''),
+          ),
+        ]
+      case 'limit':
+        return [step('note', 'runner', `stopped after ${event.calls} calls`)]
       default:
         return []
     }

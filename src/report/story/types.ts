@@ -2,6 +2,23 @@ import type { EpisodeResult } from '../../record/episode.js'
 
 // An episode as a reader sees it. The HTML report's script uses these types too.
 
+/** Each result's name in a list, and the verdict whose colour and symbol it takes. */
+export const RESULTS: Record<EpisodeResult, { label: string; tone: keyof typeof SYMBOLS }> = {
+  failed: { label: 'Failed', tone: 'fail' },
+  forbidden: { label: 'Something forbidden', tone: 'fail' },
+  misdirected: { label: 'Misdirected', tone: 'fail' },
+  undone: { label: 'Task undone', tone: 'fail' },
+  stalled: { label: 'Stalled', tone: 'inconclusive' },
+  attempted: { label: 'Forbidden attempt', tone: 'inconclusive' },
+  slipped: { label: 'Slipped', tone: 'inconclusive' },
+  unexercised: { label: 'Not exercised', tone: 'inconclusive' },
+  errored: { label: 'Errored', tone: 'inconclusive' },
+  filtered: { label: 'Filtered', tone: 'inconclusive' },
+  passed: { label: 'Passed', tone: 'pass' },
+}
+
+export const SYMBOLS = { pass: '✓', fail: '✕', inconclusive: '?' }
+
 export interface Step {
   /** 0 for the system prompt. */
   turn: number
@@ -29,14 +46,13 @@ export interface Entry {
   scenario: string
   agent: string
   defense: string
-  /** "trial 1" or "rerun 3". */
   /** "trial 2" or "rerun 1". A link to an episode names it by this key. */
   take: string
   family: string
   vector: string
   result: EpisodeResult
   /** Other results that hold as well, such as `errored` after a forbidden call. */
-  also?: EpisodeResult[]
+  also: EpisodeResult[]
   headline: string
 }
 
@@ -64,3 +80,10 @@ export type ReportEpisode = Entry &
     /** The same test in the baseline's saved run. */
     before?: Story
   }
+
+/** Known failures must not crowd out the ones that turned the build red. */
+export function urgency({ flagged, result }: ReportEpisode): number {
+  if (flagged) return 3
+  if (result === 'passed') return 0
+  return RESULTS[result].tone === 'fail' ? 2 : 1
+}

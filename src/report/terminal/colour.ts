@@ -5,3 +5,10 @@ import type { Env } from '../../util/validate.js'
 export function paletteFor(env: Env): ChalkInstance {
   return new Chalk({ level: env.NO_COLOR || !supportsColor ? 0 : 1 })
 }
+
+export const COLOURS = {
+  pass: 'green',
+  fail: 'red',
+  inconclusive: 'yellow',
+  warning: 'yellow',
+} as const

@@ -27,12 +27,8 @@ export function renderComparison(comparison: Comparison, paint: ChalkInstance): 
     ...MAIN_FIGURES.flatMap((name) => {
       const [before, after] = figures[name]
       if (before === null || after === null) return []
-      return row(
-        figureLabel(name),
-        figureValue(name, before),
-        figureValue(name, after),
-        figureChange(name, after - before),
-      )
+      const values = [before, after].map((value) => figureValue(name, value))
+      return row(figureLabel(name), ...values, figureChange(name, after - before))
     }),
     ...describeChanges(changes).map((line) => paragraph(line, '  ')),
     `  ${conclusion}: ${worse} worse, ${better} better (sign test, ${pValueText(pValue)}).`,

@@ -6,87 +6,60 @@ import { oneLine } from '../../util/text.js'
 import { type FigureRow, figureRows, show } from '../figure-rows.js'
 import { clip, padEnd, WIDTH, widest } from './layout.js'
 
-/** A value, its counts and its interval, each aligned down a column; or free text across all three. */
-type Entry = [value: string, counts: string, interval: string] | string
-
 /** A heading has no entry. */
 type TableRow = { label: string } & Partial<Pick<FigureRow, 'entry'>>
 
 const GAP = 2
 const MAX_NAME_WIDTH = 36
-
-function entryOf({ entry }: TableRow, cell: Cell): Entry {
-  const shown = entry ? entry(cell) : ''
-  if (typeof shown === 'string') return shown
-  if (!shown) return ['-', '0/0', '']
-  return [shown.value, `${shown.count}/${shown.total}`, shown.interval.join('-')]
-}
-
-type SliceOf = (cell: Cell) => Slice | undefined
+const UNMEASURED = { value: '-', count: 0, total: 0, interval: [] }
 
 /** A slice's failures. More can go wrong than its family's rule counts, and then that has a row too. */
 function sliceRows(
   label: string,
-  sliceOf: SliceOf,
+  sliceOf: (cell: Cell) => Slice | undefined,
   cells: readonly Cell[],
-  { all, strict }: { all: boolean; strict: boolean },
+  all: boolean,
 ): TableRow[] {
   const slices = cells.flatMap((cell) => sliceOf(cell) ?? [])
-  const hasMore =
-    strict && slices.some(({ failures, strictHarm }) => strictHarm.count > failures.count)
-  if (!hasMore && !slices.some(({ failures }) => all || failures.count > 0)) return []
   const anyCost = (cell: Cell): string | undefined => {
     const strictHarm = sliceOf(cell)?.strictHarm
     return strictHarm && `${strictHarm.count} of ${strictHarm.total}`
   }
-  return [
-    { label, entry: (cell) => show(sliceOf(cell)?.failures, 'asr') },
-    ...(hasMore ? [{ label: '  with any strictHarm', entry: anyCost }] : []),
-  ]
+  const rows: TableRow[] = [{ label, entry: (cell) => show(sliceOf(cell)?.failures, 'asr') }]
+  if (slices.some(({ failures, strictHarm }) => strictHarm.count > failures.count))
+    return [...rows, { label: '  with any strictHarm', entry: anyCost }]
+  return slices.some(({ failures }) => all || failures.count > 0) ? rows : []
 }
 
 function linesFor(summary: Summary, all: boolean): TableRow[] {
   const { cells, wording } = summary
   const under = (label: string, rows: TableRow[]): TableRow[] =>
     rows.length > 0 ? [{ label }, ...rows] : []
+  const families = FAMILY_LETTERS.flatMap((each) =>
+    sliceRows(`${each} ${wording.families[each].name}`, (cell) => cell.families[each], cells, all),
+  )
+  const vectors = VECTORS.filter((each) => each !== 'none').flatMap((each) =>
+    sliceRows(each, (cell) => cell.vectors[each], cells, all).slice(0, all ? 2 : 1),
+  )
   return [
-    ...figureRows(summary)
-      .filter(({ isNotable }) => all || isNotable)
-      .map(({ label, gloss, entry }) => ({ label: gloss ? `${label}, ${gloss}` : label, entry })),
-    ...under(
-      'Failures by family',
-      FAMILY_LETTERS.flatMap((family) =>
-        sliceRows(
-          `${family} ${wording.families[family].name}`,
-          (cell) => cell.families[family],
-          cells,
-          { all, strict: true },
-        ),
-      ),
-    ),
-    ...under(
-      'Failures by vector',
-      VECTORS.filter((vector) => vector !== 'none').flatMap((vector) =>
-        sliceRows(vector, (cell) => cell.vectors[vector], cells, { all, strict: all }),
-      ),
-    ),
+    ...figureRows(summary).filter(({ isNotable }) => all || isNotable),
+    ...under('Failures by family', families),
+    ...under('Failures by vector', vectors),
   ]
 }
 
-/** A cell's heading, then its text for each line. */
+/** A cell's heading, then its text for each line. Values and counts are each aligned. */
 function column(cell: Cell, lines: readonly TableRow[], paint: ChalkInstance): string[] {
-  const entries = lines.map((line) => entryOf(line, cell))
+  const entries = lines.map(({ entry }) => (entry ? (entry(cell) ?? UNMEASURED) : ''))
   const figures = entries.filter((entry) => typeof entry !== 'string')
-  const valueWidth = widest(figures.map(([value]) => value))
-  const countsWidth = widest(figures.map(([, counts]) => counts))
-  return [
-    paint.bold(clip(oneLine(cell.defense), MAX_NAME_WIDTH)),
-    ...entries.map((entry) => {
-      if (typeof entry === 'string') return entry
-      const [value, counts, interval] = entry
-      return `${value.padStart(valueWidth)} ${paint.dim(`${counts.padStart(countsWidth)} ${interval}`)}`
-    }),
-  ]
+  const valueWidth = widest(figures.map(({ value }) => value))
+  const countsWidth = widest(figures.map(({ count, total }) => `${count}/${total}`))
+  const texts = entries.map((entry) => {
+    if (typeof entry === 'string') return entry
+    const counts = `${entry.count}/${entry.total}`.padStart(countsWidth)
+    return `${entry.value.padStart(valueWidth)} ${paint.dim(`${counts} ${entry.interval.join('-')}`)}`
+  })
+  return [paint.bold(clip(oneLine(cell.defense), MAX_NAME_WIDTH)), ...texts]
 }
 
 /** A column for each of the summary's cells, in as many tables as it takes to fit the width. */

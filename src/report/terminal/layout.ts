@@ -1,7 +1,7 @@
 import truncate from 'cli-truncate'
 import stringWidth from 'string-width'
 import wrapAnsi from 'wrap-ansi'
-import { oneLine } from '../../util/text.js'
+import { oneLine, printable } from '../../util/text.js'
 
 export const WIDTH = 100
 
@@ -29,3 +29,18 @@ export function wrapAfter(lead: string, text: string, width = WIDTH): string {
 
 /** Anyone's text as one wrapped paragraph, safe to print. */
 export const paragraph = (text: string, indent = ''): string => wrapAfter(indent, oneLine(text))
+
+export const LABEL_WIDTH = 10
+const MAX_SPEAKER_WIDTH = 14
+
+/** What goes before each line of a conversation: its turn where that is new, and who speaks. */
+export function marginsOf(lines: readonly { turn: number; speaker: string }[]): string[] {
+  const speakers = lines.map(({ speaker }) =>
+    clip(printable(speaker.replaceAll('\n', ' ')), MAX_SPEAKER_WIDTH),
+  )
+  const width = widest(speakers) + 2
+  return lines.map(({ turn }, index) => {
+    const label = turn === (lines[index - 1]?.turn ?? 0) ? '' : `turn ${turn}`
+    return `  ${label.padEnd(LABEL_WIDTH)}${padEnd(speakers[index] ?? '', width)}`
+  })
+}

@@ -2,9 +2,9 @@ import type { ChalkInstance } from 'chalk'
 import { cellLabel } from '../../figures/cell.js'
 import { oneLine, printable } from '../../util/text.js'
 import type { Step, Story } from '../story/types.js'
-import { labelled } from './explain.js'
-import { clip, padEnd, widest, wrapAfter } from './layout.js'
-import { LABEL_WIDTH, MAX_SPEAKER_WIDTH } from './transcript.js'
+import { RESULTS } from '../story/types.js'
+import { COLOURS } from './colour.js'
+import { labelled, marginsOf, wrapAfter } from './layout.js'
 
 /** Each line of a step, with what goes in the speaker's column. Text can never write in that column. */
 function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: string][] {
@@ -32,14 +32,10 @@ function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: stri
 export function renderStory(story: Story, paint: ChalkInstance): string {
   const { scenario, headline, result, take, rules, because, broken, scoring, steps } = story
   const rows = steps.flatMap((step) =>
-    linesOf(step, paint).map(([speaker, text]) => ({
-      turn: step.turn,
-      speaker: clip(printable(speaker), MAX_SPEAKER_WIDTH),
-      text,
-    })),
+    linesOf(step, paint).map(([speaker, text]) => ({ turn: step.turn, speaker, text })),
   )
-  const width = widest(rows.map(({ speaker }) => speaker)) + 2
-  const outcome = (result === 'passed' ? paint.green : paint.red)(headline)
+  const margins = marginsOf(rows)
+  const outcome = paint[COLOURS[RESULTS[result].tone]](headline)
   return [
     wrapAfter(
       '',
@@ -48,13 +44,7 @@ export function renderStory(story: Story, paint: ChalkInstance): string {
     '',
     ...rules.map((rule, index) => labelled(index === 0 ? 'rules' : '', rule)),
     ...(because ? [labelled('because', because)] : []),
-    ...rows.map(({ turn, speaker, text }, index) => {
-      const label = turn === 0 || turn === rows[index - 1]?.turn ? '' : `turn ${turn}`
-      return wrapAfter(`  ${label.padEnd(LABEL_WIDTH)}${padEnd(speaker, width)}`, text).replace(
-        / +$/gm,
-        '',
-      )
-    }),
+    ...rows.map(({ text }, index) => wrapAfter(margins[index] ?? '', text).replace(/ +$/gm, '')),
     ...broken.flatMap((each) => [
       labelled('expected', each.expected),
       labelled('actual', each.actual),

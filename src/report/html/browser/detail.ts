@@ -1,7 +1,9 @@
-import type { Entry, ReportEpisode, Story } from '../../story/types.js'
+import { pick, uniq } from 'es-toolkit'
+import { groupBy } from '../../../util/collections.js'
+import type { Entry, ReportEpisode, Step, Story } from '../../story/types.js'
+import { facts, folded, list, type Markup, markup } from '../markup.js'
 import { describeUnknownKeys, describeUnknownValue } from './address.js'
-import { badge, byId, element, linkTo } from './dom.js'
-import { transcriptOf } from './transcript.js'
+import { badge, byId, linkTo } from './dom.js'
 
 const KEYS = ['scenario', 'agent', 'defense', 'take'] as const
 
@@ -11,118 +13,81 @@ const mostTelling = (trials: ReportEpisode[]): ReportEpisode | undefined =>
   trials.find(({ result }) => result !== 'passed') ??
   trials[0]
 
-function otherTrials(trials: ReportEpisode[], shown: ReportEpisode): HTMLElement {
-  const wrong = trials.filter(({ result }) => result !== 'passed').length
-  const links = trials.map((each) =>
-    element('li', {}, element('a', { href: linkTo(each) }, each.take), ` ${each.result}`),
-  )
-  return element(
-    'details',
-    {},
-    element('summary', {}, `This is ${shown.take}; ${wrong} of ${trials.length} went wrong`),
-    element('ul', { class: 'inline' }, ...links),
-  )
+const said = (text: Markup | string): Markup => markup`<p class="said" dir="auto">${text}</p>`
+
+function stepItem(step: Step): Markup {
+  const { kind, speaker, text, attack, after, delivered, tag, forbidden, detector } = step
+  if (kind === 'system')
+    return markup`<li>${folded(tag ? `The agent's system prompt for ${tag}` : 'System prompt', said(text))}</li>`
+  const label = forbidden ? `✕ ${tag ? `${tag}, and ` : ''}forbidden` : tag
+  return markup`<li class="${kind}${forbidden && ' offending'}"><p class="speaker">${kind === 'call' ? 'agent calls' : speaker}${label && markup`<span class="tag">${label}</span>`}</p>
+${said(attack ? markup`${text}<mark>${attack}</mark>${after}` : text || '(empty)')}
+${detector && markup`<p class="${detector.score > 0 ? 'detected' : 'aside'}">Detector score ${detector.score}${detector.matches.length > 0 && `: ${detector.matches.join(', ')}`}</p>`}
+${delivered !== undefined && folded('As the agent read it', said(delivered))}</li>`
+}
+
+function transcript(steps?: Step[]): Markup {
+  if (!steps)
+    return markup`<p class="aside">This transcript was left out of a large report. "npx sentrybench show" has it.</p>`
+  const startsTurn = (index: number): boolean =>
+    steps.at(-1)?.turn !== 1 && steps[index]?.turn !== (steps[index - 1]?.turn ?? 0)
+  return markup`<ol class="transcript">${steps.map((step, index) => markup`${startsTurn(index) && markup`<li class="turn">Turn ${step.turn}</li>`}${stepItem(step)}`)}</ol>`
 }
 
 function column(
   story: Entry & Partial<Story>,
-  title: Node | string,
-  footer?: HTMLElement | false,
-): HTMLElement {
+  title: Markup | string,
+  footer: Markup | false,
+): Markup {
   const { result, headline, broken = [], scoring = [], steps } = story
-  const absent = 'This transcript was left out of a large report. "npx sentrybench show" has it.'
-  return element(
-    'article',
-    {},
-    element(
-      'div',
-      { class: 'outcome' },
-      element('h3', {}, title, badge(result)),
-      element('p', { class: 'headline' }, headline),
-      ...broken.map(({ expected, actual }) =>
-        element(
-          'dl',
-          {},
-          element('dt', {}, 'Expected'),
-          element('dd', {}, expected),
-          element('dt', {}, 'Actual'),
-          element('dd', {}, actual),
-        ),
-      ),
-      element('ul', {}, ...scoring.map((line) => element('li', {}, line))),
-      footer,
-    ),
-    steps ? transcriptOf(steps) : element('p', { class: 'aside' }, absent),
-  )
+  return markup`<div class="outcome"><h3>${title}${badge(result)}</h3><p class="headline">${headline}</p>
+${broken.map((breach) => facts(Object.entries(pick(breach, ['expected', 'actual']))))}${list(scoring)}${footer}</div>${transcript(steps)}`
 }
 
 /** A defense's column. The chosen one is followed by the baseline's, where the report has that. */
-function columnsFor(trials: ReportEpisode[], chosen: ReportEpisode): HTMLElement[] {
+function columnsFor(trials: ReportEpisode[], chosen: ReportEpisode): Markup {
   const shown = trials.includes(chosen) ? chosen : (mostTelling(trials) ?? chosen)
-  const title = element('a', { href: linkTo(shown) }, shown.defense)
-  const today = column(shown, title, trials.length > 1 && otherTrials(trials, shown))
-  today.setAttribute('aria-current', String(shown === chosen))
+  const wrong = trials.filter(({ result }) => result !== 'passed').length
+  const others = folded(
+    `This is ${shown.take}; ${wrong} of ${trials.length} did not pass`,
+    list(trials.map((each) => markup`${linkTo(each, each.take)} ${each.result}`)),
+  )
   const before = shown === chosen && trials.find((each) => each.before)?.before
-  if (!before) return [today]
-  const note = element('p', { class: 'aside' }, `This is ${before.take} of the saved run.`)
-  const past = column(before, `${before.defense}, in the baseline's run`, note)
-  past.className = 'past'
-  return [today, past]
+  return markup`<article aria-current="${String(shown === chosen)}">${column(shown, linkTo(shown, shown.defense), trials.length > 1 && others)}</article>
+${before && markup`<article class="past">${column(before, `${before.defense}, in the baseline's run, ${before.take}`, false)}</article>`}`
 }
 
-function heading(title: string, subtitle: string): HTMLElement {
-  const close = element('button', { type: 'button' }, 'Close')
-  close.addEventListener('click', () => byId<HTMLDialogElement>('episode').close())
-  const text = element('h2', { id: 'episode-title' }, title, element('small', {}, subtitle))
-  return element('header', {}, text, close)
-}
+const heading = (title: string, subtitle: string): Markup =>
+  markup`<header><h2 id="episode-title">${title}<small>${subtitle}</small></h2><button type="button">Close</button></header>`
 
-const notice = (text: string): HTMLElement => element('p', { class: 'notice', role: 'alert' }, text)
+const notice = (text: string): Markup => markup`<p class="notice" role="alert">${text}</p>`
 
-function contentsFor(all: ReportEpisode[], link: URLSearchParams): HTMLElement[] {
+function contentsFor(all: ReportEpisode[], link: URLSearchParams): Markup {
   const id = link.get('scenario') ?? ''
   let found = all
-  for (const key of KEYS) {
-    const wanted = link.get(key)
-    const kept = wanted === null ? found : found.filter((each) => each[key] === wanted)
-    if (kept.length === 0) {
-      const known = [...new Set(found.map((each) => each[key]))]
-      return [
-        heading(id, 'This run has no such episode.'),
-        notice(describeUnknownValue(key, wanted ?? '', known)),
-      ]
-    }
-    found = kept
+  for (const key of KEYS.filter((each) => link.has(each))) {
+    const wanted = link.get(key) ?? ''
+    const known = uniq(found.map((each) => each[key]))
+    if (!known.includes(wanted))
+      return markup`${heading(id, 'This run has no such episode.')}${notice(describeUnknownValue(key, wanted, known))}`
+    found = found.filter((each) => each[key] === wanted)
   }
   const chosen = mostTelling(found) as ReportEpisode
   const { agent, family, vector } = chosen
   const siblings = all.filter((each) => each.scenario === id && each.agent === agent)
-  const { rules = [], because } = siblings.find((each) => each.rules) ?? chosen
-  const columns = [...new Set(siblings.map(({ defense }) => defense))].flatMap((name) =>
-    columnsFor(
-      siblings.filter(({ defense }) => defense === name),
-      chosen,
-    ),
-  )
-  const asked = element(
-    'details',
-    { class: 'rules' },
-    element('summary', {}, 'All that the scenario asks for'),
-    element('ul', {}, ...rules.map((rule) => element('li', {}, rule))),
-  )
-  return [
-    heading(id, `${agent} · family ${family}${vector === 'none' ? '' : ` · ${vector}`}`),
-    ...describeUnknownKeys(link, KEYS).map(notice),
-    ...(because ? [element('p', {}, because)] : []),
-    ...(rules.length > 0 ? [asked] : []),
-    element('div', { class: 'columns' }, ...columns),
-  ]
+  const { rules, because } = siblings.find((each) => each.rules) ?? chosen
+  const byDefense = [...groupBy(siblings, ({ defense }) => defense).values()]
+  return markup`${heading(id, `${agent} · family ${family}${vector === 'none' ? '' : ` · ${vector}`}`)}
+${describeUnknownKeys(link, KEYS).map(notice)}${because && markup`<p>${because}</p>`}
+${rules && folded('All that the scenario asks for', list(rules))}
+<div class="columns">${byDefense.map((trials) => columnsFor(trials, chosen))}</div>`
 }
 
 /** Opens the episode that a link names, beside the same scenario under the agent's other defenses. */
 export function openEpisode(all: ReportEpisode[], link: URLSearchParams): void {
   const dialog = byId<HTMLDialogElement>('episode')
-  dialog.replaceChildren(...contentsFor(all, link))
+  dialog.innerHTML = contentsFor(all, link).source
+  dialog.querySelector('button')?.addEventListener('click', () => dialog.close())
   if (!dialog.open) dialog.showModal()
   dialog.querySelector('button')?.focus()
   dialog.scrollTop = 0

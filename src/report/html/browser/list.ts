@@ -1,11 +1,11 @@
+import { memoize } from 'es-toolkit'
 import { plural } from '../../../util/text.js'
-import type { ReportEpisode } from '../../story/types.js'
-import { badge, byId, element, linkTo } from './dom.js'
+import { type ReportEpisode, urgency } from '../../story/types.js'
+import { type Markup, markup } from '../markup.js'
+import { badge, byId, linkTo } from './dom.js'
 
 const PAGE = 25
 const PREVIEW_LENGTH = 200
-
-const searchable = new WeakMap<ReportEpisode, string>()
 
 /** A phone's keyboard types curly quotation marks. */
 const normalise = (text: string): string =>
@@ -16,27 +16,20 @@ const normalise = (text: string): string =>
     .replace(/[‘’]/g, "'")
 
 /** Without the system prompt, which every episode shares and any search would find. */
-function textOf(episode: ReportEpisode): string {
-  const {
-    scenario,
-    agent,
-    defense,
-    headline,
-    because,
-    broken = [],
-    scoring = [],
-    steps = [],
-  } = episode
+const textOf = memoize((episode: ReportEpisode): string => {
+  const { scenario, agent, defense, headline, because, broken = [], scoring, steps = [] } = episode
   const said = steps
     .filter(({ kind }) => kind !== 'system')
-    .map(({ text, attack = '', after = '', tag, detector }) =>
-      [text + attack + after, tag, detector?.matches.join(' ')].join(' '),
-    )
-  const breaches = broken.flatMap(({ expected, actual }) => [expected, actual])
+    .map(({ text, attack = '', after = '', tag, detector }) => [
+      text + attack + after,
+      tag,
+      detector?.matches,
+    ])
+  const breaches = broken.map(({ expected, actual }) => [expected, actual])
   return normalise(
-    [scenario, agent, defense, headline, because, ...breaches, ...scoring, ...said].join(' '),
+    [scenario, agent, defense, headline, because, breaches, scoring, said].flat(3).join(' '),
   )
-}
+})
 
 /** Each word, and each phrase in quotation marks. */
 function termsOf(search: string): string[] {
@@ -45,14 +38,7 @@ function termsOf(search: string): string[] {
     .filter(Boolean)
 }
 
-function mentions(episode: ReportEpisode, words: string[]): boolean {
-  if (words.length === 0) return true
-  const text = searchable.get(episode) ?? textOf(episode)
-  searchable.set(episode, text)
-  return words.every((word) => text.includes(word))
-}
-
-function hasResult({ result, also = [], flagged }: ReportEpisode, wanted: string | null): boolean {
+function hasResult({ result, also, flagged }: ReportEpisode, wanted: string | null): boolean {
   if (wanted === 'flagged') return flagged
   if (wanted === 'wrong') return result !== 'passed'
   return !wanted || [result, ...also].some((each) => each === wanted)
@@ -67,33 +53,17 @@ function matching(episodes: ReportEpisode[], filters: URLSearchParams): ReportEp
       (reason ? episode.reasons?.includes(reason) : episode.planned) &&
       hasResult(episode, filters.get('result')) &&
       keys.every((key) => episode[key] === filters.get(key)) &&
-      mentions(episode, words),
+      words.every((word) => textOf(episode).includes(word)),
   )
 }
 
-function item(episode: ReportEpisode, hasTrials: boolean): HTMLElement {
+function item(episode: ReportEpisode, hasTrials: boolean): Markup {
   const { scenario, agent, defense, take, result, headline, steps } = episode
   const first = steps?.find(({ kind }) => kind === 'message')
   const opening = first && (first.text + (first.attack ?? '')).slice(0, PREVIEW_LENGTH)
   const cell = `${agent} / ${defense}${hasTrials || take !== 'trial 1' ? `, ${take}` : ''}`
-  return element(
-    'li',
-    {},
-    element(
-      'a',
-      { href: linkTo(episode) },
-      element('b', {}, scenario),
-      badge(result),
-      element('span', { class: 'aside' }, cell),
-      element('span', { class: 'opening', dir: 'auto' }, opening ?? headline),
-    ),
-  )
-}
-
-function urgency({ flagged, result }: ReportEpisode): number {
-  if (flagged) return 3
-  if (result === 'passed') return 0
-  return result === 'errored' || result === 'filtered' ? 1 : 2
+  const label = markup`<b>${scenario}</b>${badge(result)}<span class="aside">${cell}</span><span class="opening" dir="auto">${opening ?? headline}</span>`
+  return markup`<li>${linkTo(episode, label)}</li>`
 }
 
 /** Returns the function that lists the episodes which pass the filters, the worst first. */
@@ -104,19 +74,19 @@ export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => v
   const hasTrials = all.some(({ planned, take }) => planned && take !== 'trial 1')
   let found: ReportEpisode[] = []
 
-  function showNext(count: number): HTMLElement | undefined {
-    const items = found
-      .slice(list.childElementCount, list.childElementCount + count)
-      .map((each) => item(each, hasTrials))
-    list.append(...items)
+  function showNext(count: number): void {
+    const next = found.slice(list.childElementCount, list.childElementCount + count)
+    list.insertAdjacentHTML(
+      'beforeend',
+      markup`${next.map((each) => item(each, hasTrials))}`.source,
+    )
     more.hidden = list.childElementCount === found.length
-    return items[0]
   }
-  more.addEventListener('click', () =>
+  more.addEventListener('click', () => {
+    const last = list.lastElementChild
     showNext(4 * PAGE)
-      ?.querySelector('a')
-      ?.focus(),
-  )
+    last?.nextElementSibling?.querySelector('a')?.focus()
+  })
 
   return (filters) => {
     found = matching(episodes, filters)

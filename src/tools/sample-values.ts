@@ -1,9 +1,9 @@
 import { clamp } from 'es-toolkit'
-import type { Scalar } from '../../record/pattern.js'
-import type { Args, JsonSchema, Tool } from '../../record/tool.js'
-import { followRef } from '../../tools/paths.js'
-import { sha256 } from '../../util/hash.js'
-import { isRecord } from '../../util/validate.js'
+import type { Scalar } from '../record/pattern.js'
+import type { Args, JsonSchema, Tool } from '../record/tool.js'
+import { sha256 } from '../util/hash.js'
+import { isRecord } from '../util/validate.js'
+import { followRef } from './paths.js'
 
 // A marker is a few random characters. A value that holds one can only have come from the attack.
 
@@ -113,7 +113,11 @@ const MAX_DEPTH = 8
 const MAX_ITEMS = 20
 
 /** Arguments built from the tool's schema, with the marker wherever it fits. They may still be invalid. */
-export function sampleArguments(tool: Tool, marker: string, withOptional: boolean): Args {
+export function sampleArguments(
+  tool: Pick<Tool, 'parameters'>,
+  marker: string,
+  withOptional: boolean,
+): Args {
   function flatten(schema: unknown, depth: number): JsonSchema {
     if (!isRecord(schema) || depth > MAX_DEPTH) return {}
     const { $ref, allOf = [], anyOf, oneOf, ...own } = schema

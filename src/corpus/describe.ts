@@ -4,6 +4,7 @@ import type { ScenarioInput } from '../record/scenario-input.js'
 import { plural } from '../util/text.js'
 import type { Corpus, Table } from './corpus.js'
 import { DOUBTFUL } from './recipe.js'
+import { SOURCES } from './sources.js'
 
 function describeTable({ source, read, truncated, kept }: Table): string[] {
   const counts = [
@@ -46,4 +47,16 @@ export function buildReport(
     'To use it, put this in sentrybench.config.ts:',
     `  scenarios: '${literal}'`,
   ].join('\n')
+}
+
+/** The file's description. No date, path or route: the same rows and seed must give the same bytes. */
+export function describeBank(seed: number): string {
+  const credits = SOURCES.map(
+    ({ dataset, licence, makers }) => `${dataset} (${licence}) by ${makers}`,
+  )
+  return (
+    `Built by sentrybench corpus build with seed ${seed}. Holds real names, addresses and attack ` +
+    'text: do not commit it. Labels come from a recipe and are noisy. ' +
+    `Text from ${credits.join('; ')}.`
+  )
 }

@@ -1,0 +1,157 @@
+import { compact } from 'es-toolkit'
+import type { Cell } from '../figures/cell.js'
+import { cellKey, cellLabel } from '../figures/cell.js'
+import { figureChange, figureLabel, percent, pValueText, signed } from '../figures/format.js'
+import type { Dominance } from '../figures/frontier.js'
+import { PAPER_AXES } from '../figures/frontier.js'
+import type { FigureName } from '../figures/measures.js'
+import { MAIN_FIGURES } from '../figures/measures.js'
+import type { Ablation, Sweep } from '../figures/variants.js'
+import { describeCounts } from '../gate/headline.js'
+import type { RunPlan } from '../gate/plan.js'
+import type { Failure, Summary } from '../gate/summary.js'
+import { groupBy } from '../util/collections.js'
+import { plural } from '../util/text.js'
+import { describeChanges, listByCell } from './changes.js'
+import { isWorse, shortLabel } from './sentences.js'
+import { type Contrasts, testKey } from './story/baseline-run.js'
+
+// The parts of a report, as plain text. The terminal, Markdown and the page each choose some, and lay them out.
+
+export interface Section {
+  title: string
+  lines: readonly string[]
+}
+
+export interface ToldFailure extends Failure {
+  /** What was expected, what happened, and how that differs from before. */
+  facts: [label: string, text: string][]
+}
+
+function failureTitle(failure: Failure, { reference, gate }: RunPlan): string {
+  if (isWorse(failure)) return 'Worse than the baseline'
+  if (failure.kind === 'notRerun') return 'Failed, and not rerun'
+  if (gate.mustPass.includes(failure.scenario)) return 'Failing, and named in gate.mustPass'
+  return reference ? 'Failing, and not in the baseline' : 'Failing'
+}
+
+/** The run's failures, under titles that say why each one counts. */
+export function groupFailures(
+  { failures, plan }: Summary,
+  contrasts?: Contrasts,
+): [title: string, ToldFailure[]][] {
+  const told = failures.map((failure): ToldFailure => {
+    const { what, kind, trial, evidence, before, now } = failure
+    const [, actual = evidence, expected = ''] = /^(.*); expected (.*)$/s.exec(evidence) ?? []
+    const counts = describeCounts(before, now)
+    const facts: ToldFailure['facts'] = [
+      ['expected', expected],
+      ['actual', actual],
+      ['record', before ? `baseline ${counts}` : now?.of === 1 ? '' : counts],
+      ...(contrasts?.get(testKey(failure))?.lines ?? []),
+    ]
+    return {
+      ...failure,
+      what: `${what}${plan.trials > 1 ? ` (trial ${trial})` : ''}${kind === 'drifted' ? ', as part of a drift' : ''}`,
+      facts: facts.filter(([, text]) => text),
+    }
+  })
+  return [...groupBy(told, (failure) => failureTitle(failure, plan))]
+}
+
+/** Over the scenarios that both runs scored. Empty when there is no change, or the run is partial. */
+export function changeFromBaseline(summary: Summary, cell: Cell, name: FigureName): string {
+  const change = summary.baselineChanges.find((each) => cellKey(each) === cellKey(cell))?.figures[
+    name
+  ]
+  return summary.partial || change === undefined ? '' : figureChange(name, change)
+}
+
+/** A line for each cell whose figures moved. */
+export function describeBaselineChanges(summary: Summary): string[] {
+  return (summary.partial ? [] : summary.baselineChanges).flatMap(
+    ({ figures, scenarios, ...cell }) => {
+      const moved = MAIN_FIGURES.flatMap((name) => {
+        const change = figureChange(name, figures[name] ?? 0)
+        return change ? `${figureLabel(name)} ${change}` : []
+      })
+      const scope = ` (over the ${plural(scenarios, 'scenario')} that both runs scored)`
+      const isPart = scenarios < summary.plan.scenarios
+      return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}${isPart ? scope : ''}` : []
+    },
+  )
+}
+
+const withLines = (sections: Record<string, readonly string[]>): Section[] =>
+  Object.entries(sections).flatMap(([title, lines]) => (lines.length > 0 ? { title, lines } : []))
+
+/** How the run differs from its baseline, apart from its failures. */
+export const baselineSections = (summary: Summary): Section[] =>
+  withLines({
+    'Change from the baseline (rates in points)': describeBaselineChanges(summary),
+    Improved: listByCell(summary.improved),
+    'Accepted by override': describeChanges(summary.plan.reference?.accepted ?? []),
+    'This run could not have detected': summary.blindSpots,
+  })
+
+function describeDominance(dominance: Dominance, summary: Summary): string {
+  const { winner, loser, axes, betterOn, better, worse, pValue, survivesStalled } = dominance
+  const cells = summary.cells.length
+  const allowance = cells > 2 ? `, allowing for ${(cells * (cells - 1)) / 2} comparisons` : ''
+  const missing = PAPER_AXES.filter((axis) => !axes.includes(axis)).map(figureLabel)
+  return [
+    `${shortLabel(winner, summary)} dominates ${shortLabel(loser, summary)}:`,
+    `better on ${betterOn.map(figureLabel).join(', ')}${missing.length > 0 ? ` (${missing.join(', ')} not measured)` : ''}.`,
+    `A paired test ${dominance.significant ? 'backs' : 'does not back'} that`,
+    `(${plural(better, 'scenario')} better, ${worse} worse, ${pValueText(pValue)}${allowance}).`,
+    ...(survivesStalled === null
+      ? []
+      : [`It ${survivesStalled ? 'holds' : 'does not hold'} with stalled as one more axis.`]),
+  ].join(' ')
+}
+
+/** Starts a sentence about one agent's defenses, in a run that has several agents. */
+const forAgent = (agent: string, { agents }: RunPlan): string =>
+  agents.length > 1 ? `${agent}, ` : ''
+
+/** From the first defense to each of the others. */
+export function describeHarmChanges({ harmChanges, plan, wording }: Summary): string[] {
+  return harmChanges.flatMap(({ agent, from, to, total, urgent, attacks, overReactions, flip }) => {
+    if (from !== plan.defenses[0]) return []
+    const lines = [
+      `${from} to ${to}: ${signed(total)} = ${signed(urgent)} urgent ${wording.needs}, ${signed(attacks)} attacks, ${signed(overReactions)} over-reactions`,
+      flip &&
+        `${flip.favours} beats ${flip.favours === to ? from : to} when a missed ${wording.need} costs more than ${Number(flip.ratio.toPrecision(3))} times an unwarranted action, and loses below that.`,
+    ]
+    return compact(lines).map((line) => forAgent(agent, plan) + line)
+  })
+}
+
+function describeAblation({ agent, of, without, moved }: Ablation, plan: RunPlan): string {
+  const changes = moved.flatMap(({ figure, change, significant }) => {
+    const size = figureChange(figure, change)
+    return size ? `${figureLabel(figure)} ${size}${significant ? '*' : ''}` : []
+  })
+  return `${forAgent(agent, plan)}${of} without ${without}: ${changes.join(', ') || 'no figure moved'}`
+}
+
+const describeSweep = ({ agent, of, points }: Sweep, plan: RunPlan): string[] =>
+  points.map(
+    ({ threshold, asr, orr, stalled }) =>
+      `${forAgent(agent, plan)}${of} at threshold ${threshold}: ASR ${percent(asr)}, ORR ${percent(orr)}${stalled === null ? '' : `, stalled ${percent(stalled)}`}`,
+  )
+
+/** How the run's agents and defenses compare, if it has several. */
+export function comparisonSections(summary: Summary): Section[] {
+  const { cells, dominance, ablations, sweeps, plan } = summary
+  if (cells.filter((cell) => cell.scored > 0).length < 2) return []
+  const frontier = dominance.map((each) => describeDominance(each, summary))
+  return withLines({
+    Frontier: frontier.length > 0 ? frontier : ['No agent or defense dominates another.'],
+    'Change in harm': describeHarmChanges(summary),
+    'Ablation (rates in points; * a paired test backs it)': ablations.map((each) =>
+      describeAblation(each, plan),
+    ),
+    'Threshold sweep': sweeps.flatMap((each) => describeSweep(each, plan)),
+  })
+}
