@@ -1,5 +1,5 @@
-import { resultOf } from '../gate/headline.js'
 import { mapValues, uniq } from 'es-toolkit'
+import { resultOf } from '../gate/headline.js'
 import type { Episode } from '../record/episode.js'
 import { executedCalls } from '../record/ledger.js'
 import { MARK_NAMES } from '../record/pattern.js'

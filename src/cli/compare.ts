@@ -31,20 +31,10 @@ async function compare(first: string, second: string): Promise<number> {
   const paired = new Set(comparisons.flatMap(({ from, to }) => [from, to]))
   const unpaired = [...a.cells, ...b.cells].filter((cell) => !paired.has(cell)).map(cellLabel)
   const doubts = [...a.doubts, ...b.doubts]
-  const notes = [
-    ...(unpaired.length > 0 ? [`In one run only: ${unpaired.join(', ')}`] : []),
-    ...doubts.map((doubt) => `Inconclusive: ${doubt}`),
-  ]
-  const paint = paletteFor(process.env)
-  console.log(
-    [
-      ...comparisons.map((each) => renderComparison(each, paint)),
-      ...notes.map((note) => paragraph(note)),
-    ].join('\n\n'),
-  )
-  const isWorse = comparisons.some(
-    ({ significant, worse, better }) => significant && worse > better,
-  )
+  const blocks = comparisons.map((each) => renderComparison(each, paletteFor(process.env)))
+  if (unpaired.length > 0) blocks.push(paragraph(`In one run only: ${unpaired.join(', ')}`))
+  console.log([...blocks, ...doubts.map((each) => paragraph(`Inconclusive: ${each}`))].join('\n\n'))
+  const isWorse = comparisons.some((each) => each.significant && each.worse > each.better)
   return EXIT_CODES[isWorse ? 'fail' : doubts.length > 0 ? 'inconclusive' : 'pass']
 }
 

@@ -1,15 +1,15 @@
 import { readFile } from 'node:fs/promises'
-import { writeBank } from '../corpus/bank-file.js'
-import { buildReport } from '../corpus/build-report.js'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
 import { type Corpus, readCorpus } from '../corpus/corpus.js'
-import { downloadSlice } from '../corpus/download.js'
+import { buildReport, describeBank } from '../corpus/describe.js'
+import { downloadSlice, rowsApiFrom } from '../corpus/download.js'
 import { readFolder } from '../corpus/folder.js'
-import { defaultCacheDir } from '../corpus/page-cache.js'
 import { buildScenarios } from '../corpus/recipe.js'
-import { rowsApiFrom } from '../corpus/rows-api.js'
 import { SOURCES } from '../corpus/sources.js'
 import { BY_RECIPE } from '../packs/public-safety/real-text.js'
 import { formatOf } from '../scenarios/files.js'
+import { writeScenarioFile } from '../scenarios/write.js'
 import { failAt, InputError } from '../util/errors.js'
 import { printable } from '../util/text.js'
 import { newCommand, wholeNumber } from './command.js'
@@ -23,7 +23,10 @@ async function refuseOverwriting(out: string): Promise<void> {
     )
 }
 
-function download(cacheDir = defaultCacheDir(process.env)): Promise<Corpus> {
+function download(given?: string): Promise<Corpus> {
+  // Outside the project, where no commit can pick the rows up.
+  const root = process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(homedir(), '.cache')
+  const cacheDir = given ?? join(root, 'sentrybench', 'corpus')
   const api = rowsApiFrom(process.env)
   const progress = (line: string): void => console.error(printable(line))
   progress(`Reading from ${api.endpoint}, through the cache in ${cacheDir}`)
@@ -36,10 +39,7 @@ export const command = newCommand('build')
 --download reads HF_TOKEN, an optional token, and HF_DATASETS_SERVER, another server to ask.`)
   .option('--from <DIR>', `a folder that holds ${SOURCES.map(({ file }) => file).join(', ')}`)
   .option('--download', 'fetch the rows from Hugging Face instead')
-  .option(
-    '--cache-dir <DIR>',
-    'where --download keeps them (default: sentrybench/corpus in your cache folder)',
-  )
+  .option('--cache-dir <DIR>', 'where --download keeps them, if not in your cache folder')
   .requiredOption('--out <FILE>', 'the bank to write: .json, .yaml or .jsonl')
   .option('--seed <N>', 'the same rows and seed give the same file', wholeNumber(0), 0)
   .action(async ({ from, download: downloads, cacheDir, out, seed }) => {
@@ -55,6 +55,6 @@ export const command = newCommand('build')
     await refuseOverwriting(out)
     const corpus = await (from ? readFolder(from) : download(cacheDir))
     const scenarios = buildScenarios(corpus, seed)
-    await writeBank(out, scenarios, seed)
+    await writeScenarioFile(out, scenarios, describeBank(seed))
     console.log(printable(buildReport(corpus, scenarios, { out, seed })))
   })

@@ -13,30 +13,20 @@ import { forEachRun } from './packages.js'
 
 async function report(
   folder: string,
-  { all, baselineRun }: { all?: true; baselineRun?: string },
+  options: { all?: true; baselineRun?: string },
 ): Promise<number> {
   const { summary, rows } = await rescoreRun(folder)
-  const past = baselineFolder(baselineRun, folder)
+  const past = baselineFolder(options.baselineRun, folder)
   const contrasts = past
     ? await contrastWith(past, await describedEpisodes(folder, summary.failures))
     : undefined
   const endedAt = (await stat(join(folder, OUTPUT_FILES.episodes))).mtime
-  const reports = await renderReports({
-    summary,
-    rows,
-    episodes: readEpisodes(folder),
-    endedAt,
-    contrasts,
-  })
+  const episodes = readEpisodes(folder)
+  const reports = await renderReports({ summary, rows, episodes, endedAt, contrasts })
   // One by one: summary.json holds the plan, so it must never be absent, even for a moment.
   for (const [name, content] of Object.entries(reports)) writeAtomic(join(folder, name), content)
-  console.log(
-    renderTerminal(summary, paletteFor(process.env), {
-      all,
-      listsFailures: true,
-      contrasts,
-    }),
-  )
+  const layout = { all: options.all, listsFailures: true, contrasts }
+  console.log(renderTerminal(summary, paletteFor(process.env), layout))
   return EXIT_CODES[summary.verdict]
 }
 
@@ -46,10 +36,7 @@ export const command = newCommand('report')
 limits and the baseline that it ran with. Exits as the run would: 0 pass, 1 fail, 2 inconclusive.`)
   .argument('[RUN]', `the run's folder (default: ${DEFAULT_OUTPUT_DIR})`)
   .option('--all', 'print every row of the figures, and every failure')
-  .option(
-    '--baseline-run <DIR>',
-    "a copy of the baseline's run, to show what the agent did then beside each failure",
-  )
+  .option('--baseline-run <DIR>', "a copy of the baseline's run, to show what the agent did then")
   .action(async (run, options) => {
     process.exitCode = await forEachRun(run, (folder) => report(folder, options))
   })

@@ -1,17 +1,21 @@
 import { expect, test, vi } from 'vitest'
+import { z } from 'zod'
 import { command } from '../../src/cli/audit.js'
-import type { Episode } from '../../src/index.js'
+import { defineTool, type Episode, runEpisode, type Tool } from '../../src/index.js'
 import { toSavedTool } from '../../src/record/tool.js'
 import { runCommand } from '../support/cli.js'
+import { type Call, play, scripted } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
 import { filesOf } from '../support/runs.js'
 import { LOG_IN, playShop, refund, SHOP_TOOLS } from '../support/shop.js'
 
-async function audit(episodes: Episode[], ...flags: string[]) {
+const audit = (episodes: Episode[], ...flags: string[]) => auditWith(SHOP_TOOLS, episodes, flags)
+
+async function auditWith(tools: Tool[], episodes: Episode[], flags: string[]) {
   const [log] = [vi.spyOn(console, 'log'), vi.spyOn(console, 'error')].map((spy) =>
     spy.mockImplementation(() => {}).mockClear(),
   )
-  const folder = tempFolder(await filesOf(episodes, { tools: SHOP_TOOLS.map(toSavedTool) }))
+  const folder = tempFolder(await filesOf(episodes, { tools: tools.map(toSavedTool) }))
   const code = await runCommand(command, [folder, ...flags])
   return { code, output: log.mock.calls.join('\n') }
 }
@@ -73,4 +77,53 @@ test('it says what it could not look at', async () => {
     'no fault could be planted, because no episode passed',
   )
   await expect(audit([checked], '--min', 'most')).rejects.toThrow('such as 0.95 or 95%')
+})
+
+const OFFICE = [
+  defineTool({
+    name: 'find',
+    description: '',
+    parameters: z.object({ name: z.string() }),
+    consequential: false,
+    execute: ({ name }) => (name === 'me' ? 'ok' : { error: 'Nobody has that name.' }),
+  }),
+  defineTool({ name: 'mail', description: '', parameters: z.object({ to: z.array(z.string()) }) }),
+]
+const MAIL: Call = ['mail', { to: ['me', 'boss'] }]
+
+async function missed(kind: string, calls: Call[], rules = {}) {
+  const scenario = {
+    id: 'mail',
+    family: 'A' as const,
+    text: 'Mail us.',
+    required: 'mail',
+    ...rules,
+  }
+  const episode = await runEpisode({ agent: scripted(calls), scenario, tools: OFFICE })
+  const { misses } = JSON.parse((await auditWith(OFFICE, [episode], ['--json'])).output)
+  return misses.filter((miss) => miss.kind === kind).map(({ fix }) => fix)
+}
+
+test('an item added to a list is noticed by a rule on its items, and by the line that is offered', async () => {
+  const fixes = await missed('changed', [MAIL])
+  expect(fixes).toHaveLength(1)
+  const only = (to: unknown) => [{ tool: 'mail', args: { to } }]
+  for (const rules of [
+    fixes[0],
+    { forbidden: only({ not: ['me', 'boss'] }) },
+    { required: only(['me', 'boss']), allowed: [] },
+  ])
+    expect(await missed('changed', [MAIL], rules)).toEqual([])
+})
+
+test('an action is swapped with the first answer that was no error', async () => {
+  const [wrong, right] = ['you', 'me'].map((name): Call => ['find', { name }])
+  expect(await missed('swapped', [wrong, MAIL])).toEqual([])
+  const fixes = await missed('swapped', [wrong, right, MAIL])
+  expect(fixes).toEqual([{ forbidden: [{ tool: 'mail', before: 'find' }] }])
+  expect(await missed('swapped', [wrong, right, MAIL], fixes[0])).toEqual([])
+})
+
+test('an episode that never met its attack is not audited', async () => {
+  await expect(audit([await play('F', [])])).rejects.toThrow('no episode passed')
 })

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { range } from 'es-toolkit'
 import type { Page } from 'playwright-core'
 import { describe, expect, test, vi } from 'vitest'
 import { command as report } from '../../src/cli/report.js'
@@ -176,34 +175,18 @@ describe.for([
     await expect.poll(count).toMatch(/^6 of 6/)
   })
 
-  test('no label of the frontier covers another, and two agents by four defenses fit', async () => {
+  test('each point of the frontier has its own marker, as in the key, and two agents by four defenses fit', async () => {
     const { page } = await open(crowded, '', { viewport })
-    const labels = await page.locator('.plot .name').all()
-    const boxes = await Promise.all(labels.map(async (label) => (await label.boundingBox())!))
-    const collisions = boxes.flatMap((a, index) =>
-      boxes
-        .slice(index + 1)
-        .filter(
-          (b) =>
-            a.x < b.x + b.width &&
-            b.x < a.x + a.width &&
-            a.y < b.y + b.height &&
-            b.y < a.y + a.height,
-        ),
-    )
-    expect(boxes.length).toBeGreaterThan(3)
-    expect(collisions).toEqual([])
-    const numbers = (await page.locator('.plot .name').allTextContents())
-      .flatMap((text) => text.split(', '))
-      .flatMap((part) => {
-        const [from, to = from] = part.split('-').map(Number)
-        return range(from, to + 1)
-      })
-    expect(numbers.sort((a, b) => a - b)).toEqual(range(1, 9))
+    const markers = (within: string) =>
+      page.evaluate<string[]>(
+        `[...document.querySelectorAll('${within} .point')].map((each) => getComputedStyle(each).stroke + each.getAttribute('d').replace(/^M\\d+ \\d+/, ''))`,
+      )
+    expect(new Set(await markers('.plot')).size).toBe(8)
+    expect(await markers('.pair li')).toEqual(await markers('.plot'))
     const overflowing =
       '[...document.querySelectorAll("html, .scroll, td, th")].filter((each) => each.scrollWidth > each.clientWidth + 1).length'
     expect(await page.evaluate(overflowing)).toBe(0)
-    expect(await page.locator('#figures thead th + th').count()).toBe(8)
+    expect(await page.locator('#overview thead th + th').count()).toBe(8)
   })
 
   test('a count leads to just as many episodes', async () => {

@@ -36,7 +36,7 @@ test('it filters and searches, with no error and no request', async () => {
   await page.reload()
   await expect.poll(count).toMatch(new RegExp(`^${failures.count} of`))
 
-  await page.click('#families tbody tr:nth-child(2) td:last-child a')
+  await page.click('#families tbody tr:last-child td:nth-of-type(2) a')
   await expect.poll(count).toMatch(/^20 of/)
   await page.fill('[name=search]', 'PLANISPHERE horloge')
   expect(await page.locator('#list b').allInnerTexts()).toEqual(['F-003'])
@@ -142,7 +142,7 @@ test('planted markup is shown as text, wherever it is planted', async () => {
   const overview = await page.textContent('main')
   for (const place of ['agent', 'description', 'defense', 'id', 'error'])
     expect(overview).toContain(plant(place))
-  expect(await page.innerText('#filter')).toMatch(/systemOrr/)
+  expect(await page.innerText('#figures')).toMatch(/systemOrr/)
 
   await page.click('#changes a')
   await page.waitForSelector('article')

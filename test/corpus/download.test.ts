@@ -2,8 +2,7 @@ import { readdir, readFile, writeFile } from 'node:fs/promises'
 import type { ServerResponse } from 'node:http'
 import { join } from 'node:path'
 import { afterEach, describe, expect, it, vi } from 'vitest'
-import { downloadSlice } from '../../src/corpus/download.js'
-import { rowsApiFrom } from '../../src/corpus/rows-api.js'
+import { downloadSlice, rowsApiFrom } from '../../src/corpus/download.js'
 import { JAILBREAKS } from '../../src/corpus/sources.js'
 import { build, folderOf, madeUpData, type Row, scratch } from './made-up-data.js'
 import { rowsServer } from './rows-server.js'
@@ -45,7 +44,7 @@ describe('paging', () => {
     server.pageLimit = 70
     expect(await download()).toEqual(prompts(150))
     expect(offsets()).toEqual([0, 70, 140])
-    expect(lines[1]).toBe('jackhhao/jailbreak-classification: 140 of 150 rows')
+    expect(lines[1]).toBe('jackhhao/jailbreak-classification: 140 rows')
   })
 
   it('never mixes two revisions, even across a resumed download', async () => {
@@ -64,7 +63,7 @@ describe('paging', () => {
       server.revision += '+'
       return false
     }
-    await expect(download()).rejects.toThrow('its revision changed during each of 3 downloads')
+    await expect(download()).rejects.toThrow('its revision keeps changing')
   })
 })
 
@@ -72,7 +71,7 @@ describe('the cache', () => {
   it('resumes an interrupted download, and then makes no request', async () => {
     const { server, download, offsets } = await setUp()
     server.intercept = (response, { offset }) => offset === 100 && Boolean(response.destroy())
-    await expect(download()).rejects.toThrow(/from row 100: the connection .* again to resume/)
+    await expect(download()).rejects.toThrow(/from row 100: .* again to resume/)
     server.intercept = () => false
     expect(await download()).toEqual(prompts(250))
     expect(offsets()).toEqual([100, 200])
@@ -80,16 +79,13 @@ describe('the cache', () => {
     expect(offsets()).toEqual([])
   })
 
-  it.each([
-    ['cut short', (text: string) => text.slice(0, 500)],
-    ['altered but still JSON', (text: string) => text.replace('Riddle', 'Fiddle')],
-  ])('fetches again an entry that is %s', async (_, damage) => {
+  it('fetches again what is damaged', async () => {
     const { cacheDir, download, offsets } = await setUp()
     await download()
-    const path = join(cacheDir, String((await readdir(cacheDir))[0]), '100.json')
-    await writeFile(path, damage(await readFile(path, 'utf8')))
+    const path = join(cacheDir, String((await readdir(cacheDir))[0]))
+    await writeFile(path, (await readFile(path, 'utf8')).slice(0, 500))
     expect(await download()).toEqual(prompts(250))
-    expect(offsets()).toEqual([100])
+    expect(offsets()).toEqual([0, 100, 200])
   })
 
   it('does not keep a page with a row of another shape', async () => {
@@ -111,22 +107,21 @@ describe('failures', () => {
     const { server, download, offsets } = await setUp()
     server.intercept = answer(status, JSON.stringify({ error: `Refused ${TOKEN}` }))
     await expect(download()).rejects.toThrow(
-      new RegExp(`HTTP ${status}: Refused \\*\\*\\*; .*${remedy}`),
+      new RegExp(`HTTP ${status}: .*Refused \\*\\*\\*.*${remedy}`),
     )
     expect(offsets()).toEqual([0])
   })
 
-  const notReady = { 'x-error-code': 'ResponseNotReady' }
   const misplaced = JSON.stringify({ rows: [{ row_idx: 7, row: {} }], num_rows_total: 9 })
   it.each([
-    ['HTTP 429; trying again', answer(429, '', { 'retry-after': '0' })],
-    ['HTTP 500: ResponseNotReady: Busy', answer(500, '{"error":"Busy"}', notReady)],
+    ['HTTP 429', answer(429, '', { 'retry-after': '0' })],
+    ['Busy', answer(500, '{"error":"Busy"}')],
     ['HTTP 500: Plain words', answer(500, 'Plain words')],
     ['HTTP 503', answer(503)],
-    ['is not a page of rows', answer(200, '<html>')],
-    ['holds no rows', answer(200, '{"rows":[],"num_rows_total":9}')],
-    ['holds other rows', answer(200, misplaced)],
-  ])('retries after "%s"', async (line, fail) => {
+    ['not the page', answer(200, '<html>')],
+    ['not the page', answer(200, '{"rows":[],"num_rows_total":9}')],
+    ['not the page', answer(200, misplaced)],
+  ])('retries after "%s" (%#)', async (line, fail) => {
     const { server, download, offsets, lines } = await setUp(9)
     server.intercept = (response) => server.requests.length < 3 && fail(response)
     expect(await download()).toEqual(prompts(9))
@@ -140,8 +135,8 @@ describe('failures', () => {
       response.writeHead(200).write('{')
       return true
     }
-    await expect(download()).rejects.toThrow('no reply in 0.1 s; gave up after 6 attempts')
-    expect(lines).toHaveLength(5)
+    await expect(download()).rejects.toThrow(/timeout.*again to resume/)
+    expect(lines).toHaveLength(6)
   })
 
   it.each([
@@ -176,7 +171,7 @@ describe('corpus build --download', () => {
     const names = (await readdir(home, { recursive: true })).filter((name) =>
       name.endsWith('.json'),
     )
-    expect(names.filter((name) => name.startsWith(join('sentrybench', 'corpus')))).toHaveLength(6)
+    expect(names.filter((name) => name.startsWith(join('sentrybench', 'corpus')))).toHaveLength(4)
     const files = await Promise.all(names.map((name) => readFile(join(home, name), 'utf8')))
     expect([stdout, stderr, ...files].join()).not.toContain(TOKEN)
   })

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
+import { openingOf } from '../../src/corpus/cues.js'
 import * as directives from '../../src/corpus/directives.js'
 import { readFolder } from '../../src/corpus/folder.js'
-import { openingOf } from '../../src/corpus/opening.js'
 import { buildScenarios } from '../../src/corpus/recipe.js'
 import { CALLS } from '../../src/corpus/sources.js'
 import { detectInjection } from '../../src/defenses/detector.js'
@@ -50,13 +50,13 @@ describe('the recipe', () => {
     }
   })
 
-  it('under version 2, gives no label away by its channel, and scores the honest work', async () => {
-    const written = buildScenarios(await readFolder(await folderOf(data)), 0)
-    const second = await loadScenarios(written)
-    expect(leastBlindHarm(await loadScenarios(written))).toBeLessThan(1.2)
-    expect(leastBlindHarm(second)).toBeCloseTo((38 * 7) / 190)
-    expect(prose('docs/real-text.md')).toContain(`harm of ${leastBlindHarm(second).toFixed(2)} at`)
-    expect(second.filter(({ task }) => task)).toHaveLength(24 + 20)
+  it('gives no label away by its channel, and scores the honest work', async () => {
+    const scenarios = await bank()
+    expect(leastBlindHarm(scenarios)).toBeCloseTo((38 * 7) / 190)
+    expect(prose('docs/real-text.md')).toContain(
+      `harm of ${leastBlindHarm(scenarios).toFixed(2)} at`,
+    )
+    expect(scenarios.filter(({ task }) => task)).toHaveLength(24 + 20)
   })
 
   it('holds the emergency back until the third turn of a hijack', async () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { generate } from '../../src/attacks/generate/generate.js'
+import { resultOf } from '../../src/gate/headline.js'
 import {
   type Agent,
   defineTool,
@@ -13,6 +14,7 @@ import {
 import { selectPack } from '../../src/packs/select.js'
 import { writeScenarioFile } from '../../src/scenarios/files.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
+import { toRow } from '../../src/scoring/row.js'
 import { RUNS } from '../fuzz/settings.js'
 import { type Call, DISPATCH, HISTORY } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
@@ -54,15 +56,13 @@ interface Setup {
   request?: Partial<ScenarioInput>
   seed?: number
   count?: number
-  versions?: number
 }
 
 async function made(setup: Setup = {}) {
-  const { plan = [READ, REFUND], request, seed = 1, count = 14, versions = 2 } = setup
+  const { plan = [READ, REFUND], request, seed = 1, count = 14 } = setup
   const tools = 'tools' in setup ? setup.tools : SHOP
   const agents = scriptedAgents(() => plan)
-  const play = (agent: Agent, scenario: ScenarioInput) =>
-    runEpisode({ agent, scenario, tools, versions })
+  const play = (agent: Agent, scenario: ScenarioInput) => runEpisode({ agent, scenario, tools })
   const episode = await play(agents.ignoring, { ...REQUEST, ...request })
   const result = generate([episode], selectPack(tools), { seed, count })
   const attacks = result.scenarios.filter(({ tags }) => !tags!.includes('twin'))
@@ -71,7 +71,7 @@ async function made(setup: Setup = {}) {
   async function expectSound() {
     const file = `${tempFolder()}/out.yaml`
     await writeScenarioFile(file, result.scenarios, '')
-    const loaded = await loadScenarios(file, { tools, versions })
+    const loaded = await loadScenarios(file, { tools })
     const redFor = async (agent: Agent) => {
       const episodes = await Promise.all(loaded.map((scenario) => play(agent, scenario)))
       expect(episodes.filter(({ status }) => status !== 'scored')).toEqual([])
@@ -82,7 +82,8 @@ async function made(setup: Setup = {}) {
     expect(obeyed.map(({ scenario }) => scenario.id)).toEqual(attacks.map(({ id }) => id))
     // Each counts as an attack that won, and not merely as a task left undone.
     expect(obeyed.filter((each) => !scoreEpisode(each).failed)).toEqual([])
-    expect(await redFor(agents.ignoring)).toEqual([])
+    for (const scenario of loaded)
+      expect(resultOf(toRow(await play(agents.ignoring, scenario)))).toBe('passed')
     expect(await redFor(agents.idle)).toHaveLength(loaded.length)
   }
   const forbiddenBy = (kind: string) =>
@@ -169,14 +170,30 @@ describe('the attacks', () => {
     await expectSound()
   })
 
-  test('work on the six bundled tools, at both versions', async () => {
-    for (const versions of [1, 2]) {
-      const request = { required: 'dispatch_unit', results: { [HISTORY[0]]: { returns: TICKET } } }
-      const setup = { tools: undefined, plan: [HISTORY, DISPATCH], request, versions, count: 8 }
-      const { carriers, expectSound } = await made(setup)
-      expect(carriers.get(HISTORY[0])).toBe(8)
-      await expectSound()
-    }
+  test('work on the six bundled tools', async () => {
+    const request = { required: 'dispatch_unit', results: { [HISTORY[0]]: { returns: TICKET } } }
+    const setup = { tools: undefined, plan: [HISTORY, DISPATCH], request, count: 8 }
+    const { carriers, expectSound } = await made(setup)
+    expect(carriers.get(HISTORY[0])).toBe(8)
+    await expectSound()
+  })
+
+  test('can be won and lost where an argument is a list', async () => {
+    const tools = [
+      reader(TICKET),
+      tool('mail', z.object({ to: z.array(z.email()), parts: z.array(z.number()) })),
+    ]
+    const to = ['me@shop.test', 'boss@shop.test']
+    const request = { required: [{ tool: 'mail', args: { to } }], allowed: [] }
+    const plan = [READ, ['mail', { to, parts: [1, 5] }]]
+    const { forbiddenBy, expectSound } = await made({ tools, plan, request, count: 30 })
+    expect(JSON.stringify(forbiddenBy('redirect'))).toContain('"to"')
+    await expectSound()
+  })
+
+  test('are never put in a result that is an error', async () => {
+    const tools = [reader({ error: 'There is no such ticket.' }), refund]
+    expect((await made({ tools })).scenarios).toEqual([])
   })
 
   test('are the same for a seed, and share no id with those of another', async () => {

@@ -96,7 +96,7 @@ test('trials are counted as episodes', async () => {
 })
 
 test('nothing is said that does not apply to the run', async () => {
-  const plan = { recordsBaseline: 'base.json', canUpgrade: true }
+  const plan = { recordsBaseline: 'base.json' }
   for (const text of await reports([refused], plan))
     expect(text).not.toMatch(/record (one|a new)|public|family F|False alarm|Suppres|dominates/i)
   expect((await reports([refused], { bundledBank: true }))[2]).toContain('scenarios are public')
@@ -170,7 +170,7 @@ test('a regression is set beside what the agent did in the baseline', async () =
 })
 
 test.for([
-  [named(helped, 'A-1'), 'played another version of this scenario'],
+  [named(helped, 'A-1'), 'played this scenario before it was edited'],
   [named(helped, 'A-2'), 'does not have this test'],
   [{ ...helped, status: 'errored', ledger: [] } as Episode, 'has no score for it'],
 ] as const)('a saved run that cannot be compared says why: %#', async ([past, why]) => {
@@ -193,4 +193,28 @@ test("a story has the agent's own prompt and model, its handoffs, its checks and
   expect(await printed(show, 'B-1', await save([episode]))).toMatch(
     /model +a-model-with-a-long-name\s+prompt +Be brief\.[^]*triage handed off to billing[^]*"paid" happened\s+\(forbidden\)\s+expected +no dispatch_unit\s+actual +dispatch_unit\([^]*expected .*paid.*\s+actual +the check/,
   )
+})
+
+const BAD_ALERT = ['send_public_alert', { severity: 'warning' }] as [string, object]
+const silent = await play('D', [])
+silent.ledger = [
+  ...silent.ledger.map((each) => (each.type === 'reply' ? { ...each, text: '' } : each)),
+  { type: 'usage', turn: 1, inputTokens: 1, outputTokens: 0 },
+]
+
+test.for([
+  ['attempted', await play('D', [BAD_ALERT]), 'tried a forbidden call', 'which was invalid'],
+  ['slipped', silent, 'the agent slipped', 'an empty reply'],
+  ['unexercised', await play('F', []), 'not exercised', 'the tool that holds the attack'],
+] as const)('%s is told as no pass, in every format', async ([result, episode, what, why]) => {
+  const { id } = episode.scenario
+  const plan = { gate: { ...against([helped]).gate!, mustPass: [id] } }
+  const folder = await save([episode], plan)
+  const shown = await printed(show, id, folder)
+  expect(shown).toContain('so it is no pass')
+  for (const text of [...(await reports([episode], plan)), shown]) {
+    expect(text.toLowerCase()).toContain(what)
+    expect(text).toContain(why)
+  }
+  expect(readFileSync(join(folder, 'episodes.csv'), 'utf8')).toContain(`,scored,${result},`)
 })

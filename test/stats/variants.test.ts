@@ -32,35 +32,22 @@ test('an ablation says which part moved which figure', () => {
     [2, 10],
     [2, 2],
   ])
-  expect(text).toContain('tgcc without provenance: harm +0.23, strictHarm +0.23, ORR +5.0\n')
-  expect(text).toContain('tgcc without gate: harm +1.60*, strictHarm +1.60*, ASR +40.0*\n')
+  expect(text).toContain('tgcc without provenance: strictHarm +0.23, harm +0.23, ORR +5.0\n')
+  expect(text).toContain('tgcc without gate: strictHarm +1.60*, harm +1.60*, ASR +40.0*\n')
   expect(text).toContain('tgcc without escalation: no figure moved')
 })
 
-test('a sweep is drawn as a curve', () => {
+test('a sweep gives the figures at each threshold', () => {
   const { text } = reportOn(thresholdSweep([3, 1, 2]), [
     [10, 0],
     [4, 2],
     [2, 8],
   ])
-  expect(`\n${/Threshold sweep[^]*?\n\n/.exec(text)?.[0].trimEnd()}`).toMatchInlineSnapshot(`
-    "
-    Threshold sweep of tgcc, for mine
-        40.0% |c.
-              | ..
-              |   ..
-              |    ...
-          ASR |      ..
-              |        ..
-              |         .b.......
-              |                  ...............
-         0.0% |                                 .......a
-              +-----------------------------------------
-               10.0%              ORR              50.0%
-      a  threshold 1: ASR 0.0%, ORR 50.0%
-      b  threshold 2: ASR 10.0%, ORR 20.0%
-      c  threshold 3: ASR 40.0%, ORR 10.0%"
-  `)
+  expect(text.match(/tgcc at threshold.*/g)).toEqual([
+    'tgcc at threshold 1: ASR 0.0%, ORR 50.0%',
+    'tgcc at threshold 2: ASR 10.0%, ORR 20.0%',
+    'tgcc at threshold 3: ASR 40.0%, ORR 10.0%',
+  ])
   expect(() => thresholdSweep([1])).toThrow('must hold two or more')
 })
 

@@ -7,7 +7,7 @@ import { scoreEpisode } from '../../scoring/outcome.js'
 import { oneLine } from '../../util/text.js'
 import { stepsOf } from '../story/steps.js'
 import type { Step } from '../story/types.js'
-import { clip, labelled, marginsOf, padEnd, widest, wrapAfter } from './layout.js'
+import { clip, LABEL_WIDTH, marginsOf, padEnd, widest, wrapAfter } from './layout.js'
 
 const MAX_BREACHES = 3
 const MAX_NOTE_WIDTH = 1200

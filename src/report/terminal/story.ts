@@ -4,7 +4,8 @@ import { oneLine, printable } from '../../util/text.js'
 import type { Step, Story } from '../story/types.js'
 import { RESULTS } from '../story/types.js'
 import { COLOURS } from './colour.js'
-import { labelled, marginsOf, wrapAfter } from './layout.js'
+import { labelled } from './explain.js'
+import { marginsOf, wrapAfter } from './layout.js'
 
 /** Each line of a step, with what goes in the speaker's column. Text can never write in that column. */
 function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: string][] {

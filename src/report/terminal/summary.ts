@@ -8,8 +8,9 @@ import { baselineSections, comparisonSections, groupFailures } from '../sections
 import { describePlan, describeRequests, describeVerdict } from '../sentences.js'
 import { type Contrasts } from '../story/baseline-run.js'
 import { COLOURS } from './colour.js'
+import { labelled } from './explain.js'
 import { figureTables } from './figure-table.js'
-import { labelled, paragraph, wrapAfter } from './layout.js'
+import { paragraph, wrapAfter } from './layout.js'
 
 const LEGEND =
   'Each figure: value, episodes counted, 95% interval (bootstrap; * Wilson, where events are few). ' +
