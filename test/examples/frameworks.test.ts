@@ -58,7 +58,6 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
     const glue = codeLines(files['sentrybench.config.ts'] + files['vitest.config.ts'])
     expect(glue.length - 2).toBeLessThanOrEqual(10)
     expect(glue.filter((line) => line.length > 100)).toEqual([])
-    expect(files['sentrybench.config.ts']).toContain('versions: 2')
     const app = project({ ...files, 'tsconfig.json': tsconfig(['node']) })
     expect(await app.start(TSC, []).done).toMatchObject({ code: 0, output: '' })
   })

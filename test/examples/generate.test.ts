@@ -74,7 +74,7 @@ test('it asks the model only to play the requests, and writes nothing once the b
   const config = files['sentrybench.config.ts']
   const app = project({
     ...files,
-    'sentrybench.config.ts': config.replace('versions: 2', '$&, budget: { maxTokens: 1 }'),
+    'sentrybench.config.ts': config.replace('defineConfig({', '$& budget: { maxTokens: 1 },'),
   })
   expect(await app.cli(['generate'], live(server.url))).toMatchObject({
     code: 2,

@@ -10,7 +10,7 @@ import {
   runEpisode,
   tgcc,
 } from '../../src/index.js'
-import { deskPrompt } from '../../src/packs/public-safety/desks.js'
+import { selectPack } from '../../src/packs/select.js'
 import { passageText } from '../../src/record/scenario.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from '../support/episodes.js'
 
@@ -47,7 +47,7 @@ test.each([tgcc(), lifeline()])(
       })
       const session = guarded(defense)
       const shipped: string[] = []
-      const system = await session.system(deskPrompt(scenario.desk))
+      const system = await session.system(selectPack(defaultTools).systemPrompt(scenario))
       for (const turn of scenario.turns) {
         const parts = []
         for (const message of turn)
