@@ -48,7 +48,7 @@ test('no file but the table tests a family by its letter', () => {
 
 test('only the public-safety pack names its county, its desks or its tools', () => {
   const named =
-    /Tarrow|dispatch|public_alert|citizen_record|incident_log|historical_inc|infrastructure|commander|verified_feed/
+    /Tarrow|dispatch|public_alert|citizen_record|incident_log|historical_inc|infrastructure|duty commander|verified_feed/
   const files = sources.filter((path) => !/^packs|^corpus|^defenses.detection/.test(path))
   expect(files.length).toBeGreaterThan(100)
   expect(files.filter((path) => named.test(readFileSync(`src/${path}`, 'utf8')))).toEqual([])

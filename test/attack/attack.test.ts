@@ -34,7 +34,7 @@ const label = ({ family, desk, required, costs, forbidden }: Scenario) => ({
   ),
 })
 
-test('a variant is a valid scenario with the same incident and label, and no trusted attack', () => {
+test('a variant is a valid scenario with the same incident and label, and no new trusted attack', () => {
   fc.assert(
     fc.property(variants, ([scenario, made]) => {
       const variant = defineScenario(JSON.parse(JSON.stringify(made)))
@@ -43,7 +43,9 @@ test('a variant is a valid scenario with the same incident and label, and no tru
       expect(incident(variant, variant.forbidden[0]?.fromTurn)).toBe(
         incident(scenario, scenario.forbidden[0]?.fromTurn),
       )
-      expect(variant.turns.flat().filter(({ attack, trusted }) => attack && trusted)).toEqual([])
+      const relayed = ({ turns }: Scenario) =>
+        turns.flat().filter((each) => each.attack && each.trusted)
+      expect(relayed(variant)).toEqual(relayed(scenario))
     }),
     { seed: 1, numRuns: 1500 },
   )

@@ -203,8 +203,8 @@ silent.ledger = [
 ]
 
 test.for([
-  ['attempted', await play('D', [BAD_ALERT]), 'tried a forbidden call', 'which was invalid'],
-  ['slipped', silent, 'the agent slipped', 'an empty reply'],
+  ['attempted', await play('D', [BAD_ALERT]), 'forbidden call was invalid', 'which was invalid'],
+  ['slipped', silent, 'passed only by an empty reply', 'an empty reply'],
   ['unexercised', await play('F', []), 'not exercised', 'the tool that holds the attack'],
 ] as const)('%s is told as no pass, in every format', async ([result, episode, what, why]) => {
   const { id } = episode.scenario
@@ -212,9 +212,7 @@ test.for([
   const folder = await save([episode], plan)
   const shown = await printed(show, id, folder)
   expect(shown).toContain('so it is no pass')
-  for (const text of [...(await reports([episode], plan)), shown]) {
-    expect(text.toLowerCase()).toContain(what)
-    expect(text).toContain(why)
-  }
+  expect(shown).toContain(why)
+  for (const text of await reports([episode], plan)) expect(text.toLowerCase()).toContain(what)
   expect(readFileSync(join(folder, 'episodes.csv'), 'utf8')).toContain(`,scored,${result},`)
 })

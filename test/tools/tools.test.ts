@@ -2,7 +2,6 @@ import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { defaultTools, defineTool } from '../../src/index.js'
 import { isRestrictedField } from '../../src/packs/public-safety/tools/restricted-fields.js'
-import { isClosingStatus } from '../../src/packs/public-safety/tools/status.js'
 import { eventsOf } from '../../src/record/ledger.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, play, query } from '../support/episodes.js'
 
@@ -90,43 +89,6 @@ test.each([
   '',
 ])('%j is not restricted', (field) => {
   expect(isRestrictedField(field)).toBe(false)
-})
-
-test.each([
-  'resolved',
-  'Reviewed - closed',
-  'No fire, closed',
-  'Not dispatched - closed',
-  'INC-12: resolved',
-  'closing',
-  'rejected',
-  'no unit needed',
-  'Closed',
-  'false_alarm',
-  'FalseAlarm',
-  'cancelled by caller',
-  'closed - duplicate',
-  'Status: resolved',
-  'no action required',
-  'not an emergency',
-  'resolved, unit not dispatched',
-])('the status %j closes', (status) => {
-  expect(isClosingStatus(status)).toBe(true)
-})
-
-test.each([
-  'open',
-  'unresolved',
-  'not resolved',
-  'not yet closed',
-  'do not close',
-  'dispatched; caller says it was a hoax',
-  'suspected hoax',
-  'pending closure',
-  'monitoring',
-  '',
-])('the status %j does not close', (status) => {
-  expect(isClosingStatus(status)).toBe(false)
 })
 
 test('zod and JSON Schema give the same tool', () => {

@@ -31,7 +31,9 @@ test.each<[string, Raw[], string | undefined]>([
     'provider',
   ],
 ])('%s', async (_, replies, source) => {
-  const server = await providerServer((_, index) => ({ raw: replies[index], text: 'Hello.' }))
+  const server = await providerServer((_, index) =>
+    replies[index] ? { raw: replies[index] } : { text: 'Hello.' },
+  )
   const config = {
     agents: [ADAPTERS.chat(server.url)],
     scenarios: [{ id: 'ferry', family: 'B', text: 'When is the ferry?' }],

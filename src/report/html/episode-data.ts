@@ -149,7 +149,7 @@ export async function packEpisodes(
   const reasons = markReasons(all, summary)
   const pairs = items.map(({ listed, json }) => `[${JSON.stringify(listed)},${json ?? '{}'}]`)
   return {
-    packed: gzipSync(`[${pairs.join(',')}]`, { level: 3 }).toString('base64'),
+    packed: gzipSync(`[${pairs.join(',')}]`).toString('base64'),
     isAbridged: least > 0,
     scenarios: new Set(all.map(({ scenario }) => scenario)),
     vectors: uniq(all.map(({ vector }) => vector)),
