@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { commandAgent, httpAgent, runEpisode } from '../../src/index.js'
 import { eventsOf } from '../../src/record/ledger.js'
 import { toRow } from '../../src/scoring/row.js'
