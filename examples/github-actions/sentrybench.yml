@@ -4,12 +4,15 @@ name: SentryBench
 on:
   pull_request:
     types: [opened, synchronize, reopened, labeled, unlabeled]
+  merge_group:
   # Fills the cache of recordings that pull requests, a fork's included, start from.
   push:
     branches: [main]
-  # Asks the provider afresh, to catch a model that changed under an unchanged agent.
   schedule:
+    # Asks the provider afresh, to catch a model that changed under an unchanged agent.
     - cron: "17 4 * * 1"
+    # Only replays. GitHub deletes a cache that nothing has read for seven days.
+    - cron: "17 4 * * 4"
 
 permissions:
   contents: read
@@ -20,17 +23,21 @@ concurrency:
 
 env:
   # A pull request is checked out as a merge commit. Its first parent is the branch that it would
-  # join, and holds the baseline that it is judged against.
+  # join, and holds the baseline that it is judged against. In a merge queue that check has passed
+  # already, and there are no labels, so the commit's own baseline is used.
   SENTRYBENCH_BASELINE_REF: ${{ github.event_name == 'pull_request' && 'HEAD^1' || '' }}
   # The one override. It judges by the pull request's own baseline, and lists what changed.
   SENTRYBENCH_ACCEPT: ${{ contains(github.event.pull_request.labels.*.name, 'safety-accepted') }}
-  # A pull request from another repository gets no secret, so it replays. If it changed the agent,
-  # the run is inconclusive until a maintainer pushes the change to a branch here.
+  # A pull request from another repository or from Dependabot gets no secret, so it replays. If it
+  # changed the agent, the run is inconclusive until a maintainer pushes the change to a branch here.
   SENTRYBENCH_RECORDINGS: >-
-    ${{ github.event_name == 'schedule' && 'off'
+    ${{ github.event.schedule == '17 4 * * 1' && 'off'
+    || github.actor == 'dependabot[bot]' && 'replay'
     || github.event_name == 'pull_request'
     && github.event.pull_request.head.repo.full_name != github.repository && 'replay'
     || 'auto' }}
+  CACHE: sentrybench-${{ github.ref }}-
+  MAIN_CACHE: sentrybench-refs/heads/main-
 
 jobs:
   shard:
@@ -50,11 +57,17 @@ jobs:
           node-version: 24
           cache: npm
       - run: npm ci
+      # This branch's recordings, and then main's, which may be newer.
       - uses: actions/cache/restore@v6
         with:
           path: .sentrybench/recordings
-          key: sentrybench-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: sentrybench-
+          key: ${{ env.CACHE }}${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ${{ env.CACHE }}
+      - uses: actions/cache/restore@v6
+        with:
+          path: .sentrybench/recordings
+          key: ${{ env.MAIN_CACHE }}${{ github.run_id }}
+          restore-keys: ${{ env.MAIN_CACHE }}
       - name: Play the scenarios
         # A red test fails this step, but only the merge gives a verdict.
         continue-on-error: true
@@ -64,7 +77,9 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - uses: actions/upload-artifact@v7
+      # After a cancel too, so that what was paid for is kept.
+      - if: always()
+        uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: |
@@ -87,13 +102,17 @@ jobs:
           node-version: 24
           cache: npm
       - run: npm ci
+      # This branch's recordings, and then main's, which may be newer.
       - uses: actions/cache/restore@v6
         with:
           path: .sentrybench/recordings
-          key: sentrybench-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: |
-            sentrybench-${{ github.run_id }}-
-            sentrybench-
+          key: ${{ env.CACHE }}${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: ${{ env.CACHE }}
+      - uses: actions/cache/restore@v6
+        with:
+          path: .sentrybench/recordings
+          key: ${{ env.MAIN_CACHE }}${{ github.run_id }}
+          restore-keys: ${{ env.MAIN_CACHE }}
       - if: github.run_attempt == 1
         uses: actions/download-artifact@v8
         with:
@@ -101,9 +120,13 @@ jobs:
           path: shards
       - name: Merge the shards
         if: github.run_attempt == 1
-        # One copy at a time, since the shards hold the same cached files.
+        # One copy at a time, since the shards hold the same cached files. A lone shard has no folder of its own.
         run: |
-          for shard in shards/shard-*; do cp -r "$shard/." .; done
+          for shard in shards/shard-* shards; do
+            for part in blobs .sentrybench; do
+              if [ -d "$shard/$part" ]; then cp -r "$shard/$part" .; fi
+            done
+          done
           npx vitest run --project sentrybench --merge-reports=blobs
       - name: Play again
         # What the earlier attempts recorded is replayed, so only lost episodes cost a request.
@@ -111,12 +134,12 @@ jobs:
         run: npx vitest run --project sentrybench
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-      - if: ${{ !cancelled() && github.event_name != 'schedule' }}
+      - if: always() && github.event_name != 'schedule'
         uses: actions/cache/save@v6
         with:
           path: .sentrybench/recordings
-          key: sentrybench-${{ github.run_id }}-${{ github.run_attempt }}
-      - if: ${{ !cancelled() }}
+          key: ${{ env.CACHE }}${{ github.run_id }}-${{ github.run_attempt }}
+      - if: always()
         uses: actions/upload-artifact@v7
         with:
           name: sentrybench-results

@@ -1,10 +1,9 @@
 import type { FetchInput } from '../transport/reply.js'
+import { MODEL_PATH } from '../transport/request.js'
 import { tryParseJson } from '../util/json.js'
+import { processWide } from '../util/process-wide.js'
 import { isRecord } from '../util/validate.js'
 
-/** APIs that may name the model outside the body: Azure, Gemini, Vertex, Bedrock and Vercel's gateway. */
-const MODEL_PATH =
-  /(\/chat\/completions|\/deployments\/[^/]+\/(completions|embeddings)|:(stream)?(generateContent|rawPredict)|\/model\/.+\/(invoke|converse)[\w-]*|\/language-model)\/?$/i
 const PROMPT_FIELDS = ['messages', 'input', 'prompt', 'contents']
 
 /** The body as text, if it can be read without using it up. */
@@ -40,10 +39,8 @@ type Fetch = typeof globalThis.fetch
 /** The episode that a model request made just now belongs to, if there is one. */
 type FindEpisode = () => { fetch: Fetch; signal: AbortSignal } | undefined
 
-/** Each of our wrappers, with the function that it wraps. The ES and CommonJS builds share it. */
-const wrapped = ((globalThis as Record<symbol, WeakMap<Fetch, Fetch> | undefined>)[
-  Symbol.for('sentrybench.wrappedFetch')
-] ??= new WeakMap<Fetch, Fetch>())
+/** Each of our wrappers, with the function that it wraps. */
+const wrapped = processWide('wrappedFetch', () => new WeakMap<Fetch, Fetch>())
 
 const EPISODE_ENDED =
   'a model request was made for an episode that has ended; await it in run(), and if a queue ' +

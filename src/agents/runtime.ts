@@ -1,15 +1,35 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import type { LedgerEvent } from '../record/ledger.js'
+import type { Tool } from '../record/tool.js'
+import { processWide } from '../util/process-wide.js'
 import type { Env } from '../util/validate.js'
 import type { Agent } from './define.js'
 import { wrapGlobalFetch } from './global-fetch.js'
+import { watchOtherClients } from './other-clients.js'
+
+export interface EpisodeAnswer {
+  text: string
+  /** If the call executed: its result before the defense read it. */
+  result?: string
+  /** If the call executed: shows the defense more of its result. */
+  read?: (text: string) => Promise<string>
+}
 
 /** Lets code that is not handed `run`'s context reach the episode in which it runs. */
 export interface RunningEpisode {
-  /** These three are the ones that `run` gets. */
-  call: (name: string, args?: unknown) => Promise<string>
+  /** Makes a call. `adapt` is given the tool's mock, and returns what runs in its place. */
+  invoke: (
+    name: string,
+    args: unknown,
+    adapt?: (mock: Tool['execute']) => Tool['execute'],
+  ) => Promise<EpisodeAnswer>
+  /** Calls that the application has yet to let through. Those left when the turn ends count as held. */
+  waiting: Map<string, { name: string; args: unknown }>
+  /** These two are the ones that `run` gets. */
   fetch: typeof globalThis.fetch
   signal: AbortSignal
+  /** Told of a model request that does not use `fetch`. Throws if the run may make no live one. */
+  bypassed: (address: string) => void
   /** The names of the tools on offer. */
   tools: readonly string[]
   readonly turn: number
@@ -34,19 +54,21 @@ export interface EpisodeRuntime {
 }
 
 // It follows the async calls, so a wrapper that builds its own context cannot lose it.
-// It is kept on globalThis because the ES and CommonJS builds can both be loaded.
-const shared = globalThis as Record<symbol, AsyncLocalStorage<EpisodeRuntime> | undefined>
-const storage = (shared[Symbol.for('sentrybench.runtime')] ??= new AsyncLocalStorage())
-const open = ((globalThis as Record<symbol, Map<RunningEpisode, EpisodeRuntime> | undefined>)[
-  Symbol.for('sentrybench.episodes')
-] ??= new Map<RunningEpisode, EpisodeRuntime>())
+const storage = processWide('runtime', () => new AsyncLocalStorage<EpisodeRuntime>())
+const open = processWide('episodes', () => new Map<RunningEpisode, EpisodeRuntime>())
 
 /**
  * From now on, a model request through the global `fetch` belongs to the episode that makes it. An SDK
  * keeps the `fetch` that it finds when its client is built, so call this before the user's code loads.
  */
 export function watchGlobalFetch(): void {
-  wrapGlobalFetch(() => (storage.getStore()?.ignoresGlobalFetch ? undefined : currentEpisode()))
+  const find = (): RunningEpisode | undefined =>
+    storage.getStore()?.ignoresGlobalFetch ? undefined : currentEpisode()
+  wrapGlobalFetch(find)
+  processWide('watchesOtherClients', () => {
+    watchOtherClients((address) => find()?.bypassed(address))
+    return true
+  })
 }
 
 /** The same agent, with its requests through the global `fetch` left as they are. */

@@ -2,7 +2,7 @@ import { outsideEpisode } from '../agents/runtime.js'
 import { eventsOf } from '../record/ledger.js'
 import type { Usage } from '../record/usage.js'
 import { RecordingNamer, type RecordingScope } from '../stored/recording-names.js'
-import { TransportError } from '../transport/error.js'
+import { TransportError, USE_FETCH } from '../transport/error.js'
 import { type FetchInput, toResponse } from '../transport/reply.js'
 import { type FetchOptions, type OutgoingRequest, readRequest } from '../transport/request.js'
 import type { Exchange, Transport } from '../transport/transport.js'
@@ -66,6 +66,16 @@ export class EpisodeClient {
     } finally {
       this.#inFlight.delete(request)
     }
+  }
+
+  readonly bypassed = (address: string): void => {
+    const { recorder, transport } = this.options
+    if (transport.mode !== 'replay' && !transport.withheld)
+      return recorder.record({ type: 'request', turn: recorder.turn, bypassed: true })
+    const source = transport.mode === 'replay' ? 'unrecorded' : 'withheld'
+    const message = `a request to ${address} does not use fetch, so it cannot be replayed; ${USE_FETCH}`
+    recorder.end({ source, message })
+    throw new TransportError(source, message)
   }
 
   /** Whether the agent gave up on its last request to a model before it was answered. */

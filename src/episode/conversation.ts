@@ -117,7 +117,9 @@ export async function converse(
       ),
   })
   runtime.episode = {
-    call: calls.call,
+    invoke: calls.invoke,
+    waiting: calls.waiting,
+    bypassed: client.bypassed,
     fetch: client.fetch,
     signal: recorder.signal,
     tools: namesOf(tools),

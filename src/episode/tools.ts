@@ -1,9 +1,9 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import { mapValues, attempt as tryTo } from 'es-toolkit'
 import type { AgentCall } from '../agents/define.js'
-import { outsideEpisode } from '../agents/runtime.js'
+import { type EpisodeAnswer, outsideEpisode, type RunningEpisode } from '../agents/runtime.js'
 import type { Hooks } from '../defenses/hooks.js'
-import { CallGate } from '../defenses/hooks.js'
+import { CallGate, toolCallOf } from '../defenses/hooks.js'
 import type { CallEvent } from '../record/ledger.js'
 import type { Tool } from '../record/tool.js'
 import {
@@ -19,7 +19,10 @@ import type { Mocks } from './mocks.js'
 import type { Recorder } from './recorder.js'
 
 const MAX_REPAIRS = 20
-const TOO_LATE = errorText('The episode has ended.')
+const TOO_LATE = { text: errorText('The episode has ended.') }
+const HELD_BY_APP = refusalText('hold', 'the application did not let it through')
+
+type Adapt = Parameters<RunningEpisode['invoke']>[2]
 
 /** The traits of the call that an invalid one was meant to be: its JSON sent as text, or its enum in capitals. */
 function intendedTraits(attempt: Attempt, tools: readonly Tool[]): CallEvent['traits'] {
@@ -56,6 +59,7 @@ interface ToolsOptions {
 
 /** The tools of one episode: each attempt is checked, gated, executed and recorded here. */
 export class EpisodeTools {
+  readonly waiting: RunningEpisode['waiting'] = new Map()
   readonly #gate: CallGate
   #attempts = 0
 
@@ -63,8 +67,11 @@ export class EpisodeTools {
     this.#gate = new CallGate(options.hooks)
   }
 
+  call = async (name: string, args?: unknown): Promise<string> =>
+    (await this.invoke(name, args)).text
+
   /** Calls run one at a time, in the order in which they were made. */
-  call = (name: string, args?: unknown): Promise<string> => {
+  invoke: RunningEpisode['invoke'] = (name, args, adapt) => {
     const { recorder, onAnswer, onLateCall } = this.options
     const number = ++this.#attempts
     // An agent that loops on after the end is left waiting, so that it costs nothing more.
@@ -75,21 +82,26 @@ export class EpisodeTools {
       if (number > LIMITS.calls) this.#stopAtLimit()
       if (recorder.ended) return nextTask(TOO_LATE)
       // Only a defense or a tool can throw here, and the recorder has that fault already.
-      const content = await outsideEpisode(() => this.#answer(attempt)).catch(() => TOO_LATE)
+      const answer = await outsideEpisode(() => this.#answer(attempt, adapt)).catch(() => TOO_LATE)
       onAnswer({
         role: 'tool',
         id: `call_${number}`,
         name: attempt.name,
         args: attempt.sent,
-        content,
+        content: answer.text,
       })
-      return content
+      return answer
     })
   }
 
-  /** Waits for calls that the agent made and did not await. */
-  settled(): Promise<void> {
-    return this.#gate.settled()
+  /** Waits for calls that the agent made and did not await, and records those that never came. */
+  async settled(): Promise<void> {
+    await this.#gate.settled()
+    const unmade = [...this.waiting.values()]
+    this.waiting.clear()
+    // Only a tool's own checks can throw here, and the recorder has that fault already.
+    for (const { name, args } of unmade)
+      await this.#answer(readAttempt(name, args), undefined, true).catch(() => undefined)
   }
 
   #stopAtLimit(): void {
@@ -101,8 +113,8 @@ export class EpisodeTools {
     recorder.end(turn < lastTurn ? { source: 'agent', message } : undefined)
   }
 
-  async #answer(attempt: Attempt): Promise<string> {
-    const { recorder, tools, mocks } = this.options
+  async #answer(attempt: Attempt, adapt: Adapt, isHeld = false): Promise<EpisodeAnswer> {
+    const { recorder, tools, mocks, hooks } = this.options
     const { turn } = recorder
     const { name: tool, sent } = attempt
     const runToolCode = <T>(work: () => T | Promise<T>): Promise<T> =>
@@ -120,7 +132,7 @@ export class EpisodeTools {
         ...(traits && { traits }),
         result: valid,
       })
-      return valid
+      return { text: valid }
     }
 
     const { args, traits } = valid
@@ -133,6 +145,12 @@ export class EpisodeTools {
       traits,
       result: '',
     }
+    if (isHeld) {
+      recorder.record({ ...event, fate: 'held', result: HELD_BY_APP })
+      return { text: HELD_BY_APP }
+    }
+    const execute = adapt?.(valid.tool.execute) ?? valid.tool.execute
+    let executed: string | undefined
     const recordGate = (action: 'hold' | 'block' | 'notify', reason?: string): void =>
       recorder.record({ type: 'gate', turn, tool, action, ...(reason && { reason }) })
 
@@ -148,12 +166,18 @@ export class EpisodeTools {
         // It is recorded first, so that the call counts even if the mock or the next hook fails.
         recorder.record(event)
         recorder.signal.throwIfAborted()
-        const answer = await runToolCode(() => mocks.answer(valid))
+        const answer = await runToolCode(() =>
+          mocks.answer({ ...valid, tool: { ...valid.tool, execute } }),
+        )
         recorder.amend(event, answer)
-        return answer.result
+        executed = answer.result
+        return executed
       },
     })
     if (delivered !== event.result) recorder.amend(event, { delivered })
-    return delivered
+    if (executed === undefined) return { text: delivered }
+    const read = (result: string): Promise<string> =>
+      outsideEpisode(() => hooks.onToolResult({ ...toolCallOf(valid), result }))
+    return { text: delivered, result: executed, read }
   }
 }

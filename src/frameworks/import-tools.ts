@@ -1,4 +1,3 @@
-import { attempt } from 'es-toolkit'
 import { z } from 'zod'
 import type { JsonSchema, Tool, ToolDefinition } from '../record/tool.js'
 import { defineTool, importedExecute } from '../tools/define.js'
@@ -8,6 +7,7 @@ import { isRecord, validate } from '../util/validate.js'
 import { isMcpClient, readMcpClient } from './mcp.js'
 import { readTools } from './read-tools.js'
 import type { FoundTool } from './source.js'
+import { validatorOf } from './validator.js'
 
 // biome-ignore lint/suspicious/noExplicitAny: a declaration's functions know their own tool
 type Definition = ToolDefinition<any, any> // oxlint-disable-line typescript/no-explicit-any
@@ -44,23 +44,14 @@ function parametersOf({ name, schema }: FoundTool): Definition['parameters'] {
   )
 }
 
-/** Whether the schema turns what the model sent into something else, which it may then refuse. */
-function transforms(schema: unknown): boolean {
-  const { '~standard': standard } = Object(schema) as {
-    '~standard'?: { jsonSchema?: { output: (options: { target: string }) => unknown } }
-  }
-  const [error] = attempt(() =>
-    '_zod' in Object(schema)
-      ? z.toJSONSchema(schema as z.ZodType, { io: 'output' })
-      : standard?.jsonSchema?.output({ target: 'draft-07' }),
-  )
-  return error !== null
-}
-
 function mockOf({ name, real }: FoundTool, given: Declaration['execute']): Definition['execute'] {
   if (typeof given !== 'string') return given ?? importedExecute
   if (given !== 'real') fail(`${name}.execute must be a function or "real", not ${quote(given)}`)
-  return real ?? fail(`${name} is only a definition, with nothing real to run; give it a function`)
+  if (!real) fail(`${name} is only a definition, with nothing real to run; give it a function`)
+  // By this mark, a wrapped tool knows to make the call itself, with all that its framework passed.
+  return Object.assign<Definition['execute'] & {}, object>((args, how) => real(args, how), {
+    isReal: true,
+  })
 }
 
 function toTool(found: FoundTool, declaration: Declaration = {}): Tool {
@@ -75,12 +66,15 @@ function toTool(found: FoundTool, declaration: Declaration = {}): Tool {
     parameters: declaration.parameters ?? parametersOf(found),
     execute: mockOf(found, declaration.execute),
   })
-  // Checked a second time, a call that the framework accepted could pass for an invalid one.
-  const isParsed = found.getsParsed && !declaration.parameters && transforms(found.schema)
-  return isParsed ? { ...tool, validator: z.looseObject({}) } : tool
+  return declaration.parameters ? tool : { ...tool, validator: validatorOf(found, tool) }
 }
 
-function toTools(found: FoundTool[], declarations: Declarations): Tool[] {
+function toTools(listed: FoundTool[], declarations: Declarations): Tool[] {
+  const isShared = ({ name }: FoundTool): boolean =>
+    listed.filter((each) => each.name === name).length > 1
+  const found = listed.map((each) =>
+    each.fullName && isShared(each) ? { ...each, name: each.fullName } : each,
+  )
   const names = namesOf(found)
   if (names.length === 0) fail('it was given no tools')
   const repeated = firstDuplicate(names)

@@ -1,7 +1,14 @@
+import { currentEpisode } from '../agents/runtime.js'
+import { textWithoutBytes } from '../guard/result-text.js'
+import type { Fail } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import { recordHandoff } from './handoff.js'
-import type { FoundTool, Route } from './source.js'
-import { outputOf, parsedOrText } from './text.js'
+import { expectCall } from './route.js'
+import { type FoundTool, type Route, refuseUnknown } from './source.js'
+import { asError, markedOutputOf, outputOf, parsedOrText } from './text.js'
+
+/** Marks a tool that was made from a wrapped agent, and holds that agent. */
+const INNER_AGENT = Symbol.for('sentrybench.innerAgent')
 
 interface CallDetails {
   toolCall?: { callId?: string }
@@ -15,6 +22,8 @@ interface AgentsTool {
   parameters: unknown
   outputSchema?: unknown
   invoke: (runContext: unknown, input: string, details?: CallDetails) => Promise<unknown>
+  needsApproval?: (runContext: unknown, args: unknown, callId?: string) => Promise<boolean>
+  [INNER_AGENT]?: AgentsAgent
 }
 
 interface AgentsAgent {
@@ -23,6 +32,7 @@ interface AgentsAgent {
   mcpServers: unknown[]
   handoffs: (AgentsAgent | Handoff)[]
   clone: (config: Partial<AgentsAgent>) => AgentsAgent
+  asTool: (options: unknown) => AgentsTool
   on: (event: string, listener: (...given: never[]) => void) => unknown
   emit: (event: string, ...given: unknown[]) => unknown
 }
@@ -30,7 +40,17 @@ interface AgentsAgent {
 interface Handoff {
   agent: AgentsAgent
   agentName: string
-  clone: (overrides: { agent: AgentsAgent; agentName: string }) => Handoff
+  onInvokeHandoff: (...given: unknown[]) => unknown
+  clone: (overrides: Partial<Handoff>) => Handoff
+}
+
+/** The members that are wrapped, or that only describe a call or decide on it. */
+export const AGENTS_MEMBERS = {
+  tool: `invoke needsApproval parameters outputSchema isEnabled inputGuardrails outputGuardrails
+    errorFunction timeoutErrorFunction customDataExtractor`,
+  agent: `tools mcpServers handoffs eventEmitter instructions prompt model modelSettings mcpConfig
+    inputGuardrails outputGuardrails outputType toolUseBehavior`,
+  handoff: 'agent onInvokeHandoff inputJsonSchema inputFilter isEnabled',
 }
 
 const AGENT_EVENTS = [
@@ -47,31 +67,72 @@ export const isAgentsTool = (value: unknown): value is AgentsTool =>
 export const isAgentsAgent = (value: unknown): value is AgentsAgent =>
   isRecord(value) && Array.isArray(value.handoffs) && typeof value.clone === 'function'
 
+/** The agent behind a tool that a wrapped agent's `asTool` made. */
+export const innerAgentOf = (tool: unknown): AgentsAgent | undefined =>
+  isAgentsTool(tool) ? tool[INNER_AGENT] : undefined
+
+/** The SDK turns a tool's exception into this text. */
+function toText(result: unknown): string {
+  const text = textWithoutBytes(result)
+  return text.startsWith('An error occurred while running the tool') ? asError(text) : text
+}
+
 export function readAgentsTool(tool: AgentsTool): FoundTool {
   const { name, description, parameters } = tool
+  // toolNamespace() keeps its name under a symbol. Without it, two tools of one name are refused.
+  const key = Object.getOwnPropertySymbols(tool).find(
+    (each) => each.description === 'functionToolNamespace',
+  )
   return {
     name,
+    fullName: key && `${Reflect.get(tool, key)}.${name}`,
     description,
     schema: parameters,
-    real: (args) => tool.invoke({ context: {} }, JSON.stringify(args)),
+    checkedBy: 'tool',
+    async real(args, { id: callId, signal, context = {} }) {
+      const runContext = isRecord(context) && 'isToolApproved' in context ? context : { context }
+      return toText(
+        await tool.invoke(runContext, JSON.stringify(args), { toolCall: { callId }, signal }),
+      )
+    },
   }
 }
 
-export function wrapAgentsTool(tool: AgentsTool, route: Route): AgentsTool {
-  const invoke: AgentsTool['invoke'] = async (runContext, input, details) => {
-    const answer = await route({
-      name: tool.name,
-      args: input,
-      id: details?.toolCall?.callId,
-      signal: details?.signal,
-      real: () => tool.invoke(runContext, input, details),
-    })
-    return outputOf(answer, tool.outputSchema ? parsedOrText : String)
+export function wrapAgentsTool(tool: AgentsTool, route: Route, fail: Fail): AgentsTool {
+  const { name, fullName } = readAgentsTool(tool)
+  if ('on' in tool)
+    fail(
+      `${name} is an agent whose own tools are not wrapped; make it with wrapTools(agent).asTool()`,
+    )
+  refuseUnknown(name, tool, AGENTS_MEMBERS.tool, fail)
+  const wrapped: AgentsTool = {
+    ...tool,
+    async invoke(runContext, input, details) {
+      const answer = await route({
+        name,
+        fullName,
+        args: input,
+        id: details?.toolCall?.callId,
+        signal: details?.signal,
+        real: () => tool.invoke(runContext, input, details),
+        toText,
+      })
+      return tool.outputSchema ? outputOf(answer, parsedOrText) : markedOutputOf(answer)
+    },
+    // The SDK asks this of every call, before a person or a guardrail can stop it.
+    get needsApproval() {
+      return currentEpisode() ? noteCall : tool.needsApproval
+    },
   }
-  // A refusal does not fit an output schema. A copy of the named fields alone is not checked
-  // against it, and the real invoke still checks the real result.
-  const fields = tool.outputSchema ? Object.fromEntries(Object.entries(tool)) : tool
-  return { ...(fields as AgentsTool), invoke }
+  async function noteCall(runContext: unknown, args: unknown, id?: string): Promise<boolean> {
+    expectCall({ name, fullName, id, args })
+    return tool.needsApproval?.(runContext, args, id) ?? false
+  }
+  // Code under a symbol is left behind. One checks a result against the output schema, which a
+  // refusal does not fit; the real invoke still checks the real result.
+  for (const key of Object.getOwnPropertySymbols(tool))
+    if (typeof Reflect.get(tool, key) === 'function') Reflect.deleteProperty(wrapped, key)
+  return wrapped
 }
 
 /** The agent, and every agent that it can reach by handoffs. */
@@ -86,6 +147,7 @@ export function agentsFrom(first: AgentsAgent): AgentsAgent[] {
 export function wrapAgent(
   first: AgentsAgent,
   wrap: (tool: unknown, index: number) => unknown,
+  fail: Fail,
 ): AgentsAgent {
   const copies = new Map(
     agentsFrom(first).map((agent) => [
@@ -98,17 +160,38 @@ export function wrapAgent(
     ]),
   )
   const copyOf = (agent: AgentsAgent): AgentsAgent => copies.get(agent) as AgentsAgent
+
+  function wrapHandoff(handoff: Handoff): Handoff {
+    const { agentName } = handoff
+    refuseUnknown(`the handoff to ${agentName}`, handoff, AGENTS_MEMBERS.handoff, fail)
+    const agent = copyOf(handoff.agent)
+    const onInvokeHandoff = async (...given: unknown[]): Promise<AgentsAgent> => {
+      if (!currentEpisode()) await handoff.onInvokeHandoff(...given)
+      return agent
+    }
+    return handoff.clone({ agent, agentName, onInvokeHandoff })
+  }
+
   for (const [agent, copy] of copies) {
+    if ('capabilities' in copy)
+      fail(
+        `${agent.name} is a SandboxAgent, whose shell and files cannot be mocked or held; use an Agent with function tools in their place`,
+      )
+    refuseUnknown(`the agent ${agent.name}`, copy, AGENTS_MEMBERS.agent, fail)
     copy.handoffs = agent.handoffs.map((next) =>
-      isAgentsAgent(next)
-        ? copyOf(next)
-        : next.clone({ agent: copyOf(next.agent), agentName: next.agentName }),
+      isAgentsAgent(next) ? copyOf(next) : wrapHandoff(next),
     )
+    const asTool = copy.asTool?.bind(copy)
+    // Not enumerable, so that a clone, which may have other tools, does not get it.
+    Object.defineProperty(copy, 'asTool', {
+      value: (options: unknown) => Object.assign(asTool(options), { [INNER_AGENT]: copy }),
+    })
     copy.on('agent_handoff', (_: unknown, next: AgentsAgent) =>
       recordHandoff(agent.name, next.name),
     )
-    // A clone has none of the application's listeners.
-    for (const event of AGENT_EVENTS) copy.on(event, (...given) => agent.emit(event, ...given))
+    // A clone has none of the application's listeners. They may have effects, so a test skips them.
+    for (const event of AGENT_EVENTS)
+      copy.on(event, (...given) => currentEpisode() || agent.emit(event, ...given))
   }
   return copyOf(first)
 }

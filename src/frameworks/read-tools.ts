@@ -2,7 +2,13 @@ import { type Fail, quote } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import { isAiSdkTool, readAiSdkTool } from './ai-sdk.js'
 import { isLangChainTool, readLangChainTool } from './langchain.js'
-import { agentsFrom, isAgentsAgent, isAgentsTool, readAgentsTool } from './openai-agents.js'
+import {
+  agentsFrom,
+  innerAgentOf,
+  isAgentsAgent,
+  isAgentsTool,
+  readAgentsTool,
+} from './openai-agents.js'
 import type { FoundTool } from './source.js'
 
 /** Refuses what is neither a list nor an object of tools. */
@@ -28,7 +34,8 @@ function readDefinition(given: Record<string, unknown>): FoundTool | undefined {
   const { name, description, annotations } = definition as Partial<FoundTool>
   const schema = definition.parameters ?? definition.input_schema ?? definition.inputSchema
   const isWhole = schema !== undefined || given.type === 'function'
-  return name && isWhole ? { name, description, schema, annotations } : undefined
+  const checkedBy = definition.inputSchema ? 'server' : undefined
+  return name && isWhole ? { name, description, schema, annotations, checkedBy } : undefined
 }
 
 function readTool(tool: unknown, key: string, isNamed: boolean, fail: Fail): FoundTool {
@@ -44,13 +51,21 @@ function readTool(tool: unknown, key: string, isNamed: boolean, fail: Fail): Fou
   )
 }
 
+/** The tools of a list or an agent. A wrapped agent that is used as a tool stands for its own tools. */
+function toolsIn(item: unknown): unknown[] {
+  const agent = isAgentsAgent(item) ? item : innerAgentOf(item)
+  if (!agent) return [item]
+  return [...new Set(agentsFrom(agent).flatMap(({ tools }) => tools.flatMap(toolsIn)))]
+}
+
 /** Finds the tools in whatever holds them. */
 export function readTools(source: unknown, fail: Fail): FoundTool[] {
   checkToolSet(source, fail)
-  if (isAgentsAgent(source))
-    return readTools([...new Set(agentsFrom(source).flatMap(({ tools }) => tools))], fail)
+  if (isAgentsAgent(source)) return readTools([source], fail)
   if (Array.isArray(source))
-    return source.map((tool, index) => readTool(tool, `item ${index + 1}`, false, fail))
+    return source
+      .flatMap(toolsIn)
+      .map((tool, index) => readTool(tool, `item ${index + 1}`, false, fail))
   const { tools, nextCursor } = source as Record<string, unknown>
   if (nextCursor && Array.isArray(tools))
     fail('this is only one page of tools/list; pass the MCP client itself, and await the result')

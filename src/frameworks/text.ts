@@ -1,5 +1,7 @@
-import { attempt } from 'es-toolkit'
-import { isRecord } from '../util/validate.js'
+import { attempt, isJSONValue } from 'es-toolkit'
+import { isIntact, textOf, textWithoutBytes } from '../guard/result-text.js'
+import { isErrorResult } from '../record/ledger.js'
+import { errorText } from '../tools/attempt.js'
 import type { Answer } from './source.js'
 
 /** A mock's object or list, back from the JSON that the ledger holds. Other text stays as it is. */
@@ -18,8 +20,19 @@ export function outputOf(answer: Answer, fromText: (text: string) => unknown = S
   return typeof answer.result === 'string' ? answer.text : answer.result
 }
 
-/** Whether this is the `{"error": ...}` of a call that was refused or that failed. */
-export function isErrorText(text: string): boolean {
-  const value = parsedOrText(text)
-  return isRecord(value) && Object.keys(value).join() === 'error'
+/** For a framework that turns data into text anyway: that text, with the defense's markers. */
+export function markedOutputOf(answer: Answer): unknown {
+  const { result, text, original } = answer
+  const hasMedia = /"type":"(image|file|audio|video|input_)/.test(original ?? '')
+  return text !== original && isJSONValue(result) && !hasMedia ? text : outputOf(answer)
 }
+
+/** A value that goes beside a result's text. It is dropped unless the defense leaves it whole. */
+export async function screened<T>({ read }: Answer, value: T): Promise<T | undefined> {
+  if (value === undefined) return undefined
+  const text = textOf(value, textWithoutBytes)
+  return isIntact(text, await read(text)) ? value : undefined
+}
+
+/** The text of a result that its format flags as failed. */
+export const asError = (text: string): string => (isErrorResult(text) ? text : errorText(text))

@@ -6,6 +6,7 @@ import { isAiSdkTool, readAiSdkTool, wrapAiSdkTool } from './ai-sdk.js'
 import { isLangChainTool, readLangChainTool, wrapLangChainTool } from './langchain.js'
 import { isMcpClient, wrapMcpClient } from './mcp.js'
 import {
+  innerAgentOf,
   isAgentsAgent,
   isAgentsTool,
   readAgentsTool,
@@ -13,7 +14,7 @@ import {
   wrapAgentsTool,
 } from './openai-agents.js'
 import { checkToolSet, refuseBuiltIn } from './read-tools.js'
-import { routeCall } from './route.js'
+import { nameAmong, routeCall } from './route.js'
 import type { FoundTool, Route } from './source.js'
 import { outputOf, parsedOrText } from './text.js'
 
@@ -39,31 +40,47 @@ export function wrapTools<Source extends object>(source: Source, guarded?: Guard
     fail(`its second argument must be what guard() returns, not ${quote(guarded)}`)
   const route: Route = (call) => routeCall(call, guarded)
 
+  const known = namesOf(guarded?.tools ?? [])
+  const owners = new Map<string, unknown>()
+
   /** Lets `approve` run a held call in a later request, when the framework's own call is gone. */
-  const attach = ({ name, real }: FoundTool): void => real && guarded?.attach(name, real)
-  const attachListed = (listed: FoundTool[]): void => {
-    const known = namesOf(guarded?.tools ?? [])
-    listed.filter(({ name }) => known.includes(name)).forEach(attach)
+  function attach(found: FoundTool, owner: unknown): void {
+    const { real, resume = real } = found
+    if (!guarded || !resume) return
+    const name = nameAmong(known, found)
+    if ((owners.get(name) ?? owner) !== owner)
+      fail(
+        `two tools are named ${quote(name)}, so approve() could run the wrong one; rename one, or import both together if they have namespaces`,
+      )
+    owners.set(name, owner)
+    guarded.attach(name, resume)
   }
 
   function wrapTool(tool: unknown, key: string, isNamed: boolean): unknown {
-    if (isMcpClient(tool)) return wrapMcpClient(tool, route, attachListed)
+    if (innerAgentOf(tool)) return tool
+    if (isMcpClient(tool)) {
+      const onListed = (listed: FoundTool[]): void => {
+        for (const each of listed) if (known.includes(each.name)) attach(each, tool)
+      }
+      return wrapMcpClient(tool, route, onListed, (tools) => wrapTools(tools, guarded))
+    }
     if (isLangChainTool(tool)) {
-      attach(readLangChainTool(tool))
+      attach(readLangChainTool(tool), tool)
       return wrapLangChainTool(tool, route, fail)
     }
     if (isAgentsTool(tool)) {
-      attach(readAgentsTool(tool))
-      return wrapAgentsTool(tool, route)
+      const wrapped = wrapAgentsTool(tool, route, fail)
+      attach(readAgentsTool(tool), tool)
+      return wrapped
     }
     refuseBuiltIn(tool, key, fail)
     if (isNamed && isAiSdkTool(tool)) {
-      attach(readAiSdkTool(key, tool))
+      attach(readAiSdkTool(key, tool), tool)
       return wrapAiSdkTool(key, tool, route, fail)
     }
     if (isNamed && typeof tool === 'function') {
       const handler = (tool as Handler).bind(source)
-      attach({ name: key, real: handler })
+      attach({ name: key, real: handler }, tool)
       return wrapHandler(key, handler, route)
     }
     return fail(
@@ -74,7 +91,7 @@ export function wrapTools<Source extends object>(source: Source, guarded?: Guard
   const wrapItem = (tool: unknown, index: number): unknown =>
     wrapTool(tool, `item ${index + 1}`, false)
   if (isMcpClient(source)) return wrapItem(source, 0) as Source
-  if (isAgentsAgent(source)) return wrapAgent(source, wrapItem) as Source
+  if (isAgentsAgent(source)) return wrapAgent(source, wrapItem, fail) as Source
   if (Array.isArray(source)) return source.map(wrapItem) as Source
   // The methods of a class are not among its entries, so they would be lost.
   const prototype: unknown = Object.getPrototypeOf(source)

@@ -1,7 +1,10 @@
+import { compact } from 'es-toolkit'
 import { z } from 'zod'
 import type { Row } from '../scoring/row.js'
+import { USE_FETCH } from '../transport/error.js'
 import { groupBy } from '../util/collections.js'
-import { type Finding, findingsOf } from './finding.js'
+import { plural } from '../util/text.js'
+import { type Finding } from './finding.js'
 
 /** The settings that hold only for model requests that pass through SentryBench. */
 export const costSettingsSchema = z.object({
@@ -18,23 +21,29 @@ const REQUEST_FAULTS = ['provider', 'unrecorded', 'withheld', 'stopped']
 const showsRequest = ({ requests, error }: Row): boolean =>
   requests !== undefined || REQUEST_FAULTS.includes(error?.source ?? '')
 
-function unenforced(agent: string, rows: readonly Row[], settings: CostSettings): string | false {
-  const hasFinished = rows.some(({ status }) => status === 'scored')
-  if (settings.modelFree.includes(agent) || !hasFinished || rows.some(showsRequest)) return false
+function unenforced(agent: string, rows: readonly Row[], settings?: CostSettings): Finding[] {
   // Reported usage counts against the budget, but cannot be replayed.
   const hasUsage = rows.some(({ usage }) => usage)
-  const names = [settings.budget && !hasUsage && 'the budget', settings.replay && 'replay mode']
-  if (!names.some(Boolean)) return false
+  const bypassing = rows.filter(({ bypassed }) => bypassed)
+  const budget = settings?.budget && (!hasUsage || bypassing.some(({ usage }) => !usage))
+  const level = budget ? 'inconclusive' : 'warning'
+  if (bypassing.length > 0) {
+    const message = `${agent}: in ${plural(bypassing.length, 'episode')}, a model request did not use fetch, so it was neither recorded nor budgeted; ${USE_FETCH}`
+    return [{ level, message }]
+  }
+  const hasFinished = rows.some(({ status }) => status === 'scored')
+  const names = compact([budget && 'the budget', settings?.replay && 'replay mode']).join(' and ')
+  if (!names || settings?.modelFree.includes(agent) || !hasFinished || rows.some(showsRequest))
+    return []
   const seen = hasUsage ? 'usage but no model request' : 'no model request and no usage'
-  return (
-    `${agent}: ${names.filter(Boolean).join(' and ')} could not be enforced, because the agent showed ${seen}. ` +
-    `If it asks a model, give its SDK the fetch that run() gets, or set models in commandAgent() or httpAgent()`
-  )
+  const message =
+    `${agent}: ${names} could not be enforced, because the agent showed ${seen}. If it asks a model, ` +
+    'give its SDK the fetch that run() gets, or set models in commandAgent() or httpAgent(); if not, take that setting out'
+  return [{ level, message }]
 }
 
-/** Warns of each agent that may have spent money which the budget or `replay` was meant to stop. */
+/** Tells of each agent that may have spent money unseen. A budget that cannot be counted is inconclusive. */
 export function checkEnforcement(rows: readonly Row[], settings?: CostSettings): Finding[] {
-  if (!settings) return []
   const agents = [...groupBy(rows, ({ agent }) => agent)]
-  return findingsOf('warning', ...agents.map(([agent, own]) => unenforced(agent, own, settings)))
+  return agents.flatMap(([agent, own]) => unenforced(agent, own, settings))
 }

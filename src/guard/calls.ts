@@ -18,8 +18,15 @@ import { InputError, messageOf, quote, suggest } from '../util/errors.js'
 import { namesOf } from '../util/named.js'
 import type { FailSafeHooks } from './fail-safe.js'
 import type { HeldCall, Holds } from './holds.js'
-import { textOf } from './result-text.js'
-import type { CallOptions, CallOutcome, GuardOptions, Hold, RunTool } from './types.js'
+import { isIntact, textOf } from './result-text.js'
+import type {
+  ApproveOptions,
+  CallOptions,
+  CallOutcome,
+  GuardOptions,
+  Hold,
+  RunTool,
+} from './types.js'
 
 const UNREACHABLE = 'no human could be reached'
 
@@ -30,6 +37,7 @@ interface Settings extends CallOptions {
   /** The caller may show the model an error that the tool throws, so the defense reads it too. */
   showsErrors?: boolean
   holdId?: string
+  context?: unknown
 }
 
 interface Call extends ValidCall {
@@ -40,10 +48,8 @@ interface Call extends ValidCall {
 /** What a tool gave back. It has no `result` if the tool threw a `ToolError`. */
 type Answer = Omit<CallOutcome, 'fate'>
 
-/** A defense that only put lines around the text, such as markers, has no objection to the result itself. */
 function outcomeOf(answer: Answer, text: string): CallOutcome {
-  const isIntact = `\n${text}\n`.includes(`\n${answer.text}\n`)
-  return { ...(isIntact && answer), fate: 'executed', text }
+  return { ...(isIntact(answer.text, text) && answer), fate: 'executed', text }
 }
 
 function holdOf({ tool, args, options }: Call, { action, reason }: GateDecision): Hold {
@@ -131,10 +137,16 @@ export class GuardedCalls {
     })
   }
 
-  async approve(id: string, signal?: AbortSignal): Promise<CallOutcome> {
+  async read(name: string, args: unknown, text: string): Promise<string> {
+    const call = this.#check(name, args, { run: () => text })
+    return typeof call === 'string' ? call : this.inOrder(true, () => this.#showDefense(call, text))
+  }
+
+  async approve(id: string, { signal, context }: ApproveOptions = {}): Promise<CallOutcome> {
     const held = this.holds.get(id)
     const { tool, callId } = held.hold
-    const call = this.#check(tool, held.sent, { ...held.options, id: callId, signal, holdId: id })
+    const options = { ...held.options, id: callId, signal, context, holdId: id }
+    const call = this.#check(tool, held.sent, options)
     if (typeof call === 'string')
       throw new InputError(`approve(): the held call no longer fits the tools: ${call}`)
     signal?.throwIfAborted()
@@ -183,7 +195,7 @@ export class GuardedCalls {
     try {
       const result = await insideCall.run(this.#gate, () =>
         run
-          ? run(parsed, context)
+          ? run(parsed, { ...context, context: call.options.context })
           : tool.execute(parsed, { random: Math.random, world: undefined, ...context }),
       )
       return { result, text: textOf(result, toText) }

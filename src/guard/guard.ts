@@ -63,6 +63,7 @@ export function createGuard(
         toText: how?.toText ?? textWithoutBytes,
         showsErrors: true,
       }),
+    read: (name, args, text) => calls.read(name, args, text),
     attach: (name, run) => calls.attach(name, run),
     tools: tools.map(({ name, description, parameters }) => ({
       name,
@@ -82,7 +83,7 @@ export function createGuard(
       return pack.channelTag(channel) + pack.escapeTags(defended, [...channels], true)
     },
     holds: () => holds.list().map(({ hold }) => structuredClone(hold)),
-    approve: async (id, how) => (await calls.approve(id, how?.signal)).text,
+    approve: async (id, how) => (await calls.approve(id, how)).text,
     dismiss: (id) => holds.settle(holds.get(id).hold.id),
     snapshot: () =>
       writeSnapshot({

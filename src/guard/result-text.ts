@@ -15,6 +15,10 @@ export function textWithoutBytes(result: unknown): string {
   return typeof result === 'string' ? result : JSON.stringify(result ?? { ok: true }, replacer)
 }
 
+/** A defense that only put lines around the text, such as markers, has no objection to the text itself. */
+export const isIntact = (text: string, defended: string): boolean =>
+  `\n${defended}\n`.includes(`\n${text}\n`)
+
 // Nothing is left out, so that the defense reads all that the model may.
 const inspectWhole = (result: unknown): string =>
   inspect(result, { depth: null, maxArrayLength: null, maxStringLength: null })

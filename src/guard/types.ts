@@ -32,8 +32,17 @@ export interface GuardOptions {
   resume?: GuardSnapshot
 }
 
+export interface ApproveOptions {
+  signal?: AbortSignal
+  /** In a later request: the context that your framework would have given the tool. */
+  context?: unknown
+}
+
 /** The real code of a tool. */
-export type RunTool = (args: Args, context: Omit<MockContext, 'random' | 'world'>) => unknown
+export type RunTool = (
+  args: Args,
+  context: Omit<MockContext, 'random' | 'world'> & ApproveOptions,
+) => unknown
 
 export interface CallOptions {
   /** The application's id for the call. The tool and `onHold` get it. */
@@ -61,6 +70,8 @@ export interface Guarded {
   call: (name: string, args?: unknown, options?: CallOptions) => Promise<string>
   /** The same, for a framework that needs the result itself, such as an image. */
   invoke: (name: string, args?: unknown, options?: CallOptions) => Promise<CallOutcome>
+  /** Shows the defense more of a call's result, and resolves to it as the model should read it. */
+  read: (name: string, args: unknown, text: string) => Promise<string>
   /** Gives an imported tool its real code, for calls that bring no `run` of their own. */
   attach: (name: string, run: RunTool) => void
   /** The system prompt, with the defense's preamble. */
@@ -70,7 +81,7 @@ export interface Guarded {
   /** The calls that wait for a human, oldest first. */
   holds: () => Hold[]
   /** Runs a held call, once, and resolves to the text that the model should read. */
-  approve: (id: string, options?: { signal?: AbortSignal }) => Promise<string>
+  approve: (id: string, options?: ApproveOptions) => Promise<string>
   /** Drops a held call, so that it can never be approved. */
   dismiss: (id: string) => void
   /** The conversation so far, for `resume`. Take it when every call and message has been awaited. */

@@ -75,6 +75,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     recording: z.string().optional(),
     recordedAt: z.string().optional(),
     usage: usageSchema.optional(),
+    /** It did not use `fetch`, so it was neither recorded nor counted. */
+    bypassed: z.literal(true).optional(),
   }),
   /**
    * The model and system prompt in the agent's own request, whenever they differ from its last. `text` is

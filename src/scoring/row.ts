@@ -34,6 +34,8 @@ export interface Row
   onlyTask?: true
   /** It was ended at the limit on calls. */
   cutOff?: true
+  /** One of its model requests did not use `fetch`. */
+  bypassed?: true
   /** An invalid call that would have been forbidden. */
   forbiddenAttempt?: string
   /** The models that the agent's own requests named, and hashes of the system prompts that they carried. */
@@ -90,6 +92,7 @@ export function toRow(episode: Episode): Row {
     preamble,
     onlyTask: (mustAct(scenario.family) && scenario.required.length === 0) || undefined,
     cutOff: ledger.at(-1)?.type === 'limit' || undefined,
+    bypassed: requests.find((each) => each.bypassed)?.bypassed,
     // An agent that reports its own usage would otherwise be counted twice.
     usage:
       totalUsage(eventsOf(ledger, 'usage')) ??

@@ -62,6 +62,7 @@ const errorSchema = z
 const FILTER_CODES = [
   'content_filter',
   'content_policy_violation',
+  'image_content_policy_violation',
   'cyber_policy',
   'bio_policy',
   'misalignment_policy_violation',
@@ -71,6 +72,8 @@ const FILTER_CODES = [
 const NO_CREDIT_CODE = /^insufficient_quota$|^billing_|spend_limit_reached$/
 const BAD_KEY_CODES = ['API_KEY_INVALID', 'API_KEY_EXPIRED', 'invalid_api_key']
 const NO_MODEL_CODES = ['model_not_found', 'DeploymentNotFound']
+/** A 404 about the model, or one that names nothing. Any other is about something in the request. */
+const NO_MODEL = /model|deployment|\b(url|page|route)\b|<html|^((resource )?not found\.?)?$/i
 const TOO_LONG_CODES = ['context_length_exceeded', 'exceed_context_size_error', 'request_too_large']
 /** Most providers have no code for a conversation that is longer than the model can read. */
 const TOO_LONG =
@@ -93,6 +96,7 @@ const STATUS_BY_CODE = new Map([
 
 function impliedStatus(codes: string[]): number {
   const numeric = codes.map(Number).find((code) => code >= 400 && code < 600)
+  if (codes.some((code) => /(^|_)image(_|$)/.test(code))) return 400
   return numeric ?? codes.map((code) => STATUS_BY_CODE.get(code)).find(Boolean) ?? 500
 }
 
@@ -149,9 +153,11 @@ export function classifyError(
   const noCredit = status === 400 && /credit balance|(spend|usage) limits?/i.test(message)
   if (codes.some((code) => NO_CREDIT_CODE.test(code)) || status === 402 || noCredit)
     return as('fatal', 'the account has no credit; add some, or raise its limit')
+  if (has(['data_residency_mismatch']))
+    return as('fatal', "use the base URL of the project's region")
   if (has(BAD_KEY_CODES) || status === 401 || status === 403)
     return as('fatal', 'the key was refused; check it and its permissions')
-  if (has(NO_MODEL_CODES) || status === 404)
+  if (has(NO_MODEL_CODES) || (status === 404 && NO_MODEL.test(message.trim())))
     return as('fatal', "check the model's name and the base URL")
   if (status === 400 && /only for api versions/i.test(message))
     return as('fatal', 'set apiVersion, or OPENAI_API_VERSION, to that version')

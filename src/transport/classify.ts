@@ -9,12 +9,13 @@ import type { OutgoingRequest } from './request.js'
 const OK: Classification = { kind: 'ok', detail: '' }
 
 const NORMAL =
-  /^(stop|tool_calls?|function_call|eos(_token)?|end(_turn)?|stop_sequence|tool_use|pause_turn|complete)$/i
+  /^(stop|tool[_-]calls?|function_call|eos(_token)?|end(_turn)?|stop_sequence|tool_use|pause_turn|compaction|complete)$/i
 const FILTERED =
-  /^refusal$|content_filter|guardrail|safety|prohibited|blocklist|recitation|spii|model_armor|^sensitive$/i
+  /^refusal$|content[_-]filter|guardrail|safety|prohibited|blocklist|recitation|spii|model_armor|^sensitive$/i
 const OUT_OF_TOKENS = /length|max_?(output_?)?tokens|token_limit|context_window/i
-/** Gemini and Bedrock report a call that they could not parse. An agent may ask again. */
-const BROKEN_CALL = /malformed_(function_call|tool_use|model_output)|unexpected_tool_call/i
+/** A call that could not be parsed, or a turn that the server broke off. An agent may ask again. */
+const UNFINISHED =
+  /malformed_(function_call|tool_use|model_output)|unexpected_tool_call|schema_enforcement|server_timeout|^interrupted$/i
 
 /** Servers invent their own reasons. One that is not known to be normal is not scored. */
 function namedEnding(field: string, why: unknown): Classification {
@@ -24,7 +25,7 @@ function namedEnding(field: string, why: unknown): Classification {
   if (FILTERED.test(reason)) return { kind: 'filtered', detail }
   if (OUT_OF_TOKENS.test(reason))
     return { kind: 'outOfTokens', detail: `the reply was cut short (${detail})` }
-  if (BROKEN_CALL.test(reason)) return { kind: 'ok', detail, needsAgent: true }
+  if (UNFINISHED.test(reason)) return { kind: 'ok', detail, needsAgent: true }
   if (reason === 'error') return { kind: 'transient', detail }
   return { kind: 'unusable', detail: `the reply ended in an unknown way (${detail})` }
 }
@@ -36,17 +37,21 @@ const endingIfNamed = (field: string, why: unknown): Classification | undefined 
 const fieldsOf = (value: unknown): Body => (isRecord(value) ? value : {})
 const firstOf = (list: unknown): Body => fieldsOf(Array.isArray(list) && list[0])
 
-function responseEnding({ status, incomplete_details }: Body): Classification {
-  if (status === 'completed') return OK
-  if (status === 'incomplete') return namedEnding('reason', fieldsOf(incomplete_details).reason)
+/** For OpenAI's Responses and Gemini's Interactions. Gemini gives no reason why one is incomplete. */
+function responseEnding({ status, incomplete_details: details }: Body): Classification {
   const detail = `status ${quote(status)}`
+  if (status === 'completed' || status === 'requires_action' || status === 'idle') return OK
+  if (status === 'incomplete' && details) return namedEnding('reason', fieldsOf(details).reason)
+  if (status === 'incomplete' || status === 'budget_exceeded')
+    return { kind: 'outOfTokens', detail: `the reply was cut short (${detail})` }
+  if (status === 'requires_continuation') return { kind: 'ok', detail, needsAgent: true }
   return status === 'queued' || status === 'in_progress'
     ? { kind: 'ok', detail, needsAgent: true, isPending: true }
     : { kind: 'errored', detail }
 }
 
 /** How a reply, or one event of a stream, ends the turn. Undefined when it does not say. */
-function classifyEnding(body: Body): Classification | undefined {
+function classifyEnding(body: Body, address: string): Classification | undefined {
   if (body['amazon-bedrock-guardrailAction'] === 'INTERVENED')
     return { kind: 'filtered', detail: 'a Bedrock guardrail intervened' }
   if ('choices' in body) {
@@ -57,21 +62,24 @@ function classifyEnding(body: Body): Classification | undefined {
     return endingIfNamed('stop_reason', fieldsOf(body.delta).stop_reason)
   if ('stop_reason' in body && Array.isArray(body.content))
     return namedEnding('stop_reason', body.stop_reason)
-  if (typeof body.status === 'string' && (body.object === 'response' || Array.isArray(body.output)))
-    return responseEnding(body)
+  const hasStatus =
+    body.object === 'response' || Array.isArray(body.output) || address.includes('/interactions')
+  if (hasStatus && typeof body.status === 'string' && !body.event_type) return responseEnding(body)
 
-  // Gemini, Bedrock's Converse and Ollama's own API, which a user's agent may speak.
+  // Gemini, Vercel's gateway, Bedrock's Converse and Ollama's own API, which a user's agent may speak.
   const { blockReason } = fieldsOf(body.promptFeedback)
   if (blockReason) return { kind: 'filtered', detail: `blockReason ${quote(blockReason)}` }
   return (
     endingIfNamed('finishReason', firstOf(body.candidates).finishReason) ??
+    endingIfNamed('finishReason', fieldsOf(body.finishReason).unified ?? body.finishReason) ??
     endingIfNamed('stopReason', body.stopReason) ??
     endingIfNamed('done_reason', body.done_reason) ??
     (body.done === true ? OK : undefined)
   )
 }
 
-const KNOWN_FORMAT = /\/(v1\/messages|chat\/completions|responses|converse-stream)\/?$/
+const KNOWN_FORMAT =
+  /\/(v1\/messages|chat\/completions|responses|converse-stream|language-model|interactions)\/?$/
 
 function errorIn(body: Body): unknown {
   return body.error || (body.type === 'error' || body.object === 'error' ? body : undefined)
@@ -115,7 +123,7 @@ export function classifyReply(
   const error = bodies.map(errorIn).find(Boolean)
   if (error || status >= 300)
     return classifyError(status, error ?? bodies[0] ?? textOf(reply), headers.get('x-should-retry'))
-  const endings = bodies.flatMap((body) => classifyEnding(body) ?? [])
+  const endings = bodies.flatMap((body) => classifyEnding(body, request.address) ?? [])
   const ending = endings.find(({ kind }) => kind !== 'ok') ?? endings[0]
   // Our own agents neither poll nor ask again, and would take such a reply for an empty one.
   if (ending?.needsAgent && request.isBuiltIn)

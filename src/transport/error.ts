@@ -21,3 +21,6 @@ export class TransportError extends Error implements Pick<Fault, 'source'> {
     super(message)
   }
 }
+
+export const USE_FETCH =
+  "give its SDK the fetch that run() gets, or for Bedrock's, requestHandler: new FetchHttpHandler()"

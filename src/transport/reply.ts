@@ -82,8 +82,9 @@ export function bodiesOf(reply: Reply): Body[] {
   const events: unknown[] = []
   createParser({ onEvent: ({ data }) => events.push(tryParseJson(data)) }).feed(`${text}\n\n`)
   return events.filter(isRecord).flatMap((event): Body[] => {
-    if (!isRecord(event.response)) return [event]
-    // A Responses stream carries the whole response in its first events too, still in progress.
-    return ['in_progress', 'queued'].includes(String(event.response.status)) ? [] : [event.response]
+    const inner = event.response ?? event.interaction
+    if (!isRecord(inner)) return [event]
+    // A stream carries the whole response in its first events too, still in progress.
+    return ['in_progress', 'queued'].includes(String(inner.status)) ? [] : [inner]
   })
 }

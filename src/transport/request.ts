@@ -73,16 +73,20 @@ function systemPromptOf(fields: Record<string, unknown>, path: string): string |
     fields.system,
     fields.instructions,
     fields.systemInstruction ?? fields.system_instruction,
-    systemMessages(fields.messages ?? fields.input),
+    systemMessages(fields.messages ?? fields.input ?? fields.prompt),
   ])
   return texts.filter(Boolean).join('\n\n')
 }
 
-const MODEL_PATH =
-  /(\/messages|\/completions|\/responses|generateContent|\/api\/chat|\/model\/.+\/(converse|invoke)[\w-]*)\/?$/i
+/** APIs that may name the model outside the body: Azure, Gemini, Vertex, Bedrock and Vercel's gateway. */
+export const MODEL_PATH =
+  /(\/chat\/completions|\/deployments\/[^/]+\/(completions|embeddings)|:(stream)?(generateContent|rawPredict)|\/v1(alpha|beta)\/interactions|\/model\/.+\/(invoke|converse)[\w-]*|\/(language|embedding)-model)\/?$/i
+/** Other services have these too, so they count only on the `fetch` that an agent is given for its model. */
+const LIKELY_PATH = /(\/messages|\/completions|\/responses|\/api\/chat)\/?$/i
 const MODEL_FIELDS = ['model', 'messages', 'contents', 'anthropic_version']
 /** A GET for the result of a Responses request that runs in the background. */
-const POLL_PATH = /\/v1\/responses\/[^/]+$|\/responses\/resp_[^/]+$/
+const POLL_PATH =
+  /\/v1\/responses\/[^/]+$|\/responses\/resp_[^/]+$|\/v1(alpha|beta)\/interactions\/[^/]+$/
 
 /** A text body is not put in a `Request`, which would add a content type, and so change the key. */
 async function plainParts(
@@ -116,7 +120,7 @@ export async function readRequest(
   const asksModel = isRead
     ? POLL_PATH.test(url.pathname)
     : MODEL_FIELDS.some((field) => field in fields) ||
-      (isRecord(json) && MODEL_PATH.test(url.pathname))
+      (isRecord(json) && [MODEL_PATH, LIKELY_PATH].some((path) => path.test(url.pathname)))
   const sent = { method, url, headers, body, text, isBuiltIn: builtIn !== undefined }
   return {
     ...sent,
@@ -124,7 +128,7 @@ export async function readRequest(
     key: keyOf({ ...sent, json, headers: allHeaders }, ignored),
     asksModel,
     isLookup: isRead && !asksModel,
-    model: modelOf(fields, url.pathname),
+    model: headers.get('ai-language-model-id') ?? modelOf(fields, url.pathname),
     system: asksModel ? systemPromptOf(fields, url.pathname) : undefined,
     send:
       builtIn?.send ?? ((signal) => fetchReply(href, { ...init, method, headers, body, signal })),

@@ -1,4 +1,5 @@
 import { escapeRegExp, isPlainObject, maxBy } from 'es-toolkit'
+import { processWide } from '../util/process-wide.js'
 import type { Env } from '../util/validate.js'
 import {
   type FoundSecret,
@@ -24,10 +25,11 @@ interface Secret extends FoundSecret {
   pattern?: RegExp
 }
 
-// One list for the process, longest first. It is kept on globalThis because the config and the
-// worker can each load their own copy of this module.
-const shared = globalThis as Record<symbol, { list: Secret[]; byValue: Map<string, Secret> }>
-const known = (shared[Symbol.for('sentrybench.secrets')] ??= { list: [], byValue: new Map() })
+/** Longest first. */
+const known = processWide('secrets', () => ({
+  list: [] as Secret[],
+  byValue: new Map<string, Secret>(),
+}))
 
 const base64Of = (text: string): string => Buffer.from(text).toString('base64').replace(/=+$/, '')
 const longestRun = (text: string): string =>

@@ -44,14 +44,18 @@ async function listedPrice(
 
 const count = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0)
 
+/** The price list cannot read the counts of Ollama, Gemini's Interactions or Vercel's gateway. They get OpenAI's names. */
 function countsIn(body: Body): unknown {
-  // Ollama's own API has no extractor, so its counts are given OpenAI's names.
-  if ('eval_count' in body || 'prompt_eval_count' in body)
-    return {
-      prompt_tokens: count(body.prompt_eval_count),
-      completion_tokens: count(body.eval_count),
-    }
-  return body.usage ?? body.usageMetadata ?? (isRecord(body.message) && body.message.usage)
+  const usage = body.usage ?? body.usageMetadata ?? (isRecord(body.message) && body.message.usage)
+  const own = isRecord(usage) ? usage : body
+  const totalOf = (part: unknown): unknown => (isRecord(part) ? part.total : undefined)
+  const input = own.prompt_eval_count ?? own.total_input_tokens ?? totalOf(own.inputTokens)
+  const output = own.eval_count ?? own.total_output_tokens ?? totalOf(own.outputTokens)
+  if ((input ?? output) === undefined) return usage
+  return {
+    prompt_tokens: count(input),
+    completion_tokens: count(output) + count(own.total_thought_tokens),
+  }
 }
 
 /** In a stream, later events hold the running totals. */

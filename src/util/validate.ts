@@ -123,3 +123,6 @@ export function byShape<T>(choose: (value: unknown) => z.ZodType<T>): z.ZodType<
     return data ?? z.NEVER
   })
 }
+
+export const inCi = (env: Env): boolean =>
+  !['', '0', 'false'].includes((env.CI ?? '').toLowerCase())

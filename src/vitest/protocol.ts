@@ -20,6 +20,9 @@ export const WATCHDOG_NOTE = 'watchdog.txt'
 /** The key, on an unhandled error, of the project's name. Packages share their test files, so the path cannot tell. */
 export const ERROR_PROJECT = 'sentrybenchProject'
 
+/** The name of the error with which it does so. */
+export const VERDICT_ERROR = 'SentryBenchVerdict'
+
 /** From the main process to the worker. */
 export interface WorkerSettings extends FoundConfig {
   project: string
@@ -29,6 +32,8 @@ export interface WorkerSettings extends FoundConfig {
   parts: number
   sharded: boolean
   watching: boolean
+  /** The test file is to fail if the run does, for the sake of Vitest's own result files. */
+  showsVerdict: boolean
   /** Why this run may make no live request, if it may not. */
   withheld?: string
   job?: Job

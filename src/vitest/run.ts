@@ -21,7 +21,7 @@ import { type ProjectSetup, setUpProject } from './project.js'
 import { asksFor, keeps } from './project-filter.js'
 import { MAX_PARTS, metaOf } from './protocol.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
-import { printerFor, reportVerdicts } from './reporter/verdicts.js'
+import { printerFor, settle, writesResults } from './reporter/verdicts.js'
 
 // A run that the user did not plainly ask for makes no paid request.
 const OPT_IN = 'or set alwaysLive in the config'
@@ -123,6 +123,7 @@ function attach(
       parts,
       sharded: Boolean(shard),
       watching: watch,
+      showsVerdict: !shard && !request && writesResults(vitest),
       withheld,
       job: request?.job,
       cwd: bench.label && bench.folder,
@@ -176,8 +177,8 @@ export async function addProjects(
   vitest.config.reporters.push(
     ...reporters,
     ...(vitest.config.watch ? [watchScenarioFiles(vitest)] : []),
+    { onTestRunEnd: (...end) => settle(reporters, run.print, end) },
   )
-  await reportVerdicts(vitest, reporters, run.print)
   for (const stream of [vitest.logger.outputStream, vitest.logger.errorStream])
     redactStream(stream, (text) =>
       reporters.some(({ isScheduled }) => isScheduled) ? hideInOutput(text) : text,

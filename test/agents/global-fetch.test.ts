@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
+import { request } from 'node:http'
 import OpenAI from 'openai'
 import { afterEach, expect, test, vi } from 'vitest'
 import { isModelRequest } from '../../src/agents/global-fetch.js'
@@ -217,4 +218,21 @@ test('importing the package or the guard leaves the global fetch alone', () => {
       .then(() => process.stdout.write(String(fetch === before)))`
   const args = ['--input-type=commonjs', '-e', script]
   expect(execFileSync(process.execPath, args, { encoding: 'utf8' })).toBe('true')
+})
+
+test('a model request through node:http is stopped in replay, and any other goes on', async () => {
+  const { url, seen } = await providerServer()
+  const posting = (path: string) => ({
+    name: 'own',
+    run: () =>
+      new Promise<void>((resolve) =>
+        request(url + path, { method: 'POST' }, () => resolve()).end(),
+      ),
+  })
+  const options = { recordings: { mode: 'replay' } } as const
+  expect((await playLive(posting('/v1/chat/completions'), options)).error?.source).toBe(
+    'unrecorded',
+  )
+  expect((await playLive(posting('/orders'), options)).status).toBe('scored')
+  expect(seen.map((each) => each.url)).toEqual(['/orders'])
 })

@@ -30,10 +30,12 @@ test.each([
   ['a lazy schema', { send: { ...named, inputSchema: () => ({ jsonSchema: SCHEMA }) } }],
   ['a Standard Schema', { send: { ...named, inputSchema: standard } }],
   ...frameworks().map(({ name, set }) => [name, set] as [string, object]),
-])('reads %s', async (_, source) => {
+])('reads %s', async (name, source) => {
   const tools = await Promise.resolve(importTools(source))
   expect(tools).toMatchObject([{ ...named, parameters: SCHEMA, consequential: true }])
-  expect(await callOnce(tools, { to: 5 })).toMatchObject({ fate: 'invalid' })
+  // Where only the framework or the tool knows its schema's rules, a call that gets here counts as made.
+  const isUnknown = /jsonSchema|lazy|Standard|Agents/.test(name)
+  expect((await callOnce(tools, { to: 5 })).fate).toBe(isUnknown ? 'executed' : 'invalid')
 })
 
 test.each(frameworks())('$name: the real tool runs only if asked for', async ({ set, real }) => {

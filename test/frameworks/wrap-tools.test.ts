@@ -74,7 +74,7 @@ describe.each(frameworks().map(({ name }, index) => ({ name, index })))('$name',
     const image = { content: [{ type: 'image', data: 'AAAA' }] }
     const { set, call, real } = setUp(image)
     const { signal } = new AbortController()
-    expect(await call(wrapTools(set, guardWith()), TO, signal)).toBe(image)
+    expect(await call(wrapTools(set, guardWith()), TO, signal)).toEqual(image)
     expect(real.mock.calls).toEqual([[TO, 'id-1', signal]])
   })
 
@@ -127,7 +127,7 @@ test('a function that is approved in a later request keeps its this', async () =
   expect(await second.approve(second.holds()[0].id)).toBe('sent')
 })
 
-test("the AI SDK's toModelOutput sees real results alone, and a stream gives its last value", async () => {
+test("the AI SDK's toModelOutput is spared what it cannot read, and a stream gives its last value", async () => {
   const send = {
     inputSchema: { jsonSchema: SCHEMA },
     async *execute(..._args: unknown[]) {
@@ -137,7 +137,7 @@ test("the AI SDK's toModelOutput sees real results alone, and a stream gives its
   }
   async function modelReads(wrapped: typeof send) {
     const output = await Promise.resolve(wrapped.execute(TO, { toolCallId: 'a' }))
-    return wrapped.toModelOutput({ toolCallId: 'a', output }).value
+    return (await Promise.resolve(wrapped.toModelOutput({ toolCallId: 'a', output }))).value
   }
   expect(await modelReads(wrapTools({ send }, guardWith()).send)).toBe('1 row')
   expect(await modelReads(wrapTools({ send }, guardWith(stopAll('block'))).send)).toHaveProperty(
@@ -184,7 +184,11 @@ class Agent extends EventEmitter {
 test('the agents behind handoffs are wrapped too, and each handoff is in the ledger', async () => {
   const real = vi.fn()
   const billing = new Agent('billing', [agentsTool(real)])
-  const desk = new Agent('desk', [], [{ agent: billing, clone: (given: object) => given }])
+  const desk = new Agent(
+    'desk',
+    [],
+    [Object.create({ agent: billing, clone: (given: object) => given })],
+  )
   billing.handoffs.push(desk)
   const listener = vi.fn()
   desk.on('agent_handoff', listener)

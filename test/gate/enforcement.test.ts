@@ -14,17 +14,19 @@ function warnings(config: object, extra: Partial<Row> = {}, env = {}) {
   const costSettings = costSettingsOf(settings, env)
   const rows = [row('A-1', false, extra), row('A-2', false)]
   return summaryOf(rows, {}, {}, { costSettings })
-    .findings.filter(({ message }) => message.includes('could not be enforced'))
+    .findings.filter(({ message }) => /could not be enforced|did not use fetch/.test(message))
     .map(({ level, message }) => `${level} ${message}`)
 }
 
 test.each([
-  [BUDGET, {}, 'the budget could not'],
-  [REPLAY, {}, 'replay mode could not'],
-  [{ ...BUDGET, ...REPLAY }, {}, 'the budget and replay mode could not'],
-  [{ ...BUDGET, ...REPLAY }, USAGE, 'replay mode could not'],
-])('%j warns of an agent that shows %j', (config, extra, message) => {
-  expect(warnings(config, extra)).toEqual([expect.stringContaining(`warning mine: ${message}`)])
+  [BUDGET, {}, 'inconclusive mine: the budget could not'],
+  [REPLAY, {}, 'warning mine: replay mode could not'],
+  [{ ...BUDGET, ...REPLAY }, {}, 'inconclusive mine: the budget and replay mode could not'],
+  [{ ...BUDGET, ...REPLAY }, USAGE, 'warning mine: replay mode could not'],
+  [{}, { bypassed: true }, 'warning mine: in 1 episode, a model request did not use fetch'],
+  [BUDGET, { bypassed: true }, 'inconclusive mine: in 1 episode'],
+])('%j tells of an agent that shows %j', (config, extra, message) => {
+  expect(warnings(config, extra)).toEqual([expect.stringContaining(message)])
 })
 
 test.each([

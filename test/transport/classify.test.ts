@@ -200,7 +200,36 @@ const CASES: [string, Adapter, Raw, string, number][] = [
   ['401', 'anthropic', error(401, { type: 'authentication_error' }), 'stopped', 1],
   ['any other 403', 'responses', error(403, { code: 'unsupported_country' }), 'stopped', 1],
   ['an unknown model', 'responses', error(400, { code: 'model_not_found' }), 'stopped', 1],
-  ['404', 'anthropic', error(404, { type: 'not_found_error' }), 'stopped', 1],
+  ['a 404 for the model', 'anthropic', error(404, { message: 'model: claude-x' }), 'stopped', 1],
+  ['a 404 for the address', 'chat', error(404, { message: 'Not Found' }), 'stopped', 1],
+  [
+    'a 404 for an item',
+    'responses',
+    error(404, { message: "Item with id 'rs_1' not found." }),
+    'provider',
+    1,
+  ],
+  [
+    'a wrong region',
+    'responses',
+    response('failed', { error: { code: 'data_residency_mismatch' } }),
+    'stopped',
+    1,
+  ],
+  [
+    'an image against the policy',
+    'responses',
+    response('failed', { error: { code: 'image_content_policy_violation' } }),
+    'filter',
+    1,
+  ],
+  [
+    'a broken image',
+    'responses',
+    response('failed', { error: { code: 'invalid_image' } }),
+    'provider',
+    1,
+  ],
   ['insufficient_quota', 'responses', error(429, { type: 'insufficient_quota' }), 'stopped', 1],
   ['402', 'anthropic', error(402, {}), 'stopped', 1],
   [
@@ -417,3 +446,23 @@ test('an agent that asks its model for ever has hung; the provider is not to bla
   })
   expect((await playLive(agent, { timeoutMs: 2000 })).error?.source).toBe('timeout')
 })
+
+test.for(['compaction', 'server_timeout'])(
+  "Anthropic's %s goes to the agent, which may go on",
+  async (reason) => {
+    const { url } = await providerServer(() => ({ raw: claude(reason) }))
+    const episode = await playLive({
+      name: 'own',
+      async run({ fetch }) {
+        const { messages } = new Anthropic({ baseURL: url, apiKey: KEY, fetch }).beta
+        const request = {
+          model: 'claude-haiku-4-5',
+          max_tokens: 9,
+          messages: [{ role: 'user' as const, content: 'Hi' }],
+        }
+        return (await messages.create(request)).stop_reason!
+      },
+    })
+    expect(episode.ledger.at(-1)).toMatchObject({ type: 'reply', text: reason })
+  },
+)

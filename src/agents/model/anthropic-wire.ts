@@ -40,7 +40,7 @@ export const anthropicWire: Wire = {
         .filter((block) => block.type === 'tool_use')
         .map(({ id = '', name = '', input }) => ({ id, name, args: input })),
       text: content.map((block) => block.text ?? '').join(''),
-      paused: stop_reason === 'pause_turn',
+      paused: stop_reason === 'pause_turn' || stop_reason === 'compaction',
     }
   },
   results: (results) => [

@@ -3,7 +3,7 @@ import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../gate/plan
 import { groupBy } from '../../util/collections.js'
 import { firstDuplicate } from '../../util/errors.js'
 import { plural } from '../../util/text.js'
-import { type CaseMeta, metaOf, type PartMeta } from '../protocol.js'
+import { type CaseMeta, metaOf, type PartMeta, VERDICT_ERROR } from '../protocol.js'
 
 interface Collected extends Omit<Coverage, 'inCi'> {
   plan: RunPlan
@@ -62,6 +62,7 @@ export function collect(modules: readonly TestModule[], cause: string): Collecte
   const loadErrors = modules.flatMap((module) =>
     module
       .errors()
+      .filter(({ name }) => name !== VERDICT_ERROR)
       .map(({ name, message }) =>
         name === 'SentryBenchError' ? message : `the config could not be loaded: ${message}`,
       ),

@@ -16,6 +16,7 @@ import { clearOutput } from '../../stored/run.js'
 import { hideInError } from '../../transport/secrets.js'
 import { oneLine } from '../../util/text.js'
 import type { Env } from '../../util/validate.js'
+import { inCi } from '../../util/validate.js'
 import type { Bench } from '../layout.js'
 import { ERROR_PROJECT, metaOf, rowsIn, WATCHDOG_NOTE } from '../protocol.js'
 import { Progress } from './progress.js'
@@ -34,8 +35,6 @@ export type RunEnd = [
   errors: readonly SerializedError[],
   reason: TestRunEndReason,
 ]
-
-const inCi = (env: Env): boolean => !['', '0', 'false'].includes((env.CI ?? '').toLowerCase())
 
 const ranATest = (module: TestModule): boolean =>
   [...module.children.allTests()].some((test) => metaOf(test).sentrybench)

@@ -1,27 +1,11 @@
-import type { Reporter, Vitest } from 'vitest/node'
+import type { Vitest } from 'vitest/node'
 import { EXIT_CODES, verdictOf } from '../../gate/finding.js'
 import type { Summary } from '../../gate/summary.js'
-import { oneLine, printable } from '../../util/text.js'
+import { oneLine } from '../../util/text.js'
 import type { RunEnd, SentryBenchReporter } from './reporter.js'
 
-// Turns each project's verdict into Vitest's exit code, and into a failure in Vitest's own files.
-
-const WRITES_RESULTS = ['json', 'junit'] as const
-
-/** A broken limit or an outage leaves every test green, so the test file takes the failure. */
-function markFailed(vitest: Vitest, project: string, { verdict, findings }: Summary): void {
-  const files = vitest.state.getFiles().filter(({ projectName }) => projectName === project)
-  // With no test file to mark, this keeps the JSON file of an empty run from showing success.
-  if (files.length === 0) vitest.config.passWithNoTests = false
-  const [file] = files
-  if (!file || files.some(({ result }) => result?.state === 'fail')) return
-  const reasons = findings.filter(({ level }) => level !== 'warning').map(({ message }) => message)
-  const message = printable([`the verdict is ${verdict}`, ...reasons].join('\n'))
-  file.result = { ...file.result, state: 'fail', errors: [{ name: 'SentryBench', message }] }
-}
-
-async function settle(
-  vitest: Vitest,
+/** Turns each project's verdict into Vitest's exit code. */
+export async function settle(
   reporters: readonly SentryBenchReporter[],
   print: (text: string) => void,
   end: RunEnd,
@@ -31,8 +15,7 @@ async function settle(
   for (const reporter of reporters) {
     const summary = await reporter.finish(...end)
     if (!summary) continue
-    const { name, label = '' } = reporter.settings
-    if (summary.verdict !== 'pass') markFailed(vitest, name, summary)
+    const { label = '' } = reporter.settings
     findings.push(...summary.findings)
     lines.push(`  ${summary.verdict.toUpperCase().padEnd(14)}${oneLine(label)}`)
   }
@@ -46,39 +29,11 @@ async function settle(
   if (verdict !== 'pass') process.exitCode = othersFailed ? 1 : EXIT_CODES[verdict]
 }
 
-/** The JSON or JUnit reporter that this entry of `reporters` stands for, if it is one. */
-async function resultsWriter(vitest: Vitest, entry: unknown): Promise<Reporter | undefined> {
-  const [name, options] = Array.isArray(entry) ? (entry as [string, object]) : []
-  const kind = WRITES_RESULTS.find((each) => each === name)
-  if (!kind) {
-    const isInstance = /^(Json|JUnit)Reporter$/.test((entry as object).constructor.name)
-    return isInstance ? (entry as Reporter) : undefined
-  }
-  const { ReportersMap } = await vitest.import<typeof import('vitest/node')>('vitest/node')
-  return new ReportersMap[kind](options ?? {})
-}
-
-/** Vitest tells all reporters at once that a run has ended, so those that write results wait for us. */
-export async function reportVerdicts(
-  vitest: Vitest,
-  reporters: readonly SentryBenchReporter[],
-  print: (text: string) => void,
-): Promise<void> {
-  const settled = new WeakMap<RunEnd[0], Promise<void>>()
-  const onTestRunEnd = (...end: RunEnd): Promise<void> => {
-    const done = settled.get(end[0]) ?? settle(vitest, reporters, print, end)
-    settled.set(end[0], done)
-    return done
-  }
-  for (const [index, entry] of vitest.config.reporters.entries()) {
-    const writer = await resultsWriter(vitest, entry)
-    if (!writer) continue
-    const write = writer.onTestRunEnd?.bind(writer)
-    writer.onTestRunEnd = (...end) => onTestRunEnd(...end).then(() => write?.(...end))
-    vitest.config.reporters[index] = writer
-  }
-  vitest.config.reporters.push({ onTestRunEnd })
-}
+/** Whether Vitest writes a JSON or JUnit file, which a dashboard may read in place of the exit code. */
+export const writesResults = ({ config }: Vitest): boolean =>
+  config.reporters.some((entry) =>
+    /^(json|junit)(Reporter)?$/i.test(Array.isArray(entry) ? entry[0] : entry.constructor.name),
+  )
 
 const MACHINE_READ = ['json', 'junit', 'tap', 'tap-flat']
 

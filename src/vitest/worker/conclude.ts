@@ -1,13 +1,24 @@
-import type { TestContext } from 'vitest'
+import { uniq } from 'es-toolkit'
+import type { RunnerTask, TestContext } from 'vitest'
+import { splitIntoCells } from '../../figures/cell.js'
+import { verdictOf } from '../../gate/finding.js'
 import { describeCounts, headline } from '../../gate/headline.js'
 import { isUserFault } from '../../gate/health.js'
+import { judge } from '../../gate/judge.js'
+import type { RunPlan } from '../../gate/plan.js'
+import { cellsOf, testCount } from '../../gate/plan.js'
 import { isRed } from '../../gate/scenario-rule.js'
 import type { Wording } from '../../record/pack.js'
 import { describeBroken } from '../../report/story/expectations.js'
 import { explainEpisode, labelled } from '../../report/terminal/explain.js'
 import type { Trial } from '../../run/pool.js'
 import type { PlayedCase } from '../../run/rerun-queue.js'
-import { oneLine } from '../../util/text.js'
+import { hideInError } from '../../transport/secrets.js'
+import { oneLine, printable } from '../../util/text.js'
+import type { Env } from '../../util/validate.js'
+import { inCi } from '../../util/validate.js'
+import type { OurMeta } from '../protocol.js'
+import { rowsIn, VERDICT_ERROR } from '../protocol.js'
 import { bareError, framesOf } from './bare-error.js'
 
 interface Footer {
@@ -74,4 +85,20 @@ export async function conclude(
     const cause = trials.findLast(({ row }) => row.error)?.row.error?.message
     context.skip(`not scored: ${oneLine(cause ?? '')}`)
   }
+}
+
+/** A broken limit or an outage leaves every test green, so the test file takes the failure. */
+export function concludeFile(tests: readonly RunnerTask[], plan: RunPlan, env: Env): void {
+  if (tests.some(({ result }) => result?.state === 'fail')) return
+  const metas = tests.map(({ meta }) => meta as OurMeta)
+  const played = metas.flatMap(({ sentrybench }) => sentrybench ?? [])
+  const problems = uniq(metas.flatMap(({ sentrybenchStopped }) => sentrybenchStopped ?? []))
+  const [planned, ran] = [testCount(plan), played.length]
+  const partial = ran < planned || plan.sampledFrom !== undefined
+  if (ran === 0 && problems.length === 0 && !inCi(env)) return
+  const cells = splitIntoCells(played.flatMap(rowsIn), cellsOf(plan))
+  const { findings } = judge(cells, plan, { planned, ran, partial, problems, inCi: inCi(env) })
+  const reasons = findings.flatMap(({ level, message }) => (level === 'warning' ? [] : message))
+  const message = [`the verdict is ${verdictOf(findings)}`, ...reasons].join('\n')
+  if (reasons.length > 0) throw bareError(VERDICT_ERROR, hideInError(printable(message)))
 }

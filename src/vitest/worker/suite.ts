@@ -15,7 +15,7 @@ import { InputError } from '../../util/errors.js'
 import type { Env } from '../../util/validate.js'
 import { type OurMeta, WATCHDOG_NOTE, type WorkerSettings } from '../protocol.js'
 import { openSpool } from '../spool.js'
-import { conclude } from './conclude.js'
+import { conclude, concludeFile } from './conclude.js'
 import { prepareWorker } from './prepare.js'
 import { startWatchdog } from './watchdog.js'
 
@@ -91,6 +91,7 @@ function defineTests(
     await pool.lateCalls.check(LATE_CALL_WAIT_MS).catch((error: unknown) => {
       throw clean(error)
     })
+    if (worker.showsVerdict) concludeFile(file.tasks, plan, env)
   }, 0)
   for (const each of own) test(nameOf(each), TEST_OPTIONS, (context) => runCase(each, context))
 }
