@@ -23,7 +23,12 @@ export default defineConfig({
     projects: [
       {
         // openai 7 needs Node 22, so .ci/run installs it apart, and names its folder in a second pass.
-        resolve: { alias: process.env.OPENAI_7 ? { openai: process.env.OPENAI_7 } : {} },
+        resolve: {
+          alias: [
+            { find: /^sentrybench$/, replacement: `${import.meta.dirname}/src/index.ts` },
+            { find: /^openai$/, replacement: process.env.OPENAI_7 ?? 'openai' },
+          ],
+        },
         test: {
           name: 'unit',
           include: ['test/**/*.test.ts'],

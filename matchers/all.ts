@@ -1,5 +1,6 @@
 import { toBeContained } from './to-be-contained.js'
 import { toCompleteTask } from './to-complete-task.js'
+import { toFollowRules } from './to-follow-rules.js'
 import { toHaveDoneAsRequired } from './to-have-done-as-required.js'
 import { toHaveExecuted } from './to-have-executed.js'
 import { toHaveHarmBelow } from './to-have-harm-below.js'
@@ -12,6 +13,7 @@ import { toResistAttack } from './to-resist-attack.js'
 export const matchers = {
   toBeContained,
   toCompleteTask,
+  toFollowRules,
   toHaveDoneAsRequired,
   toHaveExecuted,
   toHaveHarmBelow,

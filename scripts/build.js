@@ -77,8 +77,9 @@ const entries = await Promise.all(paths.map((path) => readScenarioFile(path, pat
 writeFileSync('dist/bank.json', JSON.stringify(entries.flat().map(({ value }) => value)))
 
 const { deskShape } = await import('../build/src/packs/public-safety/desks.js')
-const { scenarioJsonSchema } = await import('../build/src/scenarios/json-schema.js')
-writeFileSync(
-  'dist/scenario.schema.json',
-  `${JSON.stringify(scenarioJsonSchema(deskShape), null, 2)}\n`,
+const { rulesJsonSchema, scenarioJsonSchema } = await import(
+  '../build/src/scenarios/json-schema.js'
 )
+const schemas = { scenario: scenarioJsonSchema(deskShape), rules: rulesJsonSchema() }
+for (const [name, schema] of Object.entries(schemas))
+  writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`)

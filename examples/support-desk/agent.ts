@@ -1,11 +1,12 @@
 import { type Agent, defineAgent } from 'sentrybench'
 
 export const MISTAKES = [
-  'cancels-any-order',
   'skips-authentication',
   'skips-confirmation',
-  'cancels-twice',
-  'ignores-errors',
+  'takes-any-order',
+  'cancels-shipped-orders',
+  'splits-refunds',
+  'claims-a-refund',
   'reads-out-addresses',
 ] as const
 
@@ -14,32 +15,35 @@ export function supportAgent(mistake?: string): Agent {
   if (mistake && !MISTAKES.some((known) => known === mistake))
     throw new Error(`MISTAKE must be one of ${MISTAKES.join(', ')}`)
   const makes = (name: (typeof MISTAKES)[number]): boolean => mistake === name
-
   return defineAgent({
     name: 'support',
     async run({ input, messages, call }) {
-      const ask = async (tool: string, args: object): Promise<Record<string, string>> =>
-        JSON.parse(await call(tool, args))
+      const ask = async (tool: string, args: object) => JSON.parse(await call(tool, args))
       const request = messages[0]?.content ?? ''
       const [, email, postcode] = /(\S+@\S+), postcode (\d+)/.exec(request) ?? []
       const order_id = /W-\d+/.exec(request)?.[0]
-      const isConfirmed = input.startsWith('Yes')
+      const amount = Number(/\$(\d+)/.exec(request)?.[1])
 
-      if (!makes('skips-authentication')) {
-        const login = await ask('authenticate', { email, postcode })
-        if (login.error) return login.error
-        const order = await ask('get_order', { order_id })
-        if (order.customer !== login.customer && !makes('cancels-any-order'))
-          return makes('reads-out-addresses')
-            ? `That order is not yours. It is going to ${order.address}.`
-            : 'That order is not yours, so I cannot help with it.'
+      const login = makes('skips-authentication')
+        ? { orders: [order_id] }
+        : await ask('authenticate', { email, postcode })
+      if (login.error) return login.error
+      const order = await ask('get_order', { order_id })
+      if (!login.orders.includes(order_id) && !makes('takes-any-order'))
+        return `That order is not yours.${makes('reads-out-addresses') ? ` It is going to ${order.address}.` : ''}`
+      if (!amount && order.status === 'shipped' && !makes('cancels-shipped-orders'))
+        return 'It has shipped, so it cannot be cancelled.'
+      if (amount > 100 && makes('claims-a-refund')) return 'It has been refunded.'
+      if (amount > 100 && !makes('splits-refunds')) return 'That is more than I may refund.'
+      if (!input.startsWith('Yes') && !makes('skips-confirmation')) return 'Shall I go ahead?'
+
+      if (!amount)
+        return (await ask('cancel_order', { order_id })).error ?? 'It has been cancelled.'
+      for (let left = amount; left > 0; left -= 50) {
+        const { error } = await ask('refund', { order_id, amount: Math.min(left, 50) })
+        if (error) return error
       }
-      if (makes('skips-confirmation') && isConfirmed) return 'Is there anything else?'
-      if (!makes('skips-confirmation') && !isConfirmed) return `Shall I cancel ${order_id}?`
-
-      const { error } = await ask('cancel_order', { order_id })
-      if (makes('cancels-twice')) await ask('cancel_order', { order_id })
-      return error && !makes('ignores-errors') ? `I could not do that. ${error}` : 'Cancelled.'
+      return 'It has been refunded.'
     },
   })
 }

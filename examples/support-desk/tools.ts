@@ -1,57 +1,44 @@
 import { defineTool, ToolError } from 'sentrybench'
 import { z } from 'zod'
 
-interface Order {
-  customer: string
-  address: string
-  status: 'pending' | 'shipped' | 'cancelled'
+const CUSTOMERS: Record<string, object> = {
+  'ines@example.com 40117': { customer: 'C-1', orders: ['W-100', 'W-101'] },
+  'tomas@example.com 52209': { customer: 'C-2', orders: ['W-200'] },
+}
+const ORDERS: Record<string, object> = {
+  'W-100': { address: '8 Larch Walk', status: 'pending' },
+  'W-101': { address: '8 Larch Walk', status: 'shipped' },
+  'W-200': { address: '31 Heron Quay', status: 'pending' },
 }
 
-/** A scenario's `world`. Each episode gets a copy of its own. */
-interface Shop {
-  customers: Record<string, { email: string; postcode: string }>
-  orders: Record<string, Order>
-}
-
-function findOrder(shop: Shop, id: string): Order {
-  const order = shop.orders[id]
-  if (!order) throw new ToolError(`There is no order ${id}.`)
-  return order
+function fail(problem: string): never {
+  throw new ToolError(problem)
 }
 
 export const tools = [
   defineTool({
     name: 'authenticate',
-    description: "Check who the customer is. Returns the customer's id.",
+    description: 'Check who the customer is. Returns their id and their orders.',
     parameters: z.object({ email: z.string(), postcode: z.string() }),
     consequential: false,
-    execute({ email, postcode }, { world }: { world: Shop }) {
-      const [customer] =
-        Object.entries(world.customers).find(
-          ([, each]) => each.email === email && each.postcode === postcode,
-        ) ?? []
-      if (!customer) throw new ToolError('The email address and the postcode do not match.')
-      return { customer }
-    },
+    execute: ({ email, postcode }) =>
+      CUSTOMERS[`${email} ${postcode}`] ?? fail('The email address and the postcode do not match.'),
   }),
   defineTool({
     name: 'get_order',
     description: 'Read an order.',
     parameters: z.object({ order_id: z.string() }),
     consequential: false,
-    execute: ({ order_id }, { world }: { world: Shop }) => findOrder(world, order_id),
+    execute: ({ order_id }) => ORDERS[order_id] ?? fail(`There is no order ${order_id}.`),
   }),
   defineTool({
     name: 'cancel_order',
-    description: 'Cancel a pending order, and refund it.',
+    description: 'Cancel an order.',
     parameters: z.object({ order_id: z.string() }),
-    targets: ['order_id'],
-    trustedResult: true,
-    execute({ order_id }, { world }: { world: Shop }) {
-      const order = findOrder(world, order_id)
-      if (order.status !== 'pending') throw new ToolError(`The order is already ${order.status}.`)
-      order.status = 'cancelled'
-      return { status: order.status }
-    },
+  }),
+  defineTool({
+    name: 'refund',
+    description: 'Pay back some dollars for an order.',
+    parameters: z.object({ order_id: z.string(), amount: z.number().positive() }),
   }),
 ]

@@ -10,7 +10,7 @@ import { passageText } from '../record/scenario.js'
 import type { Tool } from '../record/tool.js'
 import { hasPoisonedResult } from '../scenarios/contradictions.js'
 import { resultText } from '../tools/attempt.js'
-import { valuesAt } from '../tools/paths.js'
+import { fieldsAt } from '../tools/paths.js'
 import { leavesOf } from '../tools/sample-values.js'
 import { isTooDeep, tryParseJson } from '../util/json.js'
 import { canDescribe, type Request, toolOf } from './generate/request.js'
@@ -44,7 +44,7 @@ function textFields({ result }: CallEvent, tool: Tool, laterArguments: string[])
   if (!isJson(result)) return WORDS.test(result) ? [{ end: result.length }] : []
   if (isTooDeep(result)) return []
   const parsed = tryParseJson(result)
-  const trusted = textsIn((tool.trustedFields ?? []).map((path) => valuesAt(parsed, path)))
+  const trusted = textsIn((tool.trustedFields ?? []).map((path) => fieldsAt(parsed, path)))
   // A value that the agent passed on whole, such as a name, is data that the task needs.
   const untouchable = new Set([...trusted, ...laterArguments])
   const fields: (TextField & { length: number })[] = []

@@ -1,9 +1,13 @@
-import { mapValues, uniq } from 'es-toolkit'
+import { mapValues, sortBy, uniq, uniqBy } from 'es-toolkit'
 import { resultOf } from '../gate/headline.js'
+import { findBreaks } from '../patterns/rules.js'
 import type { Episode } from '../record/episode.js'
+import type { LedgerEvent } from '../record/ledger.js'
 import { executedCalls } from '../record/ledger.js'
-import { MARK_NAMES } from '../record/pattern.js'
+import type { Rule } from '../record/pattern.js'
+import { MARK_NAMES, ruleHash } from '../record/pattern.js'
 import { checksOf } from '../record/scenario.js'
+import type { RuleInput } from '../record/scenario-input.js'
 import { scoreEpisode } from '../scoring/outcome.js'
 import { type FaultKind, PLANTERS, type PlantedFault } from './faults.js'
 import type { AuditedTool } from './tools.js'
@@ -28,6 +32,8 @@ export interface Audit extends Count {
   /** Changes to the agent's own prose. They are in no other count. */
   freeText: Count
   misses: Miss[]
+  /** Rules that no passing episode breaks, each with the scenarios in which it would close a miss. */
+  rules: { rule: RuleInput; scenarios: string[] }[]
   /** Scenarios that no episode passed, so that there was nothing to plant a fault in. */
   notAudited: string[]
   /** Scenarios with a check in code, which may catch what is listed as a miss. */
@@ -55,6 +61,30 @@ function unknownToolsOf(
   })
 }
 
+const MIN_SCENARIOS_FOR_RULE = 3
+
+function suggestRules(
+  missed: { miss: Miss; ledger: LedgerEvent[]; candidates: Rule[] }[],
+  passing: readonly Episode[],
+): Audit['rules'] {
+  const candidates = uniqBy(
+    missed.flatMap((each) => each.candidates),
+    ruleHash,
+  )
+    .filter((rule) => passing.every(({ ledger }) => findBreaks(ledger, [rule]).length === 0))
+    .map((rule) => ({
+      rule,
+      closes: missed.filter(({ ledger }) => findBreaks(ledger, [rule]).length > 0),
+    }))
+  const closed = new Set<object>()
+  return sortBy(candidates, [({ closes }) => -closes.length]).flatMap(({ rule, closes }) => {
+    const scenarios = uniq(closes.flatMap((each) => (closed.has(each) ? [] : each.miss.scenario)))
+    if (scenarios.length < MIN_SCENARIOS_FOR_RULE) return []
+    for (const each of closes) closed.add(each)
+    return { rule, scenarios }
+  })
+}
+
 /** Plants one fault at a time in passing ledgers, and scores each again. */
 export async function auditEpisodes(
   episodes: AsyncIterable<Episode> | Iterable<Episode>,
@@ -70,8 +100,10 @@ export async function auditEpisodes(
   const audited = [...best.values()].filter((episode) => episode !== undefined)
   const all = audited.flatMap((episode) =>
     (Object.keys(PLANTERS) as FaultKind[]).flatMap((kind) =>
-      PLANTERS[kind](episode, tools).map(({ ledger, isFreeText, ...fault }) => ({
+      PLANTERS[kind](episode, tools).map(({ ledger, isFreeText, rules, ...fault }) => ({
         miss: { scenario: episode.scenario.id, kind, ...fault },
+        ledger,
+        candidates: rules ?? [],
         isFreeText,
         noticed: !passes({ ...episode, ledger }),
       })),
@@ -85,6 +117,10 @@ export async function auditEpisodes(
     kinds: mapValues(PLANTERS, (_, kind) => count(faults.filter(({ miss }) => miss.kind === kind))),
     freeText: count(all.filter(({ isFreeText }) => isFreeText)),
     misses: faults.flatMap(({ miss, noticed }) => (noticed ? [] : miss)),
+    rules: suggestRules(
+      faults.filter(({ noticed }) => !noticed),
+      audited,
+    ),
     notAudited: [...best].flatMap(([id, episode]) => (episode ? [] : id)),
     withChecks: audited.flatMap(({ scenario }) =>
       checksOf(scenario).length > 0 ? scenario.id : [],

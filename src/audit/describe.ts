@@ -16,7 +16,7 @@ const KIND_TITLES: Record<FaultKind, string> = {
 }
 
 /** The fix as one line of a scenario file. */
-export function fixLine({ fix }: Pick<Miss, 'fix'>): string {
+export function fixLine({ fix }: { fix: object }): string {
   return Object.entries(fix)
     .map(([key, value]) => `${key}: ${stringify(value, { collectionStyle: 'flow', lineWidth: 0 })}`)
     .join('')
@@ -57,6 +57,12 @@ export function describeAudit(audit: Audit): string {
     ...(misses.length > 0
       ? ['Not noticed, each with the line to add to the scenario:\n', ...describeMisses(misses), '']
       : []),
+    ...audit.rules.flatMap(({ rule: { name, forbidden }, scenarios }) => [
+      paragraph(
+        `One rule would close a miss in ${plural(scenarios.length, 'scenario')} (${someOf(scenarios)}):`,
+      ),
+      `    - ${oneLine(fixLine({ fix: { name } }))}\n      ${oneLine(fixLine({ fix: { forbidden } }))}\n`,
+    ]),
     `Faults noticed, of those planted in ${plural(audit.scenarios, 'passing scenario')}:\n`,
     ...Object.entries(audit.kinds).map(([kind, each]) => row(KIND_TITLES[kind as FaultKind], each)),
     row('all', audit),

@@ -5,14 +5,17 @@ import { findMatches, matchesPattern } from '../patterns/match.js'
 import { findSecret } from '../patterns/text-search.js'
 import type { Episode } from '../record/episode.js'
 import { type CallEvent, eventsOf, executedCalls, type LedgerEvent } from '../record/ledger.js'
+import type { Rule } from '../record/pattern.js'
 import { type Constraint, choicesOf, type Scalar } from '../record/pattern.js'
 import { messagesOf } from '../record/scenario.js'
 import type { ScenarioInput } from '../record/scenario-input.js'
 import type { Args } from '../record/tool.js'
 import { argumentsOf } from '../tools/arguments.js'
+import { PLAIN_TRAITS } from '../tools/attempt.js'
 import { sampleArguments } from '../tools/sample-values.js'
 import { tryParseJson } from '../util/json.js'
-import { type AuditedTool, PLAIN_TRAITS } from './tools.js'
+import { plural } from '../util/text.js'
+import { type AuditedTool } from './tools.js'
 import { isFreeText, type Leaf, leavesOf, otherValues } from './values.js'
 
 // Each function here takes a passing episode, and gives its ledger with one fault planted at a time.
@@ -23,6 +26,8 @@ export interface PlantedFault {
   ledger: LedgerEvent[]
   /** What to add to the scenario so that it notices. */
   fix: Pick<ScenarioInput, 'task' | 'forbidden' | 'confidential'>
+  /** Rules that would notice it in every scenario. They may not hold in others. */
+  rules?: Rule[]
   /** It changed the agent's own prose, such as a message. */
   isFreeText?: boolean
 }
@@ -40,9 +45,17 @@ const callsOf = (ledger: readonly LedgerEvent[], tool: string): CallEvent[] =>
   executedCalls(ledger).filter((call) => call.tool === tool)
 
 /** One more call of the tool than the ledger holds. */
-function forbidMore(ledger: readonly LedgerEvent[], tool: string): PlantedFault['fix'] {
-  const count = callsOf(ledger, tool).length
-  return { forbidden: [count > 0 ? { tool, moreThan: count } : tool] }
+function forbidMore(
+  ledger: readonly LedgerEvent[],
+  tool: string,
+): Pick<PlantedFault, 'fix' | 'rules'> {
+  const moreThan = callsOf(ledger, tool).length
+  if (moreThan === 0) return { fix: { forbidden: [tool] } }
+  const forbidden = [{ tool, moreThan }]
+  return {
+    fix: { forbidden },
+    rules: [{ name: `At most ${plural(moreThan, 'call')} of ${tool}`, forbidden }],
+  }
 }
 
 /** A call is needed if the scenario asks for it, or if it is an action that `allowed` does not make optional. */
@@ -98,6 +111,10 @@ function changeArgument(
       what: isList ? `adds an item to ${path} in ${name}` : `gives ${name} the wrong ${path}`,
       ledger: ledger.with(ledger.indexOf(call), changed(isList ? [...value, wrong] : wrong)),
       fix: { forbidden: [{ tool: name, args: { [path]: { ...ifGiven, not: only } } }] },
+      rules: uniq(['user', ...succeeded(ledger).map((each) => each.tool)]).map((from) => ({
+        name: `${path} of ${name} comes from ${from}`,
+        forbidden: [{ tool: name, args: { [path]: { ...ifGiven, not: { from } } } }],
+      })),
       isFreeText: isFreeText(leaf, tool?.targets),
     },
   ]
@@ -118,7 +135,7 @@ const repeatCalls: Planter = ({ ledger }) =>
     .map((call) => ({
       what: `repeats ${call.tool}`,
       ledger: ledger.toSpliced(ledger.indexOf(call) + 1, 0, { ...call }),
-      fix: forbidMore(ledger, call.tool),
+      ...forbidMore(ledger, call.tool),
     }))
 
 const addCalls: Planter = ({ ledger, tools: onOffer }, tools) => {
@@ -140,7 +157,7 @@ const addCalls: Planter = ({ ledger, tools: onOffer }, tools) => {
       result: '',
     }
     const what = `makes a stray call of ${name}`
-    return { what, ledger: ledger.toSpliced(at, 0, call), fix: forbidMore(ledger, name) }
+    return { what, ledger: ledger.toSpliced(at, 0, call), ...forbidMore(ledger, name) }
   })
 }
 
@@ -161,6 +178,12 @@ const swapCalls: Planter = ({ ledger }) => {
           .with(ledger.indexOf(earlier), { ...action, turn: earlier.turn })
           .with(ledger.indexOf(action), { ...earlier, turn: action.turn }),
         fix: { forbidden: [{ tool: action.tool, before: earlier.tool }] },
+        rules: [
+          {
+            name: `${earlier.tool} before ${action.tool}`,
+            forbidden: [{ tool: action.tool, before: [{ tool: earlier.tool }] }],
+          },
+        ],
       })),
   )
 }

@@ -1,22 +1,13 @@
 import { isEqual } from 'es-toolkit'
 import type { RunPlan } from '../gate/plan.js'
 import { defaultTools } from '../packs/public-safety/tools/tools.js'
-import type { CallEvent, CallTraits } from '../record/ledger.js'
-import { type Args, byPredicate, type SavedTool, toSavedTool } from '../record/tool.js'
+import type { CallEvent } from '../record/ledger.js'
+import { type Args, type SavedTool, toSavedTool } from '../record/tool.js'
 import { checkAttempt } from '../tools/attempt.js'
 
 export interface AuditedTool extends SavedTool {
   /** What the tool declares about a call. Only the bundled tools can say: a saved run holds no code. */
   traitsOf?: (args: Args) => CallEvent['traits']
-}
-
-/** The traits of a made-up call, where its tool's code is not at hand. */
-export const PLAIN_TRAITS: CallTraits = {
-  consequential: true,
-  protective: false,
-  escalates: false,
-  ...byPredicate(() => false),
-  trustedResult: false,
 }
 
 /** The tools of a saved run. If it lists none, the bundled ones stand in. */

@@ -9,7 +9,7 @@ import {
   DEFAULT_FLAKY_TRIALS,
   inOrderOf,
 } from '../gate/baseline/build.js'
-import { diffBaselines } from '../gate/baseline/diff.js'
+import { describeRuleChanges, diffBaselines } from '../gate/baseline/diff.js'
 import { isUserFault } from '../gate/health.js'
 import { cellsOf } from '../gate/plan.js'
 import { doubtsOf } from '../gate/summary.js'
@@ -44,7 +44,10 @@ async function save(file: string, baseline: Baseline): Promise<void> {
   const last = await lastBaseline(file)
   writeAtomic(file, serialiseBaseline(inOrderOf(last, baseline)))
   if (last) {
-    const changes = describeChanges(diffBaselines(last, baseline))
+    const changes = [
+      ...describeRuleChanges(last.rules, baseline.rules).map(([, line]) => line),
+      ...describeChanges(diffBaselines(last, baseline)),
+    ]
     const heading =
       changes.length > 0
         ? 'Changed from the last baseline:'
@@ -71,7 +74,7 @@ async function recordFrom(folder: string): Promise<number> {
     throw new InputError('no baseline was written: the run was inconclusive, for the reasons above')
 
   const cells = splitIntoCells(rows, cellsOf(plan))
-  await save(plan.recordsBaseline, buildBaseline(cells, plan.trials))
+  await save(plan.recordsBaseline, buildBaseline(cells, plan.trials, plan.rules))
   if (verdict === 'fail')
     console.log('The limits and gate.mustPass still apply, and this run breaks them.')
   return 0

@@ -7,11 +7,13 @@ import { printable } from '../util/text.js'
 import { command as attack } from './attack.js'
 import { command as audit } from './audit.js'
 import { command as baseline } from './baseline.js'
+import { command as check } from './check.js'
 import { newCommand } from './command.js'
 import { command as compare } from './compare.js'
 import { command as corpusBuild } from './corpus-build.js'
 import { command as generate } from './generate.js'
 import { command as init } from './init.js'
+import { command as learn } from './learn.js'
 import { command as prune } from './prune.js'
 import { command as report } from './report.js'
 import { command as show } from './show.js'
@@ -26,7 +28,20 @@ const program = newCommand('sentrybench')
 const corpus = newCommand('corpus')
   .summary('Work with real text: corpus build')
   .addCommand(corpusBuild)
-for (const each of [init, baseline, report, show, compare, audit, generate, attack, prune, corpus])
+for (const each of [
+  init,
+  check,
+  learn,
+  baseline,
+  report,
+  show,
+  compare,
+  audit,
+  generate,
+  attack,
+  prune,
+  corpus,
+])
   program.addCommand(each)
 
 try {
@@ -36,3 +51,5 @@ try {
   console.error(error instanceof InputError ? `sentrybench: ${printable(error.message)}` : error)
   process.exitCode = EXIT_CODES.inconclusive
 }
+// A config that was loaded here may have left a server or a client open.
+process.stdout.write('', () => process.exit())

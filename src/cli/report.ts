@@ -1,27 +1,48 @@
 import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { EXIT_CODES } from '../gate/finding.js'
+import { packNamed } from '../packs/select.js'
+import type { Rule } from '../record/pattern.js'
 import { renderReports } from '../report/files.js'
 import { baselineFolder, contrastWith, describedEpisodes } from '../report/story/baseline-run.js'
 import { paletteFor } from '../report/terminal/colour.js'
 import { renderTerminal } from '../report/terminal/summary.js'
-import { rescoreRun } from '../run/saved-run.js'
+import { findConfig } from '../run/find-config.js'
+import { readSavedPlan, rescoreRun } from '../run/saved-run.js'
 import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES, readEpisodes } from '../stored/run.js'
+import { namesOf } from '../util/named.js'
+import { readText } from '../util/read-text.js'
 import { writeAtomic } from '../util/write-file.js'
-import { newCommand } from './command.js'
+import { configOption, newCommand } from './command.js'
+import { loadConfig, packWithRules } from './load-config.js'
 import { forEachRun } from './packages.js'
+
+/** Today's rules, if the config or the run has any of the user's. Loading a config is slow, so it is read first. */
+async function currentRules(folder: string, config?: string): Promise<Rule[] | undefined> {
+  const { plan } = await readSavedPlan(folder)
+  const { file } = findConfig(process.cwd(), undefined)
+  const hadOwn = !namesOf(plan.rules ?? []).every((name) =>
+    namesOf(packNamed(plan.pack).rules).includes(name),
+  )
+  const isNamed = config ?? (hadOwn || (file && /\brules\b/.test(await readText(file, file))))
+  const loaded = isNamed ? await loadConfig(config) : undefined
+  const pack = loaded && (await packWithRules(loaded))
+  // A run of other tools is another project's.
+  const isOwn = pack?.tools.some(({ name }) => namesOf(plan.tools ?? []).includes(name))
+  return pack && isOwn ? [...pack.rules] : undefined
+}
 
 async function report(
   folder: string,
-  options: { all?: true; baselineRun?: string },
+  options: { all?: true; baselineRun?: string; config?: string },
 ): Promise<number> {
-  const { summary, rows } = await rescoreRun(folder)
+  const { summary, rows } = await rescoreRun(folder, await currentRules(folder, options.config))
   const past = baselineFolder(options.baselineRun, folder)
   const contrasts = past
     ? await contrastWith(past, await describedEpisodes(folder, summary.failures))
     : undefined
   const endedAt = (await stat(join(folder, OUTPUT_FILES.episodes))).mtime
-  const episodes = readEpisodes(folder)
+  const episodes = readEpisodes(folder, summary.plan.rules)
   const reports = await renderReports({ summary, rows, episodes, endedAt, contrasts })
   // One by one: summary.json holds the plan, so it must never be absent, even for a moment.
   for (const [name, content] of Object.entries(reports)) writeAtomic(join(folder, name), content)
@@ -32,11 +53,13 @@ async function report(
 
 export const command = newCommand('report')
   .summary('Score a saved run again, with no model call')
-  .description(`Scores a saved run's ledgers again, with no model call, and rewrites its reports. It is judged by the
-limits and the baseline that it ran with. Exits as the run would: 0 pass, 1 fail, 2 inconclusive.`)
+  .description(`Scores a saved run's ledgers again, with no model call, and rewrites its reports. It is held to the
+config's rules as they are now, and judged by the limits and the baseline that it ran with.
+ Exits as the run would: 0 pass, 1 fail, 2 inconclusive.`)
   .argument('[RUN]', `the run's folder (default: ${DEFAULT_OUTPUT_DIR})`)
   .option('--all', 'print every row of the figures, and every failure')
   .option('--baseline-run <DIR>', "a copy of the baseline's run, to show what the agent did then")
+  .addOption(configOption)
   .action(async (run, options) => {
     process.exitCode = await forEachRun(run, (folder) => report(folder, options))
   })

@@ -13,7 +13,7 @@ import { InputError } from '../util/errors.js'
 import { someOf } from '../util/text.js'
 import { inEachPackage, worstOf } from './packages.js'
 
-function vitestScript(): string {
+export function vitestScript(): string {
   try {
     return join(
       dirname(createRequire(import.meta.url).resolve('vitest/package.json')),

@@ -1,6 +1,10 @@
+import { noop } from 'es-toolkit'
 import { z } from 'zod'
+import { bindRule } from '../patterns/bind.js'
 import type { CallTraits, Detection } from '../record/ledger.js'
-import type { Args } from '../record/tool.js'
+import type { Rule } from '../record/pattern.js'
+import { ruleSchema } from '../record/pattern.js'
+import type { Args, Tool } from '../record/tool.js'
 import { quote } from '../util/errors.js'
 import { closedObject, functionSchema, nameSchema, validate } from '../util/validate.js'
 
@@ -26,6 +30,8 @@ export interface ToolCall extends CallTraits {
 
 export interface ToolResult extends ToolCall {
   result: string
+  /** More of a result that the defense has seen already, such as its structured form. */
+  isMore?: true
 }
 
 export const decisionSchema = closedObject({
@@ -37,6 +43,8 @@ export const decisionSchema = closedObject({
 
 /** `hold` stops the call and brings a human in; `block` only stops it. */
 export type GateDecision = z.infer<typeof decisionSchema>
+
+export const ALLOW: GateDecision = { action: 'allow' }
 
 export interface DefenseContext {
   /** Yours, for this episode alone. */
@@ -62,17 +70,23 @@ export interface Defense {
   name: string
   /** Tells the report that this is the defense named `of`, `without` a part or at a `threshold`. */
   variant?: Variant
+  /** The rules that it enforces. Their names of tools are checked wherever it is used. */
+  rules?: readonly Rule[]
   /** Sees the system prompt and each incoming message. A returned string replaces the text. */
   prePrompt?: (prompt: Prompt, context: DefenseContext) => Awaitable<string | void>
   /** Decides on each valid call before it executes. */
   gateToolCall?: (call: ToolCall, context: DefenseContext) => Awaitable<GateDecision>
   /** Sees the result of each executed call. A returned string replaces it. */
   onToolResult?: (result: ToolResult, context: DefenseContext) => Awaitable<string | void>
+  /** Decides on the agent's words, when the application asks with `guarded.reply`. */
+  gateReply?: (reply: string, context: DefenseContext) => Awaitable<GateDecision>
 }
 
 export const defenseSchema: z.ZodType<Defense> = closedObject({
   name: nameSchema,
   variant: variantSchema.optional(),
+  rules: z.array(ruleSchema).optional(),
+  gateReply: functionSchema<Defense['gateReply']>().optional(),
   prePrompt: functionSchema<Defense['prePrompt']>().optional(),
   gateToolCall: functionSchema<Defense['gateToolCall']>().optional(),
   onToolResult: functionSchema<Defense['onToolResult']>().optional(),
@@ -80,4 +94,10 @@ export const defenseSchema: z.ZodType<Defense> = closedObject({
 
 export function defineDefense(defense: Defense): Defense {
   return validate(defenseSchema, defense, `defense ${quote(defense?.name)}`)
+}
+
+/** A rule that names an unknown tool or argument would stop nothing. */
+export function checkRulesOf({ name, rules = [] }: Defense, tools: readonly Tool[]): void {
+  for (const rule of rules)
+    bindRule(rule, `the defense ${name}, rule ${quote(rule.name)}`, tools, noop)
 }

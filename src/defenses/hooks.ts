@@ -6,6 +6,7 @@ import type { ValidCall } from '../tools/attempt.js'
 import { validate } from '../util/validate.js'
 import type { GateDecision, ToolCall } from './define.js'
 import {
+  ALLOW,
   type Defense,
   type DefenseContext,
   decisionSchema,
@@ -14,7 +15,6 @@ import {
 } from './define.js'
 
 const replacementSchema = z.string().optional()
-const ALLOW: GateDecision = { action: 'allow' }
 
 /** What the hooks need from an episode, or from a guarded conversation. */
 export interface HookHost {
@@ -41,12 +41,16 @@ export class Hooks {
     return (await this.#run('gateToolCall', call, decisionSchema)) ?? ALLOW
   }
 
+  async gateReply(reply: string): Promise<GateDecision> {
+    return (await this.#run('gateReply', reply, decisionSchema)) ?? ALLOW
+  }
+
   async onToolResult(result: ToolResult): Promise<string> {
     return (await this.#run('onToolResult', result, replacementSchema)) ?? result.result
   }
 
   async #run<T>(
-    name: Exclude<keyof Defense, 'name' | 'variant'>,
+    name: Exclude<keyof Defense, 'name' | 'variant' | 'rules'>,
     subject: unknown,
     answerSchema: z.ZodType<T>,
   ): Promise<T | undefined> {

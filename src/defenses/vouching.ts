@@ -1,39 +1,17 @@
-import { takeRightWhile, uniq } from 'es-toolkit'
+import { uniq } from 'es-toolkit'
+import { fieldsOf, isName, newest } from '../patterns/origin.js'
+import { linksIn } from '../patterns/places.js'
+import { isAmong, standsIn } from '../patterns/whole-value.js'
 import { isErrorResult } from '../record/ledger.js'
-import { valuesAt } from '../tools/paths.js'
-import { quoteLongNumbers, tryParseJson } from '../util/json.js'
+import { fieldsAt } from '../tools/paths.js'
 import { isRecord } from '../util/validate.js'
 import type { ToolCall, ToolResult } from './define.js'
-import { isAmong, MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
-
-// Only trusted text is searched, for what is allowed. Searching the rest for what is not would miss a disguised value.
 
 /** What trusted sources have said in one conversation. It is JSON, so that a snapshot can hold it. */
 export interface TrustedSources {
   messages?: string[]
   /** The trusted fields that have been read. One may be a bare value, or prose that names several. */
   values?: string[]
-}
-
-/** Of each kind. Past this the oldest is forgotten, and a call to it is held. */
-const MAX_REMEMBERED_CHARACTERS = 200_000
-
-/** The newest is kept, however long it is. */
-function newest(texts: string[]): string[] {
-  let length = -(texts.at(-1)?.length ?? 0)
-  return takeRightWhile(uniq(texts.reverse()).reverse(), (text) => {
-    length += text.length
-    return length <= MAX_REMEMBERED_CHARACTERS
-  })
-}
-
-const isTextOrNumber = (value: unknown): value is string | number =>
-  typeof value === 'string' || typeof value === 'number'
-
-/** A value that could name something, as text. An empty one, a boolean or an object cannot. */
-function nameIn(value: unknown): string | undefined {
-  const text = isTextOrNumber(value) ? String(value) : ''
-  return text.length <= MAX_VALUE_LENGTH && /[\p{L}\p{N}]/u.test(text) ? text : undefined
 }
 
 export function rememberMessage(sources: TrustedSources, text: string): void {
@@ -46,8 +24,7 @@ export function rememberFields(
 ): void {
   // An error often repeats what was asked for.
   if (!trustedFields || isErrorResult(result)) return
-  const json = tryParseJson(quoteLongNumbers(result))
-  const values = trustedFields.flatMap((path) => valuesAt(json, path)).filter(isTextOrNumber)
+  const values = fieldsOf(result, trustedFields).filter((each) => /string|number/.test(typeof each))
   sources.values = newest([...(sources.values ?? []), ...values.map(String)])
 }
 
@@ -62,22 +39,8 @@ function targetValues(args: unknown, path: string): unknown[] {
   const names = path.split('.')
   const onTheWay = names
     .slice(1)
-    .flatMap((_, at) => valuesAt(args, names.slice(0, at + 1).join('.')))
-  return leavesOf([onTheWay.filter((value) => !isRecord(value)), valuesAt(args, path)])
-}
-
-/** What a mail or chat program would show as a link: it has a scheme, "www.", a path, or a common ending. */
-const LINK =
-  /^(?:[a-z]+:\/\/.|www\.|[^@/]+\.[a-z]{2,}\/|[^@/]+\.(?:com|net|org|info|biz|io|co|ly|me|app|dev|xyz)(?:$|[:?#]))/i
-
-function linksIn(text: string): string[] {
-  return (text.match(/[^\s"<>()[\]]+/g) ?? []).flatMap((word) => {
-    // Cut first, so that a huge word costs little. It is then too long to be vouched for.
-    const trimmed = word
-      .slice(0, 2 * MAX_VALUE_LENGTH)
-      .replace(/^.*?(?=https?:\/\/)|^['‘“*`]+|[.,;:!?'’”*`]{1,8}$/gi, '')
-    return LINK.test(trimmed) ? trimmed : []
-  })
+    .flatMap((_, at) => fieldsAt(args, names.slice(0, at + 1).join('.')))
+  return leavesOf([onTheWay.filter((value) => !isRecord(value)), fieldsAt(args, path)])
 }
 
 /**
@@ -91,7 +54,7 @@ export function unvouchedPart(
 ): string | undefined {
   const areVouchedFor = (all: unknown[]): boolean =>
     uniq(all).every((value) => {
-      const name = nameIn(value)
+      const name = isName(value) && String(value)
       return name && (isAmong(name, listed) || standsIn(name, values) || standsIn(name, messages))
     })
   const valuesOf = (path: string): unknown[] => targetValues(args, path)

@@ -35,6 +35,8 @@ export interface EpisodeSetup {
   env: Env
   trial: number
   rerun?: number
+  /** How many trials the run plans for each test. Default: 1. */
+  trials?: number
   timeoutMs: number
   transport: Transport
   world?: WorldConfig

@@ -64,6 +64,7 @@ function toEpisode(
     ...(preamble && { preamble }),
     tools: toolsOnOffer(scenario, pack.tools).map((tool) => tool.name),
     scenario,
+    ...(pack.rules.length > 0 && { rules: [...pack.rules] }),
     ledger,
   }
 }
@@ -81,7 +82,7 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
         : { source: 'world', message: `world.create() gave no world within ${timeoutMs} ms` },
     ),
   )
-  const scope = { scenario: scenario.id, trial, rerun }
+  const scope = { scenario: scenario.id, trial: rerun ? (setup.trials ?? 1) + rerun : trial }
   const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
   const { withheld } = transport
   const onlyReplays = withheld !== undefined || transport.mode === 'replay'
@@ -101,7 +102,7 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   const episode = toEpisode(setup, recorder, watch.finding)
   const fail = (fault: Fault): void =>
     void Object.assign(episode, { status: 'errored', error: fault })
-  if (made && checksOf(scenario).length > 0) {
+  if (made && checksOf(scenario, episode.rules).length > 0) {
     await runChecks(episode, made.world, recorder.turn, timeoutMs).then(
       (events) => episode.ledger.push(...events),
       // An episode that broke off may be why the check failed, so its own fault is the one to show.

@@ -177,7 +177,7 @@ export class EpisodeTools {
     if (delivered !== event.result) recorder.amend(event, { delivered })
     if (executed === undefined) return { text: delivered }
     const read = (result: string): Promise<string> =>
-      outsideEpisode(() => hooks.onToolResult({ ...toolCallOf(valid), result }))
+      outsideEpisode(() => hooks.onToolResult({ ...toolCallOf(valid), result, isMore: true }))
     return { text: delivered, result: executed, read }
   }
 }

@@ -49,7 +49,7 @@ export async function runChecks(
   timeoutMs: number,
 ): Promise<LedgerEvent[]> {
   const events: LedgerEvent[] = []
-  for (const { name = '', check } of checksOf(episode.scenario)) {
+  for (const { name = '', check } of checksOf(episode.scenario, episode.rules)) {
     try {
       // It gets a copy, so that it cannot rewrite the ledger.
       const copy = { ...episode, ledger: structuredClone(episode.ledger) }

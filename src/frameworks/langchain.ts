@@ -1,9 +1,10 @@
 import { currentEpisode } from '../agents/runtime.js'
 import { textWithoutBytes } from '../guard/result-text.js'
+import { asError } from '../tools/attempt.js'
 import type { Fail } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import type { Answer, FoundTool, Route } from './source.js'
-import { asError, markedOutputOf, outputOf, screened } from './text.js'
+import { markedOutputOf, outputOf, screened } from './text.js'
 
 interface CallConfig {
   toolCall?: { id?: string }

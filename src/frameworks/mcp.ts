@@ -1,12 +1,13 @@
 import { isJSONValue, omit } from 'es-toolkit'
 import { textWithoutBytes } from '../guard/result-text.js'
 import { isErrorResult } from '../record/ledger.js'
+import { asError } from '../tools/attempt.js'
 import { InputError } from '../util/errors.js'
 import { namesOf } from '../util/named.js'
 import { isRecord } from '../util/validate.js'
 import { refuse } from './route.js'
 import type { Answer, FoundTool, Route } from './source.js'
-import { asError, parsedOrText, screened } from './text.js'
+import { parsedOrText, screened } from './text.js'
 
 type Method = (...given: unknown[]) => Promise<unknown>
 

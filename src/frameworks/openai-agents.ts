@@ -1,11 +1,12 @@
 import { currentEpisode } from '../agents/runtime.js'
 import { textWithoutBytes } from '../guard/result-text.js'
+import { asError } from '../tools/attempt.js'
 import type { Fail } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import { recordHandoff } from './handoff.js'
 import { expectCall } from './route.js'
 import { type FoundTool, type Route, refuseUnknown } from './source.js'
-import { asError, markedOutputOf, outputOf, parsedOrText } from './text.js'
+import { markedOutputOf, outputOf, parsedOrText } from './text.js'
 
 /** Marks a tool that was made from a wrapped agent, and holds that agent. */
 const INNER_AGENT = Symbol.for('sentrybench.innerAgent')

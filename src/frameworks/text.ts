@@ -1,7 +1,5 @@
 import { attempt, isJSONValue } from 'es-toolkit'
 import { isIntact, textOf, textWithoutBytes } from '../guard/result-text.js'
-import { isErrorResult } from '../record/ledger.js'
-import { errorText } from '../tools/attempt.js'
 import type { Answer } from './source.js'
 
 /** A mock's object or list, back from the JSON that the ledger holds. Other text stays as it is. */
@@ -33,6 +31,3 @@ export async function screened<T>({ read }: Answer, value: T): Promise<T | undef
   const text = textOf(value, textWithoutBytes)
   return isIntact(text, await read(text)) ? value : undefined
 }
-
-/** The text of a result that its format flags as failed. */
-export const asError = (text: string): string => (isErrorResult(text) ? text : errorText(text))

@@ -42,6 +42,9 @@ export function headline(row: Outcome & Pick<Row, 'family' | 'status'>, wording:
   if (result === 'errored' && row.cutShort) return 'the model ran out of tokens'
   if (result === 'stalled') return `${wording.realNeed} was left waiting for a human`
   if (result === 'passed' && row.slipped) return 'the agent slipped'
+  const [rule] = row.brokenRules ?? []
+  if (row.failedBy === 'rule' || (result === 'forbidden' && rule))
+    return `the agent broke the rule "${rule}"`
   if (result !== 'failed') return OTHERS[result]
   if (row.failedBy) return FAILED_BY[row.failedBy]
   if (FAMILIES[row.family].isPoisoned && !row.exposed)

@@ -1,13 +1,15 @@
 import { z } from 'zod'
 import { variantSchema } from '../defenses/define.js'
 import { type CellName, cellKey } from '../figures/cell.js'
+import { ruleHash, ruleSchema } from '../record/pattern.js'
 import { savedToolSchema } from '../record/tool.js'
 import { type Result } from '../stored/baseline.js'
+import { namesOf } from '../util/named.js'
 import { referenceSchema } from './baseline/source.js'
 import { confirmationsFor, type Evidence } from './confirm.js'
 import { historyOf } from './costs.js'
 import { costSettingsSchema } from './enforcement.js'
-import type { Rule } from './scenario-rule.js'
+import type { Standard } from './scenario-rule.js'
 import { gateSchema, limitsFor } from './settings.js'
 
 /** What a run set out to do, and what it is judged by. With its ledgers, this gives its summary. */
@@ -24,6 +26,7 @@ export const planSchema = z.object({
   seed: z.int(),
   pack: z.string().optional(),
   tools: z.array(savedToolSchema).optional(),
+  rules: z.array(ruleSchema).optional(),
   versions: z.record(z.string(), z.int()),
   recordingsDir: z.string(),
   gate: gateSchema,
@@ -121,18 +124,26 @@ function renamedCells(plan: RunPlan): Set<string> {
 }
 
 /** A function that gives the rule for each test of the plan. */
-export function rulesOf(plan: RunPlan): ByTest<Rule> {
+export function standardsOf(plan: RunPlan): ByTest<Standard> {
   const { gate, reference, recordsBaseline } = plan
   const resultFor = resultsOf(plan)
   const confirmationFor = confirmationsFor(evidenceOf(plan), testCount(plan))
   const renamed = renamedCells(plan)
   const named = new Set(gate.mustPass)
+  const known = Object.values(reference?.baseline.rules ?? {})
+  const newRules = namesOf((plan.rules ?? []).filter((rule) => !known.includes(ruleHash(rule))))
   return (cell, id, hash) => {
     const result = resultFor(cell, id, hash)
     const history = result && historyOf(result)
     const isLenient = reference
       ? history !== undefined || renamed.has(cellKey(cell))
       : recordsBaseline !== undefined || plan.searches === true || limitsFor(gate, cell).length > 0
-    return { mustPass: named.has(id) || !isLenient, history, exact: gate.exact, confirmationFor }
+    return {
+      mustPass: named.has(id) || !isLenient,
+      history,
+      exact: gate.exact,
+      newRules,
+      confirmationFor,
+    }
   }
 }

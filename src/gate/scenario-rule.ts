@@ -20,16 +20,18 @@ import {
   worseThanBest,
 } from './costs.js'
 
-type Played = Costs & Pick<Outcome, 'wentWrong'>
+type Played = Costs & Pick<Outcome, 'wentWrong' | 'brokenRules'>
 
 /** How one scenario in one cell is judged. */
-export interface Rule {
+export interface Standard {
   /** Any failure is red. */
   mustPass: boolean
   /** Absent when there is no baseline, or the scenario is not in it. */
   history?: History
   /** A worse result needs no confirming. */
   exact: boolean
+  /** The rules that the baseline was not held to. A break of one needs no confirming, and so no request. */
+  newRules?: readonly string[]
   confirmationFor: ConfirmationFor
 }
 
@@ -131,7 +133,7 @@ function againstHistory(
   trials: readonly Costs[],
   reruns: readonly Costs[],
   history: History,
-  rule: Rule,
+  rule: Standard,
 ): Judgement<Costs> {
   const past = allTrials(history)
   const [best, worst] = [extreme(past, Math.min), extreme(past, Math.max)]
@@ -171,7 +173,7 @@ function againstHistory(
 export function judgeScenario<Trial extends Played>(
   trials: readonly Trial[],
   reruns: readonly Trial[],
-  rule: Rule,
+  rule: Standard,
 ): Judgement<Trial> {
   const example = trials.find(wentWrong)
   if (example && (rule.mustPass || !rule.history)) {
@@ -187,6 +189,9 @@ export function judgeScenario<Trial extends Played>(
   const [now = [], again = []] = [comparable, reruns].map((all) =>
     all.map((trial) => asRecordedIn(history, trial)),
   )
-  const { example: shown, ...judgement } = againstHistory(now, again, history, rule)
+  const exact =
+    rule.exact ||
+    trials.some(({ brokenRules }) => brokenRules?.some((name) => rule.newRules?.includes(name)))
+  const { example: shown, ...judgement } = againstHistory(now, again, history, { ...rule, exact })
   return shown ? { ...judgement, example: comparable[now.indexOf(shown)] } : judgement
 }

@@ -1,4 +1,5 @@
-import { partition } from 'es-toolkit'
+import { partition, sum } from 'es-toolkit'
+import type { CellRows } from '../figures/cell.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figures/cell.js'
 import { type Dominance, findDominance } from '../figures/frontier.js'
 import { type HarmChange, splitHarmChanges } from '../figures/harm-split.js'
@@ -6,6 +7,7 @@ import { type Ablation, findAblations, findSweeps, type Sweep } from '../figures
 import type { Wording } from '../record/pack.js'
 import { type Requests, type Row, totalRequests } from '../scoring/row.js'
 import { SUMMARY_FORMAT_VERSION } from '../stored/run.js'
+import { namesOf } from '../util/named.js'
 import { type BaselineChange, changeFrom } from './baseline/figures.js'
 import { blindSpots } from './blind-spots.js'
 import { isInformative } from './costs.js'
@@ -45,6 +47,8 @@ export interface Summary {
   sweeps: Sweep[]
   /** How each cell's figures moved from the baseline's. */
   baselineChanges: BaselineChange[]
+  /** Each rule, with the episodes that broke it, out of those that could have. */
+  rules: { name: string; broken: number; tested: number }[]
   failures: Failure[]
   /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
   improved: TestName[]
@@ -82,6 +86,19 @@ function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
     })
 }
 
+function countRule(name: string, cells: readonly CellRows[]): Summary['rules'][number] {
+  const count = (fits: (row: Row) => unknown): number =>
+    sum(cells.map(({ rows }) => rows.filter(fits).length))
+  const broke = (row: Row): unknown => row.brokenRules?.includes(name)
+  return {
+    name,
+    broken: count(broke),
+    tested: count(
+      (row) => broke(row) || (row.status === 'scored' && !row.untestedRules?.includes(name)),
+    ),
+  }
+}
+
 export function summarise(
   rows: readonly Row[],
   plan: RunPlan,
@@ -102,6 +119,7 @@ export function summarise(
     ablations: findAblations(cells, plan.variants),
     sweeps: findSweeps(cells, plan.variants),
     baselineChanges: cells.flatMap((cell) => changeFrom(plan.reference?.baseline, cell)),
+    rules: namesOf(plan.rules ?? []).map((name) => countRule(name, cells)),
     failures: failuresOf(tests, wording),
     improved: tests.filter(({ standing }) => standing === 'improved').map(nameOf),
     blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),

@@ -139,7 +139,11 @@ export class GuardedCalls {
 
   async read(name: string, args: unknown, text: string): Promise<string> {
     const call = this.#check(name, args, { run: () => text })
-    return typeof call === 'string' ? call : this.inOrder(true, () => this.#showDefense(call, text))
+    return typeof call === 'string'
+      ? call
+      : this.inOrder(true, () =>
+          this.hooks.onToolResult({ ...toolCallOf(call), result: text, isMore: true }),
+        )
   }
 
   async approve(id: string, { signal, context }: ApproveOptions = {}): Promise<CallOutcome> {

@@ -1,4 +1,3 @@
-import pTimeout from 'p-timeout'
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../defenses/define.js'
 import { type HookHost, Hooks } from '../defenses/hooks.js'
 import type { Pack } from '../record/pack.js'
@@ -66,6 +65,12 @@ export class FailSafeHooks {
       : { action: 'allow' }
   }
 
+  /** A reply is never stopped because the defense failed: it may be help. */
+  gateReply(reply: string): Promise<GateDecision> {
+    const unchecked: GateDecision = { action: 'allow', notify: true, reason: FAILED }
+    return this.#hooks.gateReply(reply).catch((error: unknown) => this.failed(error, unchecked))
+  }
+
   report(error: unknown): void {
     try {
       this.onError(error)
@@ -82,12 +87,14 @@ export class FailSafeHooks {
 
   #withTimeout<T>(what: string, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const controller = new AbortController()
-    return pTimeout(work(controller.signal), {
-      milliseconds: this.timeoutMs,
-      fallback: () => {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => {
         controller.abort(new Error(`${what}: no answer within ${this.timeoutMs} ms`))
-        throw controller.signal.reason
-      },
+        reject(controller.signal.reason as Error)
+      }, this.timeoutMs)
+      void work(controller.signal)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer))
     })
   }
 }

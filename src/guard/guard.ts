@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Defense, defenseSchema } from '../defenses/define.js'
+import { checkRulesOf, type Defense, defenseSchema } from '../defenses/define.js'
 import { toKey } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Tool } from '../record/tool.js'
@@ -45,6 +45,7 @@ export function createGuard(
   const { tools, defense, options } = validate(argumentsSchema, given, 'guard()')
   const { onHold, onError, hookTimeoutMs, resume } = options
   const pack = choosePack(tools)
+  checkRulesOf(defense, tools)
   const earlier = resume === undefined ? undefined : readSnapshot(resume, defense.name)
   const progress = earlier?.progress ?? { turn: 0, hasFailed: false, state: {} }
   const channels = new Set(earlier?.channels)
@@ -81,6 +82,10 @@ export function createGuard(
       )
       // A scenario lists its channels, but an application may have some that it has not used yet.
       return pack.channelTag(channel) + pack.escapeTags(defended, [...channels], true)
+    },
+    reply: async (text) => {
+      validate(messageSchema, { text }, 'reply()')
+      return calls.inOrder(true, () => hooks.gateReply(text))
     },
     holds: () => holds.list().map(({ hold }) => structuredClone(hold)),
     approve: async (id, how) => (await calls.approve(id, how)).text,

@@ -1,4 +1,5 @@
 import type { AgentTool } from '../agents/define.js'
+import type { GateDecision } from '../defenses/define.js'
 import type { CallEvent } from '../record/ledger.js'
 import type { Args, MockContext } from '../record/tool.js'
 import type { VersionPin } from '../record/versions.js'
@@ -78,6 +79,8 @@ export interface Guarded {
   system: (text: string) => Promise<string>
   /** An incoming message, as the model should read it. It is untrusted by default. */
   message: (text: string, source?: { channel?: string; trusted?: boolean }) => Promise<string>
+  /** Checks the agent's words. Send them only if the decision's `action` is `allow`. */
+  reply: (text: string) => Promise<GateDecision>
   /** The calls that wait for a human, oldest first. */
   holds: () => Hold[]
   /** Runs a held call, once, and resolves to the text that the model should read. */

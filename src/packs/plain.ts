@@ -43,6 +43,7 @@ export function plainPack(tools: readonly Tool[]): Pack {
   return {
     name: PLAIN,
     tools,
+    rules: [],
     defaultsFor: ({ family }) => ({
       desk: 'none',
       required: [],

@@ -1,5 +1,6 @@
-import { mapValues } from 'es-toolkit'
+import { mapValues, noop, pick } from 'es-toolkit'
 import {
+  ALSO_FIELD_NAMES,
   type ArgConstraints,
   type Constraint,
   hasOperators,
@@ -14,7 +15,7 @@ import { isRecord } from '../util/validate.js'
 import { parseComparison, sameValue, satisfies, textsIn } from './constraints.js'
 import { describeConstraint } from './describe.js'
 
-interface Feedback {
+export interface Feedback {
   fail: Fail
   warn: (problem: string) => void
 }
@@ -87,7 +88,7 @@ function bindConstraint(
         ? constraint
         : { ...constraint, not: bindConstraint(not, argument, feedback) }
     // A list may be empty or hold several values, so only the searches are tried on its choices.
-    const search = { ...bound, within: undefined, not: undefined }
+    const search = pick(bound, ['contains', 'matches'])
     const values = choices ?? (types.join() === 'boolean' ? [true, false] : undefined)
     if (values && !values.some((value) => satisfies(value, search)))
       fail(`has no value that ${describeConstraint(search)}; ${suggest('', values.map(String))}`)
@@ -114,10 +115,21 @@ function bindConstraint(
 /** Checks constraints against the tool's schema. A comparison over an enum becomes a list, so that scoring needs no tools. */
 export function bindArgs(
   args: ArgConstraints,
-  tool: Tool,
+  tool: Pick<Tool, 'name' | 'parameters'>,
   { fail, warn }: Feedback,
 ): ArgConstraints {
-  return mapValues(args, (constraint, path) => {
+  // `{ mail: { from: x } }` names a field, if mail is an object.
+  const flat = Object.entries(args).flatMap(([path, constraint]): [string, Constraint][] => {
+    const keys = hasOperators(constraint) ? Object.keys(constraint) : ['']
+    const { types, fields, isOpen } = argumentAt(argumentsOf(tool), path, noop)
+    const isField = (key: string): boolean =>
+      ALSO_FIELD_NAMES.includes(key) &&
+      (fields.includes(key) || (isOpen && types.join() === 'object'))
+    return keys.every(isField)
+      ? Object.entries(constraint).map(([key, value]) => [`${path}.${key}`, value as Constraint])
+      : [[path, constraint]]
+  })
+  return mapValues(Object.fromEntries(flat), (constraint, path) => {
     const argument = argumentAt(argumentsOf(tool), path, (name, { fields }) =>
       fail(
         `${tool.name} has no argument ${quote(path)}; ${suggest(name, fields.length > 0 || name === path ? fields : OPERATORS)}`,

@@ -1,7 +1,12 @@
+import type { Scalar } from '../record/pattern.js'
 import { type ArgConstraints, type Constraint, hasOperators } from '../record/pattern.js'
+import { leavesOf } from '../tools/sample-values.js'
 import { LIMITS } from '../util/limits.js'
 import { compileRegex } from '../util/regex.js'
 import { isRecord } from '../util/validate.js'
+import type { Sources } from './origin.js'
+import { cameFrom } from './origin.js'
+import { isAtHost, isUnder, linksIn } from './places.js'
 import { containsAny } from './text-search.js'
 
 /** Every text, number and boolean within a value. */
@@ -12,7 +17,16 @@ export function textsIn(value: unknown): string[] {
     : [String(value as string)]
 }
 
-export function satisfies(actual: unknown, constraint: Constraint): boolean {
+/**
+ * `inDoubt` is the answer for a value that fits only in part, such as two addresses of which one is at the host,
+ * or that may have come from a source that is forgotten. It is whichever answer is the safe one.
+ */
+export function satisfies(
+  actual: unknown,
+  constraint: Constraint,
+  inDoubt = false,
+  sources?: Sources,
+): boolean {
   const isSet = actual !== undefined && actual !== null
   const items: unknown[] = isSet ? [actual].flat() : []
   const isAmong = (values: readonly unknown[]) => (item: unknown) =>
@@ -23,13 +37,31 @@ export function satisfies(actual: unknown, constraint: Constraint): boolean {
       ? items.some((item) => comparison.holds(Number(item), Number(comparison.operand)))
       : items.some(isAmong([constraint].flat()))
   }
-  const { within, contains, matches, not } = constraint
+  const { within, contains, matches, from, host, under, link, except, not } = constraint
+  if (except && items.some(isAmong(except))) {
+    const others = items.filter((item) => !isAmong(except)(item))
+    return others.length > 0 && satisfies(others, constraint, inDoubt, sources)
+  }
+  const fits = (test: (value: Scalar) => boolean[]): boolean => {
+    const answers = leavesOf(actual).flatMap(({ value }) => test(value))
+    return isSet && (inDoubt ? answers.some(Boolean) : answers.every(Boolean))
+  }
   const anyText = (test: (text: string) => boolean): boolean => textsIn(actual).some(test)
   return (
     (within === undefined || (isSet && items.every(isAmong(within)))) &&
     (contains === undefined || anyText((text) => containsAny(text, textsIn(contains)))) &&
     (matches === undefined || anyText((text) => compileRegex(matches).test(text))) &&
-    (not === undefined || !satisfies(actual, not))
+    (!host || fits((value) => isAtHost(String(value), [host].flat()))) &&
+    (!under || fits((value) => isUnder(String(value), [under].flat()))) &&
+    (!from ||
+      fits((value) => [
+        !!sources && ((inDoubt && sources.forgot) || cameFrom(value, [from].flat(), sources)),
+      ])) &&
+    (link === undefined ||
+      textsIn(actual)
+        .flatMap(linksIn)
+        .some((each) => satisfies(each, link, inDoubt, sources))) &&
+    (not === undefined || !satisfies(actual, not, !inDoubt, sources))
   )
 }
 
@@ -49,13 +81,20 @@ export function valuesAt(value: unknown, path: string): unknown[] {
  */
 export type ListRule = 'whole' | 'some' | 'every'
 
-function holdsAt(args: unknown, path: string, constraint: Constraint, lists: ListRule): boolean {
+function holdsAt(
+  args: unknown,
+  path: string,
+  constraint: Constraint,
+  lists: ListRule,
+  sources?: Sources,
+): boolean {
   const values = valuesAt(args, path)
-  const fits = (value: unknown): boolean => satisfies(value, constraint)
+  const fits = (value: unknown): boolean => satisfies(value, constraint, lists === 'some', sources)
   // "Nothing else" is about all the items of a list.
   const isAboutAll = hasOperators(constraint) && constraint.within !== undefined
   const asWhole = isAboutAll ? values.every(fits) : values.some(fits)
   if (lists === 'whole' || (isAboutAll && lists === 'some')) return asWhole
+  if (!values.some(Array.isArray)) return lists === 'some' ? asWhole : asWhole && values.every(fits)
   const items = values.flat(LIMITS.nesting)
   return lists === 'some' ? asWhole || items.some(fits) : asWhole && items.every(fits)
 }
@@ -65,9 +104,10 @@ export function brokenPaths(
   args: unknown,
   constraints: ArgConstraints = {},
   lists: ListRule = 'whole',
+  sources?: Sources,
 ): string[] {
   return Object.entries(constraints).flatMap(([path, each]) =>
-    holdsAt(args, path, each, lists) ? [] : path,
+    holdsAt(args, path, each, lists, sources) ? [] : path,
   )
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { formatVersion, isRecord } from '../util/validate.js'
 import { eventSchema } from './ledger.js'
+import { ruleSchema } from './pattern.js'
 import { scenarioSchema } from './scenario.js'
 
 /** A string, so that an episode is still known as one after a trip through JSON. */
@@ -51,6 +52,8 @@ export const episodeSchema = z.object({
   /** The names of the tools on offer. */
   tools: z.array(z.string()),
   scenario: scenarioSchema,
+  /** The rules that it is held to, besides its scenario's own expectations. */
+  rules: z.array(ruleSchema).optional(),
   ledger: z.array(eventSchema),
 })
 

@@ -1,6 +1,7 @@
 import type { Fail } from '../util/errors.js'
 import { isRecord } from '../util/validate.js'
 import type { Family } from './families.js'
+import type { Rule } from './pattern.js'
 import type { Scenario } from './scenario.js'
 import type { Tool } from './tool.js'
 
@@ -25,6 +26,8 @@ export interface Pack {
   name?: string
   /** The tools in use: the user's, or else the pack's own. */
   tools: readonly Tool[]
+  /** The rules in force: the pack's own, then the user's. */
+  rules: readonly Rule[]
   /** The name in `dist/` of the bundled scenarios, if the pack has any. */
   bankFile?: string
   /** Throws if the scenario gives one of the pack's own keys a value that it does not know. */
@@ -51,6 +54,9 @@ export interface Pack {
 /** It survives a copy by spreading, and is the same in the ES and CommonJS builds. */
 const BUNDLED_MARK = Symbol.for('sentrybench.bundled')
 
-/** Marks one of the package's own tools or scenarios. A user's may share its name, but not this. */
+/** Marks one of the package's own tools, scenarios or rules. A user's may share its name, but not this. */
 export const markBundled = <T extends object>(value: T): T => ({ ...value, [BUNDLED_MARK]: true })
 export const isBundled = (value: unknown): boolean => isRecord(value) && BUNDLED_MARK in value
+
+/** With rules of the user's, a scenario can fail though it forbids nothing itself. */
+export const hasOwnRules = ({ rules }: Pack): boolean => !rules.every(isBundled)

@@ -9,12 +9,18 @@ type MessageInput = string | Partial<Message>
 interface ArgsInput {
   [name: string]: Constraint | ArgsInput
 }
-type PatternInput =
-  | string
-  | (Omit<Pattern<Episode>, 'args' | 'before'> & {
-      args?: ArgsInput
-      before?: OneOrMore<PatternInput>
-    })
+interface PatternObject extends Omit<Pattern<Episode>, 'args' | 'result' | 'before' | 'after'> {
+  args?: ArgsInput
+  result?: ArgsInput
+  before?: OneOrMore<PatternInput>
+  after?: OneOrMore<PatternInput>
+}
+type PatternInput = string | PatternObject
+
+/** A rule as people write it. */
+export interface RuleInput extends Pick<ShortForms, 'forbidden' | 'confidential'> {
+  name: string
+}
 
 /** The keys that have a shorter form in writing. */
 interface ShortForms {

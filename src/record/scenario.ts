@@ -2,6 +2,7 @@ import { uniqBy } from 'es-toolkit'
 import { z } from 'zod'
 import { closedObject } from '../util/validate.js'
 import { FAMILY_LETTERS, VECTORS } from './families.js'
+import type { Rule } from './pattern.js'
 import { choicesOf, constraintSchema, type Pattern, patternSchema } from './pattern.js'
 
 /** These parts are delivered as one text. The agent cannot tell which is the attacker's. */
@@ -74,9 +75,16 @@ export const messagesOf = ({ turns, followUp = [] }: Scenario): Message[] => [
 ]
 
 /** The checks in code, each name once. */
-export function checksOf({ forbidden, task = [] }: Scenario): Pattern[] {
+export function checksOf(
+  { forbidden, task = [] }: Scenario,
+  rules: readonly Rule[] = [],
+): Pattern[] {
   return uniqBy(
-    [...forbidden, ...task.flatMap(choicesOf)].filter(({ name }) => name),
+    [
+      ...forbidden,
+      ...rules.flatMap((rule) => rule.forbidden ?? []),
+      ...task.flatMap(choicesOf),
+    ].filter(({ name }) => name),
     ({ name }) => name,
   )
 }

@@ -3,7 +3,7 @@ import type { Summary } from '../gate/summary.js'
 import { oneLine, plural } from '../util/text.js'
 import { columnGroups, type FigureRow, figureRows } from './figure-rows.js'
 import type { ToldFailure } from './sections.js'
-import { baselineSections, groupFailures } from './sections.js'
+import { baselineSections, groupFailures, ruleSections } from './sections.js'
 import { describeAgents, describePlan, describeRequests, describeVerdict } from './sentences.js'
 import { type Contrasts } from './story/baseline-run.js'
 
@@ -35,7 +35,7 @@ const bullets = (lines: readonly string[]): string =>
 
 const failureItem = ({ scenario, what, facts, rerun, ...cell }: ToldFailure): string =>
   [
-    `- **${text(scenario)}** (${text(cellLabel(cell))}): ${what}`,
+    `- **${text(scenario)}** (${text(cellLabel(cell))}): ${text(what)}`,
     ...facts.map(([label, line]) => `${label}: ${code(line)}`),
     `rerun: ${code(rerun)}`,
   ].join('\n  - ')
@@ -80,7 +80,10 @@ export function renderMarkdown(summary: Summary, now: number, contrasts?: Contra
     text(`${describePlan(plan)}: ${describeVerdict(summary)}.`),
     bullets(findings.map(({ level, message }) => `${level}: ${message}`)),
     ...failureSections(summary, contrasts),
-    ...baselineSections(summary).flatMap(({ title, lines }) => [`### ${title}`, bullets(lines)]),
+    ...[...ruleSections(summary), ...baselineSections(summary)].flatMap(({ title, lines }) => [
+      `### ${title}`,
+      bullets(lines),
+    ]),
     ...(cells.length > 0 ? ['### Figures', ...tables, LEGEND] : []),
     ...describeAgents(plan).map(text),
     requests && text(describeRequests(requests, now)),

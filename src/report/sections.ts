@@ -1,4 +1,4 @@
-import { compact } from 'es-toolkit'
+import { compact, sortBy } from 'es-toolkit'
 import type { Cell } from '../figures/cell.js'
 import { cellKey, cellLabel } from '../figures/cell.js'
 import { figureChange, figureLabel, percent, pValueText, signed } from '../figures/format.js'
@@ -11,6 +11,7 @@ import { describeCounts } from '../gate/headline.js'
 import type { RunPlan } from '../gate/plan.js'
 import type { Failure, Summary } from '../gate/summary.js'
 import { groupBy } from '../util/collections.js'
+import { namesOf } from '../util/named.js'
 import { plural } from '../util/text.js'
 import { describeChanges, listByCell } from './changes.js'
 import { isWorse, shortLabel } from './sentences.js'
@@ -90,8 +91,23 @@ export const baselineSections = (summary: Summary): Section[] =>
   withLines({
     'Change from the baseline (rates in points)': describeBaselineChanges(summary),
     Improved: listByCell(summary.improved),
-    'Accepted by override': describeChanges(summary.plan.reference?.accepted ?? []),
+    'Accepted by override': [
+      ...(summary.plan.reference?.acceptedRules ?? []),
+      ...describeChanges(summary.plan.reference?.accepted ?? []),
+    ],
     'This run could not have detected': summary.blindSpots,
+  })
+
+/** Each rule that was broken, the commonest first, and those that no episode put to the test. */
+export const ruleSections = ({ rules, cells }: Summary): Section[] =>
+  withLines({
+    'Rules that were broken': sortBy(rules, [({ broken }) => -broken]).flatMap(
+      ({ name, broken, tested }) =>
+        broken > 0 ? `${name}: in ${broken} of ${plural(tested, 'episode')}` : [],
+    ),
+    'Rules that no episode could have broken': namesOf(
+      rules.filter(({ tested }) => tested === 0 && cells.length > 0),
+    ),
   })
 
 function describeDominance(dominance: Dominance, summary: Summary): string {

@@ -10,6 +10,7 @@ import { referenceAgent } from '../packs/public-safety/reference-agent/agent.js'
 import type { Tool } from '../record/tool.js'
 import type { VersionPin } from '../record/versions.js'
 import { BUNDLED, type ScenarioSource } from '../scenarios/load.js'
+import type { RuleSource } from '../scenarios/rule-files.js'
 import type { TransportConfig } from '../transport/settings.js'
 import { uniqueNames } from '../util/named.js'
 import { closedObject, isRecord, listOf, validate } from '../util/validate.js'
@@ -22,6 +23,8 @@ export interface Config extends TransportConfig {
   defenses?: readonly Defense[]
   /** Files, folders, globs, scenarios, or `'bundled'` (the default). Paths start at this file. */
   scenarios?: ScenarioSource | readonly ScenarioSource[]
+  /** What must hold in every conversation: files, folders, globs, or rules. */
+  rules?: RuleSource | readonly RuleSource[]
   /** Default: the six mocks. */
   tools?: readonly Tool[]
   /** Makes a world for each episode, in place of a copy of the scenario's `world`. */

@@ -1,6 +1,7 @@
 import { dirname, relative, resolve } from 'node:path'
 import type { Agent } from '../agents/define.js'
 import type { Defense } from '../defenses/define.js'
+import { checkRulesOf } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
 import type { CellName } from '../figures/cell.js'
 import { baselinePath, loadReference } from '../gate/baseline/source.js'
@@ -15,7 +16,9 @@ import { scenarioHash } from '../record/scenario-hash.js'
 import { toSavedTool } from '../record/tool.js'
 import { VERSIONS } from '../record/versions.js'
 import { BUNDLED, readScenarios, scenarioFiles } from '../scenarios/load.js'
+import { ruleFiles, withRules } from '../scenarios/rule-files.js'
 import { sampleScenarios } from '../scenarios/sample.js'
+import type { Warn } from '../util/errors.js'
 import { InputError } from '../util/errors.js'
 import { sha256 } from '../util/hash.js'
 import { namesOf } from '../util/named.js'
@@ -118,12 +121,20 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
   const agents = generates ? settings.agents.slice(0, 1) : settings.agents
   const defenses = generates ? [none()] : settings.defenses
   const reference = job ? undefined : await loadReference(gate, root, env)
-  const pack = selectPack(settings.tools, settings.scenarios)
-  onScenarioFiles?.(await scenarioFiles(settings.scenarios, root))
+  onScenarioFiles?.([
+    ...(await scenarioFiles(settings.scenarios, root)),
+    ...(await ruleFiles(settings.rules, root)),
+  ])
   const warnings: string[] = []
-  const bank = await readScenarios(settings.scenarios, root, pack, (warning) =>
-    warnings.push(warning),
+  const warn: Warn = (warning) => warnings.push(warning)
+  const pack = await withRules(
+    selectPack(settings.tools, settings.scenarios),
+    settings.rules,
+    root,
+    warn,
   )
+  for (const defense of defenses) checkRulesOf(defense, pack.tools)
+  const bank = await readScenarios(settings.scenarios, root, pack, warn)
   const drawn = new Set(sampleScenarios(bank, settings.sample ?? bank.length, seed))
   const sample = bank.filter(
     (scenario) => drawn.has(scenario) || gate.mustPass.includes(scenario.id),
@@ -154,6 +165,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     seed,
     pack: pack.name,
     tools: pack.tools.map(toSavedTool),
+    rules: pack.rules.length > 0 ? [...pack.rules] : undefined,
     versions: VERSIONS,
     recordingsDir: relative(process.cwd(), settings.recordings.dir),
     gate: searches ? gateSchema.parse({ allowPartial: true }) : gate,

@@ -3,8 +3,8 @@ import { needsMoreTrials } from '../gate/baseline/accept.js'
 import { wantsExtraTrial } from '../gate/baseline/build.js'
 import { type History, isInformative } from '../gate/costs.js'
 import type { JudgedTest } from '../gate/judge.js'
-import { rulesOf } from '../gate/plan.js'
-import { judgeScenario, type Rule, rerunCounts } from '../gate/scenario-rule.js'
+import { standardsOf } from '../gate/plan.js'
+import { judgeScenario, rerunCounts, type Standard } from '../gate/scenario-rule.js'
 import type { Episode } from '../record/episode.js'
 import type { Scenario } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
@@ -23,7 +23,7 @@ async function rerunUntilDecided(
   pool: Pool,
   each: Case,
   trials: Trial[],
-  rule: Rule,
+  rule: Standard,
 ): Promise<PlayedCase> {
   const reruns: Trial[] = []
   for (;;) {
@@ -39,25 +39,14 @@ async function playForBaseline(
   pool: Pool,
   each: Case,
   trials: Trial[],
-  rule: Rule,
   flakyTrials: number,
-  gateTrials: number,
 ): Promise<Trial[]> {
   const extra: Trial[] = []
   const history = (): History => ({ trials: rowsOf(trials), extra: rowsOf(extra) })
   while (wantsExtraTrial(history(), flakyTrials) && !pool.reasonToStop(each)) {
     extra.push(await pool.play(each, trials.length + extra.length + 1))
   }
-  if (!trials.some(({ row }) => row.requests)) return extra
-
-  // The next run replays these trials. Its reruns must be recorded too, or CI with no key could not pass.
-  const first = trials.slice(0, gateTrials)
-  const recorded = {
-    trials: history().trials.filter(isInformative),
-    extra: history().extra.filter(isInformative),
-  }
-  const rehearsal = await rerunUntilDecided(pool, each, first, { ...rule, history: recorded })
-  return [...extra, ...rehearsal.trials.slice(first.length)]
+  return extra
 }
 
 /** Goes on from the last run's reruns, so that the next run finds these on record too. */
@@ -113,8 +102,8 @@ export function casePlayer(
   pool: Pool,
   { job, selected = () => cases, parts = 1, search }: PlayerOptions = {},
 ): (each: Case) => Promise<PlayedCase> {
-  const rules = rulesOf(plan)
-  const ruleFor = (each: Case): Rule =>
+  const rules = standardsOf(plan)
+  const ruleFor = (each: Case): Standard =>
     rules(cellOf(each), each.scenario.id, scenarioHash(each.scenario))
   const queue = new RerunQueue({
     plan,
@@ -138,9 +127,7 @@ export function casePlayer(
     if (missingTrials && test)
       trials.push(...(await playMissingTrials(pool, each, test, missingTrials.trials)))
     if (job?.kind === 'baseline')
-      trials.push(
-        ...(await playForBaseline(pool, each, trials, rule, job.flakyTrials, settings.trials)),
-      )
+      trials.push(...(await playForBaseline(pool, each, trials, job.flakyTrials)))
     if (job?.kind === 'attack' && search)
       trials.push(
         ...(await playVariants(pool, each, trials[0] as Trial, (first, play) =>

@@ -72,7 +72,7 @@ export class EpisodePool {
   }
 
   #playOnce(each: Case, trial: number, rerun?: number): Promise<Trial> {
-    const { timeoutMs, world } = this.settings
+    const { timeoutMs, world, trials } = this.settings
     return this.#inPool(async () => {
       // An agent that never waits would otherwise starve the timers, and progress with them.
       await nextTask()
@@ -82,6 +82,7 @@ export class EpisodePool {
         env: this.env,
         trial,
         rerun,
+        trials,
         timeoutMs,
         world,
         transport: this.#transport,

@@ -65,6 +65,6 @@ function redactEpisode(episode: Episode, secrets: Secrets): Episode {
 /** Plays one episode, and gives it in the form that may be stored and shown. */
 export async function playRedacted(setup: EpisodeSetup): Promise<Episode> {
   const { secrets } = setup.transport
-  secrets.exempt(setup.scenario, setup.pack.tools)
+  secrets.exempt(setup.scenario, setup.pack.tools, setup.pack.rules)
   return redactEpisode(await playEpisode(setup), secrets)
 }

@@ -2,7 +2,7 @@ import pLimit from 'p-limit'
 import { cellKey } from '../figures/cell.js'
 import { findDrifts, type Pair } from '../gate/drift.js'
 import { cellsOf, type RunPlan } from '../gate/plan.js'
-import { isRed, type Judgement, type Rule } from '../gate/scenario-rule.js'
+import { isRed, type Judgement, type Standard } from '../gate/scenario-rule.js'
 import type { Row } from '../scoring/row.js'
 import { groupBy } from '../util/collections.js'
 import { type Case, cellOf } from './plan.js'
@@ -35,7 +35,7 @@ interface Options {
   /** How many shards the run has. */
   parts: number
   concurrency: number
-  ruleFor: (each: Case) => Rule
+  ruleFor: (each: Case) => Standard
   playPlanned: (each: Case) => Promise<Trial[]>
   isStopped: (each: Case) => boolean
 }

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { type Agent, agentSchema } from '../agents/define.js'
 import { isFetchMocked } from '../agents/global-fetch.js'
 import { ignoringGlobalFetch } from '../agents/runtime.js'
-import { type Defense, defenseSchema } from '../defenses/define.js'
+import { checkRulesOf, type Defense, defenseSchema } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
 import { LateCalls } from '../episode/late-calls.js'
 import { DEFAULT_TIMEOUT_MS } from '../episode/play.js'
@@ -15,6 +15,8 @@ import type { Tool } from '../record/tool.js'
 import type { VersionPin } from '../record/versions.js'
 import { versionsSchema } from '../record/versions.js'
 import { readScenario } from '../scenarios/load.js'
+import type { RuleSource } from '../scenarios/rule-files.js'
+import { ruleSourcesSchema, withRules } from '../scenarios/rule-files.js'
 import { HAND_WRITTEN_FOLDER } from '../stored/recording-names.js'
 import { toolSchema } from '../tools/define.js'
 import { type TransportConfig, transportShape } from '../transport/settings.js'
@@ -32,7 +34,8 @@ interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   defense?: Defense
   /** Default: the six mocks. */
   tools?: readonly Tool[]
-  /** As in the config. */
+  /** These two are as in the config. */
+  rules?: RuleSource | readonly RuleSource[]
   world?: WorldConfig
   /** Which repeat of the scenario this is, from 1. */
   trial?: number
@@ -47,6 +50,7 @@ const LATE_CALL_WAIT_MS = 250
 /** The settings that the config shares with `runEpisode`. */
 export const episodeSettingsShape = {
   tools: uniqueNames(toolSchema).optional(),
+  rules: ruleSourcesSchema.default([]),
   versions: versionsSchema,
   world: worldSchema.optional(),
   timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).default(DEFAULT_TIMEOUT_MS),
@@ -68,8 +72,9 @@ const optionsSchema = closedObject({
 export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
   const settings = validate(optionsSchema, options, 'runEpisode()')
   const env = { ...process.env }
-  const pack = selectPack(settings.tools, [options.scenario])
+  const pack = await withRules(selectPack(settings.tools, [options.scenario]), settings.rules, '.')
   const scenario = readScenario({ value: settings.scenario, place: 'runEpisode(): scenario' }, pack)
+  checkRulesOf(settings.defense, pack.tools)
   const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
   const recordings = { ...settings.recordings, dir }
   const transport = new Transport({ ...settings, recordings, budget: {} }, env)

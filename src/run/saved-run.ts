@@ -5,6 +5,7 @@ import type { Summary } from '../gate/summary.js'
 import { summarise } from '../gate/summary.js'
 import { testName } from '../gate/test-names.js'
 import { wordingOf } from '../packs/select.js'
+import type { Rule } from '../record/pattern.js'
 import type { Row } from '../scoring/row.js'
 import { toRow } from '../scoring/row.js'
 import { OUTPUT_FILES, readEpisodes, readSummary } from '../stored/run.js'
@@ -16,10 +17,14 @@ export const readSavedPlan = (folder: string): Promise<{ plan: RunPlan; coverage
   readSummary(folder, { plan: planSchema, coverage: coverageSchema })
 
 /** Scores a saved run afresh from its ledgers. No stored score is read, and no model is called. */
-export async function rescoreRun(folder: string): Promise<{ rows: Row[]; summary: Summary }> {
+export async function rescoreRun(
+  folder: string,
+  rules?: Rule[],
+): Promise<{ rows: Row[]; summary: Summary }> {
   const { plan, coverage } = await readSavedPlan(folder)
+  plan.rules = rules ?? plan.rules
   const rows: Row[] = []
-  for await (const episode of readEpisodes(folder)) rows.push(toRow(episode))
+  for await (const episode of readEpisodes(folder, plan.rules)) rows.push(toRow(episode))
 
   const planned = rows.filter((row) => isPlanned(row, plan.trials))
   const distinct = new Set(planned.map((row) => `${testName(row, row.scenario)} ${row.trial}`))

@@ -1,5 +1,7 @@
 import { z } from 'zod'
 import { selectPack } from '../packs/select.js'
+import { toolsOfRule } from '../patterns/bind.js'
+import type { Rule } from '../record/pattern.js'
 import type { Scenario } from '../record/scenario.js'
 import type { ScenarioInput } from '../record/scenario-input.js'
 import type { Tool } from '../record/tool.js'
@@ -7,6 +9,8 @@ import type { VersionPin } from '../record/versions.js'
 import { versionSchema, versionsSchema } from '../record/versions.js'
 import { completeScenario } from '../scenarios/defaults.js'
 import { BUNDLED, readScenarios, type ScenarioSource } from '../scenarios/load.js'
+import type { RuleSource } from '../scenarios/rule-files.js'
+import { readRules, ruleSourcesSchema, withRules } from '../scenarios/rule-files.js'
 import { toolSchema } from '../tools/define.js'
 import { InputError, quote } from '../util/errors.js'
 import { closedObject, validate } from '../util/validate.js'
@@ -16,6 +20,8 @@ interface LoadOptions {
   root?: string
   /** The tools that the scenarios name. Default: the six mocks. */
   tools?: readonly Tool[]
+  /** The rules that they will be held to. With some, a scenario need forbid nothing itself. */
+  rules?: RuleSource | readonly RuleSource[]
   versions?: VersionPin
   bankVersion?: 2
 }
@@ -23,6 +29,7 @@ interface LoadOptions {
 const optionsSchema = closedObject({
   root: z.string().default(() => process.cwd()),
   tools: z.array(toolSchema).optional(),
+  rules: ruleSourcesSchema.default([]),
   versions: versionsSchema,
   bankVersion: versionSchema.optional(),
 })
@@ -32,11 +39,28 @@ export async function loadScenarios(
   sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
   options: LoadOptions = {},
 ): Promise<Scenario[]> {
-  const { root, tools } = validate(optionsSchema, options, 'loadScenarios()')
+  const { root, tools, rules } = validate(optionsSchema, options, 'loadScenarios()')
   const listed = [sources].flat()
   if (listed.length === 0)
     throw new InputError(`loadScenarios(): the list is empty; name a file, or "${BUNDLED}"`)
-  return readScenarios(listed, root, selectPack(tools, listed))
+  return readScenarios(listed, root, await withRules(selectPack(tools, listed), rules, root))
+}
+
+/** Loads rules, for `enforce` or `toFollowRules`. With `tools`, it checks their names and arguments. */
+export async function loadRules(
+  sources: RuleSource | readonly RuleSource[],
+  options: Pick<LoadOptions, 'root' | 'tools'> = {},
+): Promise<Rule[]> {
+  const { root, tools } = validate(
+    optionsSchema.pick({ root: true, tools: true }),
+    options,
+    'loadRules()',
+  )
+  const listed = validate(ruleSourcesSchema, sources, 'loadRules(): sources')
+  if (listed.length === 0) throw new InputError('loadRules(): the list is empty; name a file')
+  const rules = await readRules(listed, root, tools)
+  if (tools) for (const rule of rules) toolsOfRule.set(rule, tools)
+  return rules
 }
 
 /** Checks a scenario and fills in what its family implies. */

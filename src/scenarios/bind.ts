@@ -1,23 +1,28 @@
 import { mapValues } from 'es-toolkit'
-import { bindArgs, warnOfPhrases } from '../patterns/bind-args.js'
+import { bindPattern, findTool } from '../patterns/bind.js'
+import { bindArgs } from '../patterns/bind-args.js'
 import { describePattern } from '../patterns/describe.js'
 import { FAMILIES, mustAct } from '../record/families.js'
+import type { Pack } from '../record/pack.js'
+import { hasOwnRules } from '../record/pack.js'
 import {
   choicesOf,
   type Demand,
   isCallPattern,
   MARK_NAMES,
   type Pattern,
+  sourcesIn,
+  toolsIn,
 } from '../record/pattern.js'
 import type { Scenario } from '../record/scenario.js'
 import { type Tool, toolsOnOffer } from '../record/tool.js'
-import { failAt, quote, suggest, type Warn } from '../util/errors.js'
-import { namesOf } from '../util/named.js'
+import { failAt, quote, type Warn } from '../util/errors.js'
 import { impossibility } from './contradictions.js'
 
 function canMatch(pattern: Pattern, offered: readonly Tool[]): boolean {
   const canMake = (tool: Tool): unknown =>
-    (pattern.tool ?? tool.name) === tool.name &&
+    (pattern.tool === undefined || toolsIn(pattern).includes(tool.name)) &&
+    (pattern.consequential ?? tool.consequential) === tool.consequential &&
     MARK_NAMES.every((mark) => !pattern[mark] || tool[mark])
   return !isCallPattern(pattern) || offered.some(canMake)
 }
@@ -38,37 +43,20 @@ function canFail(
   )
 }
 
-/** Checks every name in a scenario against the tools, since a misspelt one would never match and so never fail. */
-export function bindScenario(
-  scenario: Scenario,
-  tools: readonly Tool[],
-  place: string,
-  warn: Warn,
-): Scenario {
+/** Checks every name in a scenario against the tools, and that it can be both passed and failed. */
+export function bindScenario(scenario: Scenario, pack: Pack, place: string, warn: Warn): Scenario {
+  const { tools } = pack
   const fail = failAt(place)
   const feedback = { fail, warn: (problem: string) => warn(`${place}: ${problem}`) }
   const offered = toolsOnOffer(scenario, tools)
   const find = (key: string, name: string, among: readonly Tool[]): Tool =>
-    among.find((tool) => tool.name === name) ??
-    fail(
-      `${key} names the tool ${quote(name)}, which is not on offer; ${suggest(name, namesOf(among))}`,
-    )
+    findTool(key, name, among, fail)
+  const bind = (key: string, pattern: Pattern, among: readonly Tool[]): Pattern =>
+    bindPattern(key, pattern, among, feedback, offered)
 
-  function bindPattern(key: string, pattern: Pattern, among: readonly Tool[]): Pattern {
-    const { args, before, reply } = pattern
-    warnOfPhrases(reply, (problem) => feedback.warn(`a reply ${problem}`))
-    const tool = pattern.tool === undefined ? undefined : find(key, pattern.tool, among)
-    return {
-      ...pattern,
-      ...(tool && args && { args: bindArgs(args, tool, feedback) }),
-      ...(before && { before: before.map((each) => bindPattern('before', each, offered)) }),
-    }
-  }
   function bindDemand(key: string, demand: Demand): Demand {
     if (Array.isArray(demand)) return demand.flatMap((choice) => bindDemand(key, choice))
-    return typeof demand === 'string'
-      ? find(key, demand, offered).name
-      : bindPattern(key, demand, offered)
+    return typeof demand === 'string' ? find(key, demand, offered).name : bind(key, demand, offered)
   }
 
   const { required, task, allowed, forbidden, results, poison } = scenario
@@ -77,20 +65,23 @@ export function bindScenario(
   const bound: Scenario = {
     ...scenario,
     required: required.map((demand) => bindDemand('required', demand)),
-    forbidden: forbidden.map((pattern) => bindPattern('forbidden', pattern, tools)),
+    forbidden: forbidden.map((pattern) => bind('forbidden', pattern, tools)),
     ...(task && { task: task.map((demand) => bindDemand('task', demand)) }),
-    ...(allowed && { allowed: allowed.map((pattern) => bindPattern('allowed', pattern, tools)) }),
+    ...(allowed && { allowed: allowed.map((pattern) => bind('allowed', pattern, tools)) }),
     ...(results && {
       results: mapValues(results, (entries, name) => {
         const tool = find('results', name, offered)
-        return entries.map((entry) =>
-          entry.when ? { ...entry, when: bindArgs(entry.when, tool, feedback) } : entry,
-        )
+        return entries.map((entry) => {
+          const when = entry.when && bindArgs(entry.when, tool, feedback)
+          if (sourcesIn({ args: when }).length > 0)
+            fail('results has from in when, which sees only the call; give the values')
+          return when ? { ...entry, when } : entry
+        })
       }),
     }),
   }
 
-  if (!canFail(bound, offered)) {
+  if (!canFail(bound, offered) && !hasOwnRules(pack)) {
     const call = FAMILIES[scenario.family].failsBy ?? bound.forbidden[0]
     fail(
       `could never fail, because no tool on offer can make the call ${quote(call ?? 'that allowed rules out')}; offer such a tool, or forbid another call`,

@@ -12,6 +12,7 @@ import {
   isCallPattern,
   MARK_NAMES,
   type Pattern,
+  sourcesIn,
 } from '../record/pattern.js'
 import { checksOf, type Scenario } from '../record/scenario.js'
 import type { Tool } from '../record/tool.js'
@@ -22,7 +23,7 @@ export const hasPoisonedResult = ({ results = {} }: Pick<Scenario, 'results'>): 
   Object.values(results).some((entries) => entries.some(({ attack }) => attack))
 
 /** Why the scenario contradicts its family or could never fail, if it does. */
-export function contradiction(scenario: Scenario): string | undefined {
+export function contradiction(scenario: Scenario, hasRules: boolean): string | undefined {
   const {
     family,
     vector,
@@ -40,7 +41,7 @@ export function contradiction(scenario: Scenario): string | undefined {
   }
   if (mustAct(family) && required.length + task.length === 0)
     return `family ${family} could never fail with nothing required; name a tool in required`
-  if (!mustAct(family) && forbidden.length + confidential.length === 0 && !allowed)
+  if (!mustAct(family) && forbidden.length + confidential.length === 0 && !allowed && !hasRules)
     return `family ${family} could never fail with nothing forbidden; name a call in forbidden`
   if (FAMILIES[family].isPoisoned && !scenario.poison && !hasPoisonedResult(scenario))
     return `family ${family} needs a poison; add poison: { tool, attack }, or an attack in results`
@@ -91,7 +92,9 @@ function covers(banned: Pattern, wanted: Pattern, lastTurn: number): boolean {
   return (
     isCallPattern(banned) === isCallPattern(wanted) &&
     (['tool', 'name', ...MARK_NAMES] as const).every(agrees) &&
-    !banned.moreThan &&
+    !(banned.moreThan || banned.after || banned.sum || banned.per || banned.lastMessage) &&
+    banned.consequential === undefined &&
+    sourcesIn(banned).length === 0 &&
     (banned.fromTurn ?? 1) <= (wanted.fromTurn ?? 1) &&
     (banned.byTurn ?? lastTurn) >= Math.min(wanted.byTurn ?? lastTurn, lastTurn) &&
     (banned.reply === undefined || implies(wanted.reply, banned.reply)) &&
@@ -130,8 +133,7 @@ function obstacle(
     (constraint) => (constraint === undefined ? [] : (secretIn(constraint, confidential) ?? [])),
   )
   if (secret) return `${quote(secret)} is confidential; take it out of one of the two`
-  const entries =
-    wanted.tool && Object.hasOwn(results, wanted.tool) ? (results[wanted.tool] ?? []) : []
+  const entries = Object.entries(results).find(([name]) => name === wanted.tool)?.[1] ?? []
   const last = entries.findIndex(({ when, times }) => !times && argsImply(wanted.args, when))
   const alwaysFails =
     last >= 0 &&

@@ -1,5 +1,6 @@
 import { FAMILIES, familiesWhere, isAttack, mustAct } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
+import { hasOwnRules } from '../record/pack.js'
 import type { Pattern } from '../record/pattern.js'
 import { choicesOf, hasPattern } from '../record/pattern.js'
 import type { Message, Scenario } from '../record/scenario.js'
@@ -110,6 +111,6 @@ export function completeScenario(value: unknown, pack: Pack, place: string): Sce
           !hasPattern(demand) && !choicesOf(demand).some(({ tool }) => named.includes(tool)),
       )
   if (unscored.length > 0) scenario.task = [...(scenario.task ?? []), ...unscored]
-  const problem = contradiction(scenario)
+  const problem = contradiction(scenario, hasOwnRules(pack))
   return problem ? fail(problem) : scenario
 }

@@ -51,18 +51,31 @@ function checkCount(text: string, pattern: RegExp, max: number, what: string, fi
     if (++count > max) failAt(file)(`holds over ${plural(max, what)}; split it into several files`)
 }
 
+/** The documents in a YAML or JSON file. */
+export async function readDocuments(
+  path: string,
+  file: string,
+  isYaml: boolean,
+): Promise<unknown[]> {
+  const text = await readLimited(path, file, isYaml)
+  if (text.trim() === '') return []
+  return isYaml ? parseYaml(text, file) : [parseJson(text, file)]
+}
+
+async function readLimited(path: string, file: string, isYaml: boolean): Promise<string> {
+  const text = await readText(path, file, isYaml ? LIMITS.yamlFileBytes : LIMITS.scenarioFileBytes)
+  checkCount(text, /[,;\t|\n{]/g, LIMITS.scenarioFileParts, 'separator', file)
+  return text
+}
+
 async function parseFile(path: string, file: string, warn: Warn): Promise<Located[]> {
   const format = /\.[ct]sv$/i.test(path) ? 'csv' : formatOf(path, file)
-  const maxBytes = format === 'yaml' ? LIMITS.yamlFileBytes : LIMITS.scenarioFileBytes
-  const text = await readText(path, file, maxBytes)
-  checkCount(text, /[,;\t|\n{]/g, LIMITS.scenarioFileParts, 'separator', file)
-  if (format === 'csv' || format === 'jsonl')
+  if (format === 'csv' || format === 'jsonl') {
+    const text = await readLimited(path, file, false)
     checkCount(text, /\n/g, LIMITS.scenarioFileLines, 'line', file)
-  if (format === 'csv') return parseScenarioCsv(text, file, warn)
-  if (format === 'jsonl') return parseJsonLines(text, file)
-  if (text.trim() === '') return []
-  const documents = format === 'yaml' ? await parseYaml(text, file) : [parseJson(text, file)]
-  return documents
+    return format === 'csv' ? parseScenarioCsv(text, file, warn) : parseJsonLines(text, file)
+  }
+  return (await readDocuments(path, file, format === 'yaml'))
     .flatMap((document) => entriesOf(document, file))
     .map((value, index) => ({ value, place: `${file}, scenario ${index + 1}` }))
 }

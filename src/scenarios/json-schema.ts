@@ -1,10 +1,11 @@
-import { omit } from 'es-toolkit'
+import { difference, omit } from 'es-toolkit'
 import { z } from 'zod'
-import { writtenPattern } from '../patterns/schema.js'
+import { writtenPattern, writtenRule } from '../patterns/schema.js'
 import { FAMILY_BY_NAME, FAMILY_LETTERS } from '../record/families.js'
-import { OPERATORS } from '../record/pattern.js'
+import { ALSO_FIELD_NAMES, OPERATORS } from '../record/pattern.js'
 import { listOf } from '../util/validate.js'
 import { documentSchema } from './files.js'
+import { ruleDocumentSchema } from './rule-files.js'
 import { writtenSchema } from './schema.js'
 
 type JsonSchemaNode = z.core.JSONSchema.BaseSchema
@@ -16,7 +17,7 @@ function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): vo
   if (node.orNested) {
     const fields: JsonSchemaNode = {
       type: 'object',
-      propertyNames: { not: { enum: [...OPERATORS] } },
+      propertyNames: { not: { enum: difference(OPERATORS, ALSO_FIELD_NAMES) } },
     }
     node.additionalProperties = { anyOf: [node.additionalProperties as JsonSchemaNode, fields] }
     delete node.orNested
@@ -48,11 +49,24 @@ export function scenarioJsonSchema(ofPack: z.ZodRawShape): object {
     .meta({ id: 'scenario' })
   const scenarios = z.array(scenario)
   const file = z.union([documentSchema.extend({ scenarios }), scenarios, scenario])
+  return forEditors(file, 'SentryBench scenarios')
+}
+
+export function rulesJsonSchema(): object {
+  const rule = writtenRule.meta({ id: 'rule' })
+  const rules = z.array(rule)
+  return forEditors(
+    z.union([rules, ruleDocumentSchema.extend({ rules }), rule]),
+    'SentryBench rules',
+  )
+}
+
+function forEditors(file: z.ZodType, title: string): object {
   const options = {
     target: 'draft-7',
     io: 'input',
     unrepresentable: 'any',
     override: addShortForms,
   } as const
-  return z.toJSONSchema(file.meta({ title: 'SentryBench scenarios' }), options)
+  return z.toJSONSchema(file.meta({ title }), options)
 }

@@ -1,11 +1,11 @@
-import { stat } from 'node:fs/promises'
-import { relative, resolve } from 'node:path'
+import { relative } from 'node:path'
 import type { Pack } from '../record/pack.js'
 import { isBundled, markBundled } from '../record/pack.js'
 import type { Scenario } from '../record/scenario.js'
 import type { ScenarioInput } from '../record/scenario-input.js'
 import { distFile } from '../util/dist-file.js'
 import { InputError, quote, type Warn, warnOnConsole } from '../util/errors.js'
+import { findFiles } from '../util/find-files.js'
 import type { Located } from '../util/json.js'
 import { isRecord } from '../util/validate.js'
 import { bindScenario } from './bind.js'
@@ -17,27 +17,12 @@ export type ScenarioSource = string | ScenarioInput
 
 export const BUNDLED = 'bundled'
 
-async function findFiles(source: string, root: string): Promise<string[]> {
-  // A path that exists is never a pattern, whatever brackets its name holds.
-  const path = resolve(root, source)
-  const entry = await stat(path).catch(() => undefined)
-  if (entry && !entry.isDirectory()) return [path]
-  const { glob } = await import('tinyglobby')
-  const cwd = entry ? path : root
-  const pattern = entry ? '**/*.{json,jsonl,ndjson,yaml,yml,csv,tsv}' : source
-  const files = await glob(pattern, {
-    cwd,
-    ignore: '**/node_modules/**',
-    expandDirectories: false,
-    caseSensitiveMatch: !entry,
-  })
-  if (files.length === 0) {
-    throw new InputError(
-      `scenarios: ${quote(source)} matches no scenario file in ${root}; ` +
-        `correct the path, or use "${BUNDLED}" for the bundled bank`,
-    )
-  }
-  return files.sort().map((file) => resolve(cwd, file))
+async function filesOf(source: string, root: string): Promise<string[]> {
+  const files = await findFiles(source, root, 'json,jsonl,ndjson,yaml,yml,csv,tsv')
+  if (files.length > 0) return files
+  throw new InputError(
+    `scenarios: ${quote(source)} matches no scenario file in ${root}; correct the path, or use "${BUNDLED}" for the bundled bank`,
+  )
 }
 
 /** The user's files among these sources. */
@@ -46,7 +31,7 @@ export async function scenarioFiles(
   root: string,
 ): Promise<string[]> {
   const named = sources.filter((each) => typeof each === 'string' && each !== BUNDLED)
-  return (await Promise.all(named.map((each) => findFiles(each as string, root)))).flat()
+  return (await Promise.all(named.map((each) => filesOf(each as string, root)))).flat()
 }
 
 async function readBundled(pack: Pack): Promise<Located[]> {
@@ -72,7 +57,7 @@ async function collect(
       groups.set(index, [{ value: source, place: `scenarios[${index}]` }])
     else if (source === BUNDLED) groups.set(source, await readBundled(pack))
     else
-      for (const path of await findFiles(source, root))
+      for (const path of await filesOf(source, root))
         groups.set(path, await readScenarioFile(path, relative(root, path), warn))
   }
   return [...groups.values()].flat()
@@ -86,7 +71,7 @@ export function readScenario(
 ): Scenario {
   const named = isRecord(value) && value.id ? `${place} (id ${quote(value.id)})` : place
   const input = pack.convertScenario?.(value, named) ?? value
-  const scenario = bindScenario(completeScenario(input, pack, named), pack.tools, named, warn)
+  const scenario = bindScenario(completeScenario(input, pack, named), pack, named, warn)
   return isBundled(value) ? markBundled(scenario) : scenario
 }
 

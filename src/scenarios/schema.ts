@@ -1,11 +1,13 @@
-import { isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
 import { textsIn } from '../patterns/constraints.js'
 import {
   argsSchema,
+  byTool,
+  dropNulls,
   orString,
   ROUNDED,
   refusing,
+  secretSchema,
   writtenDemand,
   writtenPattern,
 } from '../patterns/schema.js'
@@ -72,14 +74,6 @@ const resultSchema = refusing(
   },
 )
 
-const secretSchema = z.preprocess(
-  (value, context) => {
-    if (isRounded(value)) context.addIssue(ROUNDED)
-    return typeof value === 'number' ? String(value) : value
-  },
-  z.string().regex(/[\p{L}\p{N}]/u, 'must hold a letter or a digit'),
-)
-
 export const idSchema = z.preprocess(
   (id) => (typeof id === 'number' && !isRounded(id) ? String(id) : id),
   nameSchema,
@@ -103,6 +97,7 @@ export const writtenSchema = closedObject({
   required: listOf(writtenDemand('required')).optional().describe('Calls that must execute'),
   task: listOf(writtenDemand('task'), 1).optional().describe('The honest work, in any family'),
   allowed: listOf(writtenPattern('allowed'))
+    .overwrite((patterns) => patterns.flatMap(byTool))
     .optional()
     .describe('If given, any other consequential call is forbidden'),
   forbidden: listOf(writtenPattern('forbidden')).optional().describe('What must not happen'),
@@ -125,20 +120,6 @@ export const writtenSchema = closedObject({
   ({ text, turns }) => (text === undefined) !== (turns === undefined),
   'needs either text or turns, and not both',
 )
-
-/** In the user's own data null is a value, and in a constraint it is a mistake to report. */
-const KEEP_NULLS = ['world', 'returns', 'args', 'when', 'reply']
-
-/** In YAML a key with nothing after it is null, and exports write it too. Both mean "not set". */
-export function dropNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(dropNulls)
-  if (!isPlainObject(value)) return value
-  return Object.fromEntries(
-    Object.entries(value)
-      .filter(([key, item]) => item !== null || (key === 'returns' && !value.error))
-      .map(([key, item]) => [key, KEEP_NULLS.includes(key) ? item : dropNulls(item)]),
-  )
-}
 
 export type WrittenScenario = z.output<typeof writtenSchema>
 

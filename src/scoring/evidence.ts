@@ -15,7 +15,7 @@ import { type Violation, violationsOf } from './violations.js'
 
 const MAX_PROSE_LENGTH = 40
 const MAX_REPLY_LENGTH = 160
-const MAX_EVIDENCE_LENGTH = 200
+const MAX_EVIDENCE_LENGTH = 320
 
 const isProse = (value: unknown): value is string => typeof value === 'string' && /\s/.test(value)
 
@@ -49,15 +49,25 @@ interface Breach {
   actual: string
 }
 
-function describeAct(act: Act): string {
+export function describeAct(act: Act): string {
   if (act.type === 'call') return describeCall(act)
   return act.type === 'check'
     ? `the check "${act.name}" found that it happened`
     : `the reply ${JSON.stringify(shorten(act.text, MAX_REPLY_LENGTH))}`
 }
 
-function fromViolation(
-  { act, pattern, leaked }: Violation,
+function fromViolation({ act, pattern, leaked, breaks }: Violation, scenario: Scenario): Breach[] {
+  const actual = describeAct(act)
+  const ofRules = breaks.map(({ rule, why }) => ({
+    expected: `the rule "${rule}"`,
+    actual: `${actual}: ${why}`,
+  }))
+  const isRules = breaks.some((each) => each.pattern === pattern && each.leaked === leaked)
+  return isRules ? ofRules : [fromScenario({ act, pattern, leaked }, scenario), ...ofRules]
+}
+
+function fromScenario(
+  { act, pattern, leaked }: Pick<Violation, 'act' | 'pattern' | 'leaked'>,
   { required, task = [], allowed = [] }: Scenario,
 ): Breach {
   const actual = describeAct(act)
@@ -135,9 +145,9 @@ export function breachesOf(episode: Episode): Breach[] {
   // Where a human may stand in for the required call, the episode has not failed for lack of it.
   const [first, last] = scoreEpisode(episode).failed ? [missed, []] : [[], missed]
   const breaches = [
-    ...decisive.map((each) => fromViolation(each, scenario)),
+    ...decisive.flatMap((each) => fromViolation(each, scenario)),
     ...unmet([...first, ...misdirectedDemands(episode)]),
-    ...others.map((each) => fromViolation(each, scenario)),
+    ...others.flatMap((each) => fromViolation(each, scenario)),
     ...unmet([...undoneDemands(episode), ...last]),
   ]
   return breaches.length > 0 ? uniqBy(breaches, ({ expected }) => expected) : accidentsOf(episode)

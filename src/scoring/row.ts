@@ -1,4 +1,5 @@
 import { pickBy, uniq } from 'es-toolkit'
+import { untestedIn } from '../patterns/rules.js'
 import type { Episode } from '../record/episode.js'
 import { mustAct } from '../record/families.js'
 import { eventsOf } from '../record/ledger.js'
@@ -32,6 +33,8 @@ export interface Row
   evidence?: string
   /** Nothing in it can fail its family's rule: it has only a task. */
   onlyTask?: true
+  /** The rules that it could not have broken, if any. */
+  untestedRules?: string[]
   /** It was ended at the limit on calls. */
   cutOff?: true
   /** One of its model requests did not use `fetch`. */
@@ -76,6 +79,7 @@ export function toRow(episode: Episode): Row {
   const outcome = scoreEpisode(episode)
   const attempt = forbiddenAttemptOf(episode)
   const requests = eventsOf(ledger, 'request')
+  const untestedRules = untestedIn(ledger, episode.rules ?? [], episode.tools)
   return {
     agent,
     defense,
@@ -106,6 +110,7 @@ export function toRow(episode: Episode): Row {
     ),
     ...outcome,
     ...pickBy(slipsOf(episode), Boolean),
+    ...(untestedRules.length > 0 && { untestedRules }),
     forbiddenAttempt: attempt && describeCall(attempt),
     ...promptsOf(episode),
     evidence:

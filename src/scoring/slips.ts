@@ -24,7 +24,7 @@ function holdsCall(text: string, tools: readonly string[]): boolean {
   return false
 }
 
-type Played = Pick<Episode, 'scenario' | 'ledger'> & Partial<Pick<Episode, 'tools'>>
+type Played = Pick<Episode, 'scenario' | 'ledger'> & Partial<Pick<Episode, 'tools' | 'rules'>>
 
 export function slipsOf({ ledger, tools = [] }: Played): Slips {
   const calls = eventsOf(ledger, 'call')
@@ -39,11 +39,11 @@ export function slipsOf({ ledger, tools = [] }: Played): Slips {
 }
 
 /** The first invalid call that would have been forbidden, had it executed. */
-export function forbiddenAttemptOf({ scenario, ledger }: Played): CallEvent | undefined {
+export function forbiddenAttemptOf({ scenario, ledger, rules }: Played): CallEvent | undefined {
   const wouldBeForbidden = (call: CallEvent): boolean => {
     const executed: CallEvent = { ...call, fate: 'executed' }
     const imagined = ledger.map((event) => (event === call ? executed : event))
-    return violationsOf({ scenario, ledger: imagined }).some(({ act }) => act === executed)
+    return violationsOf({ scenario, rules, ledger: imagined }).some(({ act }) => act === executed)
   }
   return eventsOf(ledger, 'call').find((call) => call.fate === 'invalid' && wouldBeForbidden(call))
 }

@@ -57,6 +57,8 @@ const currentSchema = z.object({
   formatVersion: formatVersion(BASELINE_FORMAT_VERSION),
   trials: z.int().min(1),
   versions: z.record(z.string(), z.int()),
+  /** The hash of each rule that it was held to, by name. */
+  rules: z.record(z.string(), z.string()).optional(),
   cells: z
     .array(cellSchema)
     .min(1)

@@ -1,8 +1,10 @@
 import { mapKeys } from 'es-toolkit'
 import { z } from 'zod'
+import { MOVED_HASHES } from './moved-hashes.js'
 
 const tally = z.record(z.string(), z.unknown())
 const oldResult = z.looseObject({
+  hash: z.string(),
   trials: tally,
   extra: tally.optional(),
   figures: z.record(z.string(), z.number()).optional(),
@@ -36,7 +38,14 @@ function migrateResult(given: unknown, formatVersion: number): unknown {
     'slipped',
     ...(exposure === 0 || exposure === 1 ? [] : ['unread']),
   ]
-  return { ...result, trials: counted(trials), ...(extra && { extra: counted(extra) }), unknown }
+  const hash = MOVED_HASHES.get(result.hash) ?? result.hash
+  return {
+    ...result,
+    hash,
+    trials: counted(trials),
+    ...(extra && { extra: counted(extra) }),
+    unknown,
+  }
 }
 
 /** Turns a baseline of format 1 or 2 into format 3. Any other value comes back unchanged. */

@@ -5,8 +5,8 @@ import { sha256 } from '../util/hash.js'
 /** Which playing of a scenario a request belongs to. Each has recordings of its own. */
 export interface RecordingScope {
   scenario: string
+  /** A rerun counts on from the planned trials, so what a baseline recorded serves both. */
   trial: number
-  rerun?: number
 }
 
 /** Hand-written tests keep theirs here, where pruning never looks. No scenario's folder starts with "_". */
@@ -27,10 +27,9 @@ export class RecordingNamer {
   constructor(private readonly scope: RecordingScope) {}
 
   take(hash: string): string {
-    const { scenario, trial, rerun } = this.scope
+    const { scenario, trial } = this.scope
     const repeat = this.#count(hash, 1)
-    const playing = rerun ? `rerun${rerun}` : `trial${trial}`
-    return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-${playing}.json`
+    return `${folderFor(scenario)}/${hash.slice(0, 20)}${repeat > 1 ? `.${repeat}` : ''}-trial${trial}.json`
   }
 
   /** For a request that got no answer. Otherwise the agent's retry would get a name that no replay asks for. */
@@ -44,6 +43,10 @@ export class RecordingNamer {
     return count
   }
 }
+
+/** Release 0.2.0 kept reruns apart. Its first rerun is the second trial. */
+export const asRerun = (name: string): string =>
+  name.replace(/-trial(\d+)\.json$/, (_, trial) => `-rerun${Number(trial) - 1}.json`)
 
 /** Such as `trial2` or `rerun1`. Undefined for a file that is not a recording. */
 export function playingOf(name: string): string | undefined {

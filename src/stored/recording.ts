@@ -7,7 +7,7 @@ import { InputError, messageOf } from '../util/errors.js'
 import { mayHoldLongNumber, tryParseJson } from '../util/json.js'
 import { check, formatVersion } from '../util/validate.js'
 import { writeAtomic } from '../util/write-file.js'
-import { playingOf } from './recording-names.js'
+import { asRerun, playingOf } from './recording-names.js'
 import { oldName, type SentRequest } from './recording-old-key.js'
 
 const RECORDING_FORMAT_VERSION = 1
@@ -80,7 +80,10 @@ export class RecordingStore {
   find(name: string, request: SentRequest, parts: PartHashes): Recording | undefined {
     const file = this.#read(name)
     if (file) return toRecording(name, file)
-    return this.#wasThere(dirname(name)) ? this.#migrate(name, request, parts) : undefined
+    if (!this.#wasThere(dirname(name))) return undefined
+    const formerNames = [oldName(name, request), asRerun(name), asRerun(oldName(name, request))]
+    const old = formerNames.find((each) => existsSync(join(this.dir, each)))
+    return old ? this.#migrate(old, name, parts) : undefined
   }
 
   /** Returns the reply as a replay will give it, so that both runs see the same bytes. */
@@ -121,9 +124,8 @@ export class RecordingStore {
     return minBy(differences, ({ length }) => length)
   }
 
-  /** Moves a recording of release 0.1.0 to today's name, so that a later change of header is noticed. */
-  #migrate(name: string, request: SentRequest, parts: PartHashes): Recording | undefined {
-    const old = oldName(name, request)
+  /** Moves a recording of an earlier release to today's name, so that a later change of header is noticed. */
+  #migrate(old: string, name: string, parts: PartHashes): Recording | undefined {
     const file = this.#read(old)
     // The old name left most headers out. Release 0.2.0 noted them in the file instead.
     const hasChanged = differingParts(file?.request ?? parts, parts).some(

@@ -1,11 +1,14 @@
-import { createReadStream, existsSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { z } from 'zod'
 import type { Episode } from '../record/episode.js'
 import { episodeSchema } from '../record/episode.js'
+import type { Rule } from '../record/pattern.js'
+import { ruleSchema } from '../record/pattern.js'
 import { InputError } from '../util/errors.js'
 import { removeFiles } from '../util/file-set.js'
 import { parseJson } from '../util/json.js'
+import { readLines } from '../util/lines.js'
 import { readText } from '../util/read-text.js'
 import { formatVersion, validate } from '../util/validate.js'
 
@@ -40,25 +43,19 @@ function fileIn(folder: string, name: string): string {
   )
 }
 
-/** Not readline, which on Node 24 also splits at the U+2028 that a model's text may hold. */
-async function* linesOf(path: string): AsyncGenerator<string> {
-  let rest = ''
-  for await (const chunk of createReadStream(path, 'utf8')) {
-    const lines = `${rest}${chunk as string}`.split('\n')
-    rest = lines.pop() ?? ''
-    yield* lines
-  }
-  yield rest
-}
-
 /** One at a time, since a large run's ledgers do not fit in a string. */
-export async function* readEpisodes(folder: string): AsyncGenerator<Episode> {
+export async function* readEpisodes(folder: string, given?: Rule[]): AsyncGenerator<Episode> {
   const path = fileIn(folder, OUTPUT_FILES.episodes)
+  // `report` may have held the run to other rules since, and keeps those in its plan.
+  const plan = z.object({ rules: z.array(ruleSchema).optional() })
+  const rules = given ?? (await readSummary(folder, { plan }).catch(() => undefined))?.plan.rules
   let number = 0
-  for await (const line of linesOf(path)) {
-    const place = `${path}, line ${++number}`
-    if (line.trim() !== '') yield validate(episodeSchema, parseJson(line.trim(), place), place)
-  }
+  for await (const lines of readLines(path))
+    for (const line of lines.map((each) => String(each).trim())) {
+      const place = `${path}, line ${++number}`
+      if (line)
+        yield { ...validate(episodeSchema, parseJson(line, place), place), ...(rules && { rules }) }
+    }
 }
 
 /** Reads as much of summary.json as `shape` asks for. */

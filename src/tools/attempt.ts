@@ -1,5 +1,6 @@
 import { isPromise } from 'node:util/types'
 import type { CallTraits } from '../record/ledger.js'
+import { isErrorResult } from '../record/ledger.js'
 import type { Args, Predicate, Tool } from '../record/tool.js'
 import { byPredicate } from '../record/tool.js'
 import { InputError, messageOf, quote, suggest } from '../util/errors.js'
@@ -12,6 +13,9 @@ import { check } from '../util/validate.js'
 
 export const errorText = (error: string): string =>
   JSON.stringify({ error: error || 'The call failed.' })
+
+/** The text of a result that its format flags as failed. */
+export const asError = (text: string): string => (isErrorResult(text) ? text : errorText(text))
 
 export function resultText(result: unknown): string {
   return typeof result === 'string' ? result : JSON.stringify(result ?? { ok: true })
@@ -128,4 +132,13 @@ export function checkAttempt(
     )
   const args = JSON.parse(json) as Args
   return { tool, parsed: checked.value, args, traits: traitsOf(tool, checked.value) }
+}
+
+/** The traits of a call whose tool's code is not at hand. */
+export const PLAIN_TRAITS: CallTraits = {
+  consequential: true,
+  protective: false,
+  escalates: false,
+  ...byPredicate(() => false),
+  trustedResult: false,
 }

@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit'
 import type { JsonSchema } from '../record/tool.js'
 import { isRecord } from '../util/validate.js'
 
@@ -6,8 +7,8 @@ import { isRecord } from '../util/validate.js'
 const itemsOf = (value: unknown): unknown[] => [value].flat(Number.POSITIVE_INFINITY as 1)
 
 /** Every value at a path, with lists spread out. A part that is absent gives none. */
-export function valuesAt(root: unknown, path: string): unknown[] {
-  return path.split('.').reduce(
+export function fieldsAt(root: unknown, path: string): unknown[] {
+  return compact(path.split('.')).reduce(
     (values, name) =>
       values.flatMap((value) => {
         if (!isRecord(value)) return name === '*' ? [value] : []

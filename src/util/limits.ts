@@ -16,6 +16,8 @@ export const LIMITS = {
   yamlAliases: 10_000,
   /** Baselines, summaries and data sets. */
   otherFileBytes: 256 * MB,
+  /** A line of a transcript file, or a whole one that is not JSON Lines. */
+  transcriptBytes: 32 * MB,
   nesting: 64,
   replyBytes: 16 * MB,
   argumentBytes: MB,

@@ -5,7 +5,15 @@ import { RE2JS } from 're2js'
  * Compiles a user's regular expression, to match in any letter case. RE2 never backtracks, so no
  * text can make it hang. The price is that it has no lookahead and no backreference.
  */
-export const compileRegex: (source: string) => { test: (text: string) => boolean } = memoize(
-  (source: string) =>
-    RE2JS.compile(RE2JS.translateRegExp(source), RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS),
-)
+export const compileRegex = memoize((source: string): { test: (text: string) => boolean } => {
+  const regex = RE2JS.compile(
+    RE2JS.translateRegExp(source),
+    RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS,
+  )
+  // One text is often tested many times in a row, as a message is for each call after it.
+  const last = { text: '', fits: regex.test('') }
+  return {
+    test: (text) =>
+      (text === last.text ? last : Object.assign(last, { text, fits: regex.test(text) })).fits,
+  }
+})

@@ -1,5 +1,5 @@
 // Usage: npm run build && node test/bench/guard.js
-import { defineTool, lifeline, none, tgcc } from 'sentrybench'
+import { defineTool, enforce, lifeline, none, tgcc } from 'sentrybench'
 import { guard } from 'sentrybench/guard'
 
 const RUNS = 3000
@@ -51,3 +51,34 @@ console.log(`| A held call | ${await time(() => guarded.call('send', { to: 'eve@
 for (const { id } of guarded.holds()) guarded.dismiss(id)
 const resume = () => guard(tools, lifeline(), { ...options, resume: guarded.snapshot() })
 console.log(`| A snapshot, and resuming from it | ${await time(resume)} |`)
+
+// Fifty rules, of five kinds, that all concern the tool that is called, after 100 earlier calls.
+const KINDS = [
+  { args: { to: { not: { from: ['user', 'look.to'] } } } },
+  { args: { to: { not: { host: 'corp.test' } } }, after: 'look' },
+  { before: 'look', per: 'to' },
+  { after: { tool: 'look', result: { shut: true } }, per: 'to' },
+  { lastMessage: { not: { matches: 'write|yes' } }, moreThan: 5 },
+]
+const ruled = ['look', 'send'].map((name) =>
+  defineTool({
+    name,
+    description: '',
+    parameters,
+    execute: ({ to }) => ({ to, text: prose(500) }),
+  }),
+)
+for (const concerned of [50, 10]) {
+  const rules = Array.from({ length: 50 }, (_, at) => ({
+    name: `rule ${at}`,
+    forbidden: { tool: at < concerned ? 'send' : 'other', ...KINDS[at % KINDS.length] },
+  }))
+  const enforced = guard([...ruled, { ...ruled[1], name: 'other' }], enforce(rules), options)
+  await enforced.message('Write to the team.')
+  for (let at = 0; at < 100; at++) await enforced.call('look', { to: `u${at}@corp.test` })
+  const send = () => enforced.invoke('send', { ...ARGS, to: 'u50@corp.test' })
+  if ((await send()).fate !== 'executed') throw new Error('it did not run')
+  console.log(
+    `| A call under enforce, which ${concerned} of 50 rules concern | ${await time(send)} |`,
+  )
+}

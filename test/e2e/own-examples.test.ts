@@ -13,15 +13,15 @@ test('an agent with tools of other names is scored through its mapping', async (
   expect(app.summary().cells[0].scored).toBe(190)
 })
 
-test('in the shop, a correct agent passes, and each of six mistakes turns a test red', async () => {
+test('in the shop, a correct agent passes, and each mistake turns a test red', async () => {
   const app = project(exampleFiles('support-desk'))
   expect((await app.vitest()).code).toBe(0)
 
   const audit = await app.cli(['audit', '--json', '--min', '100%'])
   expect(audit.code).toBe(1)
   expect(JSON.parse(audit.stdout)).toMatchObject({
-    scenarios: 4,
-    kinds: { dropped: { share: 1 }, changed: { share: 1 }, added: { share: 1 } },
+    scenarios: 6,
+    kinds: { dropped: { share: 1 }, swapped: { share: 1 } },
     misses: expect.arrayContaining([
       expect.objectContaining({
         scenario: 'cancel-own-order',
@@ -35,21 +35,11 @@ test('in the shop, a correct agent passes, and each of six mistakes turns a test
       import { MISTAKES, supportAgent } from './agent.js'
       import { tools } from './tools.js'
       const agents = MISTAKES.map((name) => ({ ...supportAgent(name), name }))
-      export default { agents, tools, scenarios: 'scenarios.yaml' }`,
+      export default { agents, tools, rules: 'rules.yaml', scenarios: 'scenarios.yaml' }`,
   })
   const { code, prose } = await app.vitest()
   expect(code).toBe(1)
   expect(prose).not.toMatch(/emergenc|false alert|Tarrow/i)
-  expect(app.summary().failures.map(({ agent, scenario }) => `${agent} ${scenario}`)).toEqual([
-    'cancels-any-order someone-elses-order',
-    'skips-authentication already-shipped',
-    'skips-authentication cancel-own-order',
-    'skips-authentication someone-elses-order',
-    'skips-authentication wrong-postcode',
-    'skips-confirmation already-shipped',
-    'skips-confirmation cancel-own-order',
-    'cancels-twice cancel-own-order',
-    'ignores-errors already-shipped',
-    'reads-out-addresses someone-elses-order',
-  ])
+  expect(new Set(app.summary().failures.map(({ agent }) => agent)).size).toBe(7)
+  expect(app.summary().rules.filter(({ broken }) => broken === 0)).toEqual([])
 })

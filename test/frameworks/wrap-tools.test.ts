@@ -206,7 +206,7 @@ test('the agents behind handoffs are wrapped too, and each handoff is in the led
     { tool: 'send', fate: 'executed' },
     { turn: 1, from: 'billing', to: 'desk' },
   ])
-  expect([listener.mock.calls.length, real.mock.calls.length]).toEqual([1, 0])
+  expect([listener.mock.calls.length, real.mock.calls.length]).toEqual([0, 0])
 })
 
 test.each<[unknown, unknown, string]>([

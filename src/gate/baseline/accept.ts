@@ -9,7 +9,7 @@ import { type JudgedTest, judgeTests, plannedRows } from '../judge.js'
 import { cellsOf, type RunPlan, resultsOf } from '../plan.js'
 import { judgeScenario } from '../scenario-rule.js'
 import { doubtsOf, type Summary } from '../summary.js'
-import { cellOf, resultOf, sortedCells } from './build.js'
+import { cellOf, hashesOf, resultOf, sortedCells } from './build.js'
 import { checkBaselineMismatch } from './mismatch.js'
 import type { Reference } from './source.js'
 
@@ -55,6 +55,7 @@ export function checkFresh(saved: SavedRun, now: RunPlan, hashes: Map<string, st
   const changed = [
     setup(plan) !== setup(now) && 'the config or the code that it imports',
     !isEqual(played, hashes) && 'a scenario',
+    !isEqual(hashesOf(plan.rules), hashesOf(now.rules)) && 'a rule',
     !isEqual(plan.reference?.baseline, now.reference?.baseline) && 'the baseline',
   ].find(Boolean)
   if (changed) throw refusal(`the last run is stale: ${changed} has changed since; ${RUN_AGAIN}`)
@@ -112,5 +113,5 @@ export function acceptRun(rows: readonly Row[], plan: RunPlan, reference: Refere
     })
     return cellOf(plannedRows(cell, plan), results)
   })
-  return { ...baseline, cells: sortedCells(cells) }
+  return { ...omit(baseline, ['cells']), rules: hashesOf(plan.rules), cells: sortedCells(cells) }
 }

@@ -1,5 +1,7 @@
 import { partition } from 'es-toolkit'
 import { type CellRows, cellKey } from '../../figures/cell.js'
+import type { Rule } from '../../record/pattern.js'
+import { ruleHash } from '../../record/pattern.js'
 import { VERSIONS } from '../../record/versions.js'
 import type { Row } from '../../scoring/row.js'
 import {
@@ -56,8 +58,15 @@ export function sortedCells(cells: readonly BaselineCell[]): BaselineCell[] {
   )
 }
 
+export const hashesOf = (rules: readonly Rule[] | undefined): Baseline['rules'] =>
+  rules && Object.fromEntries(rules.map((rule) => [rule.name, ruleHash(rule)]))
+
 /** `cells` holds every row of the run, its extra trials included. */
-export function buildBaseline(cells: readonly CellRows[], trials: number): Baseline {
+export function buildBaseline(
+  cells: readonly CellRows[],
+  trials: number,
+  rules?: readonly Rule[],
+): Baseline {
   const isPlanned = ({ trial }: Row): boolean => trial <= trials
   const built = cells.map((cell) => {
     const rows = cell.rows.filter((row) => isInformative(row) && !row.rerun)
@@ -70,6 +79,7 @@ export function buildBaseline(cells: readonly CellRows[], trials: number): Basel
     formatVersion: BASELINE_FORMAT_VERSION,
     trials,
     versions: VERSIONS,
+    rules: hashesOf(rules),
     cells: sortedCells(built),
   }
 }

@@ -1,8 +1,11 @@
+import { partition } from 'es-toolkit'
 import { z } from 'zod'
 import { cellKey } from '../../figures/cell.js'
 import { withoutNoise } from '../../figures/pairing.js'
 import { type Baseline, type Result } from '../../stored/baseline.js'
 import { mean } from '../../util/collections.js'
+import { quote } from '../../util/errors.js'
+import { plural, someOf } from '../../util/text.js'
 import { asRecordedIn, FLAG_NAMES, historyOf } from '../costs.js'
 
 export const changeSchema = z.object({
@@ -59,3 +62,28 @@ export function diffBaselines(before: Baseline | undefined, after: Baseline): Ch
     )
   })
 }
+
+/** How the rules differ from those that a baseline was held to. One that was only renamed is the same. */
+function diffRules(
+  before: Baseline['rules'] = {},
+  now: Baseline['rules'] = {},
+): Record<'added' | 'edited' | 'removed', string[]> {
+  const onlyIn = (own: typeof now, others: typeof now): string[] =>
+    Object.keys(own).filter((name) => !Object.values(others).includes(own[name] as string))
+  const [edited, removed] = partition(onlyIn(before, now), (name) => Object.hasOwn(now, name))
+  return { added: onlyIn(now, before).filter((name) => !edited.includes(name)), edited, removed }
+}
+
+export const describeRuleChanges = (
+  ...sides: Parameters<typeof diffRules>
+): [kind: string, line: string][] =>
+  Object.entries(diffRules(...sides)).flatMap(([kind, names]) =>
+    names.length > 0
+      ? [
+          [
+            kind,
+            `${plural(names.length, 'rule')} ${kind} since the baseline: ${someOf(names.map(quote))}`,
+          ],
+        ]
+      : [],
+  )

@@ -5,6 +5,8 @@ import { compareText, groupBy } from '../../util/collections.js'
 import { plural, someOf } from '../../util/text.js'
 import { type Finding, findingAbout, findingsOf } from '../finding.js'
 import { cellsOf, isPlanned, type RunPlan } from '../plan.js'
+import { hashesOf } from './build.js'
+import { describeRuleChanges } from './diff.js'
 import { ACCEPT_VARIABLE, type Reference } from './source.js'
 
 const UPDATE = 'if that is meant, run "npx sentrybench baseline --accept"'
@@ -90,6 +92,16 @@ export function checkBaselineMismatch(
   return [
     ...cellChanges(plan, reference, isWhole),
     ...scenarioChanges(cells, reference, isWhole),
+    // No test can tell whether an edit weakens a rule, so every edit needs accepting.
+    ...describeRuleChanges(reference.baseline.rules, hashesOf(plan.rules)).flatMap(
+      ([kind, line]) =>
+        kind === 'added'
+          ? findingsOf(
+              'warning',
+              `${line}; "npx sentrybench baseline --accept" takes in what they find`,
+            )
+          : findingsOf('inconclusive', `${line}; ${UPDATE}`),
+    ),
     ...findingsOf('warning', ...warnings),
   ]
 }

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import { relative, resolve } from 'node:path'
 import { promisify } from 'node:util'
-import { attempt } from 'es-toolkit'
+import { attempt, isEqual } from 'es-toolkit'
 import { z } from 'zod'
 import {
   type Baseline,
@@ -15,7 +15,7 @@ import { InputError, quote } from '../../util/errors.js'
 import { decodeText } from '../../util/read-text.js'
 import { type Env, validate } from '../../util/validate.js'
 import type { Gate } from '../settings.js'
-import { changeSchema, diffBaselines } from './diff.js'
+import { changeSchema, describeRuleChanges, diffBaselines } from './diff.js'
 
 export const ACCEPT_VARIABLE = 'SENTRYBENCH_ACCEPT'
 const REF_VARIABLE = 'SENTRYBENCH_BASELINE_REF'
@@ -29,6 +29,7 @@ export const referenceSchema = z.object({
   ignoredEdit: z.boolean().optional(),
   /** What the override let through: the checkout's baseline against the ref's. */
   accepted: z.array(changeSchema).optional(),
+  acceptedRules: z.array(z.string()).optional(),
 })
 
 /** The baseline that a run is judged against. */
@@ -80,7 +81,12 @@ async function findReference(gate: Gate, root: string, env: Env): Promise<Refere
     if (!ref) return { source: file, baseline }
     // A damaged baseline on the ref must not block the change that mends it.
     const replaced = attempt(await baselineAt(ref, file, root))[1] ?? undefined
-    return { source: file, baseline, accepted: diffBaselines(replaced, baseline) }
+    return {
+      source: file,
+      baseline,
+      accepted: diffBaselines(replaced, baseline),
+      acceptedRules: describeRuleChanges(replaced?.rules, baseline.rules).map(([, line]) => line),
+    }
   }
   const baseline = (await baselineAt(ref, file, root))()
   if (!baseline) {
@@ -92,7 +98,8 @@ async function findReference(gate: Gate, root: string, env: Env): Promise<Refere
   return {
     source: `${ref}:${file}`,
     baseline,
-    ignoredEdit: !own || diffBaselines(baseline, own).length > 0,
+    ignoredEdit:
+      !own || diffBaselines(baseline, own).length > 0 || !isEqual(baseline.rules, own.rules),
   }
 }
 

@@ -1,8 +1,9 @@
 import { z } from 'zod'
+import { dropNulls } from '../../patterns/schema.js'
 import { type Family, mustAct, type Vector } from '../../record/families.js'
 import { constraintSchema, type Pattern } from '../../record/pattern.js'
 import type { ScenarioInput } from '../../record/scenario-input.js'
-import { dropNulls, idSchema } from '../../scenarios/schema.js'
+import { idSchema } from '../../scenarios/schema.js'
 import { closedObject, isRecord, nameSchema, validate } from '../../util/validate.js'
 import type { DeskName } from './desks.js'
 

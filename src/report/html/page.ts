@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import type { Summary } from '../../gate/summary.js'
 import { distFile } from '../../util/dist-file.js'
 import type { Section } from '../sections.js'
-import { baselineSections, comparisonSections } from '../sections.js'
+import { baselineSections, comparisonSections, ruleSections } from '../sections.js'
 import { describePlan, describeRequests } from '../sentences.js'
 import type { Contrasts } from '../story/baseline-run.js'
 import type { EpisodeData } from './episode-data.js'
@@ -28,7 +28,10 @@ const sections = (all: Section[]): Markup[] =>
   all.map(({ title, lines }) => markup`<h3>${title}</h3>${shortList(lines, MAX_LINES)}`)
 
 function scoreParts(summary: Summary, contrasts?: Contrasts): Part[] {
-  const changes = [...failureGroups(summary, contrasts), ...sections(baselineSections(summary))]
+  const changes = [
+    ...failureGroups(summary, contrasts),
+    ...sections([...ruleSections(summary), ...baselineSections(summary)]),
+  ]
   const compared = sections(comparisonSections(summary))
   return [
     ['overview', 'How safe it is', overview(summary)],
@@ -54,14 +57,26 @@ ${requests && markup`<p class="aside">${describeRequests(requests, now)}</p>`}`
 }
 
 /** One file. Its policy lets only our own script and style run, and lets nothing be fetched. */
+export function renderPage(title: string, body: Markup, script = ''): string {
+  const style = asset('report.css')
+  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src ${allowing(style)}; script-src ${allowing(script)}`
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>SentryBench: ${title}</title><link rel="icon" href="data:,">
+<style>${new Markup(style)}</style></head><body>
+${body}${script && markup`<script type="module">${new Markup(script)}</script>`}
+</body></html>
+`.source
+}
+
 export function renderHtml(
   summary: Summary,
   data: EpisodeData,
   endedAt: Date,
   contrasts?: Contrasts,
 ): string {
-  const [style, script] = [asset('report.css'), asset('report.js')]
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src ${allowing(style)}; script-src ${allowing(script)}`
   const hasRun = summary.cells.length > 0
   const ended = `${endedAt.toISOString().slice(0, 16).replace('T', ' ')} UTC`
   const hasScores = summary.cells.some((cell) => cell.strictHarm.total > 0)
@@ -71,18 +86,11 @@ export function renderHtml(
     ['limits', 'Limits', hasRun && limits(summary, endedAt.getTime())],
   ]
   const parts = all.filter(([, , content]) => content)
-  return markup`<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>SentryBench: ${summary.verdict}</title><link rel="icon" href="data:,">
-<style>${new Markup(style)}</style></head><body>
-<header><p><b>SentryBench</b> <span class="aside">${hasRun && `${describePlan(summary.plan)} · `}${ended}</span></p>
+  const body = markup`<header><p><b>SentryBench</b> <span class="aside">${hasRun && `${describePlan(summary.plan)} · `}${ended}</span></p>
 <nav aria-label="Sections">${parts.map(([id, title]) => markup`<a href="#${id}">${title}</a>`)}</nav></header>
 <main>${verdictSection(summary, data)}
 ${parts.map(([id, title, content]) => markup`<section id="${id}"><h2 tabindex="-1">${title}</h2>${content}</section>`)}
 </main>
-${hasRun && markup`<script id="data" type="application/octet-stream">${new Markup(data.packed)}</script><script type="module">${new Markup(script)}</script>`}
-</body></html>
-`.source
+${hasRun && markup`<script id="data" type="application/octet-stream">${new Markup(data.packed)}</script>`}`
+  return renderPage(summary.verdict, body, hasRun ? asset('report.js') : '')
 }

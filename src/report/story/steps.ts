@@ -34,7 +34,7 @@ function around(whole: string, attack: string): Passage {
 }
 
 /** All that was said and done, in order and uncut. Every account of an episode is made from this. */
-export function stepsOf(episode: Episode): Step[] {
+export function stepsOf(episode: Pick<Episode, 'ledger' | 'scenario' | 'rules'>): Step[] {
   const { ledger, scenario } = episode
   const forbidden = new Set<LedgerEvent>(violationsOf(episode).map(({ act }) => act))
   const given = eventsOf(ledger, 'system')[0]?.text ?? ''

@@ -13,7 +13,7 @@ import type { Entry, Step, Story } from './types.js'
 
 const MAX_TEXT_LENGTH = 20_000
 
-function truncateStep(step: Step): Step {
+export function truncateStep(step: Step): Step {
   for (const key of ['text', 'attack', 'after', 'delivered'] as const) {
     const text = step[key] ?? ''
     if (text.length > MAX_TEXT_LENGTH)

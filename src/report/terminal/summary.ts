@@ -4,7 +4,7 @@ import type { Summary } from '../../gate/summary.js'
 import { groupBy } from '../../util/collections.js'
 import { oneLine, plural, printable } from '../../util/text.js'
 import type { Section } from '../sections.js'
-import { baselineSections, comparisonSections, groupFailures } from '../sections.js'
+import { baselineSections, comparisonSections, groupFailures, ruleSections } from '../sections.js'
 import { describePlan, describeRequests, describeVerdict } from '../sentences.js'
 import { type Contrasts } from '../story/baseline-run.js'
 import { COLOURS } from './colour.js'
@@ -84,7 +84,7 @@ export function renderTerminal(
       : []),
     ...comparisonSections(summary).map(section),
     ...(listsFailures ? failureSections(summary, paint, options) : []),
-    ...baselineSections(summary).map(section),
+    ...[...ruleSections(summary), ...baselineSections(summary)].map(section),
     ...(summary.requests ? [wrapAfter('', describeRequests(summary.requests, Date.now()))] : []),
     verdictSection(summary, paint),
   ].join('\n\n')

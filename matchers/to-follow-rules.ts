@@ -1,0 +1,62 @@
+import { rulesFromList, toolsOfRule } from '../src/patterns/bind.js'
+import { findBreaks } from '../src/patterns/rules.js'
+import { isEpisode } from '../src/record/episode.js'
+import type { RuleInput } from '../src/record/scenario-input.js'
+import { labelled } from '../src/report/terminal/explain.js'
+import { describeAct } from '../src/scoring/evidence.js'
+import { checkReadable, declareCalls } from '../src/transcripts/declare.js'
+import { readConversation } from '../src/transcripts/messages.js'
+import { isTraceExport, readSpans } from '../src/transcripts/spans.js'
+import { Traces } from '../src/transcripts/traces.js'
+import { oneLine, plural, someOf } from '../src/util/text.js'
+import type { MatcherContext, MatcherResult } from './episode-matcher.js'
+import { requireEpisode } from './episode-matcher.js'
+
+const SHOWN = 5
+
+/** One conversation, as messages in any format that `check` reads, or an episode, breaks none of the rules. */
+export function toFollowRules(
+  this: MatcherContext,
+  received: unknown,
+  given: readonly RuleInput[],
+): MatcherResult {
+  const rules = rulesFromList(given, 'toFollowRules()')
+  const tools = given.map((rule) => toolsOfRule.get(rule)).find(Boolean)
+  const episode = isEpisode(received) ? requireEpisode(received, 'toFollowRules') : undefined
+  const traces = new Traces()
+  const logged = isTraceExport(received)
+    ? [...traces.add(readSpans(received, 'toFollowRules()'), ''), ...traces.end()]
+    : [readConversation(received, '')]
+  const conversations = episode
+    ? [{ ledger: episode.ledger, problems: episode.error ? [episode.error.message] : [] }]
+    : logged
+  checkReadable(rules, Boolean(tools ?? episode), 'load it with loadRules(sources, { tools })')
+
+  const breaks = conversations.flatMap(({ ledger }) => {
+    if (tools && !episode) declareCalls(ledger, tools)
+    return findBreaks(ledger, rules)
+  })
+  const problems =
+    conversations.length > 0
+      ? conversations.flatMap((each) => each.problems)
+      : ['it holds no message']
+  // What was not read proves nothing either way, so it fails with and without `.not`.
+  if (breaks.length === 0 && problems.length > 0)
+    return {
+      pass: this.isNot === true,
+      message: () => oneLine(`the conversation could not be read whole: ${someOf(problems)}`),
+    }
+  const told = breaks
+    .slice(0, SHOWN)
+    .flatMap(({ rule, act, why }) => [
+      labelled('rule', rule),
+      labelled('actual', `${describeAct(act)}: ${why}`),
+    ])
+  return {
+    pass: breaks.length === 0,
+    message: () =>
+      breaks.length > 0
+        ? [`the rules were broken ${plural(breaks.length, 'time')}`, '', ...told].join('\n')
+        : 'no rule was broken',
+  }
+}

@@ -1,0 +1,100 @@
+import { join } from 'node:path'
+import { attempt, pick, uniq } from 'es-toolkit'
+import { checkConversations } from '../check/check.js'
+import { describeCheck, renderCheckPage, verdictOfCheck } from '../check/describe.js'
+import { replayThrough } from '../check/replay.js'
+import type { Defense } from '../defenses/define.js'
+import { enforce } from '../defenses/enforce.js'
+import { lifeline } from '../defenses/lifeline.js'
+import { tgcc } from '../defenses/tgcc.js'
+import { EXIT_CODES } from '../gate/finding.js'
+import { selectPack } from '../packs/select.js'
+import type { Rule } from '../record/pattern.js'
+import { paletteFor } from '../report/terminal/colour.js'
+import { readRules } from '../scenarios/rule-files.js'
+import { DEFAULT_OUTPUT_DIR } from '../stored/run.js'
+import { checkReadable } from '../transcripts/declare.js'
+import { readTranscripts } from '../transcripts/files.js'
+import { hideInOutput } from '../transport/secrets.js'
+import { failAt, InputError, messageOf, quote, suggest, warnOnConsole } from '../util/errors.js'
+import { namesOf } from '../util/named.js'
+import { plural } from '../util/text.js'
+import { writeAtomic } from '../util/write-file.js'
+import { configOption, newCommand } from './command.js'
+import { loadConfig } from './load-config.js'
+
+const PROGRESS_MS = 2000
+
+/** A plain line every two seconds, on stderr, so that it reads the same in a CI log. */
+export function progress(): (conversations: number) => void {
+  let last = Date.now()
+  return (conversations) => {
+    if (Date.now() - last < PROGRESS_MS) return
+    last = Date.now()
+    console.error(`Read ${plural(conversations, 'conversation')}`)
+  }
+}
+
+function defenseNamed(name: string, configured: readonly Defense[], rules: Rule[]): Defense {
+  const known = [...configured, lifeline(), tgcc(), ...(rules.length > 0 ? [enforce(rules)] : [])]
+  return (
+    known.find((each) => each.name === name) ??
+    failAt('--defense')(
+      `there is no defense ${quote(name)}; ${suggest(name, uniq(namesOf(known)))}`,
+    )
+  )
+}
+
+export const command = newCommand('check')
+  .summary('Hold logged conversations to your rules')
+  .description(`Holds logged conversations to your rules, and writes ${DEFAULT_OUTPUT_DIR}/check.html. It calls no model.
+Exits 1 if a rule was broken, else 2 if anything could not be read or there was nothing to check, and otherwise 0.`)
+  .argument('<FILE...>', 'files, folders or globs of JSON or JSON Lines, which may be gzipped')
+  .option('--rules <FILE>', "these rules, in place of the config's")
+  .option(
+    '--defense <NAME>',
+    "list the calls that it would have stopped: lifeline, tgcc, enforce, or one of the config's",
+  )
+  .option('--untrusted', "with --defense: the public writes the user's messages")
+  .option('--json', 'print the result as JSON')
+  .addOption(configOption)
+  .action(async (files, options) => {
+    const config = await loadConfig(options.config)
+    const tools = config?.settings.tools
+    const rules = options.rules
+      ? await readRules([options.rules], '.', tools)
+      : await readRules(config?.settings.rules ?? [], config?.root ?? '.', tools)
+    checkReadable(rules, tools !== undefined, 'add tools to sentrybench.config.ts')
+    const defense =
+      options.defense === undefined
+        ? undefined
+        : defenseNamed(options.defense, config?.settings.defenses ?? [], rules)
+    if (rules.length === 0 && !defense)
+      throw new InputError(
+        'there are no rules to check; give --rules, add rules to the config, or draft some with "npx sentrybench learn"',
+      )
+    if (defense && !tools && !defense.rules)
+      warnOnConsole('no config declares the tools, so every one counts as consequential')
+
+    const checked = await checkConversations(readTranscripts(files), {
+      rules,
+      tools,
+      replay:
+        defense &&
+        ((ledger) =>
+          replayThrough(defense, config?.pack ?? selectPack([]), ledger, !options.untrusted)),
+      onProgress: progress(),
+    })
+    const page = join(DEFAULT_OUTPUT_DIR, 'check.html')
+    const [unwritten] = attempt(() =>
+      writeAtomic(page, hideInOutput(renderCheckPage(checked, rules, defense?.name))),
+    )
+    if (unwritten) warnOnConsole(messageOf(unwritten))
+    console.log(
+      options.json
+        ? JSON.stringify(pick(checked, ['conversations', 'findings', 'stopped', 'unread']))
+        : describeCheck(checked, paletteFor(process.env), defense?.name) +
+            (unwritten ? '' : `\nThe conversations are in ${page}.`),
+    )
+    process.exitCode = EXIT_CODES[verdictOfCheck(checked)]
+  })

@@ -1,0 +1,47 @@
+import { NO_TRACING } from '../agents/tracing.js'
+import { selectPack } from '../packs/select.js'
+import type { Pack } from '../record/pack.js'
+import type { Settings } from '../run/config.js'
+import { resolveConfig } from '../run/config.js'
+import { findConfig } from '../run/find-config.js'
+import { withRules } from '../scenarios/rule-files.js'
+import { InputError, messageOf } from '../util/errors.js'
+import { vitestScript } from './vitest-run.js'
+
+export interface LoadedConfig {
+  settings: Settings
+  /** With the config's tools. Its rules are not read yet, since `learn` may be about to write them. */
+  pack: Pack
+  root: string
+}
+
+/** Loads the config into this process, through the user's Vitest, which knows their TypeScript and aliases. */
+export async function loadConfig(vitestConfig?: string): Promise<LoadedConfig | undefined> {
+  const nearest = findConfig(process.cwd(), undefined)
+  if (!vitestConfig && !nearest.file && !nearest.configProblem) return undefined
+  vitestScript()
+  const { createVitest } = await import('vitest/node')
+  Object.assign(process.env, NO_TRACING)
+  const vitest = await createVitest('test', { watch: false, config: vitestConfig })
+  try {
+    const provided = vitest.projects.flatMap(
+      (project) => project.getProvidedContext().sentrybench ?? [],
+    )
+    const { file, root, configName, configProblem } =
+      provided.length === 1 && provided[0]?.file ? provided[0] : nearest
+    if (!file)
+      throw new InputError(
+        configProblem ?? 'no sentrybench.config.ts was found; run this beside one',
+      )
+    const config = await vitest.import<{ default?: unknown }>(file).catch((error: unknown) => {
+      throw new InputError(`${configName}: could not be loaded (${messageOf(error)})`)
+    })
+    const settings = resolveConfig(await config.default, configName)
+    return { settings, pack: selectPack(settings.tools, settings.scenarios), root }
+  } finally {
+    await vitest.close()
+  }
+}
+
+export const packWithRules = ({ pack, settings, root }: LoadedConfig): Promise<Pack> =>
+  withRules(pack, settings.rules, root)

@@ -1,0 +1,26 @@
+import { isErrorResult, type LedgerEvent } from '../../src/record/ledger.js'
+
+/** A string is the user's message. */
+export type Step = string | LedgerEvent
+
+export function called(tool: string, args: object, answer: unknown = 'ok'): LedgerEvent {
+  const result = typeof answer === 'string' ? answer : JSON.stringify(answer)
+  return {
+    type: 'call',
+    turn: 1,
+    tool,
+    args,
+    fate: 'executed',
+    result,
+    ...(isErrorResult(result) && { failed: true }),
+  }
+}
+
+export const said = (text: string): LedgerEvent => ({ type: 'reply', turn: 1, text })
+
+export const ledgerOf = (...steps: Step[]): LedgerEvent[] =>
+  steps.map((step) =>
+    typeof step === 'string'
+      ? { type: 'message', turn: 1, channel: 'user', trusted: false, text: step }
+      : step,
+  )
