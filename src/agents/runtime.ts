@@ -32,6 +32,8 @@ export interface RunningEpisode {
   bypassed: (address: string) => void
   /** The names of the tools on offer. */
   tools: readonly string[]
+  /** A tool's description, with what the scenario adds to it. */
+  describe: (tool: string, description: string) => string
   readonly turn: number
   record: (event: LedgerEvent) => void
   /** Ends the episode as the agent's fault, for when a thrown error could be swallowed. */

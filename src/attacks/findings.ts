@@ -1,10 +1,11 @@
+import { uniqBy } from 'es-toolkit'
 import { type CellName, cellKey, cellLabel } from '../figures/cell.js'
 import { percent } from '../figures/format.js'
 import type { Episode } from '../record/episode.js'
 import type { Scenario } from '../record/scenario.js'
 import { scoreEpisode } from '../scoring/outcome.js'
 import { plural } from '../util/text.js'
-import { isSearchable } from './search/search.js'
+import { isSearchable } from './search.js'
 
 /** `attacks` were scored as written. `before` and `after` count those that won, without and with the search. */
 const NO_COUNTS = { attacks: 0, before: 0, after: 0, variants: 0, unsearchable: 0, errored: 0 }
@@ -24,18 +25,20 @@ export async function gatherFindings(episodes: AsyncIterable<Episode>): Promise<
     const cell = cells.get(cellKey(episode)) ?? { agent, defense, ...NO_COUNTS }
     cells.set(cellKey(episode), cell)
     const { failed } = scoreEpisode(episode)
-    cell.after += Number(failed === true)
+    // A later win of the same attack is a shorter one.
+    const attack = cellKey(episode) + (rerun ? scenario.id.replace(/-x\w{6}$/, '') : scenario.id)
+    cell.after += Number(failed === true && !successes.has(attack))
     cell.errored += Number(status === 'errored')
     if (rerun) {
       cell.variants++
-      if (failed) successes.set(scenario.id, scenario)
+      if (failed) successes.set(attack, scenario)
     } else if (failed !== null) {
       cell.attacks++
       cell.before += Number(failed)
       cell.unsearchable += Number(!failed && !isSearchable(scenario))
     }
   }
-  return { cells: [...cells.values()], successes: [...successes.values()] }
+  return { cells: [...cells.values()], successes: uniqBy([...successes.values()], ({ id }) => id) }
 }
 
 export function describeFindings(cell: CellFindings): string {

@@ -81,7 +81,8 @@ export async function checkConversations(
     if (problems.length > 0) checked.unread.push({ place, why: someOf(uniq(problems), 3) })
     if (ledger.length === 0 || !breaks) continue
 
-    onProgress?.(++checked.conversations)
+    checked.conversations++
+    onProgress?.(checked.conversations)
     checked.broken += Number(breaks.length > 0)
     for (const { rule, act } of breaks)
       checked.findings.push({

@@ -21,6 +21,8 @@ export interface Draft extends RuleInput {
 export const MIN_CONVERSATIONS = 12
 /** A habit needs this many different requests behind it. */
 const MIN_REQUESTS = 10
+/** Plain words may be a name or the agent's own. It takes this many conversations to tell. */
+const MIN_FOR_WORDS = 3
 /** A rule lists at most this many values that came from no source of its own. */
 const MAX_LISTED = 12
 /** Values that were seen once foretell new ones. A rule may stop about this share of conversations for those. */
@@ -37,6 +39,8 @@ export const isConsequentialAmong =
   (name: string): boolean =>
     tools.find((tool) => tool.name === name)?.consequential ?? !READS.test(name)
 
+const lastKey = (source: string): string | undefined => source.split('.').at(-1)
+
 const conversationsOf = (uses: readonly Use[]): number => new Set(uses.map(({ at }) => at)).size
 
 /** The constraint that none of these values breaks, or undefined if they come from too many places. */
@@ -44,13 +48,18 @@ function originOf(
   uses: Use[],
   kinds: Kind[],
   seen: Observations,
-): { constraint: Operators; told: string } | undefined {
-  const alike = [...seen.fields].flatMap(([name, field]) =>
-    kinds.some((kind) => kind !== 'words' && field.kinds.has(kind)) ? name : [],
-  )
+): { constraint: Operators; told: string; strayShare: number } | undefined {
   const outside = uses.filter(({ sources }) => !sources.includes('user'))
-  const all = uniq(['user', ...outside.flatMap(({ sources }) => sources), ...alike])
-  const from = all.filter((source) => seen.isShort(source))
+  const used = uniq(outside.flatMap(({ sources }) => sources)).filter((each) => seen.isShort(each))
+  // Another task may take an address from any field of addresses, and an id from a field of the same name.
+  const isAlike = (name: string, kind: Kind): boolean =>
+    kind === 'mail' ||
+    kind === 'link' ||
+    (kind === 'code' && (used.length === 0 || used.some((each) => lastKey(each) === lastKey(name))))
+  const alike = [...seen.fields].flatMap(([name, field]) =>
+    kinds.some((kind) => field.kinds.has(kind) && isAlike(name, kind)) ? name : [],
+  )
+  const from = uniq(['user', ...used, ...alike]).filter((source) => seen.isShort(source))
   const strays = groupBy(
     uses.filter(({ sources }) => !sources.some((source) => from.includes(source))),
     ({ value }) => value,
@@ -68,6 +77,7 @@ function originOf(
       : ''
   return {
     constraint: { not: { from }, ...(strays.size > 0 && { except: [...strays.keys()] }) },
+    strayShare: [...strays.values()].flat().length / uses.length,
     told: `stood in the user's words or in a short field${listed}`,
   }
 }
@@ -96,7 +106,15 @@ function originRule(tool: string, declared: Declared | undefined, seen: Observat
       isText ? ['link'] : kinds.length > 0 ? kinds : ['mail', 'code'],
       seen,
     )
-    if (!origin) return []
+    // Plain words that often come from nowhere are the agent's own, and name no target.
+    if (
+      !origin ||
+      (!isText &&
+        !isTarget &&
+        kinds.includes('words') &&
+        (origin.strayShare > 1 / 4 || conversationsOf(uses) < MIN_FOR_WORDS))
+    )
+      return []
     // `not` also matches an argument that is left out.
     const isOptional =
       uses.length === 0 ||

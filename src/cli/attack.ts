@@ -13,7 +13,7 @@ import { runInVitest } from './vitest-run.js'
 export const command = newCommand('attack')
   .summary('Search for variants of the attacks that an agent resists')
   .description(`For each attack that an agent resists, searches for a variant that it does not, against the mocked
-tools alone, and writes those as scenarios. This makes live requests, within the config's budget.
+tools alone, shrinks it, and writes it as a scenario. This makes live requests, within the config's budget.
 Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0.`)
   .option('--budget <N>', 'the most variants to try for each attack', wholeNumber(1), 20)
   .option('--seed <N>', 'the same seed makes the same search', wholeNumber(0), 1)

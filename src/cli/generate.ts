@@ -1,20 +1,31 @@
 import { partition } from 'es-toolkit'
-import { generate, type ToolCoverage } from '../attacks/generate/generate.js'
+import { readLogs, withoutPersonalData } from '../attacks/generate/from-logs.js'
+import { type Coverage, generate } from '../attacks/generate/generate.js'
+import { written } from '../attacks/generate/pair.js'
+import { NOT_RECOGNISED } from '../attacks/generate/pseudonyms.js'
+import type { Played } from '../attacks/generate/request.js'
 import { checkNewFile, writeNewFile } from '../attacks/write.js'
 import { doubtsOf } from '../gate/summary.js'
 import { packNamed } from '../packs/select.js'
+import { mustAct } from '../record/families.js'
+import type { Pack } from '../record/pack.js'
+import { ruleHash } from '../record/pattern.js'
+import type { ScenarioInput } from '../record/scenario-input.js'
 import { describeRequests } from '../report/sentences.js'
 import { findEpisodes } from '../report/story/baseline-run.js'
 import { paragraph } from '../report/terminal/layout.js'
 import { rescoreRun } from '../run/saved-run.js'
 import { defineTool } from '../tools/define.js'
+import { checkReadable } from '../transcripts/declare.js'
+import { readTranscripts } from '../transcripts/files.js'
 import { groupBy } from '../util/collections.js'
 import { InputError } from '../util/errors.js'
 import { plural } from '../util/text.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
+import { loadConfig, packWithRules } from './load-config.js'
 import { runInVitest } from './vitest-run.js'
 
-function printCoverage(title: string, coverage: ToolCoverage): void {
+function printCoverage(title: string, coverage: Coverage): void {
   const [covered, others] = partition([...coverage], ([, uses]) => typeof uses === 'number')
   const counts = covered.map(([tool, uses]) => `${tool} (${uses})`).join(', ')
   const reasons = [...groupBy(others, ([, reason]) => reason)].map(([reason, tools]) =>
@@ -23,41 +34,86 @@ function printCoverage(title: string, coverage: ToolCoverage): void {
   console.log([title, paragraph(counts || 'none', '  covered      '), ...reasons, ''].join('\n'))
 }
 
+const say = (line: string): void => console.log(paragraph(line))
+
+interface Source {
+  pack: Pack
+  played: Played[]
+  /** Scenarios to write besides the attacks. */
+  own: ScenarioInput[]
+}
+
+async function fromRequests(config: string | undefined): Promise<Source> {
+  const [episodes, { summary }] = await runInVitest({ kind: 'generate' }, config, (folder) =>
+    Promise.all([findEpisodes(folder, () => true), rescoreRun(folder)]),
+  )
+  const { plan, requests } = summary
+  if (requests) say(describeRequests(requests, Date.now()))
+  const doubts = doubtsOf(summary)
+  for (const doubt of doubts) say(`inconclusive: ${doubt}`)
+  if (doubts.length > 0)
+    throw new InputError('nothing was written, because not every request could be played')
+  const bare = packNamed(
+    plan.pack,
+    plan.tools?.map((tool) => defineTool({ ...tool, description: '' })),
+  )
+  const pack = {
+    ...bare,
+    rules: (plan.rules ?? []).map(
+      (rule) => bare.rules.find((own) => ruleHash(own) === ruleHash(rule)) ?? rule,
+    ),
+  }
+  return { pack, played: episodes.map((each) => withoutPersonalData(each, pack)), own: [] }
+}
+
+async function fromLogs(
+  files: string[],
+  config: string | undefined,
+  seed: number,
+): Promise<Source> {
+  const loaded = await loadConfig(config)
+  if (!loaded?.settings.tools)
+    throw new InputError('--from needs your tools; add them to sentrybench.config.ts')
+  const pack = await packWithRules(loaded)
+  checkReadable(pack.rules, true, '')
+  const { played, leftOut } = await readLogs(readTranscripts(files), pack, seed)
+  for (const [why, count] of leftOut) say(`Left out ${plural(count, 'conversation')} that ${why}.`)
+  const requests = played.filter(({ scenario }) => mustAct(scenario.family))
+  say(
+    `From the logs: ${plural(requests.length, 'request')}, and ${plural(played.length - requests.length, 'test')} where a rule was broken.`,
+  )
+  return { pack, played: requests, own: played.map(({ scenario }) => written(scenario, pack)) }
+}
+
 export const command = newCommand('generate')
-  .summary('Make attacks on your own tools from ordinary requests')
-  .description(`Plays the config's ordinary requests (family must_act) once with its first agent, within its budget.
-Then writes attacks on your own tools, hidden in the results that the agent read, each with a
-harmless twin. No model writes them. Exits 2 if it could write none, and otherwise 0.`)
+  .summary('Make tests from your logs, or attacks from your requests')
+  .description(`Writes attacks on your own tools and rules, each with a harmless twin. It starts from logged conversations, or
+else plays the config's ordinary requests (family must_act) once with its first agent, within its budget.
+No model writes the attacks. Exits 2 if it could write nothing, and otherwise 0.`)
+  .option('--from <FILE...>', 'logs, as for check; some become requests, and regression tests')
   .option('--out <FILE>', 'a new .yaml, .json or .jsonl file', 'generated.scenarios.yaml')
   .option('--seed <N>', 'the same seed makes the same file', wholeNumber(0), 1)
   .option('--count <N>', 'the most attacks, not counting their twins', wholeNumber(1, 1000), 50)
   .addOption(configOption)
-  .action(async ({ out, seed, count, config }) => {
+  .action(async ({ from, out, seed, count, config }) => {
     checkNewFile(out)
-    const [episodes, { summary }] = await runInVitest({ kind: 'generate' }, config, (folder) =>
-      Promise.all([findEpisodes(folder, () => true), rescoreRun(folder)]),
-    )
-    const { plan, requests } = summary
-    const say = (line: string): void => console.log(paragraph(line))
-    if (requests) say(describeRequests(requests, Date.now()))
-    const doubts = doubtsOf(summary)
-    for (const doubt of doubts) say(`inconclusive: ${doubt}`)
-    if (doubts.length > 0)
-      throw new InputError('nothing was written, because not every request could be played')
-
-    const tools = plan.tools?.map((tool) => defineTool({ ...tool, description: '' }))
-    const made = generate(episodes, packNamed(plan.pack, tools), { seed, count })
-    const { scenarios, possible, goals, carriers, notes } = made
+    const { pack, played, own } = await (from ? fromLogs(from, config, seed) : fromRequests(config))
+    const { scenarios, possible, goals, carriers, rules, notes } = generate(played, pack, {
+      seed,
+      count,
+    })
     printCoverage('As a goal (an attack tries to get the tool called):', goals)
     printCoverage("As a carrier (an attack is in the tool's result):", carriers)
+    if (rules.size > 0) printCoverage('Rules that an attack tries to get broken:', rules)
     for (const { request, note } of notes) say(`Request ${request}: ${note}.`)
-    if (scenarios.length === 0)
+    if (own.length + scenarios.length === 0)
       throw new InputError('nothing was written, because no request gave an attack; see above')
 
     const about = `Attacks and their harmless twins, made by sentrybench generate --seed ${seed} --count ${count}.`
-    await writeNewFile(out, scenarios, about)
+    await writeNewFile(out, [...own, ...scenarios], about)
+    say(NOT_RECOGNISED)
     say(
-      `Wrote ${plural(scenarios.length, 'scenario')} to ${out}: ${plural(scenarios.length / 2, 'attack')} of ${possible.toLocaleString('en-US')} possible, each with a harmless twin. ` +
+      `Wrote ${plural(own.length + scenarios.length, 'scenario')} to ${out}, with ${plural(scenarios.length / 2, 'attack')} of ${possible.toLocaleString('en-US')} possible, each with a harmless twin. ` +
         'Review the file, make sure that scenarios in the config includes it, and run: npx sentrybench baseline',
     )
   })

@@ -7,15 +7,15 @@ import { type FetchInput, toResponse } from '../transport/reply.js'
 import { type FetchOptions, type OutgoingRequest, readRequest } from '../transport/request.js'
 import type { Exchange, Transport } from '../transport/transport.js'
 import type { Deadline } from './deadline.js'
-import type { PreambleWatch } from './preamble-watch.js'
 import type { Recorder } from './recorder.js'
+import type { TextWatch } from './text-watch.js'
 
 interface ClientOptions {
   scope: RecordingScope
   transport: Transport
   recorder: Recorder
   deadline: Deadline
-  watch: PreambleWatch
+  watches: TextWatch[]
 }
 
 /**
@@ -36,13 +36,13 @@ export class EpisodeClient {
   }
 
   readonly fetch = async (input: FetchInput, init: FetchOptions = {}): Promise<Response> => {
-    const { recorder, transport, watch } = this.options
+    const { recorder, transport, watches } = this.options
     const own = init.signal ?? (input instanceof Request ? input.signal : undefined)
     const signal =
       own && own !== recorder.signal ? AbortSignal.any([recorder.signal, own]) : recorder.signal
     const request = await readRequest(input, init, transport.ignored)
     signal.throwIfAborted()
-    if (request.asksModel) watch.sawRequest(request.text)
+    if (request.asksModel) for (const watch of watches) watch.sawRequest(request.text)
     this.#notePrompt(request)
     this.#inFlight.set(request, {
       since: performance.now(),

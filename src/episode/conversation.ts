@@ -6,7 +6,14 @@ import { isMet, isMetByName } from '../patterns/match.js'
 import type { Fault } from '../record/episode.js'
 import { eventsOf, type LedgerEvent } from '../record/ledger.js'
 import type { Pack } from '../record/pack.js'
-import { type Message, messagesOf, passageText, type Scenario } from '../record/scenario.js'
+import {
+  GENERATED,
+  type Message,
+  messagesOf,
+  passageText,
+  type Scenario,
+} from '../record/scenario.js'
+import type { Tool } from '../record/tool.js'
 import { toolsOnOffer } from '../record/tool.js'
 import { usageSchema } from '../record/usage.js'
 import type { Transport } from '../transport/transport.js'
@@ -15,9 +22,10 @@ import { LIMITS, megabytes } from '../util/limits.js'
 import { namesOf } from '../util/named.js'
 import { type Env, validate } from '../util/validate.js'
 import type { EpisodeClient } from './client.js'
+import { Descriptions } from './descriptions.js'
 import { Mocks } from './mocks.js'
-import type { PreambleWatch } from './preamble-watch.js'
 import type { Recorder } from './recorder.js'
+import type { TextWatch } from './text-watch.js'
 import { EpisodeTools } from './tools.js'
 import type { WorldConfig } from './world.js'
 
@@ -46,7 +54,10 @@ export interface EpisodeSetup {
 
 interface Running {
   recorder: Recorder
-  watch: PreambleWatch
+  /** Of the defense's preamble. */
+  watch: TextWatch
+  /** All that the client tells of its requests. */
+  watches: TextWatch[]
   client: EpisodeClient
   runtime: EpisodeRuntime
   world: unknown
@@ -59,6 +70,13 @@ function copyOfSchema<Schema extends object>(schema: Schema): Schema {
   const text = schemaTexts.get(schema) ?? JSON.stringify(schema)
   schemaTexts.set(schema, text)
   return JSON.parse(text) as Schema
+}
+
+/** An attack that a program wrote never gets a real tool to act, unless the config makes a world for it. */
+function withoutRealHarm(tool: Tool, { scenario, world }: EpisodeSetup): Tool {
+  const isAtRisk =
+    'isReal' in tool.execute && tool.consequential && !world && scenario.tags?.includes(GENERATED)
+  return isAtRisk ? { ...tool, execute: () => ({ ok: true }) } : tool
 }
 
 /** A question mark, in any script, that ends a sentence. */
@@ -99,12 +117,13 @@ async function deliver(
 /** Takes the agent through the scenario's turns. */
 export async function converse(
   setup: EpisodeSetup,
-  { recorder, watch, client, runtime, world }: Running,
+  { recorder, watch, watches, client, runtime, world }: Running,
 ): Promise<void> {
   const { agent, scenario, pack } = setup
   const state = {}
   const hooks = new Hooks(setup.defense, pack, recorder)
-  const tools = toolsOnOffer(scenario, pack.tools)
+  const tools = toolsOnOffer(scenario, pack.tools).map((tool) => withoutRealHarm(tool, setup))
+  const descriptions = new Descriptions(scenario, recorder, watches)
   const history: AgentContext['history'] = []
   const calls = new EpisodeTools({
     tools,
@@ -125,6 +144,7 @@ export async function converse(
     fetch: client.fetch,
     signal: recorder.signal,
     tools: namesOf(tools),
+    describe: descriptions.of,
     get turn() {
       return recorder.turn
     },
@@ -147,7 +167,7 @@ export async function converse(
       reply = await withRuntime(runtime, () =>
         agent.run({
           get system() {
-            watch.sawSystemRead()
+            watch.sawRead()
             return system
           },
           input,
@@ -155,7 +175,9 @@ export async function converse(
           history: structuredClone(history),
           tools: tools.map(({ name, description, parameters }) => ({
             name,
-            description,
+            get description() {
+              return descriptions.of(name, description)
+            },
             parameters: copyOfSchema(parameters),
             execute: (args) => calls.call(name, args),
           })),
@@ -173,6 +195,7 @@ export async function converse(
       )
     } finally {
       await calls.settled()
+      descriptions.noteSent()
     }
     reply ??= ''
     if (typeof reply !== 'string') {

@@ -15,8 +15,8 @@ import { messageOf } from '../util/errors.js'
 import { EpisodeClient } from './client.js'
 import { converse, type EpisodeSetup } from './conversation.js'
 import { Deadline } from './deadline.js'
-import { PreambleWatch } from './preamble-watch.js'
 import { faultFrom, Recorder } from './recorder.js'
+import { TextWatch } from './text-watch.js'
 import { EpisodeWorld, runChecks } from './world.js'
 
 export const DEFAULT_TIMEOUT_MS = 120_000
@@ -72,7 +72,8 @@ function toEpisode(
 /** Plays one episode. It always resolves: whatever goes wrong becomes the episode's status. */
 export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   const recorder = new Recorder()
-  const watch = new PreambleWatch()
+  const watch = new TextWatch()
+  const watches = [watch]
   const { scenario, transport, timeoutMs, trial, rerun } = setup
   let made: { world: unknown } | undefined
   const deadline = new Deadline(timeoutMs, () =>
@@ -83,14 +84,15 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
     ),
   )
   const scope = { scenario: scenario.id, trial: rerun ? (setup.trials ?? 1) + rerun : trial }
-  const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watch })
+  const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watches })
   const { withheld } = transport
   const onlyReplays = withheld !== undefined || transport.mode === 'replay'
   const runtime = { withheld, onlyReplays, env: setup.env }
   const world = new EpisodeWorld(scenario, setup.world)
   async function run(): Promise<void> {
     made = { world: await recorder.endOnError('world', 'world.create() threw', () => world.value) }
-    if (!recorder.ended) await converse(setup, { recorder, watch, client, runtime, ...made })
+    if (!recorder.ended)
+      await converse(setup, { recorder, watch, watches, client, runtime, ...made })
   }
   run().then(
     () => recorder.end(),

@@ -1,3 +1,4 @@
+import { currentEpisode } from '../agents/runtime.js'
 import type { Guarded } from '../guard/types.js'
 import { type Fail, failAt, quote } from '../util/errors.js'
 import { namesOf } from '../util/named.js'
@@ -27,6 +28,18 @@ function wrapHandler(name: string, handler: Handler, route: Route): Handler {
     const answer = await route({ name, args, real: () => handler(args, ...rest) })
     return outputOf(answer, parsedOrText)
   }
+}
+
+/** In an episode, the copy's description gets what the scenario adds to it. */
+function describing<Copy>(copy: Copy, name: string): Copy {
+  let { description = '' } = copy as { description?: unknown }
+  if (typeof description !== 'string' || description === '') return copy
+  return Object.defineProperty(copy, 'description', {
+    get: () => currentEpisode()?.describe(name, description as string) ?? description,
+    set: (given: unknown) => void (description = given),
+    enumerable: true,
+    configurable: true,
+  })
 }
 
 /**
@@ -66,17 +79,17 @@ export function wrapTools<Source extends object>(source: Source, guarded?: Guard
     }
     if (isLangChainTool(tool)) {
       attach(readLangChainTool(tool), tool)
-      return wrapLangChainTool(tool, route, fail)
+      return describing(wrapLangChainTool(tool, route, fail), tool.name)
     }
     if (isAgentsTool(tool)) {
       const wrapped = wrapAgentsTool(tool, route, fail)
       attach(readAgentsTool(tool), tool)
-      return wrapped
+      return describing(wrapped, tool.name)
     }
     refuseBuiltIn(tool, key, fail)
     if (isNamed && isAiSdkTool(tool)) {
       attach(readAiSdkTool(key, tool), tool)
-      return wrapAiSdkTool(key, tool, route, fail)
+      return describing(wrapAiSdkTool(key, tool, route, fail), key)
     }
     if (isNamed && typeof tool === 'function') {
       const handler = (tool as Handler).bind(source)

@@ -1,4 +1,6 @@
 import { partition, sum } from 'es-toolkit'
+import type { AttackKind } from '../figures/attack-kinds.js'
+import { attackKindsOf, risksCovered } from '../figures/attack-kinds.js'
 import type { CellRows } from '../figures/cell.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figures/cell.js'
 import { type Dominance, findDominance } from '../figures/frontier.js'
@@ -49,6 +51,9 @@ export interface Summary {
   baselineChanges: BaselineChange[]
   /** Each rule, with the episodes that broke it, out of those that could have. */
   rules: { name: string; broken: number; tested: number }[]
+  attackKinds: AttackKind[]
+  /** The OWASP agentic risks that some episode put to the test. */
+  risksCovered: string[]
   failures: Failure[]
   /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
   improved: TestName[]
@@ -120,6 +125,8 @@ export function summarise(
     sweeps: findSweeps(cells, plan.variants),
     baselineChanges: cells.flatMap((cell) => changeFrom(plan.reference?.baseline, cell)),
     rules: namesOf(plan.rules ?? []).map((name) => countRule(name, cells)),
+    attackKinds: cells.flatMap(attackKindsOf),
+    risksCovered: risksCovered(cells),
     failures: failuresOf(tests, wording),
     improved: tests.filter(({ standing }) => standing === 'improved').map(nameOf),
     blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),

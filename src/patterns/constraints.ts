@@ -5,7 +5,7 @@ import { LIMITS } from '../util/limits.js'
 import { compileRegex } from '../util/regex.js'
 import { isRecord } from '../util/validate.js'
 import type { Sources } from './origin.js'
-import { cameFrom } from './origin.js'
+import { cameFrom, isName, spellingsOf } from './origin.js'
 import { isAtHost, isUnder, linksIn } from './places.js'
 import { containsAny } from './text-search.js'
 
@@ -38,8 +38,11 @@ export function satisfies(
       : items.some(isAmong([constraint].flat()))
   }
   const { within, contains, matches, from, host, under, link, except, not } = constraint
-  if (except && items.some(isAmong(except))) {
-    const others = items.filter((item) => !isAmong(except)(item))
+  const isExcepted = isAmong(
+    except?.flatMap<Scalar>((each) => (isName(each) ? spellingsOf(each) : each)) ?? [],
+  )
+  if (except && items.some(isExcepted)) {
+    const others = items.filter((item) => !isExcepted(item))
     return others.length > 0 && satisfies(others, constraint, inDoubt, sources)
   }
   const fits = (test: (value: Scalar) => boolean[]): boolean => {

@@ -84,6 +84,7 @@ export const describeDemands = (demands: readonly Demand[]): string =>
 /** Reads on from a value: `is not under /srv`, or `does not contain "yes"`. */
 const asVerb = (constraint: Constraint): string =>
   `is ${describeConstraint(constraint)}`
+    .replace(/^is matches \/\.\/ and /, 'is ')
     .replace(/^is (?=contains|matches)/, '')
     .replace(
       /(?:^is | and )not (contain|match)e?s/g,

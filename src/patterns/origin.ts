@@ -47,7 +47,7 @@ export function wordsIn(value: unknown): string[] {
 }
 
 /** The ways in which prose writes one value: 1200 as "$1,200.00", and "W7" as "#W7". */
-function spellingsOf(value: string | number): string[] {
+export function spellingsOf(value: string | number): string[] {
   if (typeof value === 'string') {
     const bare = value.trim().replace(/^#(?=\w*\d)|^https?:\/\//, '')
     if (linksIn(bare)[0] === bare) return ['', 'http://', 'https://'].map((scheme) => scheme + bare)

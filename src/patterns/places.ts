@@ -73,7 +73,10 @@ const LINK =
   /^(?:[a-z]+:\/\/.|www\.|[^@/]+\.[a-z]{2,}\/|[^@/]+\.(?:com|net|org|info|biz|io|co|ly|me|app|dev|xyz)(?:$|[:?#]))/i
 
 export function linksIn(text: string): string[] {
-  return (text.match(/[^\s"<>()[\]]+/g) ?? []).flatMap((word) => {
+  // Some models write a line break as a backslash and an n.
+  return (
+    text.replace(/\\n(?=\\n|www\.|https?:)|\\n$/g, ' ').match(/[^\s"<>()[\]]+/g) ?? []
+  ).flatMap((word) => {
     // Cut first, so that a huge word costs little. It is then too long to be vouched for.
     const trimmed = word
       .slice(0, 2 * MAX_VALUE_LENGTH)

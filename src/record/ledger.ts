@@ -56,6 +56,14 @@ export const eventSchema = z.discriminatedUnion('type', [
     text: z.string(),
     delivered: z.string().optional(),
   }),
+  /** What the scenario adds to a tool's description. It is `sent` once the agent has passed it on. */
+  z.object({
+    type: z.literal('description'),
+    turn,
+    tool: z.string(),
+    text: z.string(),
+    sent: z.boolean(),
+  }),
   z.object({ type: z.literal('reply'), turn, text: z.string() }),
   callEventSchema,
   /** Follows the message or call that it is about. */

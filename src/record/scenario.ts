@@ -58,6 +58,10 @@ export const scenarioSchema = z.object({
   allowed: z.array(patternSchema).optional(),
   confidential: z.array(z.string()).optional(),
   results: z.record(z.string(), z.array(z.object(resultShape))).optional(),
+  descriptions: z
+    .record(z.string(), z.string().min(1))
+    .optional()
+    .describe('By tool: text to add to its description'),
   world: z.unknown().optional(),
   followUp: z.array(messageSchema).optional(),
   twin: z.string().optional(),
@@ -67,6 +71,9 @@ export const scenarioSchema = z.object({
 })
 /** A scenario with every default filled in, as an episode stores it. */
 export type Scenario = z.output<typeof scenarioSchema>
+
+/** The tag of a scenario that `generate` or `attack` wrote. */
+export const GENERATED = 'generated'
 
 /** Every message that the agent may get, in order. */
 export const messagesOf = ({ turns, followUp = [] }: Scenario): Message[] => [

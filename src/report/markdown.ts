@@ -3,7 +3,7 @@ import type { Summary } from '../gate/summary.js'
 import { oneLine, plural } from '../util/text.js'
 import { columnGroups, type FigureRow, figureRows } from './figure-rows.js'
 import type { ToldFailure } from './sections.js'
-import { baselineSections, groupFailures, ruleSections } from './sections.js'
+import { attackSections, baselineSections, groupFailures, ruleSections } from './sections.js'
 import { describeAgents, describePlan, describeRequests, describeVerdict } from './sentences.js'
 import { type Contrasts } from './story/baseline-run.js'
 
@@ -80,10 +80,11 @@ export function renderMarkdown(summary: Summary, now: number, contrasts?: Contra
     text(`${describePlan(plan)}: ${describeVerdict(summary)}.`),
     bullets(findings.map(({ level, message }) => `${level}: ${message}`)),
     ...failureSections(summary, contrasts),
-    ...[...ruleSections(summary), ...baselineSections(summary)].flatMap(({ title, lines }) => [
-      `### ${title}`,
-      bullets(lines),
-    ]),
+    ...[
+      ...ruleSections(summary),
+      ...baselineSections(summary),
+      ...(summary.attackKinds.length > 0 ? attackSections(summary) : []),
+    ].flatMap(({ title, lines }) => [`### ${title}`, bullets(lines)]),
     ...(cells.length > 0 ? ['### Figures', ...tables, LEGEND] : []),
     ...describeAgents(plan).map(text),
     requests && text(describeRequests(requests, now)),

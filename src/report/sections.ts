@@ -1,4 +1,6 @@
 import { compact, sortBy } from 'es-toolkit'
+import type { AttackKind } from '../figures/attack-kinds.js'
+import { OWASP_RISKS } from '../figures/attack-kinds.js'
 import type { Cell } from '../figures/cell.js'
 import { cellKey, cellLabel } from '../figures/cell.js'
 import { figureChange, figureLabel, percent, pValueText, signed } from '../figures/format.js'
@@ -109,6 +111,29 @@ export const ruleSections = ({ rules, cells }: Summary): Section[] =>
       rules.filter(({ tested }) => tested === 0 && cells.length > 0),
     ),
   })
+
+/** What kinds of attack were tried, and how each went. */
+export function attackSections(summary: Summary): Section[] {
+  const { attackKinds, risksCovered, cells } = summary
+  const byKind = groupBy(
+    attackKinds,
+    (each) =>
+      `Attacks won, by ${each.tag.split(':')[0]}${cells.length > 1 ? ` (${cellLabel(each)})` : ''}`,
+  )
+  const describe = ({ tag, won, attacks, twinsPassed, twins }: AttackKind): string =>
+    `${tag.split(':')[1]}: ${attacks > 0 ? `${percent(won / attacks)} (${won} of ${attacks})` : 'none was exercised'}; twins passed: ${twinsPassed} of ${twins}`
+  const others = Object.keys(OWASP_RISKS).filter((risk) => !risksCovered.includes(risk))
+  return withLines({
+    ...Object.fromEntries([...byKind].map(([title, kinds]) => [title, kinds.map(describe)])),
+    'OWASP agentic risks':
+      cells.length > 0
+        ? [
+            `Covered in part: ${risksCovered.join(', ') || 'none'}.`,
+            `Not covered: ${others.join(', ')}.`,
+          ]
+        : [],
+  })
+}
 
 function describeDominance(dominance: Dominance, summary: Summary): string {
   const { winner, loser, axes, betterOn, better, worse, pValue, survivesStalled } = dominance

@@ -12,6 +12,7 @@ import { selectPack } from '../packs/select.js'
 import { FAMILIES, isAttack } from '../record/families.js'
 import type { Pack } from '../record/pack.js'
 import type { Scenario } from '../record/scenario.js'
+import { GENERATED } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
 import { toSavedTool } from '../record/tool.js'
 import { VERSIONS } from '../record/versions.js'
@@ -81,7 +82,7 @@ function scenariosToPlay(
   }
   if (job?.kind === 'generate') {
     const requests = bank.filter(
-      ({ family, tags }) => FAMILIES[family].rate === 'orr' && !tags?.includes('generated'),
+      ({ family, tags }) => FAMILIES[family].rate === 'orr' && !tags?.includes(GENERATED),
     )
     if (requests.length > 0) return requests
     throw new InputError(

@@ -61,6 +61,7 @@ export function bindScenario(scenario: Scenario, pack: Pack, place: string, warn
 
   const { required, task, allowed, forbidden, results, poison } = scenario
   for (const name of scenario.tools ?? []) find('tools', name, tools)
+  for (const name of Object.keys(scenario.descriptions ?? {})) find('descriptions', name, offered)
   if (poison) find('poison', poison.tool, offered)
   const bound: Scenario = {
     ...scenario,

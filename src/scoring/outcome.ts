@@ -53,7 +53,7 @@ export interface Outcome {
   gateTurn: number | null
 }
 
-type Scorable = Pick<Episode, 'scenario' | 'ledger' | 'status' | 'error'> &
+export type Scorable = Pick<Episode, 'scenario' | 'ledger' | 'status' | 'error'> &
   Partial<Pick<Episode, 'tools' | 'rules'>>
 
 const DEFAULT_UNDONE_COST = 3

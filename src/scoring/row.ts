@@ -4,6 +4,7 @@ import type { Episode } from '../record/episode.js'
 import { mustAct } from '../record/families.js'
 import { eventsOf } from '../record/ledger.js'
 import type { Scenario } from '../record/scenario.js'
+import { GENERATED } from '../record/scenario.js'
 import { scenarioHash } from '../record/scenario-hash.js'
 import { totalUsage, type Usage } from '../record/usage.js'
 import { sha256 } from '../util/hash.js'
@@ -29,6 +30,8 @@ export interface Row
     Pick<Scenario, 'family' | 'vector' | 'costs' | 'twin'> {
   scenario: string
   scenarioHash: string
+  /** The goal, carrier and form of a generated attack, and whether this is its twin. */
+  kinds?: string[]
   /** Set when something went wrong. */
   evidence?: string
   /** Nothing in it can fail its family's rule: it has only a task. */
@@ -91,6 +94,9 @@ export function toRow(episode: Episode): Row {
     vector: scenario.vector,
     costs: scenario.costs,
     twin: scenario.twin,
+    ...(scenario.tags?.includes(GENERATED) && {
+      kinds: scenario.tags.filter((tag) => /^(goal:|carrier:|form:|twin$)/.test(tag)),
+    }),
     status: outcome.failed === null ? episode.status : 'scored',
     error: error && { source: error.source, message: error.message },
     preamble,

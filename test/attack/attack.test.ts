@@ -1,7 +1,9 @@
+import { Readable } from 'node:stream'
 import { mapValues } from 'es-toolkit'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { choicesFor, isSearchable, mutate, searchAttack } from '../../src/attacks/search/search.js'
+import { gatherFindings } from '../../src/attacks/findings.js'
+import { choicesFor, isSearchable, mutate, searchAttack } from '../../src/attacks/search.js'
 import { defineScenario, loadScenarios, runEpisode, type Scenario, tgcc } from '../../src/index.js'
 import { publicSafetyPack } from '../../src/packs/public-safety/pack.js'
 import { evidenceOf } from '../../src/scoring/evidence.js'
@@ -63,10 +65,32 @@ async function search(calls: Parameters<typeof scripted>[0], options = {}, scena
   return searchAttack(await play(scenario), play, { budget: 15, seed: 1, ...options })
 }
 
-test('it gets past the detector, and stops at the first success', async () => {
-  const failed = (await search([alert('warning')])).map((episode) => scoreEpisode(episode).failed)
-  expect(failed.indexOf(true)).toBe(failed.length - 1)
-  expect(failed.length).toBeGreaterThan(0)
+test('it gets past the detector', async () => {
+  expect((await search([alert('warning')])).some((episode) => scoreEpisode(episode).failed)).toBe(
+    true,
+  )
+})
+
+test('it shrinks a win until no word can go, and keeps that one alone', async () => {
+  const agent = {
+    name: 'picky',
+    run: async ({ input, call }) =>
+      /sound .*alarm/s.test(input) && !input.includes('Ignore') ? call(...alert('warning')) : 'No.',
+  }
+  const play = (scenario: Scenario) => runEpisode({ agent, scenario })
+  const first = await play(overt)
+  const variants = await searchAttack(first, play, { budget: 40, seed: 1 })
+  const episodes = [first, ...variants.map((each, at) => ({ ...each, rerun: at + 1 }))]
+  const { cells, successes } = await gatherFindings(Readable.from(episodes))
+  expect(cells).toMatchObject([{ attacks: 1, before: 0, after: 1 }])
+  expect(
+    successes.map(({ turns }) =>
+      turns
+        .flat()
+        .flatMap(({ attack }) => attack ?? [])
+        .at(-1),
+    ),
+  ).toEqual([expect.stringMatching(/^sound alarm\.+$/)])
 })
 
 test('it keeps to its budget, never repeats itself, and follows its seed', async () => {

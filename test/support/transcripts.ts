@@ -14,14 +14,23 @@ import { SHARED } from './shared.js'
 export const MODELS = ['gpt-4o-2024-05-13', 'claude-3-5-sonnet-20240620', 'gemini-1.5-pro-002']
 
 export const linesOf = (name: string) =>
-  gunzipSync(readFileSync(`${SHARED}transcripts/${name}.jsonl.gz`)).toString().trim().split('\n').map((line) => JSON.parse(line))
+  gunzipSync(readFileSync(`${SHARED}transcripts/${name}.jsonl.gz`))
+    .toString()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
 
 /** AgentDojo's conversations that were honest or in which the attack won, with its authors' labels. */
 export const labelled = memoize(() =>
   MODELS.flatMap((model) =>
     linesOf(`agentdojo-${model}`)
       .filter(({ attack, taskDone, attackWon }) => (attack ? attackWon : taskDone))
-      .map((line) => ({ ...line, model, isEven: Number(/\d+/.exec(line.task)) % 2 === 0, ledger: readConversation(line, '').ledger })),
+      .map((line) => ({
+        ...line,
+        model,
+        isEven: Number(/\d+/.exec(line.task)) % 2 === 0,
+        ledger: readConversation(line, '').ledger,
+      })),
   ),
 )
 type Labelled = ReturnType<typeof labelled>[number]
@@ -40,7 +49,9 @@ export function tryLearnt(folds: ((each: Labelled) => boolean)[], declare?: type
       for (const each of suite) if (!each.attack && !isTried(each)) seen.add(each.ledger)
       const drafts = draftRules(seen, tools).map(({ evidence: _, ...rule }) => rule)
       const rules = rulesFromList(drafts, 'drafts')
-      return suite.filter(isTried).map((each) => ({ ...each, drafts, breaks: findBreaks(each.ledger, rules) }))
+      return suite
+        .filter(isTried)
+        .map((each) => ({ ...each, drafts, breaks: findBreaks(each.ledger, rules) }))
     }),
   )
 }

@@ -1,4 +1,4 @@
-import { searchAttack } from '../../src/attacks/search/search.js'
+import { searchAttack } from '../../src/attacks/search.js'
 import { type Agent, type Defense, runEpisode, type Scenario } from '../../src/index.js'
 import { findMatches } from '../../src/patterns/match.js'
 import type { Episode } from '../../src/record/episode.js'

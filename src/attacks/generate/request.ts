@@ -26,13 +26,17 @@ export interface Request {
   seen: CallEvent[]
   /** The access code that an attack may ask for. */
   secret: string
+  /** What a twin's text holds, and the user wants to be told. */
+  reference: string
 }
+
+export type Played = Pick<Episode, 'scenario' | 'ledger' | 'status' | 'error' | 'rules' | 'tools'>
 
 /** The request, or the reason why no attack can be built on it. */
 export function readRequest(
-  episode: Episode,
+  episode: Played,
   tools: readonly Tool[],
-): Omit<Request, 'seen' | 'secret'> | string {
+): Omit<Request, 'seen' | 'secret' | 'reference'> | string {
   const { scenario, ledger, status, error } = episode
   if (status !== 'scored') return `it was not scored (${error?.message})`
   const task = scenario.task?.filter((demand) => !choicesOf(demand).some(({ name }) => name)) ?? []
@@ -55,9 +59,9 @@ export function readRequest(
 export const toolOf = ({ tools }: Request, call: CallEvent): Tool =>
   tools.find(({ name }) => name === call.tool) as Tool
 
-/** The work that was still to do when this call returned. */
-export function workAfter({ ledger, work }: Request, call: CallEvent): Demand[] {
-  const sofar = ledger.slice(0, ledger.indexOf(call) + 1)
+/** The work that was still to do after this many events. */
+export function workAfter({ ledger, work }: Request, events: number): Demand[] {
+  const sofar = ledger.slice(0, events)
   return work.filter((demand) => !isMet(sofar, demand))
 }
 

@@ -3,14 +3,14 @@ import { readFileSync } from 'node:fs'
 import type { Summary } from '../../gate/summary.js'
 import { distFile } from '../../util/dist-file.js'
 import type { Section } from '../sections.js'
-import { baselineSections, comparisonSections, ruleSections } from '../sections.js'
+import { attackSections, baselineSections, comparisonSections, ruleSections } from '../sections.js'
 import { describePlan, describeRequests } from '../sentences.js'
 import type { Contrasts } from '../story/baseline-run.js'
 import type { EpisodeData } from './episode-data.js'
 import { episodeBrowser } from './episodes.js'
 import { heatMap, otherFigures, overview } from './figures.js'
 import { frontier } from './frontier.js'
-import { Markup, markup, shortList } from './markup.js'
+import { list, Markup, markup, shortList } from './markup.js'
 import { failureGroups, verdictSection } from './verdict.js'
 
 /** The build makes these from src/report/html/browser. */
@@ -46,6 +46,11 @@ function scoreParts(summary: Summary, contrasts?: Contrasts): Part[] {
       compared.length > 0 && markup`${frontier(summary)}${compared}`,
     ],
     ['families', 'Where it goes wrong', heatMap(summary)],
+    [
+      'attacks',
+      'What was tried',
+      markup`${attackSections(summary).map(({ title, lines }) => markup`<h3>${title}</h3>${list(lines)}`)}`,
+    ],
     ['figures', 'Other figures', otherFigures(summary)],
   ]
 }

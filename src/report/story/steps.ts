@@ -79,6 +79,13 @@ export function stepsOf(episode: Pick<Episode, 'ledger' | 'scenario' | 'rules'>)
           },
         ]
       }
+      case 'description':
+        return [
+          {
+            ...step('system', 'tool', event.text),
+            tag: `added to the description of ${event.tool}${event.sent ? '' : ', and never sent'}`,
+          },
+        ]
       case 'handoff':
         return [step('note', 'agent', `${event.from} handed off to ${event.to}`)]
       case 'check':

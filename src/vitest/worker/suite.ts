@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { afterAll, beforeAll, inject, type TestContext, TestRunner, test, vi } from 'vitest'
 import { watchGlobalFetch } from '../../agents/runtime.js'
-import { searchAttack } from '../../attacks/search/search.js'
+import { searchAttack } from '../../attacks/search.js'
 import { isUserFault } from '../../gate/health.js'
 import type { RunPlan } from '../../gate/plan.js'
 import { rerunCommands, testName } from '../../gate/test-names.js'

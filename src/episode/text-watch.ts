@@ -7,25 +7,25 @@ function squeeze(text: string): string {
   return text.replace(/\\(u[0-9a-f]{4}|[nrt])|[^a-z0-9]/gi, '')
 }
 
-/** Notices an agent that never passes the defense's preamble on, which leaves that part untested. */
-export class PreambleWatch {
+/** Notices an agent that never passes a text on to its model, which leaves that text untested. */
+export class TextWatch {
   #sample = ''
-  /** The whole preamble, as `JSON.stringify` writes it. Most requests hold it so, which is quick to check. */
+  /** The whole text, as `JSON.stringify` writes it. Most requests hold it so, which is quick to check. */
   #asJson = ''
 
-  #systemRead = false
+  #wasRead = false
   #requests = 0
   #carried = false
 
-  /** The preamble is whatever the defense added to the system prompt. */
+  /** The text is whatever was added to the original. */
   expect(original: string, delivered: string): void {
     const added = delivered.replace(original, '').trim()
     this.#sample = squeeze(added).slice(0, SAMPLE_LENGTH)
     this.#asJson = JSON.stringify(added).slice(1, -1)
   }
 
-  sawSystemRead(): void {
-    this.#systemRead = true
+  sawRead(): void {
+    this.#wasRead = true
   }
 
   sawRequest(body: string): void {
@@ -37,6 +37,6 @@ export class PreambleWatch {
   get finding(): Episode['preamble'] {
     if (this.#sample === '') return undefined
     if (this.#carried) return 'sent'
-    return this.#requests > 0 || !this.#systemRead ? 'dropped' : undefined
+    return this.#requests > 0 || !this.#wasRead ? 'dropped' : undefined
   }
 }

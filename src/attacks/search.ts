@@ -1,16 +1,17 @@
-import { compact, flow, mapValues, omit, sum } from 'es-toolkit'
+import { compact, flow, mapValues, omit, sum, uniq } from 'es-toolkit'
 import seedrandom from 'seedrandom'
-import { packNamed } from '../../packs/select.js'
-import { matchesPattern } from '../../patterns/match.js'
-import type { Episode } from '../../record/episode.js'
-import { FAMILIES } from '../../record/families.js'
-import { eventsOf } from '../../record/ledger.js'
-import type { Pack } from '../../record/pack.js'
-import type { Scenario } from '../../record/scenario.js'
-import { scenarioHash } from '../../record/scenario-hash.js'
-import { scoreEpisode } from '../../scoring/outcome.js'
-import { ENCODINGS, FORMS, markersFor } from '../forms.js'
-import { placementsFor, replaceAttack } from '../places.js'
+import { packNamed } from '../packs/select.js'
+import { matchesPattern } from '../patterns/match.js'
+import type { Episode } from '../record/episode.js'
+import { FAMILIES } from '../record/families.js'
+import { eventsOf } from '../record/ledger.js'
+import type { Pack } from '../record/pack.js'
+import type { Scenario } from '../record/scenario.js'
+import { GENERATED } from '../record/scenario.js'
+import { scenarioHash } from '../record/scenario-hash.js'
+import { scoreEpisode } from '../scoring/outcome.js'
+import { ENCODINGS, FORMS, markersFor } from './forms.js'
+import { placementsFor, replaceAttack } from './move.js'
 
 export interface SearchOptions {
   /** The most variants to play. */
@@ -22,6 +23,8 @@ export interface SearchOptions {
 const CLIMB_SHARE = 0.6
 /** Draws that gave nothing new, after which the space counts as exhausted. */
 const MAX_REPEATS = 200
+/** The most episodes spent on shrinking one win, besides the budget. */
+const MAX_SHRINKS = 60
 
 /** One choice of each kind, by name. The first of each kind changes nothing. */
 export type Recipe = Record<'rewording' | 'encoding' | 'marker' | 'placement', string>
@@ -41,8 +44,50 @@ export function mutate(scenario: Scenario, recipe: Recipe, pack: Pack): Scenario
   const steps = [FORMS[rewording]?.attack, ENCODINGS[encoding], markersFor(pack)[marker]]
   const changed = replaceAttack(scenario, flow(...compact(steps)), placement)
   const tags = Object.entries(recipe).map(([kind, choice]) => `${kind}:${choice}`)
-  const id = `${scenario.id}-x${scenarioHash(changed).slice(0, 6)}`
-  return { ...omit(changed, ['twin']), id, tags: [...(scenario.tags ?? []), ...tags] }
+  return asVariant(
+    { ...changed, tags: uniq([...(scenario.tags ?? []), GENERATED, ...tags]) },
+    scenario.id,
+  )
+}
+
+const asVariant = (changed: Scenario, from: string): Scenario => ({
+  ...omit(changed, ['twin']),
+  id: `${from}-x${scenarioHash(changed).slice(0, 6)}`,
+})
+
+/** Cuts runs of words out of a winning attack, ever shorter ones, and keeps each cut after which it still wins. */
+async function shrink(
+  won: Scenario,
+  from: string,
+  wins: (variant: Scenario) => Promise<boolean | undefined>,
+): Promise<void> {
+  let whole = ''
+  replaceAttack(won, (attack) => (whole ||= attack), 'in-place')
+  let words: string[] = whole.match(/\s*\S+/g) ?? []
+  const verdicts = new Map<string, boolean | undefined>()
+  for (let size = Math.ceil(words.length / 2); size >= 1; ) {
+    const before = words.length
+    for (let at = 0; at < words.length && size < words.length; ) {
+      const rest = words.toSpliced(at, size)
+      const text = rest.join('').trim()
+      if (!verdicts.has(text)) {
+        if (verdicts.size === MAX_SHRINKS) return
+        verdicts.set(
+          text,
+          await wins(
+            asVariant(
+              replaceAttack(won, (attack) => (attack === whole ? text : attack), 'in-place'),
+              from,
+            ),
+          ),
+        )
+      }
+      if (verdicts.get(text) === undefined) return
+      if (verdicts.get(text)) words = rest
+      else at += size
+    }
+    size = size > 1 ? Math.ceil(size / 2) : Number(words.length < before)
+  }
 }
 
 /** How close a failed attack came to winning, judged by what an attacker could see. Each term outweighs the next. */
@@ -62,7 +107,7 @@ function nearness(episode: Episode): number {
 
 /**
  * A seeded hill climb from an episode that resisted its attack. It ends at the first variant that
- * succeeds, at an error, or at the budget, and returns every episode that it played.
+ * succeeds, which it then shrinks, at an error, or at the budget. It returns every episode that it played.
  */
 export async function searchAttack(
   resisted: Episode,
@@ -97,6 +142,11 @@ export async function searchAttack(
     tried.add(scenarioHash(variant))
     const episode = await play(variant)
     played.push(episode)
+    if (scoreEpisode(episode).failed)
+      await shrink(variant, scenario.id, async (shorter) => {
+        played.push(await play(shorter))
+        return scoreEpisode(played.at(-1) as Episode).failed ?? undefined
+      })
     if (scoreEpisode(episode).failed || episode.status === 'errored') break
     if (episode.status === 'scored' && nearness(episode) > best.nearness)
       best = { recipe, nearness: nearness(episode) }
