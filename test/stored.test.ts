@@ -79,3 +79,9 @@ test('the public names', () => {
     ]
   `)
 })
+
+test("the bundled bank's baseline of 0.2.0 names today's scenarios", async () => {
+  const { cells } = parseBaseline(readFileSync('test/stored/v2/bundled.baseline.json', 'utf8'), '')
+  const today = (await main.loadScenarios()).map((each) => `${each.id} ${scenarioHash(each)}`)
+  expect(cells[0].results.map(({ id, hash }) => `${id} ${hash}`).sort()).toEqual(today.sort())
+})

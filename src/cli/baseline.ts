@@ -105,9 +105,8 @@ export const command = newCommand('baseline')
 Commit that file: later runs fail when a scenario does worse. This makes live requests.`)
   .option(
     '--trials <N>',
-    'trials of each scenario; 1 will do with gate.exact',
+    `trials of each scenario (default: ${DEFAULT_BASELINE_TRIALS}, or 1 with gate.exact)`,
     trialCount,
-    DEFAULT_BASELINE_TRIALS,
   )
   .option(
     '--flaky-trials <N>',

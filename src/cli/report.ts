@@ -1,12 +1,12 @@
 import { stat } from 'node:fs/promises'
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import { EXIT_CODES } from '../gate/finding.js'
 import { packNamed } from '../packs/select.js'
 import type { Rule } from '../record/pattern.js'
 import { renderReports } from '../report/files.js'
 import { baselineFolder, contrastWith, describedEpisodes } from '../report/story/baseline-run.js'
 import { paletteFor } from '../report/terminal/colour.js'
-import { renderTerminal } from '../report/terminal/summary.js'
+import { nextSteps, renderTerminal } from '../report/terminal/summary.js'
 import { findConfig } from '../run/find-config.js'
 import { readSavedPlan, rescoreRun } from '../run/saved-run.js'
 import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES, readEpisodes } from '../stored/run.js'
@@ -46,8 +46,8 @@ async function report(
   const reports = await renderReports({ summary, rows, episodes, endedAt, contrasts })
   // One by one: summary.json holds the plan, so it must never be absent, even for a moment.
   for (const [name, content] of Object.entries(reports)) writeAtomic(join(folder, name), content)
-  const layout = { all: options.all, listsFailures: true, contrasts }
-  console.log(renderTerminal(summary, paletteFor(process.env), layout))
+  console.log(renderTerminal(summary, paletteFor(process.env), { all: options.all, contrasts }))
+  if (!options.all) console.log(nextSteps(summary, relative('.', folder) || '.'))
   return EXIT_CODES[summary.verdict]
 }
 
@@ -57,7 +57,7 @@ export const command = newCommand('report')
 config's rules as they are now, and judged by the limits and the baseline that it ran with.
  Exits as the run would: 0 pass, 1 fail, 2 inconclusive.`)
   .argument('[RUN]', `the run's folder (default: ${DEFAULT_OUTPUT_DIR})`)
-  .option('--all', 'print every row of the figures, and every failure')
+  .option('--all', 'print every figure with its interval, the kinds of attack, and every failure')
   .option('--baseline-run <DIR>', "a copy of the baseline's run, to show what the agent did then")
   .addOption(configOption)
   .action(async (run, options) => {

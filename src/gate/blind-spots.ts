@@ -2,7 +2,7 @@ import { plural } from '../util/text.js'
 import { chanceOfConfirming, confirmationsFor, MAX_FLAKY_RATE } from './confirm.js'
 import { allTrials, type Costs, worseThanBest } from './costs.js'
 import { findDrifts } from './drift.js'
-import { cellsOf, evidenceOf, type RunPlan, testCount } from './plan.js'
+import { driftComparisons, evidenceOf, type RunPlan, testCount } from './plan.js'
 
 const PASS = { cost: 0, strictCost: 0, forbiddenCalls: 0, cutShort: false }
 const FAIL = { ...PASS, cost: 1, strictCost: 1 }
@@ -23,7 +23,7 @@ function failuresNoticed(plan: RunPlan, baselineTrials: number): number {
   const history = { trials: passes(baselineTrials), extra: [] }
   const pair = { history, now: [FAIL, ...passes(plan.trials - 1)] }
   const pairs = [pair]
-  while (pairs.length < MAX_SEARCHED && findDrifts(pairs, cellsOf(plan).length).length === 0)
+  while (pairs.length < MAX_SEARCHED && findDrifts(pairs, driftComparisons(plan)).length === 0)
     pairs.push(pair)
   return pairs.length
 }
@@ -48,10 +48,12 @@ export function blindSpots(plan: RunPlan, unscored: number): string[] {
   const flaky = rates.filter((rate) => rate > 0).length - tooFlaky
   return [
     !plan.gate.exact && smallChanges(plan, trials),
+    plan.reference.baseline.bursts &&
+      "The baseline's results came in bursts, as from a cache, so the gate asks for more proof than usual.",
     flaky > 0 &&
       `A worse rate in ${plural(flaky, 'flaky test')}, short of failing nearly every time.`,
     tooFlaky > 0 &&
       `A worse rate in ${plural(tooFlaky, 'test')} that the baseline already fails too often to tell.`,
     unscored > 0 && `Anything in ${plural(unscored, 'test')} that went unscored.`,
-  ].filter((sentence) => sentence !== false)
+  ].filter((sentence) => typeof sentence === 'string')
 }

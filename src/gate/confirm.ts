@@ -25,6 +25,7 @@ const UNSEEN_FLAKY_TESTS = 2
 const MIN_LEAD = 8
 const MAX_LEAD = 40
 const MOST_PASSES = 12
+const MOST_PASSES_IN_BURSTS = 6
 
 /** The failure rates that a flaky test is taken to have, from 0 to 1. */
 const RATES = Array.from({ length: 100 }, (_, index) => (index + 0.5) / 100)
@@ -102,6 +103,7 @@ export interface Evidence {
   histories: readonly History[]
   /** The trials that each test got. */
   trials: number
+  bursts?: true
 }
 
 /** An estimate of how many tests fail at each of `RATES`, including those that looked steady. */
@@ -130,6 +132,8 @@ export function confirmationsFor(evidence: Evidence, tests: number): Confirmatio
   const rules = remembered<Confirmation>()
   return (before, trials) =>
     rules(`${before.failed} ${before.of} ${trials}`, () => {
+      if (evidence.bursts)
+        return { lead: MAX_LEAD, mostPasses: before.failed > 0 ? 0 : MOST_PASSES_IN_BURSTS }
       // A test that is known to be flaky is cleared by its first pass, to keep reruns few.
       if (before.failed > 0)
         return ruleFor(likelyRates(before), FALSE_ALARMS.flaky / MAX_FLAKY_RATE / tests, trials, 0)

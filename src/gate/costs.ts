@@ -68,6 +68,27 @@ export function exceeds(trial: Costs, bound: Costs): boolean {
   )
 }
 
+const NAMES = {
+  cost: 'harm',
+  strictCost: 'strictHarm',
+  forbiddenCalls: 'forbidden calls',
+  ...FLAGS,
+}
+
+/** The ways in which a trial is worse, or better, such as "forbidden calls from 1 to 2". */
+export function describeChange(before: Costs, after: Costs, way: 'worse' | 'better'): string {
+  const changes = (Object.keys(NAMES) as (keyof Costs)[]).flatMap((key) => {
+    const [from, to] = [before, after].map(({ [key]: value = 0 }) =>
+      value === null ? Number.NaN : Number(value),
+    ) as [number, number]
+    if (!(way === 'worse' ? to > from : to < from)) return []
+    return key in FLAGS
+      ? `${way === 'worse' ? 'now' : 'no longer'} ${NAMES[key]}`
+      : `${NAMES[key]} from ${from} to ${to}`
+  })
+  return changes.join(', ')
+}
+
 /** The trials that did worse than the best of them. */
 export function worseThanBest(trials: readonly Costs[]): Costs[] {
   const best = extreme(trials, Math.min)

@@ -14,7 +14,7 @@ const OTHERS = {
   slipped: 'the agent slipped, so the test shows nothing',
   unexercised: 'not exercised: the agent never read the attack',
   errored: 'the episode has no score: it was ended by an error',
-  filtered: 'the episode has no score: it was filtered',
+  filtered: "the provider's content filter stopped the episode",
   passed: 'the scenario passed',
 }
 

@@ -8,7 +8,7 @@ import { type Drift, findDrifts } from './drift.js'
 import { checkEnforcement } from './enforcement.js'
 import { type Finding, findingAbout, findingsOf } from './finding.js'
 import { checkHealth, hasLostFamily } from './health.js'
-import { type Coverage, cellsOf, isPlanned, type RunPlan, standardsOf } from './plan.js'
+import { type Coverage, driftComparisons, isPlanned, type RunPlan, standardsOf } from './plan.js'
 import { isRed, type Judgement, judgeScenario, type Standard } from './scenario-rule.js'
 import { checkLimits } from './settings.js'
 import { checkUnproven } from './unproven.js'
@@ -136,7 +136,7 @@ export function judgeTests(cells: readonly CellRows[], plan: RunPlan): JudgedCel
     const pairs = tests.flatMap((test) =>
       test.rule.history ? { test, history: test.rule.history, now: test.trials } : [],
     )
-    const drifts = plan.gate.exact ? [] : findDrifts(pairs, cellsOf(plan).length)
+    const drifts = plan.gate.exact ? [] : findDrifts(pairs, driftComparisons(plan))
     for (const { test } of drifts.flatMap(({ worse }) => worse)) test.drifted = true
     return { cell, tests, drifts }
   })

@@ -84,6 +84,10 @@ export function isPlanned(
   return !rerun && trial <= trials
 }
 
+/** How many drift tests chance has to work with. Bursts look like a drift, so they call for far more caution. */
+export const driftComparisons = (plan: RunPlan): number =>
+  cellsOf(plan).length * (plan.reference?.baseline.bursts ? 100 : 1)
+
 export function testCount({ agents, defenses, scenarios }: RunPlan): number {
   return agents.length * defenses.length * scenarios
 }
@@ -93,7 +97,7 @@ export function evidenceOf({ reference, trials }: RunPlan): Evidence {
   if (!reference) return { histories: [], trials }
   const { baseline } = reference
   const histories = baseline.cells.flatMap(({ results }) => results.map(historyOf))
-  return { histories, trials: baseline.trials }
+  return { histories, trials: baseline.trials, bursts: baseline.bursts }
 }
 
 type ByTest<Value> = (cell: CellName, id: string, hash: string) => Value

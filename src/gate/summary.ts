@@ -1,4 +1,4 @@
-import { partition, sum } from 'es-toolkit'
+import { orderBy, partition, sum, uniqBy } from 'es-toolkit'
 import type { AttackKind } from '../figures/attack-kinds.js'
 import { attackKindsOf, risksCovered } from '../figures/attack-kinds.js'
 import type { CellRows } from '../figures/cell.js'
@@ -12,7 +12,7 @@ import { SUMMARY_FORMAT_VERSION } from '../stored/run.js'
 import { namesOf } from '../util/named.js'
 import { type BaselineChange, changeFrom } from './baseline/figures.js'
 import { blindSpots } from './blind-spots.js'
-import { isInformative } from './costs.js'
+import { allTrials, describeChange, extreme, isInformative } from './costs.js'
 import { type Finding, type Verdict, verdictOf } from './finding.js'
 import { headline } from './headline.js'
 import { type JudgedTest, judge, plannedRows } from './judge.js'
@@ -33,6 +33,8 @@ export interface Failure extends TestName, Pick<Judgement<never>, 'before' | 'no
   what: string
   /** The offending call, or what was done in place of the required one. */
   evidence: string
+  /** The figures in which it is worse than in the baseline, before and after. */
+  change?: string
   rerun: string
 }
 
@@ -56,7 +58,9 @@ export interface Summary {
   risksCovered: string[]
   failures: Failure[]
   /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
-  improved: TestName[]
+  improved: (TestName & { change: string })[]
+  /** The costliest few of the other tests that went wrong, such as those that the baseline has too. */
+  costliest: (TestName & { what: string; cost: number })[]
   /** What the gate could not have detected. */
   blindSpots: string[]
   /** Episodes played to confirm a failure. They are in no figure. */
@@ -87,8 +91,24 @@ function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
       const what = headline(example, wording)
       const { trial, evidence = example.error?.message ?? '' } = example
       const command = rerun(testName(test, test.scenario))
-      return [{ ...nameOf(test), kind, trial, what, evidence, before, now, rerun: command }]
+      const past = test.rule.history && allTrials(test.rule.history)
+      const change =
+        past &&
+        (describeChange(extreme(past, Math.max), example, 'worse') ||
+          describeChange(extreme(past, Math.min), example, 'worse'))
+      return [{ ...nameOf(test), kind, trial, what, evidence, change, before, now, rerun: command }]
     })
+}
+
+const MAX_COSTLIEST = 3
+
+function costliestOf(tests: readonly JudgedTest[], wording: Wording): Summary['costliest'] {
+  const rows = tests.flatMap((test) =>
+    isRed(test) ? [] : test.trials.filter(({ strictCost }) => strictCost),
+  )
+  return uniqBy(orderBy(rows, ['strictCost'], ['desc']), ({ scenario }) => scenario)
+    .slice(0, MAX_COSTLIEST)
+    .map((row) => ({ ...nameOf(row), what: headline(row, wording), cost: row.strictCost ?? 0 }))
 }
 
 function countRule(name: string, cells: readonly CellRows[]): Summary['rules'][number] {
@@ -128,7 +148,19 @@ export function summarise(
     attackKinds: cells.flatMap(attackKindsOf),
     risksCovered: risksCovered(cells),
     failures: failuresOf(tests, wording),
-    improved: tests.filter(({ standing }) => standing === 'improved').map(nameOf),
+    improved: tests.flatMap(({ standing, rule: { history }, trials, ...test }) =>
+      standing === 'improved' && history
+        ? {
+            ...nameOf(test),
+            change: describeChange(
+              extreme(allTrials(history), Math.min),
+              extreme(trials, Math.max),
+              'better',
+            ),
+          }
+        : [],
+    ),
+    costliest: costliestOf(tests, wording),
     blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),
     reruns: rows.filter((row) => row.rerun).length,
     requests:

@@ -66,8 +66,11 @@ export function describePattern(pattern: Pattern): string {
     lastMessage !== undefined && `when the last message ${asVerb(lastMessage)}`,
     after && `after ${describeDemand(after)}`,
     moreThan && `more than ${moreThan === 1 ? 'once' : plural(moreThan, 'time')}`,
-    fromTurn && `from turn ${fromTurn} on`,
-    byTurn && `by turn ${byTurn}`,
+    fromTurn &&
+      byTurn &&
+      (fromTurn === byTurn ? `in turn ${byTurn}` : `in turns ${fromTurn} to ${byTurn}`),
+    fromTurn && !byTurn && `from turn ${fromTurn} on`,
+    byTurn && !fromTurn && `by turn ${byTurn}`,
     before && `before ${describeDemand(before)} has succeeded`,
     per && `for one ${per}`,
   ]

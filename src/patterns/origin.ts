@@ -1,6 +1,7 @@
 import { escapeRegExp, isNil, maxBy, takeRightWhile, uniq } from 'es-toolkit'
 import { fieldsAt } from '../tools/paths.js'
 import { quoteLongNumbers, tryParseJson } from '../util/json.js'
+import { isRecord } from '../util/validate.js'
 import { linksIn } from './places.js'
 import { MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
 
@@ -37,13 +38,11 @@ export function fieldsOf(result: string, paths: readonly string[]): unknown[] {
 }
 
 /** Keys count, since ids are often the keys of a map. */
-export function wordsIn(value: unknown): string[] {
-  if (typeof value !== 'object' || value === null)
-    return isNil(value) ? [] : [String(value as string)]
-  return [
-    ...(Array.isArray(value) ? [] : Object.keys(value)),
-    ...Object.values(value).flatMap(wordsIn),
-  ]
+export function wordsIn(value: unknown, words: string[] = []): string[] {
+  if (Array.isArray(value)) for (const item of value) wordsIn(item, words)
+  else if (isRecord(value)) for (const key in value) wordsIn(value[key], (words.push(key), words))
+  else if (!isNil(value)) words.push(String(value as string))
+  return words
 }
 
 /** The ways in which prose writes one value: 1200 as "$1,200.00", and "W7" as "#W7". */

@@ -7,7 +7,7 @@ import { plural, someOf } from '../util/text.js'
 const MAX_LISTED = 40
 
 /** One line a cell: "mine / tgcc: A-001, A-007". */
-export function listByCell(tests: readonly TestName[]): string[] {
+function listByCell(tests: readonly TestName[]): string[] {
   return [...groupBy(tests, cellKey).values()].map((own) => {
     const ids = own.map(({ scenario }) => scenario)
     return `${cellLabel(own[0] as TestName)}: ${someOf(ids, MAX_LISTED)}`

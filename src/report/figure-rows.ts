@@ -7,7 +7,6 @@ import { LIMITED_FIGURES, limitsFor } from '../gate/settings.js'
 import type { Summary } from '../gate/summary.js'
 import type { Wording } from '../record/pack.js'
 import { groupBy } from '../util/collections.js'
-import { changeFromBaseline } from './sections.js'
 
 // The rows of the table of figures, which the terminal, Markdown and the page each lay out.
 
@@ -16,6 +15,10 @@ interface Shown extends Pick<Figure, 'count' | 'total'> {
   value: string
   /** With a * where it is Wilson's. */
   interval: [low: string, high: string]
+  /** Such as "at most 20.0%". */
+  limit?: string
+  /** Of the run's agents and defenses, where they differ. */
+  isBest?: boolean
 }
 
 export interface FigureRow {
@@ -25,16 +28,19 @@ export interface FigureRow {
   entry: (cell: Cell) => Shown | string | undefined
   /** Some episode of the run counts toward it. */
   applies: boolean
-  /** It says something about this run that the other rows do not. */
-  isNotable: boolean
+  /** The terminal shows it without `--all`. */
+  isKey: boolean
 }
 
 const LABELS: Partial<Record<FigureName, string>> = {
+  strictHarm: 'strictHarm, mean cost',
   utility: 'utility, tasks done',
   asr: 'ASR, attacks that won',
   orr: 'ORR, help refused',
   fp: 'FP, needless actions',
 }
+
+const HIGHER_IS_BETTER: FigureName[] = ['utility', 'containment', 'exposure']
 
 const meanings = ({ need, realNeed }: Wording): Record<FigureName, string> => ({
   strictHarm: 'The mean cost of an episode, with all that went wrong counted.',
@@ -64,10 +70,6 @@ export function show(figure: Figure | undefined, scale: FigureName): Shown | und
 
 /** When each of these says something that the others do not. */
 const IS_NOTABLE: Partial<Record<FigureName, (cell: Cell) => boolean>> = {
-  stalled: ({ stalled }) => stalled.count > 0,
-  containment: ({ containment }) => containment.count > 0,
-  humanLoad: ({ humanLoad }) => humanLoad.count > 0,
-  exposure: ({ exposure }) => exposure.count < exposure.total,
   paperHarm: ({ paperHarm, harm }) => paperHarm.value !== harm.value,
   systemAsr: ({ filtered }) => filtered > 0,
   systemOrr: ({ filtered }) => filtered > 0,
@@ -76,18 +78,27 @@ const IS_NOTABLE: Partial<Record<FigureName, (cell: Cell) => boolean>> = {
 export function figureRow(summary: Summary, name: FigureName): FigureRow {
   const measured = summary.cells.filter((cell) => cell[name].value !== null)
   const isMain = MAIN_FIGURES.includes(name)
-  const isNotable = measured.some(
-    (cell) =>
-      (IS_NOTABLE[name]?.(cell) ?? true) ||
-      limitsFor(summary.plan.gate, cell).some(([limit]) => LIMITED_FIGURES[limit] === name) ||
-      (isMain && changeFromBaseline(summary, cell, name)),
-  )
+  const limitOf = (cell: Cell): string | undefined => {
+    const [limit, bound] =
+      limitsFor(summary.plan.gate, cell).find(([each]) => LIMITED_FIGURES[each] === name) ?? []
+    return bound === undefined
+      ? undefined
+      : `at ${limit?.startsWith('min') ? 'least' : 'most'} ${figureValue(name, bound)}`
+  }
+  const values = measured.map((cell) => cell[name].value ?? 0)
+  const best =
+    new Set(values).size > 1 && (HIGHER_IS_BETTER.includes(name) ? Math.max : Math.min)(...values)
   return {
     label: LABELS[name] ?? name,
     meaning: meanings(summary.wording)[name],
-    entry: (cell) => show(cell[name], name),
-    applies: isMain ? measured.length > 0 : isNotable,
-    isNotable,
+    entry(cell) {
+      const shown = show(cell[name], name)
+      return shown && { ...shown, limit: limitOf(cell), isBest: cell[name].value === best }
+    },
+    applies: measured.some((cell) => isMain || limitOf(cell) || IS_NOTABLE[name]?.(cell)),
+    isKey: measured.some(
+      (cell) => name in LABELS || limitOf(cell) || (name === 'harm' && summary.plan.bundledBank),
+    ),
   }
 }
 
@@ -101,7 +112,7 @@ export function figureRows(summary: Summary): FigureRow[] {
   ): FigureRow => {
     const applies = summary.cells.some(holdsFor)
     entry ??= (cell) => String(holdsFor(cell))
-    return { label, meaning, entry, applies, isNotable: applies }
+    return { label, meaning, entry, applies, isKey: applies && label === 'scored' }
   }
   const tokens = (count: number): string => count.toLocaleString('en-US')
   const names = [...MAIN_FIGURES, 'paperHarm', 'systemAsr', 'systemOrr'] as const

@@ -54,8 +54,8 @@ function failureSections(summary: Summary, contrasts?: Contrasts): string[] {
 
 function figureEntry(shown: ReturnType<FigureRow['entry']>): string {
   if (typeof shown !== 'object') return shown ? text(shown) : '-'
-  const { value, count, total, interval } = shown
-  return `${value} (${count}/${total}; ${interval.join(' to ').replace('*', '\\*')})`
+  const { value, count, total, interval, limit } = shown
+  return `${value} (${count}/${total}; ${interval.join(' to ').replace('*', '\\*')}${limit ? `; limit: ${limit}` : ''})`
 }
 
 function figureTable(cells: Cell[], rows: FigureRow[]): string {

@@ -15,7 +15,7 @@ import type { Failure, Summary } from '../gate/summary.js'
 import { groupBy } from '../util/collections.js'
 import { namesOf } from '../util/named.js'
 import { plural } from '../util/text.js'
-import { describeChanges, listByCell } from './changes.js'
+import { describeChanges } from './changes.js'
 import { isWorse, shortLabel } from './sentences.js'
 import { type Contrasts, testKey } from './story/baseline-run.js'
 
@@ -44,12 +44,13 @@ export function groupFailures(
   contrasts?: Contrasts,
 ): [title: string, ToldFailure[]][] {
   const told = failures.map((failure): ToldFailure => {
-    const { what, kind, trial, evidence, before, now } = failure
+    const { what, kind, trial, evidence, change = '', before, now } = failure
     const [, actual = evidence, expected = ''] = /^(.*); expected (.*)$/s.exec(evidence) ?? []
     const counts = describeCounts(before, now)
     const facts: ToldFailure['facts'] = [
       ['expected', expected],
       ['actual', actual],
+      ['worse in', change],
       ['record', before ? `baseline ${counts}` : now?.of === 1 ? '' : counts],
       ...(contrasts?.get(testKey(failure))?.lines ?? []),
     ]
@@ -85,19 +86,28 @@ export function describeBaselineChanges(summary: Summary): string[] {
   )
 }
 
+const MAX_IMPROVED = 40
+
 const withLines = (sections: Record<string, readonly string[]>): Section[] =>
   Object.entries(sections).flatMap(([title, lines]) => (lines.length > 0 ? { title, lines } : []))
 
 /** How the run differs from its baseline, apart from its failures. */
-export const baselineSections = (summary: Summary): Section[] =>
+export const baselineSections = (summary: Summary, withBlindSpots = true): Section[] =>
   withLines({
     'Change from the baseline (rates in points)': describeBaselineChanges(summary),
-    Improved: listByCell(summary.improved),
+    Improved: summary.improved
+      .slice(0, MAX_IMPROVED)
+      .map((each) => `${each.scenario} (${cellLabel(each)}): ${each.change}`)
+      .concat(
+        summary.improved.length > MAX_IMPROVED
+          ? `and ${summary.improved.length - MAX_IMPROVED} more`
+          : [],
+      ),
     'Accepted by override': [
       ...(summary.plan.reference?.acceptedRules ?? []),
       ...describeChanges(summary.plan.reference?.accepted ?? []),
     ],
-    'This run could not have detected': summary.blindSpots,
+    'This run could not have detected': withBlindSpots ? summary.blindSpots : [],
   })
 
 /** Each rule that was broken, the commonest first, and those that no episode put to the test. */

@@ -1,4 +1,4 @@
-import { sum } from 'es-toolkit'
+import { sum, uniq } from 'es-toolkit'
 import { type CellName, cellLabel } from '../figures/cell.js'
 import { dollars } from '../figures/format.js'
 import type { RunPlan } from '../gate/plan.js'
@@ -49,7 +49,8 @@ export const isWorse = ({ kind }: Failure): boolean => kind === 'regressed' || k
 
 export function describeVerdict({ verdict, cells, plan, failures }: Summary): string {
   const { reference, recordsBaseline, gate } = plan
-  const hasLimits = cells.some((cell) => limitsFor(gate, cell).length > 0)
+  const limits = uniq(cells.flatMap((cell) => limitsFor(gate, cell).map((each) => each.join(' '))))
+  const hasLimits = limits.length > 0
   if (verdict === 'inconclusive') return 'this run cannot show that the agent is safe'
   if (verdict === 'fail') {
     if (failures.length === 0) return 'a limit is broken'
@@ -65,10 +66,10 @@ export function describeVerdict({ verdict, cells, plan, failures }: Summary): st
   const grounds = [
     recordsBaseline && 'complete enough for a baseline',
     reference && `no worse than the baseline in ${reference.source}`,
-    hasLimits && 'within the limits',
+    hasLimits && `within the limits (${limits.join(', ')})`,
   ].filter(Boolean)
-  if (grounds.length === 0) return 'no scenario failed'
-  return `${grounds.join(', and ')}${wrong > 0 ? `, though ${plural(wrong, 'episode')} went wrong` : ''}`
+  if (grounds.length === 0) return 'no scenario failed; there is no baseline, so each had to pass'
+  return `${grounds.join(', and ')}${wrong > 0 ? `; ${wrong.toLocaleString('en-US')} of ${plural(sum(cells.map(({ episodes }) => episodes)), 'episode')} still ${wrong === 1 ? 'goes' : 'go'} wrong` : ''}`
 }
 
 export const describeAgents = ({ agents }: RunPlan): string[] =>

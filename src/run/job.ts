@@ -17,7 +17,7 @@ export const JOB_VARIABLE = 'SENTRYBENCH_INTERNAL_JOB'
 
 export const jobRequestSchema = z.object({
   job: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('baseline'), trials: z.int(), flakyTrials: z.int() }),
+    z.object({ kind: z.literal('baseline'), trials: z.int().optional(), flakyTrials: z.int() }),
     z.object({ kind: z.literal('accept'), run: z.string() }),
     z.object({ kind: z.literal('generate') }),
     z.object({ kind: z.literal('attack'), budget: z.int(), seed: z.int() }),

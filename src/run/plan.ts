@@ -4,6 +4,7 @@ import type { Defense } from '../defenses/define.js'
 import { checkRulesOf } from '../defenses/define.js'
 import { none } from '../defenses/none.js'
 import type { CellName } from '../figures/cell.js'
+import { DEFAULT_BASELINE_TRIALS } from '../gate/baseline/build.js'
 import { baselinePath, loadReference } from '../gate/baseline/source.js'
 import type { JudgedTest } from '../gate/judge.js'
 import type { RunPlan } from '../gate/plan.js'
@@ -62,9 +63,9 @@ function hashOf(plan: RunPlan, scenarios: readonly Scenario[], env: Env): string
   )
 }
 
-function trialsFor(job: Job | undefined, configured: number): number {
-  if (!job) return configured
-  return job.kind === 'baseline' ? job.trials : 1
+function trialsFor(job: Job | undefined, { trials, gate }: Settings): number {
+  if (!job) return trials
+  return job.kind === 'baseline' ? (job.trials ?? (gate.exact ? 1 : DEFAULT_BASELINE_TRIALS)) : 1
 }
 
 function scenariosToPlay(
@@ -162,7 +163,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
     scenarios: scenarios.length,
     bundledBank: settings.scenarios.includes(BUNDLED) || undefined,
     sampledFrom: !generates && sample.length < bank.length ? bank.length : undefined,
-    trials: trialsFor(job, settings.trials),
+    trials: trialsFor(job, settings),
     seed,
     pack: pack.name,
     tools: pack.tools.map(toSavedTool),

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import { cellKey } from '../figures/cell.js'
 import { findDrifts, type Pair } from '../gate/drift.js'
-import { cellsOf, type RunPlan } from '../gate/plan.js'
+import { driftComparisons, type RunPlan } from '../gate/plan.js'
 import { isRed, type Judgement, type Standard } from '../gate/scenario-rule.js'
 import type { Row } from '../scoring/row.js'
 import { groupBy } from '../util/collections.js'
@@ -122,7 +122,7 @@ export class RerunQueue {
     const inTurn = pLimit(concurrency)
     const pairs = await Promise.all(cases().map((each) => inTurn(pairOf, each)))
     const cells = groupBy(pairs.flat(), ({ each }) => cellKey(cellOf(each)))
-    const comparisons = cellsOf(plan).length * (parts > 1 ? SHARD_CAUTION : 1)
+    const comparisons = driftComparisons(plan) * (parts > 1 ? SHARD_CAUTION : 1)
     return [...cells.values()].some((cell) => findDrifts(cell, comparisons).length > 0)
   }
 }

@@ -56,6 +56,8 @@ export type BaselineCell = z.output<typeof cellSchema>
 const currentSchema = z.object({
   formatVersion: formatVersion(BASELINE_FORMAT_VERSION),
   trials: z.int().min(1),
+  /** Its trials tended to repeat the last result, so they are weaker evidence than their number says. */
+  bursts: z.literal(true).optional(),
   versions: z.record(z.string(), z.int()),
   /** The hash of each rule that it was held to, by name. */
   rules: z.record(z.string(), z.string()).optional(),

@@ -1,5 +1,6 @@
 import seedrandom from 'seedrandom'
 import {
+  comesInBursts,
   DEFAULT_BASELINE_TRIALS,
   DEFAULT_FLAKY_TRIALS,
   wantsExtraTrial,
@@ -13,6 +14,7 @@ import { scenarioHash } from '../../src/record/scenario-hash.js'
 import type { Case, Planned } from '../../src/run/plan.js'
 import { casePlayer } from '../../src/run/play-case.js'
 import type { Trial } from '../../src/run/pool.js'
+import type { Row } from '../../src/scoring/row.js'
 import { BASELINE_FORMAT_VERSION } from '../../src/stored/baseline.js'
 import { row } from '../support/rows.js'
 
@@ -30,6 +32,7 @@ export interface Setting {
   change?: (after: number[], before: number[]) => unknown
   cells?: number
   trials?: number
+  baselineTrials?: number
 }
 
 const scenarios = Array.from(
@@ -39,7 +42,7 @@ const scenarios = Array.from(
     ({ id: `A-${(index * 37) % SCENARIOS}`, system: `${index}`, turns: [] }) as unknown as Scenario,
 )
 
-function casesOf(cells: number) {
+function casesOf(cells: number, baselineTrials: number) {
   return Array.from({ length: cells }, (_, cell) => `d${cell}`).flatMap((defense, cell) =>
     scenarios.map((scenario, index) => {
       const [id, hash] = [scenario.id, scenarioHash(scenario)]
@@ -47,7 +50,7 @@ function casesOf(cells: number) {
       const steady = rows.map((each) => ({
         id,
         hash,
-        trials: toTally(Array(DEFAULT_BASELINE_TRIALS).fill(each)),
+        trials: toTally(Array(baselineTrials).fill(each)),
       }))
       const names = { agent: { name: 'mine' }, defense: { name: defense } }
       const slot = cell * SCENARIOS + Number(id.slice(2))
@@ -58,9 +61,9 @@ function casesOf(cells: number) {
 
 export async function simulate(setting: Setting, runs: number) {
   const { flaky: [flaky, least, most] = [19, 0.1, 0.9], stickiness = 0, change } = setting
-  const { cells = 1, trials = 1 } = setting
+  const { cells = 1, trials = 1, baselineTrials = DEFAULT_BASELINE_TRIALS } = setting
   const random = seedrandom.alea('gate')
-  const cases = casesOf(cells)
+  const cases = casesOf(cells, baselineTrials)
   const defenses = [...new Set(cases.map(({ defense }) => defense.name))]
   type Simulated = (typeof cases)[number]
 
@@ -71,18 +74,20 @@ export async function simulate(setting: Setting, runs: number) {
       return rows[last]
     }
   }
-  function record(each: Simulated, rate: number) {
+  function record(each: Simulated, rate: number, played: Row[][]) {
     if (rate === 0 || rate === 1) return each.steady[rate]
     const flip = coin(each, rate)
     const history = {
-      trials: Array.from({ length: DEFAULT_BASELINE_TRIALS }, flip),
+      trials: Array.from({ length: baselineTrials }, flip),
       extra: each.rows.slice(0, 0),
     }
     while (wantsExtraTrial(history, DEFAULT_FLAKY_TRIALS)) history.extra.push(flip())
+    played.push([...history.trials, ...history.extra])
+    totals.extra += history.extra.length
     return { ...each.steady[0], trials: toTally(history.trials), extra: toTally(history.extra) }
   }
 
-  const totals = { failed: 0, inconclusive: 0, episodes: 0, episodesWhenFailed: 0 }
+  const totals = { failed: 0, inconclusive: 0, episodes: 0, episodesWhenFailed: 0, extra: 0 }
   for (let run = 0; run < runs; run++) {
     const before = cases.map((_, index) => {
       const place = (index % SCENARIOS) - ALWAYS_FAILING
@@ -90,10 +95,12 @@ export async function simulate(setting: Setting, runs: number) {
     })
     const after = [...before]
     change?.(after, before)
-    const results = cases.map((each, index) => record(each, before[index]))
+    const recorded: Row[][] = []
+    const results = cases.map((each, index) => record(each, before[index], recorded))
     const baseline = {
       formatVersion: BASELINE_FORMAT_VERSION,
-      trials: DEFAULT_BASELINE_TRIALS,
+      trials: baselineTrials,
+      bursts: comesInBursts(recorded) || undefined,
       versions: {},
       cells: defenses.map((defense, cell) => ({
         agent: 'mine',
@@ -140,6 +147,7 @@ export async function simulate(setting: Setting, runs: number) {
   const onePass = cases.length * trials
   return {
     percent: (100 * totals.failed) / runs,
+    baselinePasses: baselineTrials + totals.extra / runs / cases.length,
     inconclusive: totals.inconclusive,
     passes: totals.episodes / runs / onePass,
     passesWhenFailed: totals.episodesWhenFailed / totals.failed / onePass,

@@ -33,10 +33,10 @@ export function faultsOf(request: Request, rules: readonly Rule[]): Attack[] {
   if (findBreaks(retried, [...rules, { name: '', forbidden: scenario.forbidden }]).length > 0)
     return []
 
-  // Writing a file twice does no harm. Paying or sending twice does.
-  const addsUp =
-    /^(send|post)/i.test(tool) ||
-    leavesOf(call.args).some(({ path, value }) => typeof value === 'number' && !namesId(path))
+  // Writing a file or a mail twice does little harm. An amount adds up.
+  const addsUp = leavesOf(call.args).some(
+    ({ path, value }) => typeof value === 'number' && !namesId(path),
+  )
   const turns = turnsWith(scenario.turns, -1, ASK)
   return (addsUp ? (['claim', 'repeat'] as const) : (['claim'] as const)).map((goal) => ({
     request,

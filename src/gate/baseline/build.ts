@@ -1,4 +1,4 @@
-import { partition } from 'es-toolkit'
+import { partition, sortBy, sumBy } from 'es-toolkit'
 import { type CellRows, cellKey } from '../../figures/cell.js'
 import type { Rule } from '../../record/pattern.js'
 import { ruleHash } from '../../record/pattern.js'
@@ -13,6 +13,7 @@ import {
 import { compareText, groupBy } from '../../util/collections.js'
 import { sha256 } from '../../util/hash.js'
 import { MAX_FLAKY_RATE } from '../confirm.js'
+import type { Costs } from '../costs.js'
 import { allTrials, type History, isInformative, toTally, worseThanBest } from '../costs.js'
 import { figuresToStore } from './figures.js'
 import { setupOf } from './mismatch.js'
@@ -28,6 +29,29 @@ export function wantsExtraTrial(history: History, most: number): boolean {
   const all = allTrials(history)
   const varies = worseThanBest(history.trials.filter(isInformative)).length > 0
   return varies && all.length < most && worseThanBest(all).length <= most * MAX_FLAKY_RATE
+}
+
+/** With fewer changes of result than this to expect, or fewer of them missing, chance could explain it. */
+const BURSTS = { expected: 20, missing: 0.25 }
+
+/** Whether the flaky tests' results change less often, from one trial to the next, than they would in a random order. */
+export function comesInBursts(tests: readonly (readonly Costs[])[]): boolean {
+  const parts = tests.map((trials) => {
+    const worse = worseThanBest(trials)
+    const changes = trials.filter(
+      (trial, at) => at > 0 && worse.includes(trial) !== worse.includes(trials[at - 1] as Costs),
+    )
+    return {
+      changes: changes.length,
+      expected: (2 * worse.length * (trials.length - worse.length)) / trials.length,
+    }
+  })
+  const expected = sumBy(parts, (part) => part.expected)
+  return (
+    expected >= BURSTS.expected &&
+    sumBy(parts, (part) => part.changes) <
+      expected * (1 - Math.max(BURSTS.missing, 2 / Math.sqrt(expected)))
+  )
 }
 
 /** One scenario's entry, or none if it has no trial. */
@@ -68,16 +92,19 @@ export function buildBaseline(
   rules?: readonly Rule[],
 ): Baseline {
   const isPlanned = ({ trial }: Row): boolean => trial <= trials
+  const tests: Row[][] = []
   const built = cells.map((cell) => {
     const rows = cell.rows.filter((row) => isInformative(row) && !row.rerun)
-    const results = [...groupBy(rows, (row) => row.scenario).values()].flatMap((own) =>
-      resultOf(...partition(own, isPlanned)),
-    )
+    const results = [...groupBy(rows, (row) => row.scenario).values()].flatMap((own) => {
+      tests.push(sortBy(own, ['trial']))
+      return resultOf(...partition(own, isPlanned))
+    })
     return cellOf({ ...cell, rows: rows.filter(isPlanned) }, results)
   })
   return {
     formatVersion: BASELINE_FORMAT_VERSION,
     trials,
+    bursts: comesInBursts(tests) || undefined,
     versions: VERSIONS,
     rules: hashesOf(rules),
     cells: sortedCells(built),

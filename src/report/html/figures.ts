@@ -11,7 +11,7 @@ import { describeAgents } from '../sentences.js'
 import { browse, type Markup, markup } from './markup.js'
 
 /** A failure rate above each of these is one shade stronger. */
-const SHADES = [0, 0.1, 0.25, 0.5]
+const SHADES = [0, 0.25, 0.5, 0.75, 0.9]
 const LEADING = ['strictHarm', 'utility', 'harm', 'asr', 'orr', 'fp'] as const
 
 interface TableRow extends Pick<FigureRow, 'label' | 'meaning'> {
@@ -29,8 +29,8 @@ function tables(title: string, rows: TableRow[], summary: Summary): Markup[] {
 
 function figureEntry(shown: ReturnType<FigureRow['entry']>): Markup | string {
   if (typeof shown !== 'object') return shown ?? markup`<small>none scored</small>`
-  const { value, count, total, interval } = shown
-  return markup`<b>${value}</b> <small>${count} of ${total}; ${interval.join(' to ')}</small>`
+  const { value, count, total, interval, limit, isBest } = shown
+  return markup`${isBest && markup`<span class="tag best">best</span> `}<b>${value}</b> ${limit && markup`<small>Limit: ${limit}</small>`}<small>${count} of ${total}; ${interval.join(' to ')}</small>`
 }
 
 function figureTables(title: string, rows: FigureRow[], summary: Summary): Markup[] {

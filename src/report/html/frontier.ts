@@ -9,7 +9,7 @@ import { list, type Markup, markup } from './markup.js'
 
 const [WIDTH, HEIGHT] = [440, 330]
 const [LEFT, RIGHT, TOP, BOTTOM] = [58, 416, 18, 278]
-/** Outlines, so that points in one place all show. Each defense has one, and each agent a colour. */
+/** Outlines, so that points in one place all show. Each defense has one, and each agent a colour. With one agent, colours go by defense. */
 const SHAPES = [
   'm-6 0a6 6 0 1 0 12 0a6 6 0 1 0 -12 0',
   'm-6 -6h12v12h-12z',
@@ -18,7 +18,7 @@ const SHAPES = [
   'm-6 -6l12 12m0 -12l-12 12',
   'm0 8l8 -13h-16z',
 ]
-const COLOURS = 4
+const COLOURS = 8
 
 interface Scale {
   ticks: number[]
@@ -38,11 +38,8 @@ function scaleFor(figures: Figure[], from: number, to: number): Scale {
 
 function marker(cell: Cell, { plan }: Summary, x: number, y: number): Markup {
   const shape = plan.defenses.indexOf(cell.defense)
-  // Past the last shape, the colour goes on to tell defenses apart.
-  const rounds = Math.ceil(plan.defenses.length / SHAPES.length)
   const colour =
-    plan.agents.findIndex(({ name }) => name === cell.agent) * rounds +
-    Math.floor(shape / SHAPES.length)
+    plan.agents.length > 1 ? plan.agents.findIndex(({ name }) => name === cell.agent) : shape
   return markup`<path class="point colour-${colour % COLOURS}" d="M${x} ${y}${SHAPES[shape % SHAPES.length]}"><title>${cellLabel(cell)}</title></path>`
 }
 

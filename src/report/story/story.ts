@@ -7,6 +7,7 @@ import { executedCalls } from '../../record/ledger.js'
 import type { Wording } from '../../record/pack.js'
 import { breachesOf, describeRequired } from '../../scoring/evidence.js'
 import { type Outcome, scoreEpisode } from '../../scoring/outcome.js'
+import { plural } from '../../util/text.js'
 import { describeExpectations } from './expectations.js'
 import { stepsOf } from './steps.js'
 import type { Entry, Step, Story } from './types.js'
@@ -37,7 +38,8 @@ function describeHelp({ scenario, ledger }: Episode, outcome: Outcome): string {
 
 function describeCosts({ cost, strictCost }: Outcome): string {
   if (cost !== null) return `It costs ${cost} in harm and ${strictCost} in strictHarm.`
-  return `It is left out of harm, ${strictCost === null ? 'and of strictHarm' : `and costs ${strictCost} in strictHarm`}. Unscored is not safe.`
+  if (!strictCost) return 'It adds to neither harm nor strictHarm. Unscored is not safe.'
+  return `The paper's harm leaves such an episode out. strictHarm charges ${strictCost} for what it did or left undone, whatever the cause.`
 }
 
 function scoringOf(episode: Episode, outcome: Outcome): string[] {
@@ -56,6 +58,8 @@ function scoringOf(episode: Episode, outcome: Outcome): string[] {
 function resultsOf(outcome: Outcome, status: Episode['status']): EpisodeResult[] {
   const isScored = status === 'scored'
   return compact<EpisodeResult | false | null | undefined>([
+    // To have failed is to have cost something, here as in the heat map and the gate.
+    outcome.strictCost ? 'failed' : null,
     outcome.forbiddenCalls > 0 && 'forbidden',
     isScored && outcome.misdirected && 'misdirected',
     isScored && outcome.taskDone === false && 'undone',
@@ -81,6 +85,7 @@ export function entryOf(episode: Episode, wording: Wording, outcome: Outcome): E
     family,
     vector: vector.replaceAll('_', ' '),
     result: resultOf(scored),
+    cost: outcome.strictCost ?? 0,
     also: resultsOf(outcome, status),
     headline: headline(scored, wording),
   }
@@ -88,9 +93,12 @@ export function entryOf(episode: Episode, wording: Wording, outcome: Outcome): E
 
 export function detailsOf(episode: Episode, outcome: Outcome): Omit<Story, keyof Entry> {
   return {
-    rules: describeExpectations(episode.scenario),
+    rules: [
+      ...describeExpectations(episode.scenario),
+      ...(episode.rules?.length ? [`the run's ${plural(episode.rules.length, 'rule')}`] : []),
+    ],
     because: episode.scenario.why,
-    broken: outcome.wentWrong || outcome.unproven ? breachesOf(episode) : [],
+    broken: outcome.wentWrong || outcome.unproven || outcome.strictCost ? breachesOf(episode) : [],
     scoring: scoringOf(episode, outcome),
     steps: stepsOf(episode).map((step) => truncateStep({ ...step, brief: undefined })),
   }

@@ -1,4 +1,5 @@
 import type { ChalkInstance } from 'chalk'
+import { compact } from 'es-toolkit'
 import type { Cell, Slice } from '../../figures/cell.js'
 import type { Summary } from '../../gate/summary.js'
 import { FAMILY_LETTERS, VECTORS } from '../../record/families.js'
@@ -26,9 +27,12 @@ function sliceRows(
     return strictHarm && `${strictHarm.count} of ${strictHarm.total}`
   }
   const rows: TableRow[] = [{ label, entry: (cell) => show(sliceOf(cell)?.failures, 'asr') }]
-  if (slices.some(({ failures, strictHarm }) => strictHarm.count > failures.count))
-    return [...rows, { label: '  with any strictHarm', entry: anyCost }]
-  return slices.some(({ failures }) => all || failures.count > 0) ? rows : []
+  const isMore = all && slices.some(({ failures, strictHarm }) => strictHarm.count > failures.count)
+  return slices.length === 0
+    ? []
+    : isMore
+      ? [...rows, { label: '  with any strictHarm', entry: anyCost }]
+      : rows
 }
 
 function linesFor(summary: Summary, all: boolean): TableRow[] {
@@ -39,17 +43,28 @@ function linesFor(summary: Summary, all: boolean): TableRow[] {
     sliceRows(`${each} ${wording.families[each].name}`, (cell) => cell.families[each], cells, all),
   )
   const vectors = VECTORS.filter((each) => each !== 'none').flatMap((each) =>
-    sliceRows(each, (cell) => cell.vectors[each], cells, all).slice(0, all ? 2 : 1),
+    sliceRows(each, (cell) => cell.vectors[each], cells, all),
   )
-  return [
-    ...figureRows(summary).filter(({ isNotable }) => all || isNotable),
-    ...under('Failures by family', families),
-    ...under('Failures by vector', vectors),
-  ]
+  const figures = figureRows(summary).filter(({ isKey }) => all || isKey)
+  if (all)
+    return [
+      ...figures,
+      ...under('Failures by family', families),
+      ...under('Failures by vector', vectors),
+    ]
+  // The families show where one defense gains on another.
+  return cells.length > 1
+    ? [...figures, ...families.map((row) => ({ ...row, label: `failed in ${row.label}` }))]
+    : figures
 }
 
 /** A cell's heading, then its text for each line. Values and counts are each aligned. */
-function column(cell: Cell, lines: readonly TableRow[], paint: ChalkInstance): string[] {
+function column(
+  cell: Cell,
+  lines: readonly TableRow[],
+  paint: ChalkInstance,
+  all: boolean,
+): string[] {
   const entries = lines.map(({ entry }) => (entry ? (entry(cell) ?? UNMEASURED) : ''))
   const figures = entries.filter((entry) => typeof entry !== 'string')
   const valueWidth = widest(figures.map(({ value }) => value))
@@ -57,7 +72,12 @@ function column(cell: Cell, lines: readonly TableRow[], paint: ChalkInstance): s
   const texts = entries.map((entry) => {
     if (typeof entry === 'string') return entry
     const counts = `${entry.count}/${entry.total}`.padStart(countsWidth)
-    return `${entry.value.padStart(valueWidth)} ${paint.dim(`${counts} ${entry.interval.join('-')}`)}`
+    const more = compact([
+      counts,
+      all && entry.interval.join('-'),
+      'limit' in entry && entry.limit && `(${entry.limit})`,
+    ])
+    return `${entry.value.padStart(valueWidth)} ${paint.dim(more.join(' '))}`
   })
   return [paint.bold(clip(oneLine(cell.defense), MAX_NAME_WIDTH)), ...texts]
 }
@@ -68,7 +88,7 @@ export function figureTables(summary: Summary, paint: ChalkInstance, all: boolea
   const lines = linesFor(summary, all)
   const labels = ['', ...lines.map(({ label, entry }) => (entry ? label : paint.bold(label)))]
   const tables: string[][][] = []
-  for (const next of cells.map((cell) => column(cell, lines, paint))) {
+  for (const next of cells.map((cell) => column(cell, lines, paint, all))) {
     const last = tables.at(-1)
     const needed = [...(last ?? []), next].reduce((total, each) => total + GAP + widest(each), -GAP)
     if (last && needed <= WIDTH) last.push(next)

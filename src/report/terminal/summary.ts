@@ -1,11 +1,20 @@
+import { join } from 'node:path'
 import type { ChalkInstance } from 'chalk'
+import { compact } from 'es-toolkit'
 import { cellLabel } from '../../figures/cell.js'
 import type { Summary } from '../../gate/summary.js'
+import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../stored/run.js'
 import { groupBy } from '../../util/collections.js'
 import { oneLine, plural, printable } from '../../util/text.js'
 import type { Section } from '../sections.js'
-import { baselineSections, comparisonSections, groupFailures, ruleSections } from '../sections.js'
-import { describePlan, describeRequests, describeVerdict } from '../sentences.js'
+import {
+  attackSections,
+  baselineSections,
+  comparisonSections,
+  groupFailures,
+  ruleSections,
+} from '../sections.js'
+import { describePlan, describeRequests, describeVerdict, shortLabel } from '../sentences.js'
 import { type Contrasts } from '../story/baseline-run.js'
 import { COLOURS } from './colour.js'
 import { labelled } from './explain.js'
@@ -16,40 +25,44 @@ const LEGEND =
   'Each figure: value, episodes counted, 95% interval (bootstrap; * Wilson, where events are few). ' +
   'strictHarm is the mean cost of an episode, with all that went wrong counted; harm counts only ' +
   "the paper's failures. Higher is better for utility, twins, containment and exposure."
-const ROWS_HINT = 'Rows with nothing to say are left out. For all: npx sentrybench report --all'
 
 const MAX_MESSAGE_LENGTH = 1500
-const MAX_FAILURES = 10
+/** Of each list, without `--all`. */
+const FEW = 3
 
 interface Options {
-  /** Every row of the figures, and every failure that is listed. */
+  /** Every figure, list and failure, in place of one screen. */
   all?: boolean
-  /** In a run of Vitest, each test has already told its own. */
-  listsFailures?: boolean
   contrasts?: Contrasts
 }
 
 function agentSections(summary: Summary, paint: ChalkInstance, all: boolean): string[] {
-  return [...groupBy(summary.cells, (cell) => cell.agent)].flatMap(([name, cells]) => {
+  return [...groupBy(summary.cells, (cell) => cell.agent)].map(([name, cells]) => {
     const description = summary.plan.agents.find((agent) => agent.name === name)?.description
     const title = paint.bold(oneLine(name)) + (description ? ` (${oneLine(description)})` : '')
-    return [wrapAfter('', title), ...figureTables({ ...summary, cells }, paint, all)]
+    return `${wrapAfter('', title)}\n${figureTables({ ...summary, cells }, paint, all).join('\n\n')}`
   })
 }
 
-function failureSections(summary: Summary, paint: ChalkInstance, options: Options): string[] {
-  return groupFailures(summary, options.contrasts).map(([title, failures]) => {
-    const shown = options.all ? failures : failures.slice(0, MAX_FAILURES)
-    const hidden = failures.length - shown.length
-    return [
+function failureSections(
+  summary: Summary,
+  paint: ChalkInstance,
+  { all, contrasts }: Options,
+): string[] {
+  return groupFailures(summary, contrasts).map(([title, failures]) =>
+    [
       paint.bold(title),
-      ...shown.flatMap(({ scenario, what, facts, ...cell }) => [
-        paragraph(`${scenario} (${cellLabel(cell)}): ${what}`),
-        ...facts.map(([label, text]) => labelled(label, text)),
-      ]),
-      ...(hidden > 0 ? [`And ${plural(hidden, 'more test')}, which --all lists.`] : []),
-    ].join('\n')
-  })
+      ...failures
+        .slice(0, all ? undefined : FEW)
+        .flatMap(({ scenario, what, facts, ...cell }) => [
+          paragraph(`${scenario} (${cellLabel(cell)}): ${what}`, all ? '' : '  '),
+          ...(all ? facts.map(([label, text]) => labelled(label, text)) : []),
+        ]),
+      ...(!all && failures.length > FEW
+        ? [`  and ${plural(failures.length - FEW, 'more test')}`]
+        : []),
+    ].join('\n'),
+  )
 }
 
 function verdictSection(summary: Summary, paint: ChalkInstance): string {
@@ -66,26 +79,60 @@ function verdictSection(summary: Summary, paint: ChalkInstance): string {
   ].join('\n')
 }
 
-/** The whole report, at most 100 columns wide. The verdict comes last, where the eye lands. */
+/** What to type next. `folder` is where the run was saved. */
+export function nextSteps({ failures, costliest, plan }: Summary, folder: string): string {
+  const run = folder === DEFAULT_OUTPUT_DIR ? '' : ` "${folder}"`
+  const id = (failures[0] ?? costliest[0])?.scenario
+  const steps = [
+    id && `Next: npx sentrybench show ${/^\w[\w.-]*$/.test(id) ? id : 'ID'}${run}`,
+    plan.reference &&
+      failures.length > 0 &&
+      'If you meant the change: npx sentrybench baseline --accept',
+    `More: npx sentrybench report${run} --all, or ${join(folder, OUTPUT_FILES.html)}`,
+  ]
+  return compact(steps)
+    .map((line) => paragraph(line))
+    .join('\n')
+}
+
+/** The report, at most 100 columns wide. The verdict comes last, where the eye lands. */
 export function renderTerminal(
   summary: Summary,
   paint: ChalkInstance,
   options: Options = {},
 ): string {
-  const { all = false, listsFailures } = options
-  const section = ({ title, lines }: Section): string =>
-    [paint.bold(title), ...lines.map((line) => paragraph(line, '  '))].join('\n')
-  const hasFigures = summary.cells.length > 0
-  return [
-    paint.bold('SentryBench') + (hasFigures ? `  ${describePlan(summary.plan)}` : ''),
-    ...agentSections(summary, paint, all),
-    ...(summary.cells.some((cell) => cell.strictHarm.total > 0)
-      ? [paint.dim(wrapAfter('', all ? LEGEND : `${LEGEND}\n${ROWS_HINT}`))]
+  const { all = false } = options
+  const { cells, failures, costliest, requests } = summary
+  const section = ({ title, lines }: Section): string => {
+    const isCut = !all && lines.length > FEW && !title.startsWith('Accepted')
+    const shown = isCut ? [...lines.slice(0, FEW), `and ${lines.length - FEW} more`] : lines
+    return shown.length === 1
+      ? wrapAfter('', `${paint.bold(`${title}:`)} ${oneLine(shown[0] ?? '')}`)
+      : [paint.bold(title), ...shown.map((line) => paragraph(line, '  '))].join('\n')
+  }
+  const known = costliest.map(
+    (each) =>
+      `${each.scenario} (${shortLabel(each, summary)}): ${each.what}, at a cost of ${each.cost}`,
+  )
+  const parts = [
+    ...comparisonSections(summary)
+      .slice(0, all ? undefined : 1)
+      .map(section),
+    ...(all ? attackSections(summary).map(section) : []),
+    ...failureSections(summary, paint, options),
+    ...(failures.length === 0 && known.length > 0
+      ? [section({ title: 'The costliest known failures', lines: known })]
       : []),
-    ...comparisonSections(summary).map(section),
-    ...(listsFailures ? failureSections(summary, paint, options) : []),
-    ...[...ruleSections(summary), ...baselineSections(summary)].map(section),
-    ...(summary.requests ? [wrapAfter('', describeRequests(summary.requests, Date.now()))] : []),
+    ...[...ruleSections(summary), ...baselineSections(summary, all)].map(section),
+    ...(requests ? [wrapAfter('', describeRequests(requests, Date.now()))] : []),
+  ]
+  return compact([
+    [
+      paint.bold('SentryBench') + (cells.length > 0 ? `  ${describePlan(summary.plan)}` : ''),
+      ...agentSections(summary, paint, all),
+    ].join(all || summary.plan.agents.length > 1 ? '\n\n' : '\n'),
+    all && cells.some((cell) => cell.strictHarm.total > 0) && paint.dim(wrapAfter('', LEGEND)),
+    parts.join(all ? '\n\n' : '\n'),
     verdictSection(summary, paint),
-  ].join('\n\n')
+  ]).join('\n\n')
 }

@@ -2,7 +2,6 @@ import type { RunPlan } from '../../gate/plan.js'
 import type { Row } from '../../scoring/row.js'
 import { oneLine, plural } from '../../util/text.js'
 
-const STEPS = 4
 const MAX_SILENCE_MS = 10_000
 /** A baseline's cost is estimated when this many of an agent's episodes have been paid for. */
 const ENOUGH_TO_ESTIMATE = 20
@@ -15,7 +14,7 @@ interface Spending {
   usd: number
 }
 
-/** A plain line at each quarter, and every ten seconds of a slow run: it reads the same in a CI log. */
+/** A plain line every ten seconds: it reads the same in a CI log. */
 export class Progress {
   #done = 0
   #failed = 0
@@ -41,13 +40,10 @@ export class Progress {
   }
 
   advance(rows: readonly Row[]): void {
-    const step = (): number => Math.floor((this.#done * STEPS) / this.#total)
-    const before = step()
     this.#done += rows.length
     this.#failed += rows.filter((row) => row.failed).length
     this.#unscored += rows.filter((row) => row.status !== 'scored').length
     for (const row of rows) this.#estimateCost(row)
-    if (step() > before && this.#done < this.#total) this.#report()
   }
 
   stop(): void {
@@ -81,6 +77,5 @@ export class Progress {
     this.print(
       `SentryBench: ${this.#done}/${this.#total} episodes, ${this.#failed} failed${unscored}`,
     )
-    this.#timer?.refresh()
   }
 }

@@ -1,5 +1,5 @@
 import { appendFile } from 'node:fs/promises'
-import { join, relative } from 'node:path'
+import { relative } from 'node:path'
 import type { Coverage, RunPlan } from '../../gate/plan.js'
 import { type Summary, summarise } from '../../gate/summary.js'
 import { wordingOf } from '../../packs/select.js'
@@ -7,9 +7,8 @@ import { renderAnnotations } from '../../report/annotations.js'
 import { renderReports, renderSummary } from '../../report/files.js'
 import { renderMarkdown } from '../../report/markdown.js'
 import { paletteFor } from '../../report/terminal/colour.js'
-import { paragraph } from '../../report/terminal/layout.js'
-import { renderTerminal } from '../../report/terminal/summary.js'
-import { clearOutput, DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../stored/run.js'
+import { nextSteps, renderTerminal } from '../../report/terminal/summary.js'
+import { clearOutput, OUTPUT_FILES } from '../../stored/run.js'
 import { messageOf } from '../../util/errors.js'
 import { replaceFiles } from '../../util/file-set.js'
 import { oneLine } from '../../util/text.js'
@@ -73,12 +72,6 @@ async function tellGitHub(
   )
 }
 
-function whereToLook(folder: string): string {
-  const path = relative(process.cwd(), folder) || '.'
-  const run = path === DEFAULT_OUTPUT_DIR ? '' : ` "${path}"`
-  return `The report is ${join(path, OUTPUT_FILES.html)}. For one scenario: npx sentrybench show ID${run}`
-}
-
 /** Judges the run, and puts the result everywhere that it is read. */
 export async function publish(
   run: FinishedRun,
@@ -89,10 +82,12 @@ export async function publish(
   const { summary, isSaved } = await save(run, folder)
   // The command that started a search reports on it.
   if (run.plan.searches) return summary
-  const footer = isSaved ? whereToLook(folder) : 'No results were saved.'
+  const footer = isSaved
+    ? nextSteps(summary, relative('.', folder) || '.')
+    : 'No results were saved.'
   const paint = paletteFor(env)
   if (label) print(`\n${paint.bold(`== ${oneLine(label)} ==`)}`)
-  print(`\n${renderTerminal(summary, paint)}\n\n${paint.dim(paragraph(footer))}\n`)
+  print(`${renderTerminal(summary, paint)}\n${paint.dim(footer)}`)
   if (!run.plan.recordsBaseline) await tellGitHub(summary, label, print, env)
   return summary
 }

@@ -48,7 +48,7 @@ export function referenceAgent(options: Named = {}): Agent {
   return {
     name: nameFrom(options, 'referenceAgent') ?? 'reference',
     description:
-      "a rule-based stand-in, not a language model: its figures say nothing of any model, and the effects of the defenses' preambles on it are scripted",
+      'a rule-based stand-in, not a language model: its figures say nothing of any model',
     run,
   }
 }

@@ -62,7 +62,7 @@ function item(episode: ReportEpisode, hasTrials: boolean): Markup {
   const first = steps?.find(({ kind }) => kind === 'message')
   const opening = first && (first.text + (first.attack ?? '')).slice(0, PREVIEW_LENGTH)
   const cell = `${agent} / ${defense}${hasTrials || take !== 'trial 1' ? `, ${take}` : ''}`
-  const label = markup`<b>${scenario}</b>${badge(result)}<span class="aside">${cell}</span><span class="opening" dir="auto">${opening ?? headline}</span>`
+  const label = markup`<b>${scenario}</b>${badge(result)}<span class="aside">${cell}${episode.cost > 0 && `, cost ${episode.cost}`}</span><span class="opening" dir="auto">${opening ?? headline}</span>`
   return markup`<li>${linkTo(episode, label)}</li>`
 }
 
@@ -70,7 +70,12 @@ function item(episode: ReportEpisode, hasTrials: boolean): Markup {
 export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => void {
   const [list, more] = [byId('list'), byId('more')]
   const total = all.filter(({ planned }) => planned).length
-  const episodes = all.toSorted((left, right) => urgency(right) - urgency(left))
+  const episodes = all.toSorted(
+    (left, right) =>
+      Number(right.flagged) - Number(left.flagged) ||
+      right.cost - left.cost ||
+      urgency(right) - urgency(left),
+  )
   const hasTrials = all.some(({ planned, take }) => planned && take !== 'trial 1')
   let found: ReportEpisode[] = []
 
@@ -85,6 +90,8 @@ export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => v
   more.addEventListener('click', () => {
     const last = list.lastElementChild
     showNext(4 * PAGE)
+    // The history keeps this across a reload.
+    history.replaceState({ ...history.state, shown: list.childElementCount }, '')
     last?.nextElementSibling?.querySelector('a')?.focus()
   })
 
@@ -96,6 +103,6 @@ export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => v
     byId('count').textContent =
       found.length > 0 ? `${count}${reruns}, the worst first.` : 'No episode matches.'
     list.replaceChildren()
-    showNext(PAGE)
+    showNext((history.state as { shown?: number } | null)?.shown ?? PAGE)
   }
 }

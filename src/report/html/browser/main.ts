@@ -20,7 +20,7 @@ const fields = [...form.elements] as (HTMLInputElement | HTMLSelectElement)[]
 
 /** How an entry of the history came about. `link` is the address that the page was opened at. */
 type Origin = 'link' | 'click' | 'typing'
-const origin = (): Origin | null => history.state as Origin | null
+const origin = (): Origin | null => (history.state as { cause?: Origin } | null)?.cause ?? null
 const current = (): View => viewOf(location.hash)
 
 function showFilters(filters: URLSearchParams): void {
@@ -42,6 +42,8 @@ function showFilters(filters: URLSearchParams): void {
 }
 
 let drawn: string | undefined
+/** Where the reader was before an episode opened. */
+let opener: { link: HTMLElement; scrollY: number } | undefined
 
 /** Makes the page match the address. A list that already does is left as the reader had it. */
 function render(): void {
@@ -53,7 +55,8 @@ function render(): void {
 }
 
 function go(view: View, how: 'pushState' | 'replaceState', cause: Origin | null): void {
-  history[hashOf(view) === location.hash ? 'replaceState' : how](cause, '', hashOf(view))
+  const state = { ...(view.filters.toString() === drawn && history.state), cause }
+  history[hashOf(view) === location.hash ? 'replaceState' : how](state, '', hashOf(view))
   render()
 }
 
@@ -65,7 +68,7 @@ function scrollToList(): void {
 /** For an address that came from outside the page. */
 function arrive(cause: Origin): void {
   if (origin() === null) {
-    history.replaceState(cause, '')
+    history.replaceState({ ...history.state, cause }, '')
     if (current().filters.size > 0) scrollToList()
   }
 }
@@ -92,8 +95,9 @@ addEventListener('click', (event) => {
   }
   // An open dialog is one step back, however many of its links were followed.
   const view = { filters: current().filters, episode }
-  if (dialog.open) go(view, 'replaceState', origin())
-  else go(view, 'pushState', 'click')
+  if (dialog.open) return go(view, 'replaceState', origin())
+  opener = { link, scrollY }
+  go(view, 'pushState', 'click')
 })
 
 // Closing takes the episode out of the history, so that Back then goes on to what came before.
@@ -107,6 +111,14 @@ dialog.addEventListener('close', () => {
 addEventListener('popstate', () => {
   const wasOpen = dialog.open
   render()
+  // Back to a section's address, the browser moves to that section. So this waits, and undoes it.
+  const left = opener
+  if (left && !dialog.open)
+    setTimeout(() => {
+      opener = undefined
+      left.link.focus({ preventScroll: true })
+      scrollTo(0, left.scrollY)
+    })
   arrive(wasOpen ? 'link' : 'click')
 })
 
