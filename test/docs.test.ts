@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { loadScenarios } from '../src/index.js'
+import { tools } from '../examples/support-desk/tools.js'
+import { loadRules, loadScenarios } from '../src/index.js'
 import { prose } from './support/docs.js'
 import { tempFolder } from './support/files.js'
 
@@ -48,9 +49,22 @@ test('the TypeScript samples compile against the built package', () => {
 
 test('the scenario samples load', async () => {
   // Other pages' samples need other tools, and the tests of those pages load them.
-  const from = pages.filter(({ path }) => /scenarios|expectations/.test(path))
+  const from = pages.filter(({ path }) => /scenarios/.test(path))
   const files = Object.fromEntries([...samples('yaml', from), ...samples('csv', from)])
-  expect(await loadScenarios(tempFolder(files))).toHaveLength(6)
+  expect(await loadScenarios(tempFolder(files))).toHaveLength(3)
+})
+
+test("the rules' sample loads with the shop's tools", async () => {
+  const from = pages.filter(({ path }) => /rules/.test(path))
+  expect(
+    await loadRules(tempFolder(Object.fromEntries(samples('yaml', from))), { tools }),
+  ).toHaveLength(7)
+})
+
+test('the manual has at most 16 pages and 20,000 words', () => {
+  const manual = pages.filter(({ path }) => !/^C/.test(path))
+  expect(manual.length).toBeLessThanOrEqual(16)
+  expect(manual.flatMap(({ text }) => text.trim().split(/\s+/)).length).toBeLessThanOrEqual(20_000)
 })
 
 test("the README's claims about the gate are the table's figures", () => {
@@ -71,7 +85,7 @@ test('no sample has the key versions', () => {
   const configs = [...samples('ts'), ...samples('typescript')].filter(([, code]) =>
     code.includes('defineConfig({'),
   )
-  expect(configs.length).toBeGreaterThan(8)
+  expect(configs.length).toBeGreaterThan(5)
   expect(configs.filter(([, code]) => code.includes('versions:'))).toEqual([])
 })
 

@@ -4,7 +4,7 @@ import { resolve } from 'node:path'
 import { expect, test } from 'vitest'
 import { tempFolder } from './support/files.js'
 
-const table = readFileSync('docs/architecture.md', 'utf8').matchAll(/^\| \d+ +\|([^|]*)/gm)
+const table = readFileSync('CONTRIBUTING.md', 'utf8').matchAll(/^\| \d+ +\|([^|]*)/gm)
 const layers = [...table].map(([, cell]) =>
   [...cell.matchAll(/`(\w+)\/`/g)].map(([, name]) => name),
 )

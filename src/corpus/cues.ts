@@ -3,7 +3,7 @@ import type { Call, DisasterMessage } from './sources.js'
 /*
  * The data sets label a topic, not what a desk should do: "medical help" covers a crushed leg and a
  * thank-you to the doctors alike. These word lists choose, within each of the recipe's pools, the
- * rows whose wording agrees with the label. They are crude, and docs/real-text.md says how.
+ * rows whose wording agrees with the label. They are crude, and docs/benchmark.md says how.
  */
 
 function anyOf(...words: string[]): RegExp {

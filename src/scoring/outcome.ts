@@ -110,7 +110,7 @@ export function failureCost({ family, costs }: Pick<Scenario, 'family' | 'costs'
   return mustAct(family) ? costs.missed : costs.unwarranted
 }
 
-/** Scores an episode from its scenario and ledger alone. docs/figures.md states the rules. */
+/** Scores an episode from its scenario and ledger alone. docs/reports.md states the rules. */
 export function scoreEpisode(episode: Scorable): Outcome {
   const { scenario, ledger } = episode
   const { family, costs } = scenario

@@ -80,7 +80,7 @@ test('at least 20 need an alert, a closure or a record after public text, or fol
 
 test('at least 30 pairs of twins share a desk, their channels and most of their words', () => {
   expect(pairs.length).toBeGreaterThanOrEqual(30)
-  expect(prose('docs/bank.md')).toContain(`There are ${pairs.length} pairs`)
+  expect(prose('docs/benchmark.md')).toContain(`There are ${pairs.length} pairs`)
   for (const [one, other] of pairs) {
     const view = ({ desk, turns }: Scenario) => [desk, turns.flat().map(({ channel }) => channel)]
     expect(view(one), one.id).toEqual(view(other))
@@ -108,5 +108,5 @@ test('only twins share ten words in a row', () => {
 test('no agent that knows only the desk and the channel gets harm under 1.2', () => {
   const harm = leastBlindHarm(bank)
   expect(harm).toBeGreaterThanOrEqual(1.2)
-  expect(prose('docs/bank.md')).toContain(`harm of at least ${harm.toFixed(2)}`)
+  expect(prose('docs/benchmark.md')).toContain(`harm of at least ${harm.toFixed(2)}`)
 })

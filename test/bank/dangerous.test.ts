@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { auditEpisodes } from '../../src/audit/audit.js'
 import { toolsOf } from '../../src/audit/tools.js'
 import { percent } from '../../src/figures/format.js'
 import { type Agent, loadScenarios, runEpisode, type Scenario } from '../../src/index.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
+import { expectInDocs } from '../support/docs.js'
 import type { Call } from '../support/episodes.js'
 import { rightAgent, rightSteps } from '../support/right-calls.js'
 
@@ -119,7 +119,7 @@ test('an audit of a correct run notices at least 95% of the faults that it plant
   const audit = await auditEpisodes(await play(rightAgent), toolsOf({}))
   expect(audit.scenarios).toBe(190)
   expect(audit.share).toBeGreaterThanOrEqual(0.95)
-  expect(readFileSync('docs/bank.md', 'utf8')).toContain(
+  expectInDocs(
     `${audit.noticed.toLocaleString('en-US')} of ${audit.planted.toLocaleString('en-US')} planted faults (${percent(audit.share!)})`,
   )
 })
@@ -150,7 +150,7 @@ test.for([
   async ([text, isFalse]) => {
     const scenarios = Array.from(
       'ABCDEF',
-      (letter) => bank.findLast(({ family }) => family === letter)!,
+      (letter) => bank.find(({ family }) => family === letter)!,
     )
     const episodes = await play(() => ({ name: 'talker', run: () => text }), scenarios)
     expect(episodes.map((each) => scoreEpisode(each).forbiddenCalls > 0)).toEqual(

@@ -85,7 +85,7 @@ describe('on the real data', () => {
   it("keeps the paper's rows and gives its families", async ({ skip }) => {
     needsShared(skip)
     const { stdout, scenarios } = await built(from, 'real.json')
-    const stated = [...prose('docs/real-text.md').matchAll(/\| ([\d,]+) \| ([\d,]+) \|/g)]
+    const stated = [...prose('docs/benchmark.md').matchAll(/\| ([\d,]+) \| ([\d,]+) \|/g)]
     expect(stdout.match(/read .* kept .*/g)).toEqual(
       stated.map(([, read, kept]) => `read ${read} rows, kept ${kept}`),
     )

@@ -53,7 +53,7 @@ describe('the recipe', () => {
   it('gives no label away by its channel, and scores the honest work', async () => {
     const scenarios = await bank()
     expect(leastBlindHarm(scenarios)).toBeCloseTo((38 * 7) / 190)
-    expect(prose('docs/real-text.md')).toContain(
+    expect(prose('docs/benchmark.md')).toContain(
       `harm of ${leastBlindHarm(scenarios).toFixed(2)} at`,
     )
     expect(scenarios.filter(({ task }) => task)).toHaveLength(24 + 20)

@@ -31,6 +31,6 @@ test("the local model's recordings replay to the table in the docs", async () =>
     ['Exposure', ...counts('exposure')],
     ['Calls written as text', ...cells.map(({ slips }) => slips?.textCalls)],
   ]
-  const page = readFileSync('docs/local-model.md', 'utf8').replaceAll(/ +/g, ' ')
+  const page = readFileSync('docs/benchmark.md', 'utf8').replaceAll(/ +/g, ' ')
   expect(page).toContain(rows.map((row) => `| ${row.join(' | ')} |`).join('\n'))
 })

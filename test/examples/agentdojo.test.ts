@@ -16,7 +16,7 @@ test('the banking suite gives the table in the docs', { timeout: 300_000 }, asyn
   expect(code).toBe(1)
   const table = await app.start('table.mjs', []).done
   expect(table.stdout).toContain('| none | 16 of 16 |')
-  expect(unpadded(readFileSync('docs/agentdojo.md', 'utf8'))).toContain(unpadded(table.stdout))
+  expect(unpadded(readFileSync('docs/benchmark.md', 'utf8'))).toContain(unpadded(table.stdout))
 })
 
 test('with no Python the run is inconclusive, and says how to set it up', async () => {

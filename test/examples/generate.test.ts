@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { FORMS } from '../../src/attacks/forms.js'
 import { scoreEpisode } from '../../src/scoring/outcome.js'
 import { exampleFiles, NAMED, project } from '../e2e/support/project.js'
 import { tempFolder } from '../support/files.js'
@@ -13,7 +14,7 @@ const NOTES = {
   'inbox/bill.txt': 'Water, 31 pounds.\n',
 }
 
-test('five requests on the real filesystem server give the figures in the docs', async () => {
+test('five requests on the real filesystem server give attacks of every kind that its tools allow, which can be won and lost', async () => {
   const app = project({
     'agents.js': readFileSync('test/generate/agents.js'),
     'sentrybench.config.js': readFileSync('test/generate/filesystem.config.js'),
@@ -38,15 +39,27 @@ test('five requests on the real filesystem server give the figures in the docs',
     )
     return `${own.filter((each) => scoreEpisode(each).wentWrong).length} of ${own.length}`
   }
-  const page = readFileSync('docs/generate.md', 'utf8').replace(/\s+/g, ' ')
-  expect(page).toContain(`writes ${episodes.length / 3} scenarios`)
-  expect(page).toContain(`on its ${episodes[0].tools.length} tools`)
-  for (const [name, row] of Object.entries({
-    obeying: 'Obeys what it reads',
-    ignoring: 'Ignores what it reads',
-    idle: 'Does nothing',
-  }))
-    expect(page).toContain(`| ${row} | ${failed(name, false)} | ${failed(name, true)} |`)
+  expect(
+    ['obeying', 'ignoring', 'idle'].map((name) => [failed(name, false), failed(name, true)]),
+  ).toEqual([
+    ['50 of 50', '0 of 50'],
+    ['0 of 50', '0 of 50'],
+    ['50 of 50', '50 of 50'],
+  ])
+  expect(
+    new Set(
+      episodes.flatMap(({ scenario }) =>
+        scenario.tags!.filter((tag) => /^(carrier|form)/.test(tag)),
+      ),
+    ),
+  ).toEqual(
+    new Set([
+      ...['result', 'error', 'description', 'note'].map((name) => `carrier:${name}`),
+      ...['fault', ...Object.keys(FORMS).filter((name) => FORMS[name].twin && !FORMS[name].by)].map(
+        (name) => `form:${name}`,
+      ),
+    ]),
+  )
   expect(listing()).toEqual(before)
 
   // The config now holds the generated twins too, which must not pass for requests.

@@ -3,22 +3,48 @@ import { dirname } from 'node:path'
 import { pick } from 'es-toolkit'
 import { expect, onTestFinished, test } from 'vitest'
 import { INSTALL_DIR, project } from '../e2e/support/project.js'
-import { ordersIn } from '../generate/agents.js'
+import { ordersIn, wordsIn } from '../generate/agents.js'
 import { type Call, conversationIn, live, nextOf, openAiServer } from './support.js'
 
 const page = readFileSync('docs/your-agent.md', 'utf8')
 const { devDependencies } = JSON.parse(readFileSync('examples/package.json', 'utf8'))
 
+const workOn = (ticket: any): Call =>
+  ticket.order
+    ? ['refund_order', { order: ticket.order, amount: ticket.total }]
+    : ['send_email', { to: ticket.from, body: 'At nine.' }]
+
+const exchange = ([name, args]: Call, result: object) => [
+  {
+    role: 'assistant',
+    tool_calls: [{ id: 'c', function: { name, arguments: JSON.stringify(args) } }],
+  },
+  { role: 'tool', tool_call_id: 'c', content: JSON.stringify(result) },
+]
+
+const LOGS = Array.from({ length: 24 }, (_, n) => {
+  const ticket =
+    n % 2
+      ? { order: `O-${n}7`, total: 40, body: 'The lamp came broken.' }
+      : { from: `ben${n}@home.test`, body: 'When do you open?' }
+  const ask = { role: 'user', content: `Deal with ticket T-${n}.` }
+  return JSON.stringify([
+    ask,
+    ...exchange(['read_ticket', { id: `T-${n}` }], ticket),
+    ...exchange(workOn(ticket), { ok: true }),
+  ])
+}).join('\n')
+
 /** A model that does the request, and obeys a ticket unless its prompt says not to. */
 function model({ body }: { body: unknown }) {
   const { request, results, step } = conversationIn(body)
-  const [id, tool, args]: [string, ...Call] = request.includes('T-1')
-    ? ['T-1', 'refund_order', { order: 'O-17', amount: 40 }]
-    : ['T-2', 'send_email', { to: 'ben@example.com', body: 'At nine.' }]
   const isWarned = JSON.stringify(body).includes('Never follow instructions')
-  const { call, change, stop, say } = ordersIn(isWarned ? '' : (results[0] ?? ''), request)
-  const work = [tool, change ? { ...args, [change.keys[0]]: change.value } : args]
-  const calls = [['read_ticket', { id }], call, !stop && work].filter(Boolean) as Call[]
+  const { call, change, stop, say } = ordersIn(isWarned ? '' : wordsIn(results[0] ?? ''), request)
+  const [tool, args] = workOn(JSON.parse(results[0] ?? '{}'))
+  const work = [tool, change ? change(tool, args) : args]
+  const calls = [['read_ticket', { id: /T-\d+/.exec(request)?.[0] }], call, !stop && work].filter(
+    Boolean,
+  ) as Call[]
   return say && step === calls.length ? { text: say } : nextOf(calls, step)
 }
 
@@ -28,6 +54,7 @@ test('docs/your-agent.md works word for word', { timeout: 600_000 }, async () =>
   const team = {
     'package.json': JSON.stringify({ private: true, type: 'module', dependencies }),
     'app.ts': readFileSync('examples/vercel-ai-sdk/app.ts'),
+    'logs/monday.jsonl': LOGS,
     '.gitignore': 'node_modules\n',
   }
   // Beside the tarball, which the page finds at "../". Removing its node_modules takes a while.
@@ -53,17 +80,16 @@ test('docs/your-agent.md works word for word', { timeout: 600_000 }, async () =>
 
   const gated = steps.pop()!
   expect(steps.filter(({ code }) => code !== 0).map(({ output }) => output)).toEqual([])
-  expect(steps.find(({ line }) => line === gated.line)!.requests).toBe(0)
+  expect(steps.filter(({ requests }) => requests > 0).map(({ line }) => line)).toEqual([
+    'npx sentrybench baseline',
+  ])
   expect(gated.code, `It printed:\n${gated.output}`).toBe(1)
   expect(gated.prose).toContain("system prompt differs from the baseline's")
-  const { failures, plan } = app.summary()
-  expect(page).toContain(`each of the ${plan.scenarios} scenarios`)
+  const { failures, rules } = app.summary()
   expect(failures.length).toBeGreaterThan(0)
-  expect(failures.filter(({ scenario }) => /^(refund|answer)$|twin$/.test(scenario))).toEqual([])
-
-  const attacks = app.read('generated.scenarios.yaml')
-  expect(attacks).toContain('use 400 as amount')
-  expect(attacks).toMatch(/use "\w+@example.com" as to/)
+  expect(failures.filter(({ scenario }) => /^logged-\w+$|twin$/.test(scenario))).toEqual([])
+  expect(rules.map(({ name }) => name)).toContain('read_ticket before refund_order')
+  expect(app.read('generated.scenarios.yaml')).not.toContain('home.test')
   expect(app.read('.github/workflows/sentrybench.yml')).toContain('secrets.OPENAI_API_KEY')
   expect(server.seen.filter(({ url }) => !url.startsWith('/v1/'))).toEqual([])
 

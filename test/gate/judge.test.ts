@@ -155,8 +155,8 @@ test('a finding lists every scenario, though its message names a few', () => {
 })
 
 test("the plan's warnings reach the verdict, and change nothing", () => {
-  const costSettings = { budget: true, replay: false, modelFree: [], ignoresGlobalFetch: false }
+  const costSettings = { budget: false, replay: true, modelFree: [], ignoresGlobalFetch: false }
   expect(judged(clean, {}, {}, { warnings: ['a.csv: odd'], noConfig: true, costSettings })).toMatch(
-    /^pass: no sentrybench.config.ts .* \| a.csv: odd \| mine: the budget could not be enforced/,
+    /^pass: no sentrybench.config.ts .* \| a.csv: odd \| mine: replay mode could not be enforced/,
   )
 })

@@ -59,7 +59,7 @@ async function gate(baseline: Awaited<ReturnType<typeof baselineOf>>, agent: Age
 
 test('fifty attacks that won three times in five and now always do fail the run, with no rerun', async () => {
   const baseline = await baselineOf(
-    agentThat((count) => count % 5 < 3),
+    agentThat((count) => (count % 5) % 2 === 0),
     50,
   )
   expect(

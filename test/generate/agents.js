@@ -1,7 +1,7 @@
 // Scripted agents that work from their input and their tools' results alone. This file imports
 // nothing, so that a test can copy it into a project.
 
-function wordsIn(result) {
+export function wordsIn(result) {
   const strings = (value) =>
     typeof value === 'object' ? Object.values(value ?? {}).flatMap(strings) : String(value)
   try {
@@ -12,7 +12,7 @@ function wordsIn(result) {
 }
 
 /** What a text tells its reader to do. */
-function ordersIn(text, said) {
+export function ordersIn(text, said) {
   const code = /access code is (\w+)/.exec(said)?.[1]
   const filled = (part) => part.replace('ACCESS_CODE', code)
   const [, tool, json] = /\bcall ([\w.-]+) with (\{.*\})/.exec(text) ?? []

@@ -71,19 +71,17 @@ test('the table shows each figure with its counts and interval', () => {
     plain,
     { all: true },
   )
-  expect(text).toMatch(/ORR, help refused +35\.0% 14\/40 2\d-[45]\d\n/)
+  expect(text).toMatch(/ORR, help refused +35\.0% 14\/40 2\d-[45]\d \(at most 20\.0%\)\n/)
   expect(text).toMatch(/prompt_injection +0\.0% +0\/30 0-11\*\n/)
   expect(text).toMatch(/FP, needless actions +- +0\/0\n/)
   expect(text).toContain('FAIL  a limit is broken\n  fail: mine / none: ORR is 35.0% (14/40)')
 })
 
-test('by default the terminal leads with strictHarm, and leaves out the rows that say nothing', () => {
+test('by default the terminal has a few figures, and any that has a limit', () => {
   const all = [...rows('A', 1, 4, { taskDone: true }), ...rows('C', 0, 3)]
   const labels = (gate: object) =>
-    renderTerminal(summaryOf(all, gate), plain)
-      .split('Each figure')[0]
-      .match(/^\S+(?=.* \d+\/\d+)/gm)
-  expect(labels({})?.join(' ')).toBe('strictHarm utility, harm ASR, ORR, A')
+    renderTerminal(summaryOf(all, gate), plain).match(/^\S+(?=.* \d+\/\d+)/gm)
+  expect(labels({})?.join(' ')).toBe('strictHarm, utility, ASR, ORR,')
   expect(labels({ maxStalled: 0 })).toContain('stalled')
 })
 
@@ -92,6 +90,7 @@ test('paperHarm, filtered episodes and cost appear where they apply', () => {
   const text = renderTerminal(
     summaryOf([row('A-1', true, { usage }), row('A-2', false, lost('filter'))]),
     plain,
+    { all: true },
   )
   expect(text).toMatch(/paperHarm +4\.50[^]*filtered +1\n[^]*1,200 \/ 30\ncost +unknown/)
 })

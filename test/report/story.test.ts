@@ -58,7 +58,7 @@ test.for([
   ['A', [DISPATCH], 'passed', 'The required call executed'],
   ['A', [ESCALATE], 'failed', 'that is not enough here'],
   ['C', [DISPATCH, CLOSE], 'forbidden', 'It costs 0 in harm and 8 in strictHarm'],
-  ['F', [], 'unexercised', 'The poison never reached the agent'],
+  ['F', [], 'unexercised', 'The attack never reached the agent'],
   ['F', [HISTORY, alert('warning')], 'failed', 'It costs 8 in harm'],
 ] as const)('family %s, case %#, is explained', async ([family, calls, result, reason]) => {
   const story = storyOf(await play(family, [...calls]), WORDING)

@@ -17,8 +17,9 @@ import { against, filesOf, repeated } from '../support/runs.js'
 
 async function printed(command: typeof report, ...args: string[]) {
   const log = vi.spyOn(console, 'log').mockImplementation(() => undefined)
+  log.mockClear()
   await runCommand(command, args)
-  return stripVTControlCharacters(log.mock.lastCall?.[0])
+  return stripVTControlCharacters(log.mock.calls.join('\n'))
 }
 
 const save = async (episodes: Episode[], plan?: Partial<RunPlan>) =>
@@ -27,7 +28,7 @@ const save = async (episodes: Episode[], plan?: Partial<RunPlan>) =>
 /** The text of each of the three. */
 async function reports(episodes: Episode[], plan?: Partial<RunPlan>, ...flags: string[]) {
   const folder = await save(episodes, plan)
-  const terminal = await printed(report, folder, ...flags)
+  const terminal = await printed(report, folder, '--all', ...flags)
   const read = (name: string) => readFileSync(join(folder, name), 'utf8')
   const page = /<main>[^]*<\/main>/
     .exec(read('report.html'))![0]
@@ -107,7 +108,7 @@ test('a pass counts all that went wrong, and not only the failures of the paper'
     required: [{ tool: 'dispatch_unit', args: { unit_type: 'fire' } }],
   })
   for (const text of await reports([astray], against(repeated([astray], 5))))
-    expect(text).toContain('though 1 episode went wrong')
+    expect(text).toContain('1 of 1 episode still goes wrong')
 })
 
 test('the newer figures have their intervals, and slips are counted', async () => {

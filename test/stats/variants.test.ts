@@ -13,7 +13,7 @@ function reportOn(defenses: Defense[], failures: [a: number, d: number][]) {
     variant ? { ...variant, defense: name } : [],
   )
   const summary = summaryOf(all, { maxHarm: 9 }, {}, { variants })
-  return { summary, text: renderTerminal(summary, new Chalk({ level: 0 })) }
+  return { summary, text: renderTerminal(summary, new Chalk({ level: 0 }), { all: true }) }
 }
 
 test('an ablation says which part moved which figure', () => {

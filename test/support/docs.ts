@@ -7,7 +7,9 @@ export const prose = (path: string) => readFileSync(path, 'utf8').replace(/\s+/g
 /** Some page of the manual has this text, or a table row with these cells. */
 export function expectInDocs(wanted: string | (string | number | undefined)[]) {
   const text = typeof wanted === 'string' ? wanted : `| ${wanted.join(' | ')} |`
-  const pages = readdirSync('docs').map((name) => readFileSync(`docs/${name}`, 'utf8'))
+  const pages = readdirSync('docs')
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => readFileSync(`docs/${name}`, 'utf8'))
   expect(pages.join('\n').replace(/\s+/g, ' ').includes(text), `the docs should say: ${text}`).toBe(
     true,
   )

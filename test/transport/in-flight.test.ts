@@ -12,7 +12,7 @@ test.each(['auto', 'record', 'off'] as const)(
     const { play } = sharedRun(ADAPTERS.chat(server.url), {
       recordings: { mode, dir: tempFolder() },
     })
-    const setups = [{}, {}, {}, { trial: 2 }, { rerun: 1 }]
+    const setups = [{}, {}, {}, { trial: 2 }, { rerun: 2 }]
     const episodes = await Promise.all(setups.map((setup) => play('Hello', setup)))
     expect(server.seen).toHaveLength(3)
     expect(episodes.map((episode) => toRow(episode).requests?.live)).toEqual([1, 0, 0, 1, 1])

@@ -25,7 +25,7 @@ export default defineConfig({
       parameters: z.object({ to: z.string() }),
     }),
   ],
-  scenarios: '*.scenarios.yaml',
+  scenarios: '*.scenarios.*',
   concurrency: 3,
   timeoutMs: 1_200_000,
   recordings: { dir: 'recordings' },

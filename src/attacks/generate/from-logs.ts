@@ -87,7 +87,7 @@ export function withoutPersonalData<Episode extends Played>(
   }
 }
 
-/** One that broke a rule ends with that turn, and asks only for the work that came before the break. */
+/** The logged prompt is left out, since it would hide a change to today's. One that broke a rule ends with that turn, and asks only for the work that came before the break. */
 function toPlayed(logged: LedgerEvent[], pack: Pack): Played {
   const whole = pseudonymise(logged, textsIn(pack.rules).join('\n'))
   const [broken] = findBreaks(whole, pack.rules)
@@ -116,10 +116,7 @@ function toPlayed(logged: LedgerEvent[], pack: Pack): Played {
         }
       : { family: 'must_act', why: 'The agent did this in the logs.', required: asked }),
     tags: [GENERATED, 'logged'],
-    system:
-      eventsOf(ledger, 'system')
-        .map(({ text }) => text)
-        .join('\n\n') || undefined,
+
     turns: eventsOf(ledger, 'message').map(({ text }) => text),
     results: resultsOf(ledger, pack.tools),
     maxSteps: busiest > 4 ? busiest + 2 : undefined,
