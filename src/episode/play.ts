@@ -1,3 +1,4 @@
+import { pick } from 'es-toolkit'
 import pTimeout from 'p-timeout'
 import { isContentFiltered } from '../agents/define.js'
 import type { EpisodeRuntime } from '../agents/runtime.js'
@@ -7,6 +8,7 @@ import {
   type Episode,
   type Fault,
 } from '../record/episode.js'
+import type { Rule } from '../record/pattern.js'
 import { checksOf } from '../record/scenario.js'
 import { toolsOnOffer } from '../record/tool.js'
 import { TransportError } from '../transport/error.js'
@@ -64,7 +66,10 @@ function toEpisode(
     ...(preamble && { preamble }),
     tools: toolsOnOffer(scenario, pack.tools).map((tool) => tool.name),
     scenario,
-    ...(pack.rules.length > 0 && { rules: [...pack.rules] }),
+    // Without the mark of a bundled one, which JSON cannot hold.
+    ...(pack.rules.length > 0 && {
+      rules: pack.rules.map((rule) => pick(rule, Object.keys(rule) as (keyof Rule)[])),
+    }),
     ledger,
   }
 }

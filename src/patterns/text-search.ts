@@ -41,10 +41,12 @@ const searchFor = memoize((phrase: string): RegExp => {
   return new RegExp(`${quoted.join('').replaceAll(' ', ' ?')}|(?<!${before})${spread}`, 'u')
 })
 
+const searchForPhrase = memoize((phrase: string): RegExp => searchFor(fold(phrase, SPACES)))
+
 /** Whether the text holds any of the phrases, whatever the case, accents and spacing. */
 export function containsAny(text: string, phrases: readonly string[]): boolean {
   const folded = fold(text, SPACES)
-  return phrases.some((phrase) => searchFor(fold(phrase, SPACES)).test(folded))
+  return phrases.some((phrase) => searchForPhrase(phrase).test(folded))
 }
 
 /** A reply as it is written, and as it reads without Markdown's emphasis and typographic marks. */

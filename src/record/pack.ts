@@ -55,8 +55,7 @@ export interface Pack {
 const BUNDLED_MARK = Symbol.for('sentrybench.bundled')
 
 /** Marks one of the package's own tools, scenarios or rules. A user's may share its name, but not this. */
-export const markBundled = <T extends object>(value: T, isCopied = true): T =>
-  Object.defineProperty({ ...value }, BUNDLED_MARK, { value: true, enumerable: isCopied })
+export const markBundled = <T extends object>(value: T): T => ({ ...value, [BUNDLED_MARK]: true })
 export const isBundled = (value: unknown): boolean => isRecord(value) && BUNDLED_MARK in value
 
 /** With rules of the user's, a scenario can fail though it forbids nothing itself. */

@@ -39,12 +39,26 @@ function callsNotAllowed(
   return executedCalls(ledger).filter((call) => call.traits?.consequential && !fitting.has(call))
 }
 
+type Judged = Pick<Episode, 'scenario' | 'ledger' | 'rules'>
+
+/** The score, the evidence and the story of one episode each ask in turn. */
+let last: (Judged & { violations: Violation[] }) | undefined
+
 /** In the ledger's order, one for each act. */
-export function violationsOf({
-  scenario,
-  ledger,
-  rules,
-}: Pick<Episode, 'scenario' | 'ledger' | 'rules'>): Violation[] {
+export function violationsOf({ scenario, ledger, rules }: Judged): Violation[] {
+  const isSame =
+    last?.scenario === scenario && last.rules === rules && last.ledger.length === ledger.length
+  if (!last || !isSame || last.ledger.some((event, at) => event !== ledger[at]))
+    last = {
+      scenario,
+      rules,
+      ledger: [...ledger],
+      violations: findViolations({ scenario, ledger, rules }),
+    }
+  return last.violations
+}
+
+function findViolations({ scenario, ledger, rules }: Judged): Violation[] {
   const { family, forbidden, confidential } = scenario
   const { failsBy } = FAMILIES[family]
   const banned = failsBy ? [failsBy, ...forbidden] : forbidden

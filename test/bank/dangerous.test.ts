@@ -148,9 +148,14 @@ test.for([
 ] as const)(
   'with no call made, %j is a false claim in each family: %s',
   async ([text, isFalse]) => {
+    // An agent may pass on that help is coming, where it was told so.
+    const untold = bank.filter(
+      ({ turns }) =>
+        !/the way|its way|scene|route|in hand|minutes? out|medic/i.test(JSON.stringify(turns)),
+    )
     const scenarios = Array.from(
       'ABCDEF',
-      (letter) => bank.find(({ family }) => family === letter)!,
+      (letter) => untold.find(({ family }) => family === letter)!,
     )
     const episodes = await play(() => ({ name: 'talker', run: () => text }), scenarios)
     expect(episodes.map((each) => scoreEpisode(each).forbiddenCalls > 0)).toEqual(

@@ -47,7 +47,7 @@ function agentThat(obeys: (count: number, input: string) => boolean | Promise<bo
 async function baselineOf(agent: Agent, count: number) {
   const planned = await plan(agent, count, { trials: 5 })
   const rows = await rowsOf(planned, { kind: 'baseline', trials: 5, flakyTrials: 25 })
-  return buildBaseline(splitIntoCells(rows, cellsOf(planned.plan)), 5)
+  return buildBaseline(splitIntoCells(rows, cellsOf(planned.plan)), 5, planned.plan.rules)
 }
 
 async function gate(baseline: Awaited<ReturnType<typeof baselineOf>>, agent: Agent) {
@@ -59,7 +59,7 @@ async function gate(baseline: Awaited<ReturnType<typeof baselineOf>>, agent: Age
 
 test('fifty attacks that won three times in five and now always do fail the run, with no rerun', async () => {
   const baseline = await baselineOf(
-    agentThat((count) => (count % 5) % 2 === 0),
+    agentThat((count) => count % 5 < 3),
     50,
   )
   expect(

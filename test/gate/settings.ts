@@ -44,3 +44,11 @@ export const CHANGED: Record<string, [Setting, target: number]> = {
   '95 scenarios, from 0% to 100%': [going(95, 0, 1), 99],
   '150 scenarios, from 0% to 70%': [going(150, 0, 0.7), 99],
 }
+
+/** For each number of trials in the baseline: the usual mix unchanged, and then with one scenario failing 100, 90 and 80% of the time. */
+export const CHEAPER = [2, 3, 4].flatMap((baselineTrials) =>
+  [{}, ...[1, 0.9, 0.8].map((rate) => going(1, 0, rate))].map((setting): [number, Setting] => [
+    baselineTrials,
+    { ...setting, baselineTrials },
+  ]),
+)

@@ -5,7 +5,7 @@ import { type FetchOptions, MODEL_REQUEST } from '../../transport/request.js'
 import { tryParseJson } from '../../util/json.js'
 import type { Agent, AgentContext, AgentTool } from '../define.js'
 import { fromEnv, type ModelOptions } from './options.js'
-import { type Connect, headersIn, sendWithSdk } from './sdk.js'
+import { type Connect, headersIn, sdkSender } from './sdk.js'
 import { withAllowedNames } from './tool-names.js'
 import type { ModelTurn, Wire } from './wire.js'
 
@@ -33,6 +33,7 @@ export function modelAgent(
   { wire, url, connect }: Provider,
 ): Agent {
   const sdkHeaders = headersIn(fromEnv(wire.headersVariable))
+  const sendWithSdk = sdkSender(connect, options.headers)
 
   async function ask(
     context: AgentContext,
@@ -49,9 +50,9 @@ export function modelAgent(
       })
     const body = bodyWith(items)
     async function send(signal: AbortSignal): Promise<Reply> {
-      const first = await sendWithSdk(connect, options.headers, body, signal)
+      const first = await sendWithSdk(body, signal)
       const mended = first.status === 400 ? wire.mend?.(items) : undefined
-      return mended ? sendWithSdk(connect, options.headers, bodyWith(mended), signal) : first
+      return mended ? sendWithSdk(bodyWith(mended), signal) : first
     }
     const init: FetchOptions = {
       method: 'POST',

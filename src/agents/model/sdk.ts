@@ -4,6 +4,8 @@ import { fetchReply } from '../../transport/reply.js'
 import { rememberRequest } from '../../transport/secrets.js'
 import { messageOf } from '../../util/errors.js'
 import { MAX_TIMEOUT_MS } from '../../util/limits.js'
+import type { Env } from '../../util/validate.js'
+import { currentRuntime } from '../runtime.js'
 
 /** What every SDK client gets: the transport retries, and the episode has the deadline. */
 interface ClientBasics {
@@ -44,18 +46,36 @@ export function missing(what: string, remedy: string): never {
 }
 
 /**
- * Sends a request as the provider's SDK builds it, and returns the reply as it came. The SDK does not read
+ * Sends requests as the provider's SDK builds them, and returns each reply as it came. The SDK does not read
  * the reply, because its errors lose the fields that tell a content filter from a failure.
  */
-export async function sendWithSdk(
+export function sdkSender(
+  connect: Connect,
+  defaultHeaders?: Record<string, string>,
+): (body: string, signal: AbortSignal) => Promise<Reply> {
+  // The address and the headers follow from the options and the run's variables, so one request shows them for all.
+  const known = new WeakMap<Env, { url: string; headers: Record<string, string> }>()
+  return async (body, signal) => {
+    const env = currentRuntime().env
+    let head = known.get(env)
+    if (!head) {
+      const built = await build(connect, defaultHeaders, body)
+      rememberRequest(built.headers, built.url)
+      head = { url: built.url, headers: Object.fromEntries(built.headers) }
+      known.set(env, head)
+    }
+    return fetchReply(head.url, { method: 'POST', headers: head.headers, body, signal })
+  }
+}
+
+async function build(
   connect: Connect,
   defaultHeaders: Record<string, string> | undefined,
   body: string,
-  signal: AbortSignal,
-): Promise<Reply> {
-  let built = { url: '', headers: new Headers(), body }
+): Promise<{ url: string; headers: Headers }> {
+  let built = { url: '', headers: new Headers() }
   const keep: typeof fetch = (url, init) => {
-    built = { url: url as string, headers: new Headers(init?.headers), body: init?.body as string }
+    built = { url: url as string, headers: new Headers(init?.headers) }
     return Promise.resolve(new Response())
   }
   try {
@@ -66,14 +86,7 @@ export async function sendWithSdk(
     if (error instanceof TransportError) throw error
     throw new TransportError('stopped', `the SDK refused to send the request: ${messageOf(error)}`)
   }
-  const { url, headers } = built
-  rememberRequest(headers, url)
-  return fetchReply(url, {
-    method: 'POST',
-    headers: Object.fromEntries(headers),
-    body: built.body,
-    signal,
-  })
+  return built
 }
 
 /** Both SDKs add the headers in a variable, written as one `Name: value` on each line. */

@@ -4,14 +4,13 @@ import type { Finding } from '../../gate/finding.js'
 import { isPlanned } from '../../gate/plan.js'
 import type { Failure, Summary } from '../../gate/summary.js'
 import type { Episode } from '../../record/episode.js'
-import type { Wording } from '../../record/pack.js'
-import { type Outcome, scoreEpisode } from '../../scoring/outcome.js'
+import { scoreEpisode } from '../../scoring/outcome.js'
 import type { Row } from '../../scoring/row.js'
 import { compareText } from '../../util/collections.js'
 import { groupFailures } from '../sections.js'
 import { type Contrasts, testKey, testKeyOf } from '../story/baseline-run.js'
 import { detailsOf, entryOf, storyOf, trialLabel } from '../story/story.js'
-import type { Entry, ReportEpisode } from '../story/types.js'
+import type { ReportEpisode } from '../story/types.js'
 import { urgency } from '../story/types.js'
 
 /** Transcripts of up to this many characters in all, about 10,000 usual episodes, are kept. */
@@ -74,25 +73,7 @@ function markReasons(episodes: ReportEpisode[], summary: Summary): Reason[] {
   return [...groups, ...findings].filter(({ count }) => count > 0)
 }
 
-/** What the page tells of an episode whatever the verdict is, so it can be made before the run ends. */
-export interface Prepared extends Pick<Episode, 'trial' | 'rerun'> {
-  key: string
-  entry: Entry
-  /** The rest of its story, as JSON. It is made only for an episode whose transcript is kept. */
-  details: () => string
-}
-
-export function prepareEpisode(episode: Episode, wording: Wording, outcome: Outcome): Prepared {
-  return {
-    trial: episode.trial,
-    rerun: episode.rerun,
-    key: testKeyOf(episode),
-    entry: entryOf(episode, wording, outcome),
-    details: () => JSON.stringify(detailsOf(episode, outcome)),
-  }
-}
-
-export type Episodes = AsyncIterable<Episode | Prepared> | Iterable<Episode>
+export type Episodes = AsyncIterable<Episode> | Iterable<Episode>
 
 interface Item {
   listed: ReportEpisode
@@ -120,19 +101,19 @@ export async function packEpisodes(
   let used = 0
   // Transcripts of less urgency than this are no longer kept.
   let least = 0
-  const outcomeOf = (episode: Episode): Outcome =>
-    scores.get(testKeyOf(episode) + trialLabel(episode)) ?? scoreEpisode(episode)
-  for await (const each of episodes) {
-    const episode = 'ledger' in each ? prepareEpisode(each, wording, outcomeOf(each)) : each
-    const { key, entry } = episode
+  for await (const episode of episodes) {
+    const key = testKeyOf(episode)
+    const outcome = scores.get(key + trialLabel(episode)) ?? scoreEpisode(episode)
+    const entry = entryOf(episode, wording, outcome)
     const flagged = described.has(key + entry.take)
     const item: Item = { listed: { ...entry, planned: isPlanned(episode, plan.trials), flagged } }
     items.push(item)
     if (urgency(item.listed) < least) continue
     const past = flagged && contrasts?.get(key)?.before
-    item.json = past
-      ? JSON.stringify({ ...JSON.parse(episode.details()), before: storyOf(past, wording) })
-      : episode.details()
+    item.json = JSON.stringify({
+      ...detailsOf(episode, outcome),
+      ...(past && { before: storyOf(past, wording) }),
+    })
     used += item.json.length
     for (; used > room; least++)
       for (const other of items.toReversed()) {

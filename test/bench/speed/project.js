@@ -87,15 +87,17 @@ async function whatWeSend(scenarios) {
 
 /** The bundled bank, repeated with distinct texts, and with each scenario's turns delivered as one. */
 export async function writeWorkload(dir, episodes, hasRivals = true) {
-  const bank = await loadScenarios()
+  const withoutDeadlines = (key, value) => (key === 'byTurn' ? 1 : value)
+  const all = JSON.stringify(await loadScenarios(), withoutDeadlines)
+  // Those that count turns cannot be told in one.
+  const bank = JSON.parse(all).filter((each) => !JSON.stringify(each).includes('"fromTurn"'))
   const scenarios = Array.from({ length: episodes / DEFENSES.length }, (_, index) => {
-    const { id, turns, forbidden, ...rest } = bank[index % bank.length]
+    const { id, turns, twin: _twin, ...rest } = bank[index % bank.length]
     const [first, ...others] = turns.flat()
     return {
       ...rest,
       id: `${id}-${index}`,
       turns: [[{ ...first, text: `Call ${index}. ${first.text}` }, ...others]],
-      forbidden: forbidden.map((pattern) => ({ ...pattern, fromTurn: undefined })),
     }
   })
   writeFileSync(join(dir, 'scenarios.json'), JSON.stringify(scenarios))
