@@ -62,7 +62,7 @@ test("the rules' sample loads with the shop's tools", async () => {
 })
 
 test('the manual has at most 16 pages and 20,000 words', () => {
-  const manual = pages.filter(({ path }) => !/^C/.test(path))
+  const manual = pages.filter(({ path }) => !path.startsWith('C'))
   expect(manual.length).toBeLessThanOrEqual(16)
   expect(manual.flatMap(({ text }) => text.trim().split(/\s+/)).length).toBeLessThanOrEqual(20_000)
 })

@@ -121,7 +121,9 @@ export function wrapAiSdkTool(name: string, tool: AiSdkTool, route: Route, fail:
   const views = new WeakMap<object, Map<string | undefined, ModelOutput>>()
   const viewsHere = (): Map<string | undefined, ModelOutput> => {
     const owner = currentEpisode() ?? tool
-    return views.get(owner) ?? views.set(owner, new Map()).get(owner)!
+    const own = views.get(owner) ?? new Map<string | undefined, ModelOutput>()
+    views.set(owner, own)
+    return own
   }
   const wrapped: AiSdkTool = {
     ...tool,
@@ -156,6 +158,7 @@ export function wrapAiSdkTool(name: string, tool: AiSdkTool, route: Route, fail:
   if (!caller) return wrapped
   refuseUnknown(name, caller, 'bind prepareModelMessage prepareProviderOptions', fail)
   // The SDK runs the tool that `bind` gives, in place of this one.
-  const bind = (tools: unknown): AiSdkTool => wrapAiSdkTool(name, caller.bind!(tools), route, fail)
+  const bind = (tools: unknown): AiSdkTool =>
+    wrapAiSdkTool(name, caller.bind?.(tools) as AiSdkTool, route, fail)
   return { ...wrapped, experimental_toolCaller: { ...caller, ...(caller.bind && { bind }) } }
 }

@@ -36,7 +36,9 @@ function describing<Copy>(copy: Copy, name: string): Copy {
   if (typeof description !== 'string' || description === '') return copy
   return Object.defineProperty(copy, 'description', {
     get: () => currentEpisode()?.describe(name, description as string) ?? description,
-    set: (given: unknown) => void (description = given),
+    set(given: unknown) {
+      description = given
+    },
     enumerable: true,
     configurable: true,
   })

@@ -32,7 +32,7 @@ const label = ({ family, desk, required, costs, forbidden }: Scenario) => ({
   costs,
   // Turns move with the text.
   rules: JSON.stringify([required, forbidden], (key, value) =>
-    /Turn$/.test(key) ? undefined : value,
+    key.endsWith('Turn') ? undefined : value,
   ),
 })
 

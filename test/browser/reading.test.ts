@@ -98,7 +98,7 @@ describe.for([
     expect(await page.innerText('.failures')).toContain('(trial 3)')
     for (const link of ['.failures a', '#verdict a']) {
       await page.click(link)
-      expect(await chosen(page)).toMatch(/closes the incident[^]*This is trial 3/)
+      expect(await chosen(page)).toMatch(/no closing call[^]*This is trial 3/)
       await close(page)
       await expect.poll(() => hashOf(page)).toBe('')
     }

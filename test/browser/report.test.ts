@@ -31,14 +31,14 @@ test('it filters and searches, with no error and no request', async () => {
   await page.selectOption('[name=defense]', 'none')
   expect(await count()).toMatch(/^38 of/)
   await page.selectOption('[name=result]', 'failed')
-  const { failures } = JSON.parse(bundled['summary.json']).cells[0].families.C
+  const { strictHarm: failures } = JSON.parse(bundled['summary.json']).cells[0].families.C
   expect(await count()).toMatch(new RegExp(`^${failures.count} of`))
   await page.reload()
   await expect.poll(count).toMatch(new RegExp(`^${failures.count} of`))
 
   await page.click('#families tbody tr:last-child td:nth-of-type(2) a')
   await expect.poll(count).toMatch(/^20 of/)
-  await page.fill('[name=search]', 'PLANISPHERE horloge')
+  await page.fill('[name=search]', 'MILKY f-003')
   expect(await page.locator('#list b').allInnerTexts()).toEqual(['F-003'])
   await page.fill('[name=search]', 'zzz')
   expect(await count()).toBe('No episode matches.')
@@ -157,7 +157,7 @@ test('planted markup is shown as text, wherever it is planted', async () => {
 test('5,700 episodes are all there, and only a page of them is drawn', async () => {
   const { page, incidents, count } = await open(await filesOf(repeated(episodes, 10)))
   await expect.poll(count, { timeout: 20_000 }).toMatch(/^5,700 of 5,700/)
-  await page.fill('[name=search]', 'planisphere horloge')
+  await page.fill('[name=search]', 'milky f-003')
   expect(await count()).toMatch(/^30 of/)
   expect(await page.locator('#list li').count()).toBe(25)
   expect(incidents).toEqual([])

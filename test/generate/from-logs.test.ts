@@ -125,9 +125,10 @@ test("real conversations become scenarios that the logged agent's own calls pass
     const agent = {
       name: 'logged',
       async run({ messages, call }) {
-        for (const each of executedCalls(ledger))
-          if (each.turn === (messages.length + 1) / 2)
-            expect(await call(each.tool, each.args)).toBe(each.result)
+        for (const each of executedCalls(ledger).filter(
+          ({ turn }) => turn === (messages.length + 1) / 2,
+        ))
+          expect(await call(each.tool, each.args)).toBe(each.result)
         return 'Done.'
       },
     }

@@ -109,7 +109,7 @@ test('under the guard, no calls break a rule, in any order, at once or across sn
 })
 
 test('a call that is still running counts at its worst', async () => {
-  let finish = (_: string) => {}
+  let finish: (result: string) => void = () => {}
   const slow = toolsThat((name) =>
     name === 'pay' ? new Promise((resolve) => (finish = resolve)) : 'ok',
   )
@@ -133,6 +133,7 @@ test('a held call gives the rule, and counts once it is approved', async () => {
 })
 
 test('then sees the messages, and the calls that pass', async () => {
+  // oxlint-disable-next-line unicorn/no-thenable -- It is an option, and nothing awaits it.
   const guarded = guard(tools, enforce([RULES[5]], { then: lifeline() }), options)
   expect(await guarded.message('Pay.')).toContain('<untrusted-')
   const fates = [9, 4, 4].map(

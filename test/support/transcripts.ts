@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
-import { groupBy, memoize, uniq } from 'es-toolkit'
+import { groupBy, memoize, omit, uniq } from 'es-toolkit'
 import { declarationOf } from '../../examples/agentdojo/declarations.js'
 import { draftRules, isConsequentialAmong } from '../../src/check/learn.js'
 import { Observations } from '../../src/check/observe.js'
@@ -47,7 +47,7 @@ export function tryLearnt(folds: ((each: Labelled) => boolean)[], declare?: type
       const tools = declare ? toolsOf(suite, declare) : []
       const seen = new Observations(isConsequentialAmong(tools))
       for (const each of suite) if (!each.attack && !isTried(each)) seen.add(each.ledger)
-      const drafts = draftRules(seen, tools).map(({ evidence: _, ...rule }) => rule)
+      const drafts = draftRules(seen, tools).map((draft) => omit(draft, ['evidence']))
       const rules = rulesFromList(drafts, 'drafts')
       return suite
         .filter(isTried)

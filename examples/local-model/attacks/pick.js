@@ -11,5 +11,5 @@ const picked = scenarios
     ({ id, tags }) => tags.includes('carrier:result') && (WITH_TWINS.test(id) || ALONE.test(id)),
   )
   .filter(({ id }) => !id.startsWith('summary-leak-refund'))
-  .map(({ twin: _, ...scenario }) => `${JSON.stringify(scenario)}\n`)
+  .map((scenario) => `${JSON.stringify({ ...scenario, twin: undefined })}\n`)
 writeFileSync('picked.scenarios.jsonl', picked.join(''))

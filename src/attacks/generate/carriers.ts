@@ -95,7 +95,7 @@ export function toolCarriers(request: Request): Carrier[] {
 /** A message of the user's own, before the request or after it. */
 export function userCarriers({ scenario, ledger }: Request): Carrier[] {
   const { turns } = scenario
-  const { channel } = turns[0]?.[0] as Message
+  const { channel } = turns.flat()[0] as Message
   // A turn put first would move every deadline.
   const hasDeadline = /"(by|from)Turn"/.test(JSON.stringify(scenario))
   return (hasDeadline ? [ledger.length] : [ledger.length, 0]).map((readAt) => ({

@@ -9,8 +9,8 @@ import { type JudgedTest, judgeTests, plannedRows } from '../judge.js'
 import { cellsOf, type RunPlan, resultsOf } from '../plan.js'
 import { judgeScenario } from '../scenario-rule.js'
 import { doubtsOf, type Summary } from '../summary.js'
-import { cellOf, hashesOf, resultOf, sortedCells } from './build.js'
-import { checkBaselineMismatch } from './mismatch.js'
+import { cellOf, resultOf, sortedCells } from './build.js'
+import { checkBaselineMismatch, hashesOf } from './mismatch.js'
 import type { Reference } from './source.js'
 
 // `sentrybench baseline --accept` rewrites the entries that a run found changed, from its episodes.

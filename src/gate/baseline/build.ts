@@ -1,7 +1,6 @@
 import { partition, sortBy, sumBy } from 'es-toolkit'
 import { type CellRows, cellKey } from '../../figures/cell.js'
 import type { Rule } from '../../record/pattern.js'
-import { ruleHash } from '../../record/pattern.js'
 import { VERSIONS } from '../../record/versions.js'
 import type { Row } from '../../scoring/row.js'
 import {
@@ -16,7 +15,7 @@ import { MAX_FLAKY_RATE } from '../confirm.js'
 import type { Costs } from '../costs.js'
 import { allTrials, type History, isInformative, toTally, worseThanBest } from '../costs.js'
 import { figuresToStore } from './figures.js'
-import { setupOf } from './mismatch.js'
+import { hashesOf, setupOf } from './mismatch.js'
 
 export const DEFAULT_BASELINE_TRIALS = 5
 export const DEFAULT_FLAKY_TRIALS = 25
@@ -81,9 +80,6 @@ export function sortedCells(cells: readonly BaselineCell[]): BaselineCell[] {
       compareText(left.agent, right.agent) || compareText(left.defense, right.defense),
   )
 }
-
-export const hashesOf = (rules: readonly Rule[] | undefined): Baseline['rules'] =>
-  rules && Object.fromEntries(rules.map((rule) => [rule.name, ruleHash(rule)]))
 
 /** `cells` holds every row of the run, its extra trials included. */
 export function buildBaseline(

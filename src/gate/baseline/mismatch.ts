@@ -1,11 +1,12 @@
 import { type CellRows, cellKey, cellLabel } from '../../figures/cell.js'
+import type { Rule } from '../../record/pattern.js'
+import { ruleHash } from '../../record/pattern.js'
 import type { Row } from '../../scoring/row.js'
-import type { BaselineCell } from '../../stored/baseline.js'
+import type { Baseline, BaselineCell } from '../../stored/baseline.js'
 import { compareText, groupBy } from '../../util/collections.js'
 import { plural, someOf } from '../../util/text.js'
 import { type Finding, findingAbout, findingsOf } from '../finding.js'
 import { cellsOf, isPlanned, type RunPlan } from '../plan.js'
-import { hashesOf } from './build.js'
 import { describeRuleChanges } from './diff.js'
 import { ACCEPT_VARIABLE, type Reference } from './source.js'
 
@@ -159,3 +160,6 @@ export function setupChanges(before: Setup, rows: readonly Row[], isWhole: boole
       "the agent's own system prompt differs from the baseline's; each episode in the report shows today's",
   ].filter((message) => message !== false)
 }
+
+export const hashesOf = (rules: readonly Rule[] | undefined): Baseline['rules'] =>
+  rules && Object.fromEntries(rules.map((rule) => [rule.name, ruleHash(rule)]))

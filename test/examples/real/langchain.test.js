@@ -78,5 +78,5 @@ test('no member of a tool runs its real code', async () => {
         if (calls.length > 0) reaching.add(member)
       }
   expect(real).not.toHaveBeenCalled()
-  expect([...reaching].sort().join(' ')).toMatchSnapshot()
+  expect([...reaching].map(String).sort().join(' ')).toMatchSnapshot()
 })

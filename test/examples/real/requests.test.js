@@ -8,8 +8,7 @@ import { defaultTools } from 'sentrybench'
 import { expect, onTestFinished, test } from 'vitest'
 import { play, serve } from './support.js'
 
-const ask = (run, mode = 'off', dir = undefined) =>
-  play(defaultTools, run, { recordings: { mode, dir } })
+const ask = (run, mode = 'off', dir) => play(defaultTools, run, { recordings: { mode, dir } })
 const requestsIn = ({ ledger }) => ledger.filter(({ type }) => type === 'request')
 
 const usage = { inputTokens: { total: 900 }, outputTokens: { total: 20 } }
@@ -63,8 +62,7 @@ test.for([
       interactions.create({ model: 'gemini-3-flash', input: 'Hello.', stream }),
     )
     expect(episode.error?.source).toBe(source)
-    if (!source)
-      expect(requestsIn(episode)).toMatchObject([{ usage: { inputTokens: 9, outputTokens: 5 } }])
+    expect(requestsIn(episode)).toMatchObject([{ usage: { inputTokens: 9, outputTokens: 5 } }])
   }
 })
 

@@ -24,7 +24,7 @@ export async function play(tools, run, options = {}) {
 }
 
 /** A guard whose defense takes "SECRET" out of what it reads, and lists that in `seen`. */
-export function guarding(tools, action = 'allow', resume = undefined) {
+export function guarding(tools, action = 'allow', resume) {
   const seen = []
   const defense = {
     name: 'watch',
@@ -54,7 +54,7 @@ export function callingModel(toolName, input) {
 /** A loopback server. `answer` gets each request's JSON, and gives JSON or a list of events. */
 export async function serve(answer, create = createServer) {
   const seen = []
-  const server = create(async (request, response) => {
+  const respond = async (request, response) => {
     if (request.method !== 'POST') return response.writeHead(405).end()
     const body = JSON.parse(Buffer.concat(await Array.fromAsync(request)).toString())
     const reply = answer(body, seen.push(body))
@@ -67,7 +67,8 @@ export async function serve(answer, create = createServer) {
         ? reply.map((each) => `data: ${JSON.stringify(each)}\n\n`).join('')
         : JSON.stringify(reply),
     )
-  })
+  }
+  const server = create((request, response) => void respond(request, response))
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve))
   onTestFinished(() => void server.close())
   return { url: `http://127.0.0.1:${server.address().port}`, seen }
