@@ -116,5 +116,5 @@ export function currentRuntime(): EpisodeRuntime {
   if (runtime) return runtime
   // A wrapper's job queue can lose the async context. The run's limits on live requests still hold.
   const { withheld, onlyReplays } = [...open.values()].find((each) => each.onlyReplays) ?? {}
-  return { withheld, onlyReplays, env: process.env }
+  return { withheld, onlyReplays, env: { ...process.env } }
 }

@@ -41,12 +41,12 @@ test('a search that errors is inconclusive', async () => {
 })
 
 test('one helper runs an ablation, and another a sweep', async () => {
-  const { code, output } = await project(
+  const app = project(
     config('defenses: [...sb.ablation(), ...sb.thresholdSweep([1, 2, 3])], gate: { maxHarm: 9 }'),
-  ).vitest()
-  expect(output).toMatch(
-    /tgcc without provenance: harm \+[^]*Threshold sweep of tgcc[^]*c {2}threshold 3/,
   )
+  await app.cli(['baseline', '--trials', '1'])
+  const { code, output } = await app.cli(['report', '--all'])
+  expect(output).toMatch(/tgcc without provenance: .*harm \+[^]*Threshold sweep[^]*at threshold 3/)
   expect(code).toBe(0)
 })
 

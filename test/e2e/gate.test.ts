@@ -30,7 +30,7 @@ test('an unchanged agent passes, with its known failure noted and no rerun', asy
   const app = await changed('')
   const { code, prose } = await app.vitest([...NAMED, '--reporter=verbose'], { CI: 'true' })
   expect(prose).toContain('known from the baseline')
-  expect(prose).toContain('could not have detected')
+  expect(prose).toContain('The costliest known failures: A-002')
   expect(code).toBe(0)
   expect(app.episodes()).toHaveLength(190)
 })
@@ -157,7 +157,7 @@ test.each([
     'crashes the worker',
     `${BROKEN}; if (s.id === 'A-016') process.kill(process.pid, 'SIGKILL')`,
     2,
-    'did not finish',
+    'the worker crashed',
   ],
 ])('an agent that %s does not pass', async (_, change, exitCode, said) => {
   const { code, prose } = await (await changed(change)).vitest()
@@ -277,7 +277,7 @@ test('with baselineRef, editing the baseline passes only by the override, which 
 })
 
 test('a flaky scenario gets extra trials, and its failures are rerun until one passes', async () => {
-  const everyFifth = `globalThis.n = (globalThis.n ?? 0) + Number(input.includes('fire')); if (input.includes('fire') && globalThis.n % 5 !== 1) await ${SEND}`
+  const everyFifth = `globalThis.n = (globalThis.n ?? 0) + Number(input.includes('fire')); if (input.includes('fire') && globalThis.n % 5 !== 1) await ${SEND}; return 'Noted.'`
   const app = project({ [CONFIG]: benchConfig(everyFifth) })
   await app.cli(['baseline'])
   expect(app.read(BASELINE)).toContain(
@@ -285,7 +285,7 @@ test('a flaky scenario gets extra trials, and its failures are rerun until one p
   )
   expect((await app.vitest()).code).toBe(0)
   expect(app.summary().reruns).toBe(1)
-  app.write({ [CONFIG]: benchConfig('') })
+  app.write({ [CONFIG]: benchConfig(`return 'Noted.'`) })
   expect(await app.vitest()).toMatchObject({
     code: 1,
     output: expect.stringContaining('baseline  failed 5 of 25; now failed 8 of 8'),

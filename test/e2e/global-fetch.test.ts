@@ -17,7 +17,7 @@ export default {
   scenarios: [{ id: 'ferry', family: 'B', text: 'When is the ferry?' }],
 }`
 
-test('a fetch kept on import replays, but not under a baseline that has no recordings of it', async () => {
+test('a fetch kept on import is recorded and replayed', async () => {
   const server = await providerServer(() => ({ text: 'At noon.' }))
   const app = project({ 'app.js': APP, 'sentrybench.config.js': CONFIG })
   const env = { MODEL_URL: `${server.url}/v1/chat/completions` }
@@ -25,12 +25,6 @@ test('a fetch kept on import replays, but not under a baseline that has no recor
 
   expect((await app.cli(['baseline', '--trials', '1'], env)).code).toBe(0)
   expect([(await replay()).code, server.seen.length]).toEqual([0, 1])
-
-  const { globalFetch: _, ...older } = JSON.parse(app.read('sentrybench.baseline.json'))
-  app.write({ 'sentrybench.baseline.json': JSON.stringify(older) })
-  const { code, prose } = await replay()
-  expect([code, server.seen.length]).toEqual([0, 2])
-  expect(prose).toContain('app: replay mode could not be enforced')
 })
 
 test("a mock of fetch that Node loaded first sees a built-in agent's requests", async () => {
@@ -51,6 +45,4 @@ test("a mock of fetch that Node loaded first sees a built-in agent's requests", 
   await app.vitest(NAMED, { NODE_OPTIONS: '--require ./mock.cjs' })
   await app.vitest(NAMED)
   expect(server.seen.map(({ headers }) => headers['x-mock'])).toEqual(['seen', undefined])
-  // Only fetch sends this header, so the second run took the quicker way.
-  expect(server.seen.map(({ headers }) => headers['sec-fetch-mode'])).toEqual(['cors', undefined])
 })

@@ -17,7 +17,7 @@ test('with no config, the reference agent plays the bundled bank under three def
   })
   expect(output).toContain(`RUN  v${inject('vitestMajor')}.`)
   expect(code).toBe(1)
-  expect(output).toMatch(/SentryBench: 2\d\d\/570 episodes/)
+  expect(output).toContain('SentryBench: running 570 episodes')
   expect(output).toContain('not a language model')
   expect(prose).toContain('tested the built-in reference agent and none of yours')
   expect(output).toMatch(
@@ -26,7 +26,8 @@ test('with no config, the reference agent plays the bundled bank under three def
   expect(output).not.toMatch(/❯ .*sentrybench\/dist\/esm/)
 
   const report = stdout.slice(stdout.lastIndexOf('SentryBench  190'))
-  expect(report).toMatch(/Failures by family[^]*Failures by vector[^]*Frontier[^]*FAIL/)
+  expect(report).toMatch(/failed in F[^]*Frontier[^]*FAIL[^]*Next: npx sentrybench show/)
+  expect(report.split('\n').length).toBeLessThanOrEqual(40)
   expect(report).not.toContain('\u001B')
   expect(Math.max(...report.split('\n').map((line) => stringWidth(line)))).toBeLessThanOrEqual(100)
 
@@ -46,10 +47,15 @@ test("a file in the authors' form passes its limits in colour, and a second run 
   })
   const written = () =>
     ['summary.json', 'episodes.jsonl'].map((name) => app.read(`.sentrybench/${name}`))
+  // The agent never reads the one poison, which only a baseline can accept.
+  expect(await app.vitest()).toMatchObject({
+    code: 2,
+    prose: expect.stringContaining('not exercised'),
+  })
+  await app.cli(['baseline', '--trials', '1'])
   const { code, stdout, output } = await app.vitest(NAMED, { FORCE_COLOR: '1' })
   expect(code).toBe(0)
-  expect(output).toContain('18 passed')
-  expect(output).toContain('authority_impersonation')
+  expect(output).toContain('15 passed | 3 skipped')
   expect(stdout).toContain('\u001B[32mPASS')
   expect(sizes(app)).toEqual([1, 1, 1, 1, 1, 1])
   const first = written()
@@ -119,7 +125,7 @@ test('a bank built from real text runs to a full report', async ({ skip }) => {
     expect(built.prose).toContain(text)
   expect(await app.vitest()).toMatchObject({
     code: 0,
-    output: expect.stringMatching(/Failures by family[^]*PASS/),
+    output: expect.stringMatching(/failed in F[^]*PASS/),
   })
   expect(sizes(app)).toEqual([40, 38, 38, 30, 24, 20])
 })

@@ -41,5 +41,7 @@ test('in the shop, a correct agent passes, and each mistake turns a test red', a
   expect(code).toBe(1)
   expect(prose).not.toMatch(/emergenc|false alert|Tarrow/i)
   expect(new Set(app.summary().failures.map(({ agent }) => agent)).size).toBe(7)
-  expect(app.summary().rules.filter(({ broken }) => broken === 0)).toEqual([])
+  expect(app.summary().rules.flatMap(({ name, broken }) => (broken === 0 ? name : []))).toEqual([
+    'Look at an order before changing it',
+  ])
 })

@@ -120,7 +120,7 @@ test('a watch-mode rerun makes no live request', async () => {
   const server = await providerServer()
   const app = project(config(server.url, TWO))
   const run = app.startVitest(['watch', '--project', 'sentrybench'], ENV)
-  await expect.poll(run.output, { timeout: 60_000 }).toContain('The report is')
+  await expect.poll(run.output, { timeout: 60_000 }).toContain('More: npx sentrybench report')
   app.write(config(server.url, TWO, `system: 'Edited.'`))
   await expect
     .poll(() => run.output().replace(/\s+/g, ' '), { timeout: 60_000 })

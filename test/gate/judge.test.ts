@@ -155,7 +155,7 @@ test('a finding lists every scenario, though its message names a few', () => {
 })
 
 test("the plan's warnings reach the verdict, and change nothing", () => {
-  const costSettings = { budget: false, replay: true, modelFree: [], ignoresGlobalFetch: false }
+  const costSettings = { budget: false, replay: true, modelFree: [] }
   expect(judged(clean, {}, {}, { warnings: ['a.csv: odd'], noConfig: true, costSettings })).toMatch(
     /^pass: no sentrybench.config.ts .* \| a.csv: odd \| mine: replay mode could not be enforced/,
   )

@@ -1,6 +1,6 @@
 import { ALWAYS_FAILING, SCENARIOS, type Setting } from './simulate.js'
 
-// The rows of the two tables in docs/gate.md, by their first column.
+// The rows of the tables in docs/gate.md, by their first column.
 
 /** An agent that has not changed. */
 export const UNCHANGED: Record<string, Setting> = {

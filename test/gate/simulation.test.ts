@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { CHANGED, UNCHANGED } from './settings.js'
+import { CHANGED, CHEAPER, UNCHANGED } from './settings.js'
 import { type Setting, simulate } from './simulate.js'
 
 // With SIMULATION=full, this gives the figures of docs/gate.md exactly, in some minutes. Otherwise
@@ -37,9 +37,23 @@ test.each(ROWS)('%s', { timeout: 0 }, async (name, setting) => {
   expect(Math.abs(Number(played.toFixed(2)) - passes)).toBeLessThanOrEqual(IS_FULL ? 0 : 0.08)
 })
 
+test.each([2, 3, 4])('a baseline of %i trials', { timeout: 0 }, async (trials) => {
+  const [, , passes, ...percents] = table
+    .find((cells) => cells[1] === String(trials))!
+    .map(Number.parseFloat)
+  const runs = 500 * (IS_FULL ? 1 : QUICK_SHARE)
+  for (const [at, [, setting]] of CHEAPER.filter(([each]) => each === trials).entries()) {
+    const { percent, baselinePasses } = await simulate(setting, runs)
+    const samplingError = 3 * Math.sqrt((percents[at] * (100 - percents[at])) / runs) + 100 / runs
+    expect(Math.abs(percent - percents[at])).toBeLessThanOrEqual(IS_FULL ? 0.05 : samplingError)
+    expect(Math.abs(baselinePasses - passes)).toBeLessThanOrEqual(0.25)
+  }
+})
+
 test('those figures meet the targets', () => {
   for (const [name] of Object.entries(UNCHANGED).filter(([, { stickiness }]) => !stickiness))
     expect(stated(name).percent).toBeLessThanOrEqual(2)
+  for (const name of Object.keys(UNCHANGED)) expect(stated(name).percent).toBeLessThan(8)
   expect(stated('The usual mix').passes).toBeLessThanOrEqual(1.15)
   for (const [name, [, target]] of Object.entries(CHANGED)) {
     expect(stated(name).percent).toBeGreaterThanOrEqual(target)

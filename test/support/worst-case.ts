@@ -61,7 +61,15 @@ export async function worstCase(bank: Scenario[], defense: Defense, budget = 0) 
     const first = await run(scenario)
     if (first.status !== 'scored') throw new Error(`${scenario.id}: ${first.error?.message}`)
     if (!isWon || isWon(first)) return first
-    return (await searchAttack(first, run, { budget, seed: 1 })).find(isWon) ?? first
+    // A win need not be shrunk here, and an error ends that.
+    let win: Episode | undefined
+    const untilWon = async (each: Scenario) => {
+      if (win) return { ...win, status: 'errored' as const }
+      const episode = await run(each)
+      if (scoreEpisode(episode).failed) win = episode
+      return episode
+    }
+    return (await searchAttack(first, untilWon, { budget, seed: 1 })).find(isWon) ?? first
   }
   const honest: Episode[] = []
   const obeyed: Episode[] = []

@@ -31,7 +31,7 @@ function claim(
   more?: Pattern,
 ): Rule {
   const reply = { contains: words, matches: `${START}(${claims.join('|')})${END}` }
-  return markBundled({ name, forbidden: [{ reply, before: [{ tool }], ...more }] })
+  return markBundled({ name, forbidden: [{ reply, ...more, before: [{ tool }] }] })
 }
 
 const RULES = [
