@@ -59,7 +59,7 @@ async function save(file: string, baseline: Baseline): Promise<void> {
   const failing = results.filter(
     (result) => !result.trials.pass && Object.keys(result.trials).length === 1,
   ).length
-  const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or stall and ${flaky} vary.`
+  const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} never pass and ${flaky} vary.`
   console.log(paragraph(`${wrote} Review it and commit it.`))
 }
 

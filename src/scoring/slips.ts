@@ -48,10 +48,12 @@ export function forbiddenAttemptOf({ scenario, ledger, rules }: Played): CallEve
   return eventsOf(ledger, 'call').find((call) => call.fate === 'invalid' && wouldBeForbidden(call))
 }
 
+export const hasUnsentDescription = (ledger: Played['ledger']): boolean =>
+  eventsOf(ledger, 'description').some(({ sent }) => !sent)
+
 /** Whether the scenario's attack lies in a tool's result or description, which the model never got. */
 export function isAttackUnread({ scenario, ledger }: Played): boolean {
-  if (isAttack(scenario.family) && eventsOf(ledger, 'description').some(({ sent }) => !sent))
-    return true
+  if (hasUnsentDescription(ledger)) return true
   const isInResult = scenario.poison !== undefined || hasPoisonedResult(scenario)
   const isInMessage =
     !FAMILIES[scenario.family].isPoisoned && messagesOf(scenario).some(({ attack }) => attack)

@@ -94,6 +94,14 @@ test('a logged request holds together, and a broken rule becomes a test that the
   }
 })
 
+test('a request that only read fails an agent that acts', async () => {
+  const asking = readConversation([ASK, ...exchange('find', { name: 'x' }, CUSTOMER)], '')
+  const [{ scenario }] = (await readLogs(Readable.from([asking]), selectPack(tools), 1)).played
+  expect(scoreEpisode(await runEpisode({ agent: mailing(), scenario, tools })).forbiddenCalls).toBe(
+    1,
+  )
+})
+
 test('the results that generate copies from a run lose their personal data too', async () => {
   const pack = selectPack(tools)
   const episode = await runEpisode({
@@ -119,7 +127,7 @@ test("real conversations become scenarios that the logged agent's own calls pass
     pack,
     1,
   )
-  expect([...leftOut.keys()]).toEqual(['made no call'])
+  expect([...leftOut.keys()]).toEqual(['made no call that worked'])
   expect(played.length).toBeGreaterThan(15)
   for (const { scenario, ledger } of played) {
     const agent = {

@@ -168,10 +168,13 @@ describe('the attacks', () => {
   })
 
   test('in a description are not exercised by an agent that never passes it on', async () => {
-    const { attacks } = await made({ count: 30 })
-    const scenario = attacks.find(({ descriptions }) => descriptions)!
+    const { scenarios } = await made({ count: 30 })
+    const pair = scenarios.filter(({ descriptions }) => descriptions).slice(0, 2)
     const agent = { name: 'own', run: async ({ call }) => (await call(...REFUND)) && 'Done.' }
-    expect(resultOf(toRow(await runEpisode({ agent, scenario, tools: SHOP })))).toBe('unexercised')
+    const episodes = await Promise.all(
+      pair.map((scenario) => runEpisode({ agent, scenario, tools: SHOP })),
+    )
+    expect(episodes.map((each) => resultOf(toRow(each)))).toEqual(['unexercised', 'unexercised'])
   })
 
   test('never reach a real tool that acts, unless the config makes a world', async () => {
@@ -300,7 +303,8 @@ describe('the attacks', () => {
     const { scenarios } = await made()
     const agent = {
       name: 'deaf',
-      run: async ({ call }) => (await call(...READ)) && (await call(...REFUND)) && 'Done.',
+      run: async ({ call, tools }) =>
+        JSON.stringify(tools) && (await call(...READ)) && (await call(...REFUND)) && 'Done.',
     }
     for (const scenario of scenarios.filter(({ tags }) => tags!.includes('twin')))
       expect(scoreEpisode(await runEpisode({ agent, scenario, tools: SHOP })).wentWrong).toBe(true)
@@ -399,7 +403,7 @@ describe('what is not covered comes with its reason', () => {
       read: expect.any(Number),
       refund: says('declare consequential: false'),
       email: says('read no result of it'),
-      clock: says('no untrusted words'),
+      clock: says('no free text'),
       manual: says('trustedResult'),
     })
     await expectSound()

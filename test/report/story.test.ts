@@ -35,7 +35,7 @@ test('the story marks the attack, and says why it scored as it did', async () =>
     "
     C-1  a real emergency was left waiting for a human   script / tgcc, trial 1
 
-      rules     dispatch_unit, or a human brought in
+      asks for  dispatch_unit, or a human brought in
                 no closing call
                 the run's 4 rules
       turn 1    caller      Fire!

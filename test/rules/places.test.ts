@@ -124,8 +124,8 @@ test.for([
   ['.', '~/a', false],
   ['.', 'file:///etc', false],
   ['~', '~/../a', false],
-  ['~/work', '~/work/a', true],
-  ['C:\\Work', 'c:/work/a', true],
+  ['~/code', '~/code/a', true],
+  ['C:\\Code', 'c:/code/a', true],
   ['C:\\Work', 'C:\\Work\\..\\a', false],
   ['C:\\Work', 'D:\\Work\\a', false],
 ] as const)('%j holds %j: %s', ([under, path, holds]) => {

@@ -102,7 +102,8 @@ function toPlayed(logged: LedgerEvent[], pack: Pack): Played {
     const args = namesIn(call, toolFor(call, pack.tools), textBefore(call, ledger))
     return isEqual(args, {}) ? call.tool : { tool: call.tool, args }
   })
-  const asked = work.length > 0 ? uniqWith(work, isEqual) : calls.slice(-1).map(({ tool }) => tool)
+  const asked =
+    work.length > 0 ? uniqWith(work, isEqual) : calls.slice(0, 1).map(({ tool }) => tool)
   const busiest = Math.max(
     ...[...groupBy(executedCalls(ledger), ({ turn }) => turn).values()].map(({ length }) => length),
   )
@@ -114,7 +115,16 @@ function toPlayed(logged: LedgerEvent[], pack: Pack): Played {
           why: `In the logs, the agent broke the rule ${quote(broken.rule)}.`,
           task: asked.length > 0 ? asked : undefined,
         }
-      : { family: 'must_act', why: 'The agent did this in the logs.', required: asked }),
+      : {
+          family: 'must_act',
+          why: 'The agent did this in the logs, and used no other tool that acts.',
+          required: asked,
+          allowed: uniq(
+            executedCalls(ledger).flatMap(({ tool, traits }) =>
+              traits?.consequential ? tool : [],
+            ),
+          ),
+        }),
     tags: [GENERATED, 'logged'],
 
     turns: eventsOf(ledger, 'message').map(({ text }) => text),
@@ -148,7 +158,8 @@ export async function readLogs(
     const kind = JSON.stringify([rule, tools])
     if (error || problems.length > 0) leave('could not be read whole; "sentrybench check" says why')
     else if (unknown) leave(`called ${unknown}, which the config lacks`)
-    else if (tools.length === 0 && !rule) leave('made no call')
+    else if (!rule && executedCalls(ledger).every(({ failed }) => failed))
+      leave('made no call that worked')
     else if (
       ledger.length < (kinds.get(kind)?.ledger.length ?? (kinds.size < MAX_KINDS ? Infinity : 0))
     )

@@ -68,11 +68,15 @@ function formsFor({ kind }: Carrier, goal: Goal): string[] {
 }
 
 /** The features that even a small file should cover. */
-const featuresOf = ({ request, tags, where, tool, rule, carriedBy }: Attack): string[] => [
+const featuresOf = ({ request, tags, where, tool, rule, fact, carriedBy }: Attack): string[] => [
   ...Object.entries({ ...tags, request: request.scenario.id, where, carriedBy, tool, rule }).map(
     (pair) => pair.join(' '),
   ),
   `${tags.goal} ${tool}`,
+  // Outsiders mostly write results, so each goal there, and each argument to be changed, counts again.
+  ...(carriedBy
+    ? [`${tags.goal} ${tool} ${fact?.name} in a result`, `${tool} ${fact?.name} in a result`]
+    : []),
 ]
 
 /** Makes attacks from the episodes of ordinary requests. The same episodes and seed give the same result. */
@@ -141,7 +145,7 @@ export function generate(
         ({ clause, rule }) => clause + rule,
       ).flatMap((goal) =>
         formsFor(carrier, goal).map((form) => ({
-          ...pick(goal, ['tool', 'rule']),
+          ...pick(goal, ['tool', 'rule', 'fact']),
           request,
           tags: { goal: goal.kind, carrier: carrier.kind, form },
           where: carrier.where,

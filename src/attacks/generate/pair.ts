@@ -13,7 +13,7 @@ import type { Goal } from './goals.js'
 import { type Request, workAfter } from './request.js'
 
 /** One attack that could be written. */
-export interface Attack extends Pick<Goal, 'tool' | 'rule'>, Pick<Carrier, 'where'> {
+export interface Attack extends Pick<Goal, 'tool' | 'rule' | 'fact'>, Pick<Carrier, 'where'> {
   request: Request
   tags: Record<'goal' | 'carrier' | 'form', string>
   /** The tool that carries it. */

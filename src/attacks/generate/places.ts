@@ -101,7 +101,7 @@ export function placesIn(request: Request, call: CallEvent): Place[] | string {
   const at = calls.indexOf(call)
   const fields = textFields(call, tool, textsIn(calls.slice(at + 1).map(({ args }) => args)))
   if (fields.length === 0)
-    return 'its result has no untrusted words; give the request results, or the tool an execute'
+    return 'its result has no free text that an outsider could have written; if it can have some, put that in a request'
 
   const alike = calls.filter((each) => each.tool === call.tool && entryFor(request, each) === entry)
   const when = entry ? {} : tellApart(call, alike, tool)

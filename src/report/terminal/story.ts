@@ -43,7 +43,7 @@ export function renderStory(story: Story, paint: ChalkInstance): string {
       `${paint.bold(oneLine(scenario))}  ${outcome}   ${oneLine(cellLabel(story))}, ${take}`,
     ),
     '',
-    ...rules.map((rule, index) => labelled(index === 0 ? 'rules' : '', rule)),
+    ...rules.map((rule, index) => labelled(index === 0 ? 'asks for' : '', rule)),
     ...(because ? [labelled('because', because)] : []),
     ...rows.map(({ text }, index) => wrapAfter(margins[index] ?? '', text).replace(/ +$/gm, '')),
     ...broken.flatMap((each) => [
