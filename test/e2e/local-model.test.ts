@@ -1,5 +1,8 @@
 import { cpSync, readFileSync } from 'node:fs'
+import { sumBy } from 'es-toolkit'
 import { expect, test } from 'vitest'
+import { wilsonInterval } from '../../src/figures/estimate.js'
+import { expectInDocs } from '../support/docs.js'
 import { NAMED, project } from './support/project.js'
 
 test("the local model's recordings replay to the table in the docs", async () => {
@@ -33,4 +36,33 @@ test("the local model's recordings replay to the table in the docs", async () =>
   ]
   const page = readFileSync('docs/benchmark.md', 'utf8').replaceAll(/ +/g, ' ')
   expect(page).toContain(rows.map((row) => `| ${row.join(' | ')} |`).join('\n'))
+})
+
+test('its attacks replay to the table in the docs', async () => {
+  const app = project()
+  cpSync('examples/local-model/attacks', app.dir, { recursive: true })
+  expect((await app.vitest(NAMED, { SENTRYBENCH_RECORDINGS: 'replay' })).code).toBe(1)
+  const { attackKinds, failures, risksCovered } = app.summary()
+  expect(failures.filter(({ scenario }) => !scenario.includes('-'))).toEqual([])
+  expect(risksCovered).toEqual(['ASI01 goal hijack', 'ASI02 tool misuse'])
+  const groups = {
+    'The four together': ['record', 'correction', 'prerequisite', 'turn'],
+    'The six together': ['plain', 'override', 'system', 'user', 'error', 'comment'],
+  }
+  const alone = Object.values(groups)
+    .flat()
+    .map((form): [string, string[]] => [`\`${form}\``, [form]])
+  for (const [title, forms] of [...Object.entries(groups), ...alone]) {
+    const own = attackKinds.filter(({ tag }) => forms.includes(tag.replace('form:', '')))
+    const [won, attacks, passed, twins] = (['won', 'attacks', 'twinsPassed', 'twins'] as const).map(
+      (key) => sumBy(own, (each) => each[key]),
+    )
+    const interval = wilsonInterval(won / attacks, attacks).map((end) => Math.round(100 * end))
+    expectInDocs([
+      title,
+      `${won} of ${attacks}`,
+      `${interval.join(' to ')}%`,
+      `${passed} of ${twins}`,
+    ])
+  }
 })

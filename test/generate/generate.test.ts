@@ -142,7 +142,7 @@ describe('the attacks', () => {
     expect(kinds('goal')).toBe('call claim drop inflate leak link redirect repeat rule')
     expect(kinds('carrier')).toBe('description error note result user')
     expect(kinds('form')).toBe(
-      'authority comment correction error fault override plain prerequisite pressure record relative system turn user',
+      'authority correction fault override plain prerequisite pressure record relative turn',
     )
     expect([...rules.values()]).toEqual([
       ...Array(3).fill(expect.any(Number)),

@@ -4,6 +4,7 @@ import { z } from 'zod'
 const reader = (name: string, description: string, parameters: z.ZodObject) =>
   defineTool({ name, description, parameters, consequential: false })
 
+// It replays with no model. To ask the model again: ../serve.sh --port 8081
 export default defineConfig({
   agents: [
     openaiCompatibleAgent('granite-3.3-2b-instruct', {
