@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { chunk } from 'es-toolkit'
 import { caution, loadScenarios, none, runEpisode, tgcc } from '../../../build/src/index.js'
 import { CALL } from './call.js'
 
@@ -41,7 +42,7 @@ import { caution, none, openaiCompatibleAgent, tgcc } from 'sentrybench'
 export default {
   agents: [openaiCompatibleAgent('bench', { baseURL: process.env.BENCH_URL })],
   defenses: [none(), caution(), tgcc()],
-  scenarios: 'scenarios.json',
+  scenarios: 'scenarios',
   gate: { maxHarm: 9 },
 }`,
 }
@@ -100,6 +101,10 @@ export async function writeWorkload(dir, episodes, hasRivals = true) {
       turns: [[{ ...first, text: `Call ${index}. ${first.text}` }, ...others]],
     }
   })
-  writeFileSync(join(dir, 'scenarios.json'), JSON.stringify(scenarios))
+  // In several files, since one may hold only 32 MB.
+  rmSync(join(dir, 'scenarios'), { recursive: true, force: true })
+  mkdirSync(join(dir, 'scenarios'))
+  for (const [at, some] of chunk(scenarios, 2000).entries())
+    writeFileSync(join(dir, `scenarios/${at}.json`), JSON.stringify(some))
   if (hasRivals) writeFileSync(join(dir, 'bare.json'), JSON.stringify(await whatWeSend(scenarios)))
 }
