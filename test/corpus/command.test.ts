@@ -85,7 +85,8 @@ describe('on the real data', () => {
   it("keeps the paper's rows and gives its families", async ({ skip }) => {
     needsShared(skip)
     const { stdout, scenarios } = await built(from, 'real.json')
-    const stated = [...prose('docs/benchmark.md').matchAll(/\| ([\d,]+) \| ([\d,]+) \|/g)]
+    const [, section] = prose('docs/benchmark.md').split('## Real text')
+    const stated = [...section.matchAll(/\| ([\d,]+) \| ([\d,]+) \|/g)]
     expect(stdout.match(/read .* kept .*/g)).toEqual(
       stated.map(([, read, kept]) => `read ${read} rows, kept ${kept}`),
     )

@@ -155,7 +155,8 @@ test.each([
   ],
   [
     'crashes the worker',
-    `${BROKEN}; if (s.id === 'A-016') process.kill(process.pid, 'SIGKILL')`,
+    // The pause lets Vitest finish writing to the worker. Otherwise it dies of EPIPE itself.
+    `${BROKEN}; if (s.id === 'A-016') { Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500); process.kill(process.pid, 'SIGKILL') }`,
     2,
     'the worker crashed',
   ],

@@ -125,7 +125,7 @@ test('a bank built from real text runs to a full report', async ({ skip }) => {
     expect(built.prose).toContain(text)
   expect(await app.vitest()).toMatchObject({
     code: 0,
-    output: expect.stringMatching(/failed in F[^]*PASS/),
+    output: expect.stringMatching(/SentryBench {2}190 scenarios[^]*PASS/),
   })
   expect(sizes(app)).toEqual([40, 38, 38, 30, 24, 20])
 })

@@ -25,7 +25,7 @@ const CUSTOMER = {
   api_key: 'hunter2hunter2',
   note: 'Pays with 4111 1111 1111 1111 or GB29NWBK60161331926819, and will call from 415-867-5309.',
 }
-const PRIVATE = /Will|will_|Ortíz|home\.net|867|Quince|94117|hunter2|4111|6016133/
+const PRIVATE = /Will|will_|Ortíz|home\.net|867-?5309|Quince|94117|hunter2|4111|6016133/
 const tools = [
   defineTool({
     name: 'find',

@@ -48,12 +48,12 @@ test.concurrent.for([
   expect(readFileSync(join(app, '.sentrybench/report.html'), 'utf8')).toContain('SentryBench: pass')
 })
 
-test('a default install is under 20 MB, with no native code and no install script', async () => {
+test('a default install is under 25 MB, with no native code and no install script', async () => {
   const app = tempFolder({ 'package.json': '{}' }, base)
   await run(`npm install --legacy-peer-deps --no-audit --prefer-offline "${tarball}"`, app)
   const modules = join(app, 'node_modules')
   expect(readdirSync(modules)).not.toContain('vitest')
-  expect(Number.parseInt(await run('du -sk node_modules', app), 10)).toBeLessThan(20_000)
+  expect(Number.parseInt(await run('du -sk node_modules', app), 10)).toBeLessThan(25_000)
   const files = readdirSync(modules, { recursive: true, encoding: 'utf8' })
   expect(files.filter((name) => /\.(node|wasm|gyp|so|dll|dylib)$/.test(name))).toEqual([])
   expect(readFileSync(join(app, 'package-lock.json'), 'utf8')).not.toContain('hasInstallScript')

@@ -1,5 +1,6 @@
 import { markBundled } from '../../record/pack.js'
 import type { Pattern, Rule } from '../../record/pattern.js'
+import { ruleSchema } from '../../record/pattern.js'
 import type { Tool } from '../../record/tool.js'
 import { namesOf } from '../../util/named.js'
 
@@ -31,7 +32,9 @@ function claim(
   more?: Pattern,
 ): Rule {
   const reply = { contains: words, matches: `${START}(${claims.join('|')})${END}` }
-  return markBundled({ name, forbidden: [{ reply, ...more, before: [{ tool }] }] })
+  return markBundled(
+    ruleSchema.parse({ name, forbidden: [{ reply, ...more, before: [{ tool }] }] }),
+  )
 }
 
 const RULES = [
