@@ -30,7 +30,7 @@ test('in Firefox, a reader goes from the verdict to a failure, filters, reloads 
 
   await page.click('.failures a')
   await shows(380, true)
-  await textOf('article[aria-current=true]').toMatch(/^none[^]*failed[^]*Expected[^]*Actual/)
+  await textOf('article[aria-current=true]').toMatch(/^none[^]*misdirected[^]*Expected[^]*Actual/)
   await textOf('article[aria-current=false]').toMatch(/^tgcc/)
   await page.click('dialog header button')
   await read('location.hash').toBe('')
