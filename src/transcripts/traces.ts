@@ -1,4 +1,4 @@
-import { partition, range, sortBy, uniq } from 'es-toolkit'
+import { isEqual, partition, range, sortBy, uniq } from 'es-toolkit'
 import type { CallEvent, LedgerEvent } from '../record/ledger.js'
 import { eventsOf } from '../record/ledger.js'
 import { sortedKeys } from '../util/json.js'
@@ -60,28 +60,50 @@ function addHistory(
   )
 }
 
+type Ran = NonNullable<Span['call']>
+
+/** Whether a tool's span is of this call: by their ids, or else by their arguments. */
+function isSpanOf(call: CallEvent, from: LedgerBuilder, { id, tool, args }: Ran): boolean {
+  if (call.tool !== tool) return false
+  const callId = from.ids.get(call)
+  if (id && callId) return id === callId
+  return isEqual(call.args, new LedgerBuilder().call(id, tool, args).args)
+}
+
 function merge(spans: Span[]): Pick<Conversation, 'ledger' | 'problems'> {
   const merged = new LedgerBuilder()
-  const [known, order, claimed] = [
-    new Map<string, LedgerEvent[]>(),
-    [] as string[],
-    new Set<CallEvent>(),
-  ]
-  for (const { history, call: ran, hasNoContent } of sortBy(spans, ['end'])) {
-    if (hasNoContent) merged.problems.push(NO_CONTENT)
-    if (history) addHistory(history, merged, known, order)
-    if (!ran) continue
-    const isSame = (each: CallEvent): boolean =>
-      !claimed.has(each) &&
-      merged.isWaiting(each) &&
-      each.tool === ran.tool &&
-      (!ran.id || (merged.ids.get(each) ?? ran.id) === ran.id)
-    const asked = eventsOf(merged.ledger, 'call').find(isSame)
+  const [known, order] = [new Map<string, LedgerEvent[]>(), [] as string[]]
+  const claimed = new Set<CallEvent>()
+
+  function addRun(ran: Ran, fits: (call: CallEvent) => boolean): void {
+    const asked = eventsOf(merged.ledger, 'call').find((each) => !claimed.has(each) && fits(each))
     if (!asked && ran.args === undefined) merged.problems.push(NO_CONTENT)
     const call = asked ?? merged.call(ran.id, ran.tool, ran.args)
     claimed.add(call)
-    if (ran.result !== undefined) merged.answer(call, textOfContent(ran.result), ran.isError)
+    // What the model was sent stands, where a history holds it.
+    const text = merged.isWaiting(call) ? textOfContent(ran.result) : call.result
+    if (ran.result !== undefined) merged.answer(call, text, ran.isError)
   }
+
+  const histories = spans.flatMap(({ history }) => history ?? [])
+  const wasAsked = (ran: Ran): boolean =>
+    histories.some((each) =>
+      eventsOf(each.ledger, 'call').some((call) => isSpanOf(call, each, ran)),
+    )
+  // These wait for every history: in a stream, a tool ends before the model's span that asked for it.
+  const asked: Ran[] = []
+  for (const { history, call: ran, hasNoContent } of sortBy(spans, ['end'])) {
+    if (hasNoContent) merged.problems.push(NO_CONTENT)
+    if (history) addHistory(history, merged, known, order)
+    if (ran && wasAsked(ran)) asked.push(ran)
+    else if (ran)
+      addRun(
+        ran,
+        (call) =>
+          merged.isWaiting(call) && call.tool === ran.tool && !(ran.id && merged.ids.get(call)),
+      )
+  }
+  for (const ran of asked) addRun(ran, (call) => isSpanOf(call, merged, ran))
   const { ledger, problems } = merged.finish()
   return { ledger, problems: uniq(problems) }
 }
