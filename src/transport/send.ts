@@ -28,6 +28,8 @@ interface Sending extends Caller {
   waitSignal: () => AbortSignal
   /** Throws when nothing more may be sent. */
   beforeEach: () => void
+  /** Told of each reply that is no answer, since the provider may still charge for it. */
+  onFailure: (bodies: Body[]) => Promise<void>
 }
 
 /** How the message starts when a 4xx finds fault with the request. */
@@ -38,6 +40,8 @@ const MAX_THROTTLED_ATTEMPTS = 30
 
 /** The longest wait that a provider may ask for, as a multiple of `patienceMs`: by default, a minute. */
 const LONGEST_WAIT = 1.5
+
+const FAILURES = ['fatal', 'rejected', 'errored', 'transient', 'throttled']
 
 export function readAnswer(request: OutgoingRequest, reply: Reply): Answer {
   const bodies = bodiesOf(reply)
@@ -85,6 +89,7 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
     sending.beforeEach()
     const result = await endpoint.use(() => sendOnce(request, sending.signal, sending.secrets))
     const { kind, detail } = result.classification
+    if (result.reply && FAILURES.includes(kind)) await sending.onFailure(result.bodies)
     if (kind === 'fatal')
       throw new TransportError('stopped', `${request.address} answered ${detail}`)
     if (kind === 'rejected') throw new TransportError('provider', `${REJECTED}: ${detail}`)

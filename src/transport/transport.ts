@@ -194,6 +194,7 @@ export class Transport {
   }
 
   async #live(request: OutgoingRequest, caller: Caller): Promise<Exchange> {
+    const { prices } = this.settings
     const answer = await sendWithRetries(request, {
       ...caller,
       endpoint: this.endpointOf(request),
@@ -206,9 +207,12 @@ export class Transport {
         const refusal = request.isLookup ? undefined : this.#budget.refusal
         if (refusal) throw new TransportError('stopped', refusal)
       },
+      onFailure: async (bodies) => {
+        const usage = request.asksModel && (await usageOf(request, bodies, prices))
+        if (usage) await this.#spend(usage, request)
+      },
     })
     if (!request.asksModel) return answer
-    const { prices } = this.settings
     const usage = await usageOf(request, answer.bodies, prices)
     const wasServed = answer.reply.status < 300 && !answer.classification.isPending
     const spent =

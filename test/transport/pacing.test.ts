@@ -155,6 +155,21 @@ test('a reply with no usage still counts against the budget', async () => {
   expect([(await play()).status, (await play()).error?.source]).toEqual(['scored', 'stopped'])
 })
 
+test.each([
+  ['is not retried', { object: 'response', status: 'cancelled' }],
+  ['is retried', { choices: [{ finish_reason: 'error' }] }],
+])('a failed reply that %s counts against the budget', async (_, failure) => {
+  const usage = { prompt_tokens: 90, completion_tokens: 20 }
+  const server = await providerServer(() => ({ raw: { body: { ...failure, usage } } }))
+  const { play, transport } = run(ADAPTERS.chat(server.url), { budget: { maxTokens: 100 } })
+  await play()
+  await play()
+  expect([server.seen.length, transport.stopped]).toEqual([
+    1,
+    expect.stringContaining('budget.maxTokens of 100 is used up'),
+  ])
+})
+
 test('a sample is seeded, stratified, and has the mix of the paper', async () => {
   const bank = await loadScenarios()
   const sizes = (scenarios: typeof bank) =>

@@ -62,7 +62,10 @@ test.for([
       interactions.create({ model: 'gemini-3-flash', input: 'Hello.', stream }),
     )
     expect(episode.error?.source).toBe(source)
-    expect(requestsIn(episode)).toMatchObject([{ usage: { inputTokens: 9, outputTokens: 5 } }])
+    // A failure is not kept, so that the next run asks again.
+    expect(requestsIn(episode)).toMatchObject(
+      status === 'failed' ? [] : [{ usage: { inputTokens: 9, outputTokens: 5 } }],
+    )
   }
 })
 
