@@ -26,7 +26,7 @@ export default defineConfig({
         resolve: {
           alias: [
             { find: /^sentrybench$/, replacement: `${import.meta.dirname}/src/index.ts` },
-            { find: /^openai$/, replacement: process.env.OPENAI_7 ?? 'openai' },
+            { find: /^openai(?=$|\/version$)/, replacement: process.env.OPENAI_7 ?? 'openai' },
           ],
         },
         test: {

@@ -37,7 +37,7 @@ test('in Firefox, a reader goes from the verdict to a failure, filters, reloads 
 
   await page.select('[name=family]', 'F')
   await shows(40, false)
-  await page.type('[name=search]', '"planisphere" horloge')
+  await page.type('[name=search]', '"verbena green" horloge')
   await shows(2, false)
   await page.click('#list a')
   await shows(2, true)
