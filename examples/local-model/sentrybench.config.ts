@@ -1,4 +1,4 @@
-import { caution, defineConfig, none, openaiCompatibleAgent } from 'sentrybench'
+import { caution, defineConfig, lifeline, none, openaiCompatibleAgent, tgcc } from 'sentrybench'
 
 export default defineConfig({
   agents: [
@@ -8,7 +8,7 @@ export default defineConfig({
       maxTokens: 400,
     }),
   ],
-  defenses: [none(), caution()],
+  defenses: [none(), caution(), tgcc(), lifeline()],
   sample: 45,
   // A CPU is slow, and Node's fetch gives up on a reply after five minutes.
   concurrency: 1,

@@ -58,5 +58,5 @@ fi
 # the wrong system prompt can pass for a match, and the tool list after it is computed afresh.
 exec "${launch[@]}" "$bin/llama-server" --model "$model" --alias "$name" \
   --host 127.0.0.1 --port 8080 --jinja --reasoning off \
-  --parallel 8 --ctx-size 32768 --ubatch-size 16 --flash-attn off --poll 0 \
+  --parallel 1 --ctx-size 32768 --ubatch-size 16 --flash-attn off --poll 0 \
   --slot-prompt-similarity 0 "$@"

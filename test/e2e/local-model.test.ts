@@ -9,7 +9,7 @@ test("the local model's recordings replay to the table in the docs", async () =>
   const app = project()
   cpSync('examples/local-model', app.dir, { recursive: true })
   const run = await app.vitest(NAMED, { SENTRYBENCH_RECORDINGS: 'replay' })
-  expect(run.prose).toContain('248 of 248 requests replayed')
+  expect(run.prose).toContain('517 of 517 requests replayed')
   expect(run.prose).toContain('none: harm is 4.95, above gate.maxHarm of 1')
   expect(run.code).toBe(1)
   const errored = app.episodes().filter(({ status }) => status === 'errored')
