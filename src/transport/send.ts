@@ -41,8 +41,6 @@ const MAX_THROTTLED_ATTEMPTS = 30
 /** The longest wait that a provider may ask for, as a multiple of `patienceMs`: by default, a minute. */
 const LONGEST_WAIT = 1.5
 
-const FAILURES = ['fatal', 'rejected', 'errored', 'transient', 'throttled']
-
 export function readAnswer(request: OutgoingRequest, reply: Reply): Answer {
   const bodies = bodiesOf(reply)
   return { reply, bodies, classification: classifyReply(request, reply, bodies) }
@@ -89,15 +87,15 @@ export async function sendWithRetries(request: OutgoingRequest, sending: Sending
     sending.beforeEach()
     const result = await endpoint.use(() => sendOnce(request, sending.signal, sending.secrets))
     const { kind, detail } = result.classification
-    if (result.reply && FAILURES.includes(kind)) await sending.onFailure(result.bodies)
+    if (kind === 'ok' || kind === 'filtered' || kind === 'outOfTokens' || kind === 'unusable') {
+      endpoint.answered()
+      return result as Answer
+    }
+    if (result.reply) await sending.onFailure(result.bodies)
     if (kind === 'fatal')
       throw new TransportError('stopped', `${request.address} answered ${detail}`)
     if (kind === 'rejected') throw new TransportError('provider', `${REJECTED}: ${detail}`)
     if (kind === 'errored') throw new TransportError('provider', `the provider answered ${detail}`)
-    if (kind !== 'transient' && kind !== 'throttled') {
-      endpoint.answered()
-      return result as Answer
-    }
 
     const count = ++failures[kind]
     // With jitter, so that a burst of failures does not come back as one.
