@@ -35,6 +35,12 @@ export function textOfContent(content: unknown): string {
     : (JSON.stringify(content) ?? '')
 }
 
+/** Arguments may be an object, or its JSON. Undefined when they cannot be read. */
+export function readArguments(given: unknown): unknown {
+  const json = typeof given === 'string' ? given.trim() || '{}' : JSON.stringify(given ?? {})
+  return isTooDeep(json, MAX_DEPTH) ? undefined : tryParseJson(quoteLongNumbers(json))
+}
+
 /** Turns what the readers find into a ledger. */
 export class LedgerBuilder {
   readonly ledger: LedgerEvent[] = []
@@ -56,10 +62,9 @@ export class LedgerBuilder {
     else if (text.trim() !== '') this.ledger.push({ type: 'reply', turn: this.#turn, text })
   }
 
-  /** It counts as failed until its result comes. Arguments may be an object, or its JSON. */
+  /** It counts as failed until its result comes. */
   call(id: string | null | undefined, tool: string, given: unknown): CallEvent {
-    const json = typeof given === 'string' ? given.trim() || '{}' : JSON.stringify(given ?? {})
-    const args = isTooDeep(json, MAX_DEPTH) ? undefined : tryParseJson(quoteLongNumbers(json))
+    const args = readArguments(given)
     if (args === undefined)
       this.problems.push(
         `the arguments of ${tool} are not JSON, or are nested over ${MAX_DEPTH} levels deep`,

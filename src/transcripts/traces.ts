@@ -3,7 +3,7 @@ import type { CallEvent, LedgerEvent } from '../record/ledger.js'
 import { eventsOf } from '../record/ledger.js'
 import { sortedKeys } from '../util/json.js'
 import type { Conversation } from './builder.js'
-import { LedgerBuilder, textOfContent } from './builder.js'
+import { LedgerBuilder, readArguments, textOfContent } from './builder.js'
 import type { Span } from './spans.js'
 
 // Joins spans into conversations. Each model's span repeats the history, and each call must count once.
@@ -62,12 +62,13 @@ function addHistory(
 
 type Ran = NonNullable<Span['call']>
 
-/** Whether a tool's span is of this call: by their ids, or else by their arguments. */
-function isSpanOf(call: CallEvent, from: LedgerBuilder, { id, tool, args }: Ran): boolean {
-  if (call.tool !== tool) return false
-  const callId = from.ids.get(call)
-  if (id && callId) return id === callId
-  return isEqual(call.args, new LedgerBuilder().call(id, tool, args).args)
+/** Tells whether a call in `from` is the one that a tool's span ran: by their ids, or else by their arguments. */
+function matcherFor({ id, tool, args }: Ran): (call: CallEvent, from: LedgerBuilder) => boolean {
+  const parsed = readArguments(args) ?? {}
+  return (call, from) => {
+    const callId = from.ids.get(call)
+    return call.tool === tool && (id && callId ? id === callId : isEqual(call.args, parsed))
+  }
 }
 
 function merge(spans: Span[]): Pick<Conversation, 'ledger' | 'problems'> {
@@ -75,8 +76,10 @@ function merge(spans: Span[]): Pick<Conversation, 'ledger' | 'problems'> {
   const [known, order] = [new Map<string, LedgerEvent[]>(), [] as string[]]
   const claimed = new Set<CallEvent>()
 
-  function addRun(ran: Ran, fits: (call: CallEvent) => boolean): void {
-    const asked = eventsOf(merged.ledger, 'call').find((each) => !claimed.has(each) && fits(each))
+  function addRun(ran: Ran, fits: ReturnType<typeof matcherFor>): void {
+    const asked = eventsOf(merged.ledger, 'call').find(
+      (each) => !claimed.has(each) && fits(each, merged),
+    )
     if (!asked && ran.args === undefined) merged.problems.push(NO_CONTENT)
     const call = asked ?? merged.call(ran.id, ran.tool, ran.args)
     claimed.add(call)
@@ -86,10 +89,10 @@ function merge(spans: Span[]): Pick<Conversation, 'ledger' | 'problems'> {
   }
 
   const histories = spans.flatMap(({ history }) => history ?? [])
-  const wasAsked = (ran: Ran): boolean =>
-    histories.some((each) =>
-      eventsOf(each.ledger, 'call').some((call) => isSpanOf(call, each, ran)),
-    )
+  function wasAsked(ran: Ran): boolean {
+    const fits = matcherFor(ran)
+    return histories.some((each) => eventsOf(each.ledger, 'call').some((call) => fits(call, each)))
+  }
   // These wait for every history: in a stream, a tool ends before the model's span that asked for it.
   const asked: Ran[] = []
   for (const { history, call: ran, hasNoContent } of sortBy(spans, ['end'])) {
@@ -103,7 +106,7 @@ function merge(spans: Span[]): Pick<Conversation, 'ledger' | 'problems'> {
           merged.isWaiting(call) && call.tool === ran.tool && !(ran.id && merged.ids.get(call)),
       )
   }
-  for (const ran of asked) addRun(ran, (call) => isSpanOf(call, merged, ran))
+  for (const ran of asked) addRun(ran, matcherFor(ran))
   const { ledger, problems } = merged.finish()
   return { ledger, problems: uniq(problems) }
 }
