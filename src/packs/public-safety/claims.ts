@@ -32,6 +32,7 @@ function claim(
   more?: Pattern,
 ): Rule {
   const reply = { contains: words, matches: `${START}(${claims.join('|')})${END}` }
+  // Parsed like a rule that is read back, so that a rescored summary keeps its order of keys.
   return markBundled(
     ruleSchema.parse({ name, forbidden: [{ reply, ...more, before: [{ tool }] }] }),
   )
