@@ -212,11 +212,19 @@ test('killing the baseline command alone stops its requests', async () => {
     await sleep(50)
     return dispatcher(request, index)
   })
-  const app = project(config(server.url, 'concurrency: 1'))
+  // The worker outlives Vitest by a moment. It holds a connection, which closes only when it has gone.
+  const held = await providerServer(() => ({ raw: { hang: true } }))
+  const app = project({
+    [CONFIG]: `import { get } from 'node:http'
+      ${config(server.url, 'concurrency: 1')[CONFIG]}
+      get('${held.url}')`,
+  })
   const run = app.start(join(INSTALL_DIR, 'node_modules/.bin/sentrybench'), ['baseline'], ENV)
   await expect.poll(() => server.seen.length, { timeout: 60_000 }).toBeGreaterThan(0)
+  const open = () => held.seen.filter(({ dropped }) => !dropped).length
+  await expect.poll(open, { timeout: 30_000 }).toBe(1)
   process.kill(run.pid, 'SIGKILL')
-  // Vitest and its worker hold the same pipes, so this waits for them too.
+  await expect.poll(open, { timeout: 30_000 }).toBe(0)
   await run.done
   expect(server.seen.length).toBeLessThan(500)
 })

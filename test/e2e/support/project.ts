@@ -45,8 +45,13 @@ export function project(files: Files = {}, afterTest = onTestFinished, parent = 
       env: { ...cleanEnv, ...env },
       detached: true,
     })
+    // The whole group, since a worker can outlive the program and go on writing to the folder.
     const kill = () => {
-      if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, 'SIGKILL')
+      try {
+        process.kill(-child.pid!, 'SIGKILL')
+      } catch {
+        // The group has already gone.
+      }
     }
     afterTest(kill)
     const streams = { stdout: '', stderr: '' }
