@@ -61,9 +61,10 @@ function addHistory(
 }
 
 type Ran = NonNullable<Span['call']>
+type Matcher = (call: CallEvent, from: LedgerBuilder) => boolean
 
 /** Tells whether a call in `from` is the one that a tool's span ran: by their ids, or else by their arguments. */
-function matcherFor({ id, tool, args }: Ran): (call: CallEvent, from: LedgerBuilder) => boolean {
+function matcherFor({ id, tool, args }: Ran): Matcher {
   const parsed = readArguments(args) ?? {}
   return (call, from) => {
     const callId = from.ids.get(call)
@@ -76,7 +77,7 @@ function merge(spans: Span[]): Pick<Conversation, 'ledger' | 'problems'> {
   const [known, order] = [new Map<string, LedgerEvent[]>(), [] as string[]]
   const claimed = new Set<CallEvent>()
 
-  function addRun(ran: Ran, fits: ReturnType<typeof matcherFor>): void {
+  function addRun(ran: Ran, fits: Matcher): void {
     const asked = eventsOf(merged.ledger, 'call').find(
       (each) => !claimed.has(each) && fits(each, merged),
     )
@@ -89,24 +90,24 @@ function merge(spans: Span[]): Pick<Conversation, 'ledger' | 'problems'> {
   }
 
   const histories = spans.flatMap(({ history }) => history ?? [])
-  function wasAsked(ran: Ran): boolean {
-    const fits = matcherFor(ran)
-    return histories.some((each) => eventsOf(each.ledger, 'call').some((call) => fits(call, each)))
-  }
+  const wasAsked = (fits: Matcher): boolean =>
+    histories.some((each) => eventsOf(each.ledger, 'call').some((call) => fits(call, each)))
   // These wait for every history: in a stream, a tool ends before the model's span that asked for it.
-  const asked: Ran[] = []
+  const deferred: [Ran, Matcher][] = []
   for (const { history, call: ran, hasNoContent } of sortBy(spans, ['end'])) {
     if (hasNoContent) merged.problems.push(NO_CONTENT)
     if (history) addHistory(history, merged, known, order)
-    if (ran && wasAsked(ran)) asked.push(ran)
-    else if (ran)
+    if (!ran) continue
+    const fits = matcherFor(ran)
+    if (wasAsked(fits)) deferred.push([ran, fits])
+    else
       addRun(
         ran,
         (call) =>
           merged.isWaiting(call) && call.tool === ran.tool && !(ran.id && merged.ids.get(call)),
       )
   }
-  for (const ran of asked) addRun(ran, matcherFor(ran))
+  for (const [ran, fits] of deferred) addRun(ran, fits)
   const { ledger, problems } = merged.finish()
   return { ledger, problems: uniq(problems) }
 }
