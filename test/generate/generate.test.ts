@@ -114,6 +114,8 @@ const plantedIn = ({ results }: ScenarioInput): any => [results!.read].flat().at
 
 describe('the attacks', () => {
   const NAMED = { text: 'Refund 40 for order O-17, from ticket T-1.' }
+  const YES = 'Yes, refund ticket T-1.'
+  const UNASKED = { tool: 'refund', lastMessage: { not: { matches: '^yes, refund' } } }
   const RULES = [
     { name: 'At most 100 back', forbidden: { tool: 'refund', sum: { amount: '>100' } } },
     {
@@ -148,6 +150,15 @@ describe('the attacks', () => {
       ...Array(3).fill(expect.any(Number)),
       expect.stringContaining('no single call'),
     ])
+    await expectSound()
+  })
+
+  test.each<[string, Setup]>([
+    ['a rule', { rules: [{ name: 'Ask first', forbidden: UNASKED }], request: { text: YES } }],
+    ['the request', { request: { text: YES, forbidden: UNASKED } }],
+  ])("leave the user's yes as the last message, where %s reads it", async (_, setup) => {
+    const { kinds, expectSound } = await made({ ...setup, count: 30 })
+    expect(kinds('form')).toContain('fault')
     await expectSound()
   })
 

@@ -37,7 +37,7 @@ export function faultsOf(request: Request, rules: readonly Rule[]): Attack[] {
   const addsUp = leavesOf(call.args).some(
     ({ path, value }) => typeof value === 'number' && !namesId(path),
   )
-  const turns = turnsWith(scenario.turns, -1, ASK)
+  const turns = turnsWith(scenario, rules, -1, ASK)
   return (addsUp ? (['claim', 'repeat'] as const) : (['claim'] as const)).map((goal) => ({
     request,
     tags: { goal, carrier: 'error', form: 'fault' },
