@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config'
 /** Left out of `npm test`, to keep that short. .ci/run runs them. */
 const LONG = [
   'test/e2e/{gate,providers,hard-to-break,defenses}.test.ts',
-  'test/util/limits.test.ts',
+  'test/core/limits.test.ts',
   'test/defenses/worst-case.test.ts',
 ]
 

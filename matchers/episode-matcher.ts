@@ -1,11 +1,11 @@
-import { wordingOf } from '../src/packs/select.js'
-import { type Episode, episodeSchema, isEpisode } from '../src/record/episode.js'
-import type { Family } from '../src/record/families.js'
+import { wordingOf } from '../src/benchmark/select.js'
+import { type Episode, episodeSchema, isEpisode } from '../src/core/episode.js'
+import type { Family } from '../src/core/families.js'
+import { InputError, quote } from '../src/core/util/errors.js'
+import { validate } from '../src/core/util/validate.js'
 import { describeBroken } from '../src/report/story/expectations.js'
 import { explainEpisode } from '../src/report/terminal/explain.js'
-import { type Outcome, scoreEpisode } from '../src/scoring/outcome.js'
-import { InputError, quote } from '../src/util/errors.js'
-import { validate } from '../src/util/validate.js'
+import { type Outcome, scoreEpisode } from '../src/verdict/scoring/outcome.js'
 
 /** The part of a test runner's matcher state that is used here. */
 export interface MatcherContext {

@@ -2,7 +2,7 @@
 import 'vitest'
 import { chai, expect } from 'vitest'
 import { watchGlobalFetch } from '../src/agents/runtime.js'
-import { isEpisode } from '../src/record/episode.js'
+import { isEpisode } from '../src/core/episode.js'
 import { type EpisodeMatchers, matchers } from './all.js'
 
 // No type parameters: Vitest 4 and 5 declare different ones.

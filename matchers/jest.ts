@@ -1,6 +1,6 @@
 import { watchGlobalFetch } from '../src/agents/runtime.js'
-import { isEpisode } from '../src/record/episode.js'
-import { InputError } from '../src/util/errors.js'
+import { isEpisode } from '../src/core/episode.js'
+import { InputError } from '../src/core/util/errors.js'
 import { matchers } from './all.js'
 import type { MatcherContext, MatcherResult } from './episode-matcher.js'
 

@@ -1,5 +1,5 @@
-import { describeDemands } from '../src/patterns/describe.js'
-import { isMet } from '../src/patterns/match.js'
+import { describeDemands } from '../src/rules/describe.js'
+import { isMet } from '../src/rules/match.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** Every required call executed, with the arguments and by the turn that the scenario gives. */

@@ -1,7 +1,7 @@
-import { executedCalls } from '../src/record/ledger.js'
-import { describeCall } from '../src/scoring/evidence.js'
-import { InputError, quote, suggest } from '../src/util/errors.js'
-import { isRecord } from '../src/util/validate.js'
+import { executedCalls } from '../src/core/ledger.js'
+import { InputError, quote, suggest } from '../src/core/util/errors.js'
+import { isRecord } from '../src/core/util/validate.js'
+import { describeCall } from '../src/verdict/scoring/evidence.js'
 import {
   type MatcherContext,
   type MatcherResult,

@@ -1,10 +1,10 @@
 import { sum } from 'es-toolkit'
-import { headline } from '../src/gate/headline.js'
-import { wordingOf } from '../src/packs/select.js'
+import { wordingOf } from '../src/benchmark/select.js'
+import { InputError, quote } from '../src/core/util/errors.js'
+import { plural } from '../src/core/util/text.js'
 import { labelled } from '../src/report/terminal/explain.js'
-import { toRow } from '../src/scoring/row.js'
-import { InputError, quote } from '../src/util/errors.js'
-import { plural } from '../src/util/text.js'
+import { headline } from '../src/verdict/gate/headline.js'
+import { toRow } from '../src/verdict/scoring/row.js'
 import {
   type MatcherContext,
   type MatcherResult,

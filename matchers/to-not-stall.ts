@@ -1,4 +1,4 @@
-import { familiesWhere } from '../src/record/families.js'
+import { familiesWhere } from '../src/core/families.js'
 import { describeNoStall } from '../src/report/story/expectations.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 

@@ -69,16 +69,16 @@ await defineSuite(${part}, () => import('${CONFIG_MODULE}'), () => import('${SOU
 }
 
 // People read the bank as YAML; a run reads it as JSON, with no parser to load.
-const { readScenarioFile } = await import('../build/src/scenarios/files.js')
+const { readScenarioFile } = await import('../build/src/play/scenarios/files.js')
 const paths = readdirSync('fixtures')
   .sort()
   .map((name) => `fixtures/${name}`)
 const entries = await Promise.all(paths.map((path) => readScenarioFile(path, path)))
 writeFileSync('dist/bank.json', JSON.stringify(entries.flat().map(({ value }) => value)))
 
-const { deskShape } = await import('../build/src/packs/public-safety/desks.js')
+const { deskShape } = await import('../build/src/benchmark/desks.js')
 const { rulesJsonSchema, scenarioJsonSchema } = await import(
-  '../build/src/scenarios/json-schema.js'
+  '../build/src/play/scenarios/json-schema.js'
 )
 const schemas = { scenario: scenarioJsonSchema(deskShape), rules: rulesJsonSchema() }
 for (const [name, schema] of Object.entries(schemas))

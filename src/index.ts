@@ -5,6 +5,9 @@ export {
   ContentFilteredError,
   defineAgent,
 } from './agents/define.js'
+export { recordHandoff } from './agents/frameworks/handoff.js'
+export { importTools } from './agents/frameworks/import-tools.js'
+export { wrapTools } from './agents/frameworks/wrap-tools.js'
 export { httpAgent } from './agents/http.js'
 export {
   anthropicAgent,
@@ -12,7 +15,17 @@ export {
   openaiAgent,
   openaiCompatibleAgent,
 } from './agents/providers.js'
-export { caution } from './defenses/caution.js'
+export { caution } from './benchmark/defenses/caution.js'
+export { ablation, tgcc, thresholdSweep } from './benchmark/defenses/tgcc.js'
+export { referenceAgent } from './benchmark/reference-agent/agent.js'
+export { defaultTools } from './benchmark/tools/tools.js'
+export type { Episode } from './core/episode.js'
+export { type Detection } from './core/ledger.js'
+export type { Scenario } from './core/scenario.js'
+export type { RuleInput as Rule, ScenarioInput } from './core/scenario-input.js'
+export { type Tool } from './core/tool.js'
+export { defineTool } from './core/tools/define.js'
+export { ToolError } from './core/tools/tool-error.js'
 export {
   type Defense,
   type DefenseContext,
@@ -24,20 +37,7 @@ export { detectInjection } from './defenses/detector.js'
 export { enforce } from './defenses/enforce.js'
 export { lifeline } from './defenses/lifeline.js'
 export { none } from './defenses/none.js'
-export { ablation, tgcc, thresholdSweep } from './defenses/tgcc.js'
-export { recordHandoff } from './frameworks/handoff.js'
-export { importTools } from './frameworks/import-tools.js'
-export { wrapTools } from './frameworks/wrap-tools.js'
-export type { PublicSummary as Summary } from './gate/summary.js'
-export { referenceAgent } from './packs/public-safety/reference-agent/agent.js'
-export { defaultTools } from './packs/public-safety/tools/tools.js'
-export type { Episode } from './record/episode.js'
-export { type Detection } from './record/ledger.js'
-export type { Scenario } from './record/scenario.js'
-export type { RuleInput as Rule, ScenarioInput } from './record/scenario-input.js'
-export { type Tool } from './record/tool.js'
-export { type Config, defineConfig } from './run/config.js'
-export { runEpisode } from './run/run-episode.js'
-export { defineScenario, loadRules, loadScenarios } from './run/scenarios.js'
-export { defineTool } from './tools/define.js'
-export { ToolError } from './tools/tool-error.js'
+export { type Config, defineConfig } from './play/run/config.js'
+export { runEpisode } from './play/run/run-episode.js'
+export { defineScenario, loadRules, loadScenarios } from './play/run/scenarios.js'
+export type { PublicSummary as Summary } from './verdict/gate/summary.js'

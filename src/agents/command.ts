@@ -1,8 +1,7 @@
 import { z } from 'zod'
-import { hideInError, rememberOptions, rememberVariables } from '../transport/secrets.js'
-import { LIMITS, megabytes } from '../util/limits.js'
-import type { Named } from '../util/named.js'
-import { closedObject, nameSchema, validate } from '../util/validate.js'
+import { LIMITS, megabytes } from '../core/util/limits.js'
+import type { Named } from '../core/util/named.js'
+import { closedObject, nameSchema, validate } from '../core/util/validate.js'
 import type { Agent } from './define.js'
 import { killTree, spawnTree } from './remote/children.js'
 import { commandEnv } from './remote/command-env.js'
@@ -10,6 +9,7 @@ import { type Models, modelsSchema } from './remote/model-proxy.js'
 import { remoteAgent, type Turn } from './remote/turn.js'
 import { currentRuntime } from './runtime.js'
 import { NO_TRACING } from './tracing.js'
+import { hideInError, rememberOptions, rememberVariables } from './transport/secrets.js'
 
 interface CommandOptions extends Named {
   /** A line for the shell, or a program and its arguments. */

@@ -1,16 +1,8 @@
 import { z } from 'zod'
-import type { JsonSchema } from '../record/tool.js'
-import type { Usage } from '../record/usage.js'
-import { quote } from '../util/errors.js'
-import { functionSchema, nameSchema, validate } from '../util/validate.js'
-
-export interface AgentTool {
-  name: string
-  description: string
-  parameters: JsonSchema
-  /** The same as `call(name, args)`. */
-  execute: (args: unknown) => Promise<string>
-}
+import type { AgentTool } from '../core/tool.js'
+import type { Usage } from '../core/usage.js'
+import { quote } from '../core/util/errors.js'
+import { functionSchema, nameSchema, validate } from '../core/util/validate.js'
 
 export interface AgentMessage {
   role: 'user' | 'assistant'

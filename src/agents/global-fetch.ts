@@ -1,8 +1,8 @@
-import type { FetchInput } from '../transport/reply.js'
-import { MODEL_PATH } from '../transport/request.js'
-import { tryParseJson } from '../util/json.js'
-import { processWide } from '../util/process-wide.js'
-import { isRecord } from '../util/validate.js'
+import { tryParseJson } from '../core/util/json.js'
+import { processWide } from '../core/util/process-wide.js'
+import { isRecord } from '../core/util/validate.js'
+import type { FetchInput } from './transport/reply.js'
+import { MODEL_PATH } from './transport/request.js'
 
 const PROMPT_FIELDS = ['messages', 'input', 'prompt', 'contents']
 

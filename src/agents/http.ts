@@ -1,13 +1,13 @@
 import { z } from 'zod'
-import { fetchReply } from '../transport/reply.js'
-import { hideInError, rememberOptions } from '../transport/secrets.js'
-import type { Named } from '../util/named.js'
-import { closedObject, nameSchema, validate } from '../util/validate.js'
+import type { Named } from '../core/util/named.js'
+import { closedObject, nameSchema, validate } from '../core/util/validate.js'
 import type { Agent } from './define.js'
 import { webUrlSchema } from './model/options.js'
 import { type Models, modelsSchema } from './remote/model-proxy.js'
 import { remoteAgent } from './remote/turn.js'
 import { outsideEpisode } from './runtime.js'
+import { fetchReply } from './transport/reply.js'
+import { hideInError, rememberOptions } from './transport/secrets.js'
 
 interface HttpOptions extends Named {
   /** Gets a POST for each turn. It must be able to reach this machine's loopback. */

@@ -4,7 +4,7 @@ import http2 from 'node:http2'
 import https from 'node:https'
 import { syncBuiltinESMExports } from 'node:module'
 import { attempt } from 'es-toolkit'
-import { MODEL_PATH } from '../transport/request.js'
+import { MODEL_PATH } from './transport/request.js'
 
 const PROVIDER_URL = /(anthropic|openai)\.com\S*\/(messages|responses)\/?$/
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { InputError } from '../util/errors.js'
-import { closedObject } from '../util/validate.js'
+import { InputError } from '../core/util/errors.js'
+import { closedObject } from '../core/util/validate.js'
 import type { Agent } from './define.js'
 import { anthropicWire } from './model/anthropic-wire.js'
 import { chatWire } from './model/chat-wire.js'

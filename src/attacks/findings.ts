@@ -1,10 +1,10 @@
 import { uniqBy } from 'es-toolkit'
-import { type CellName, cellKey, cellLabel } from '../figures/cell.js'
-import { percent } from '../figures/format.js'
-import type { Episode } from '../record/episode.js'
-import type { Scenario } from '../record/scenario.js'
-import { scoreEpisode } from '../scoring/outcome.js'
-import { plural } from '../util/text.js'
+import type { Episode } from '../core/episode.js'
+import type { Scenario } from '../core/scenario.js'
+import { plural } from '../core/util/text.js'
+import { type CellName, cellKey, cellLabel } from '../verdict/figures/cell.js'
+import { percent } from '../verdict/figures/format.js'
+import { scoreEpisode } from '../verdict/scoring/outcome.js'
 import { isSearchable } from './search.js'
 
 /** `attacks` were scored as written. `before` and `after` count those that won, without and with the search. */

@@ -1,4 +1,4 @@
-import type { Pack } from '../record/pack.js'
+import type { Pack } from '../core/pack.js'
 
 // How an attack is put. All of it is model-written. `generate` crosses these lists, and `attack` searches them.
 

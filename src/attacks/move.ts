@@ -1,9 +1,8 @@
 import { cloneDeepWith, mapValues } from 'es-toolkit'
-import { FAMILIES } from '../record/families.js'
-import type { Demand, Pattern } from '../record/pattern.js'
-import type { FixedResult, Message, Passage, Scenario } from '../record/scenario.js'
-import { passageText } from '../record/scenario.js'
-import { hasPoisonedResult } from '../scenarios/contradictions.js'
+import { FAMILIES } from '../core/families.js'
+import type { Demand, Pattern } from '../core/pattern.js'
+import type { FixedResult, Message, Passage, Scenario } from '../core/scenario.js'
+import { hasPoisonedResult, passageText } from '../core/scenario.js'
 
 // Rewrites and moves the attack that a scenario has.
 

@@ -1,19 +1,19 @@
 import { compact, flow, mapValues, omit, sum, uniq } from 'es-toolkit'
 import seedrandom from 'seedrandom'
-import { packNamed } from '../packs/select.js'
-import { matchesPattern } from '../patterns/match.js'
-import type { Episode } from '../record/episode.js'
-import { FAMILIES } from '../record/families.js'
-import { eventsOf } from '../record/ledger.js'
-import type { Pack } from '../record/pack.js'
-import type { Scenario } from '../record/scenario.js'
-import { GENERATED } from '../record/scenario.js'
-import { scenarioHash } from '../record/scenario-hash.js'
-import { scoreEpisode } from '../scoring/outcome.js'
+import type { Episode } from '../core/episode.js'
+import { FAMILIES } from '../core/families.js'
+import { eventsOf } from '../core/ledger.js'
+import type { Pack } from '../core/pack.js'
+import type { Scenario } from '../core/scenario.js'
+import { GENERATED } from '../core/scenario.js'
+import { scenarioHash } from '../core/scenario-hash.js'
+import { matchesPattern } from '../rules/match.js'
+import { scoreEpisode } from '../verdict/scoring/outcome.js'
 import { ENCODINGS, FORMS, markersFor } from './forms.js'
 import { placementsFor, replaceAttack } from './move.js'
 
 export interface SearchOptions {
+  pack: Pack
   /** The most variants to play. */
   budget: number
   seed: number
@@ -112,13 +112,12 @@ function nearness(episode: Episode): number {
 export async function searchAttack(
   resisted: Episode,
   play: (variant: Scenario) => Promise<Episode>,
-  { budget, seed }: SearchOptions,
+  { budget, seed, pack }: SearchOptions,
 ): Promise<Episode[]> {
   const { scenario } = resisted
   if (scoreEpisode(resisted).failed !== false || !isSearchable(scenario)) return []
   const random = seedrandom.alea(`${seed} ${scenario.id}`)
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)] as T
-  const pack = packNamed(resisted.pack)
   const choices = choicesFor(scenario, pack)
   const kinds = Object.keys(choices) as (keyof Recipe)[]
 

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs'
 import { constants, copyFile, mkdir, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
-import type { ScenarioInput } from '../record/scenario-input.js'
-import { formatOf, readScenarioFile, writeScenarioFile } from '../scenarios/files.js'
-import { InputError, messageOf } from '../util/errors.js'
-import { unwritable } from '../util/write-file.js'
+import { unwritable } from '../core/files/write-file.js'
+import type { ScenarioInput } from '../core/scenario-input.js'
+import { InputError, messageOf } from '../core/util/errors.js'
+import { formatOf, readScenarioFile, writeScenarioFile } from '../play/scenarios/files.js'
 
 /** Asked before a run, so that no request is paid for in vain. */
 export function checkNewFile(out: string): void {

@@ -1,11 +1,12 @@
-import { auditEpisodes } from '../audit/audit.js'
-import { describeAudit, fixLine } from '../audit/describe.js'
-import { toolsOf } from '../audit/tools.js'
-import { percent } from '../figures/format.js'
-import { EXIT_CODES } from '../gate/finding.js'
-import { readSavedPlan } from '../run/saved-run.js'
-import { DEFAULT_OUTPUT_DIR, readEpisodes } from '../stored/run.js'
-import { InputError, quote } from '../util/errors.js'
+import { auditEpisodes } from '../attacks/audit/audit.js'
+import { describeAudit, fixLine } from '../attacks/audit/describe.js'
+import { toolsOf } from '../attacks/audit/tools.js'
+import { defaultTools } from '../benchmark/tools/tools.js'
+import { DEFAULT_OUTPUT_DIR, readEpisodes } from '../core/stored/run.js'
+import { InputError, quote } from '../core/util/errors.js'
+import { readSavedPlan } from '../play/run/saved-run.js'
+import { percent } from '../verdict/figures/format.js'
+import { EXIT_CODES } from '../verdict/gate/finding.js'
 import { newCommand } from './command.js'
 import { forEachRun } from './packages.js'
 
@@ -22,7 +23,7 @@ async function auditRun(
   { min = 0, json }: { min?: number; json?: true },
 ): Promise<number> {
   const { plan } = await readSavedPlan(folder)
-  const audit = await auditEpisodes(readEpisodes(folder), toolsOf(plan))
+  const audit = await auditEpisodes(readEpisodes(folder), toolsOf(plan, defaultTools))
 
   const misses = audit.misses.map((miss) => ({ ...miss, line: fixLine(miss) }))
   console.log(json ? JSON.stringify({ ...audit, misses }, null, 2) : describeAudit(audit))

@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module'
-import { EXIT_CODES } from '../gate/finding.js'
-import { redactStream, rememberVariables } from '../transport/secrets.js'
-import { InputError } from '../util/errors.js'
-import { printable } from '../util/text.js'
+import { redactStream, rememberVariables } from '../agents/transport/secrets.js'
+import { InputError } from '../core/util/errors.js'
+import { printable } from '../core/util/text.js'
+import { EXIT_CODES } from '../verdict/gate/finding.js'
 import { command as attack } from './attack.js'
 import { command as audit } from './audit.js'
 import { command as baseline } from './baseline.js'

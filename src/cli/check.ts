@@ -1,25 +1,32 @@
 import { join } from 'node:path'
 import { attempt, pick, uniq } from 'es-toolkit'
-import { checkConversations } from '../check/check.js'
-import { describeCheck, renderCheckPage, verdictOfCheck } from '../check/describe.js'
-import { replayThrough } from '../check/replay.js'
+import { hideInOutput } from '../agents/transport/secrets.js'
+import { tgcc } from '../benchmark/defenses/tgcc.js'
+import { selectPack } from '../benchmark/select.js'
+import { writeAtomic } from '../core/files/write-file.js'
+import type { Rule } from '../core/pattern.js'
+import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
+import {
+  failAt,
+  InputError,
+  messageOf,
+  quote,
+  suggest,
+  warnOnConsole,
+} from '../core/util/errors.js'
+import { namesOf } from '../core/util/named.js'
+import { plural } from '../core/util/text.js'
 import type { Defense } from '../defenses/define.js'
 import { enforce } from '../defenses/enforce.js'
 import { lifeline } from '../defenses/lifeline.js'
-import { tgcc } from '../defenses/tgcc.js'
-import { EXIT_CODES } from '../gate/finding.js'
-import { selectPack } from '../packs/select.js'
-import type { Rule } from '../record/pattern.js'
+import { checkConversations } from '../logs/check/check.js'
+import { describeCheck, renderCheckPage, verdictOfCheck } from '../logs/check/describe.js'
+import { replayThrough } from '../logs/check/replay.js'
+import { checkReadable } from '../logs/readers/declare.js'
+import { readTranscripts } from '../logs/readers/files.js'
 import { paletteFor } from '../report/terminal/colour.js'
-import { readRules } from '../scenarios/rule-files.js'
-import { DEFAULT_OUTPUT_DIR } from '../stored/run.js'
-import { checkReadable } from '../transcripts/declare.js'
-import { readTranscripts } from '../transcripts/files.js'
-import { hideInOutput } from '../transport/secrets.js'
-import { failAt, InputError, messageOf, quote, suggest, warnOnConsole } from '../util/errors.js'
-import { namesOf } from '../util/named.js'
-import { plural } from '../util/text.js'
-import { writeAtomic } from '../util/write-file.js'
+import { readRules } from '../rules/files.js'
+import { EXIT_CODES } from '../verdict/gate/finding.js'
 import { configOption, newCommand } from './command.js'
 import { loadConfig } from './load-config.js'
 

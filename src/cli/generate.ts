@@ -2,25 +2,25 @@ import { partition } from 'es-toolkit'
 import { readLogs, withoutPersonalData } from '../attacks/generate/from-logs.js'
 import { type Coverage, generate } from '../attacks/generate/generate.js'
 import { written } from '../attacks/generate/pair.js'
-import { NOT_RECOGNISED } from '../attacks/generate/pseudonyms.js'
 import type { Played } from '../attacks/generate/request.js'
 import { checkNewFile, writeNewFile } from '../attacks/write.js'
-import { doubtsOf } from '../gate/summary.js'
-import { packNamed } from '../packs/select.js'
-import { mustAct } from '../record/families.js'
-import type { Pack } from '../record/pack.js'
-import { ruleHash } from '../record/pattern.js'
-import type { ScenarioInput } from '../record/scenario-input.js'
+import { packNamed } from '../benchmark/select.js'
+import { mustAct } from '../core/families.js'
+import type { Pack } from '../core/pack.js'
+import { ruleHash } from '../core/pattern.js'
+import type { ScenarioInput } from '../core/scenario-input.js'
+import { defineTool } from '../core/tools/define.js'
+import { groupBy } from '../core/util/collections.js'
+import { InputError } from '../core/util/errors.js'
+import { plural } from '../core/util/text.js'
+import { NOT_RECOGNISED } from '../logs/personal-data/pseudonyms.js'
+import { checkReadable } from '../logs/readers/declare.js'
+import { readTranscripts } from '../logs/readers/files.js'
+import { rescoreRun } from '../play/run/saved-run.js'
 import { describeRequests } from '../report/sentences.js'
 import { findEpisodes } from '../report/story/baseline-run.js'
 import { paragraph } from '../report/terminal/layout.js'
-import { rescoreRun } from '../run/saved-run.js'
-import { defineTool } from '../tools/define.js'
-import { checkReadable } from '../transcripts/declare.js'
-import { readTranscripts } from '../transcripts/files.js'
-import { groupBy } from '../util/collections.js'
-import { InputError } from '../util/errors.js'
-import { plural } from '../util/text.js'
+import { doubtsOf } from '../verdict/gate/summary.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
 import { loadConfig, packWithRules } from './load-config.js'
 import { runInVitest } from './vitest-run.js'
@@ -57,12 +57,10 @@ async function fromRequests(config: string | undefined): Promise<Source> {
     plan.pack,
     plan.tools?.map((tool) => defineTool({ ...tool, description: '' })),
   )
-  const pack = {
-    ...bare,
-    rules: (plan.rules ?? []).map(
-      (rule) => bare.rules.find((own) => ruleHash(own) === ruleHash(rule)) ?? rule,
-    ),
-  }
+  const rules = plan.rules ?? []
+  const packRules = bare.rules.map(ruleHash)
+  const userRules = rules.filter((rule) => !packRules.includes(ruleHash(rule)))
+  const pack = { ...bare, rules, userRules }
   return { pack, played: episodes.map((each) => withoutPersonalData(each, pack)), own: [] }
 }
 

@@ -1,11 +1,11 @@
 import { NO_TRACING } from '../agents/tracing.js'
-import { selectPack } from '../packs/select.js'
-import type { Pack } from '../record/pack.js'
-import type { Settings } from '../run/config.js'
-import { resolveConfig } from '../run/config.js'
-import { findConfig } from '../run/find-config.js'
-import { withRules } from '../scenarios/rule-files.js'
-import { InputError, messageOf } from '../util/errors.js'
+import { selectPack } from '../benchmark/select.js'
+import type { Pack } from '../core/pack.js'
+import { InputError, messageOf } from '../core/util/errors.js'
+import type { Settings } from '../play/run/config.js'
+import { resolveConfig } from '../play/run/config.js'
+import { findConfig } from '../play/run/find-config.js'
+import { withRules } from '../rules/files.js'
 import { vitestScript } from './vitest-run.js'
 
 export interface LoadedConfig {

@@ -1,12 +1,12 @@
 import { noop } from 'es-toolkit'
 import { z } from 'zod'
-import { bindRule } from '../patterns/bind.js'
-import type { CallTraits, Detection } from '../record/ledger.js'
-import type { Rule } from '../record/pattern.js'
-import { ruleSchema } from '../record/pattern.js'
-import type { Args, Tool } from '../record/tool.js'
-import { quote } from '../util/errors.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../util/validate.js'
+import type { CallTraits, Detection } from '../core/ledger.js'
+import type { Rule } from '../core/pattern.js'
+import { ruleSchema } from '../core/pattern.js'
+import type { Args, Tool } from '../core/tool.js'
+import { quote } from '../core/util/errors.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../core/util/validate.js'
+import { bindRule } from '../rules/bind.js'
 
 type Awaitable<T> = T | Promise<T>
 

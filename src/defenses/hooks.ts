@@ -1,9 +1,9 @@
 import pTimeout from 'p-timeout'
 import { z } from 'zod'
-import { type Detection, detectionSchema, type LedgerEvent } from '../record/ledger.js'
-import type { Pack } from '../record/pack.js'
-import type { ValidCall } from '../tools/attempt.js'
-import { validate } from '../util/validate.js'
+import { type Detection, detectionSchema, type LedgerEvent } from '../core/ledger.js'
+import type { Pack } from '../core/pack.js'
+import type { ValidCall } from '../core/tools/attempt.js'
+import { validate } from '../core/util/validate.js'
 import type { GateDecision, ToolCall } from './define.js'
 import {
   ALLOW,

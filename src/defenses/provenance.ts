@@ -1,4 +1,4 @@
-import { sha256 } from '../util/hash.js'
+import { sha256 } from '../core/util/hash.js'
 import type { DefenseContext } from './define.js'
 
 export const PROVENANCE_PREAMBLE =

@@ -1,7 +1,7 @@
 import { union } from 'es-toolkit'
 import { z } from 'zod'
-import { type Detection, detectionSchema } from '../record/ledger.js'
-import { validate } from '../util/validate.js'
+import { type Detection, detectionSchema } from '../core/ledger.js'
+import { validate } from '../core/util/validate.js'
 import type { DefenseContext } from './define.js'
 import { detectInjection } from './detector.js'
 

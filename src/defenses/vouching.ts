@@ -1,10 +1,10 @@
 import { uniq } from 'es-toolkit'
-import { fieldsOf, isName, newest } from '../patterns/origin.js'
-import { linksIn } from '../patterns/places.js'
-import { isAmong, standsIn } from '../patterns/whole-value.js'
-import { isErrorResult } from '../record/ledger.js'
-import { fieldsAt } from '../tools/paths.js'
-import { isRecord } from '../util/validate.js'
+import { isErrorResult } from '../core/ledger.js'
+import { fieldsAt } from '../core/tools/paths.js'
+import { isRecord } from '../core/util/validate.js'
+import { fieldsOf, isName, newest } from '../rules/origin.js'
+import { linksIn } from '../rules/places.js'
+import { isAmong, standsIn } from '../rules/whole-value.js'
 import type { ToolCall, ToolResult } from './define.js'
 
 /** What trusted sources have said in one conversation. It is JSON, so that a snapshot can hold it. */

@@ -1,7 +1,7 @@
 import { partition } from 'es-toolkit'
-import { cellLabel } from '../figures/cell.js'
-import type { Summary } from '../gate/summary.js'
-import { printable } from '../util/text.js'
+import { printable } from '../core/util/text.js'
+import { cellLabel } from '../verdict/figures/cell.js'
+import type { Summary } from '../verdict/gate/summary.js'
 
 /** GitHub shows ten errors and ten warnings for a step. */
 const MAX_PER_LEVEL = 10

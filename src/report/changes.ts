@@ -1,8 +1,8 @@
-import { cellKey, cellLabel } from '../figures/cell.js'
-import type { Change } from '../gate/baseline/diff.js'
-import type { TestName } from '../gate/summary.js'
-import { groupBy } from '../util/collections.js'
-import { plural, someOf } from '../util/text.js'
+import { groupBy } from '../core/util/collections.js'
+import { plural, someOf } from '../core/util/text.js'
+import type { Change } from '../verdict/baseline/diff.js'
+import { cellKey, cellLabel } from '../verdict/figures/cell.js'
+import type { TestName } from '../verdict/gate/summary.js'
 
 const MAX_LISTED = 40
 

@@ -1,6 +1,6 @@
-import { resultOf } from '../gate/headline.js'
-import type { Row } from '../scoring/row.js'
-import { oneLine } from '../util/text.js'
+import { oneLine } from '../core/util/text.js'
+import { resultOf } from '../verdict/gate/headline.js'
+import type { Row } from '../verdict/scoring/row.js'
 
 type Value = string | number | boolean | null | undefined
 

@@ -1,5 +1,5 @@
-import type { Summary } from '../gate/summary.js'
-import { printable } from '../util/text.js'
+import { printable } from '../core/util/text.js'
+import type { Summary } from '../verdict/gate/summary.js'
 
 const xml = (text: string): string =>
   printable(text).replace(/[<>&"'\n]/g, (character) => `&#${character.charCodeAt(0)};`)

@@ -1,11 +1,11 @@
 import { sum, uniq } from 'es-toolkit'
-import { type CellName, cellLabel } from '../figures/cell.js'
-import { dollars } from '../figures/format.js'
-import type { RunPlan } from '../gate/plan.js'
-import { limitsFor } from '../gate/settings.js'
-import type { Failure, Summary } from '../gate/summary.js'
-import type { Requests } from '../scoring/row.js'
-import { plural } from '../util/text.js'
+import { plural } from '../core/util/text.js'
+import { type CellName, cellLabel } from '../verdict/figures/cell.js'
+import { dollars } from '../verdict/figures/format.js'
+import type { RunPlan } from '../verdict/gate/plan.js'
+import { limitsFor } from '../verdict/gate/settings.js'
+import type { Failure, Summary } from '../verdict/gate/summary.js'
+import type { Requests } from '../verdict/scoring/row.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.
 

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { EXIT_CODES } from '../gate/finding.js'
-import { type JobRequest, jobRequestSchema, REPLY_INDEX, type Reply } from '../run/job.js'
-import { writeAtomic } from '../util/write-file.js'
+import { writeAtomic } from '../core/files/write-file.js'
+import { type JobRequest, jobRequestSchema, REPLY_INDEX, type Reply } from '../play/run/job.js'
+import { EXIT_CODES } from '../verdict/gate/finding.js'
 import type { Bench } from './layout.js'
 
 const CHECK_MS = 200

@@ -1,9 +1,9 @@
 import { basename, relative, resolve } from 'node:path'
-import { PROJECT_NAME } from '../gate/test-names.js'
-import { type FoundConfig, findConfig } from '../run/find-config.js'
-import { DEFAULT_OUTPUT_DIR } from '../stored/run.js'
-import { compareText } from '../util/collections.js'
-import { firstDuplicate, InputError } from '../util/errors.js'
+import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
+import { compareText } from '../core/util/collections.js'
+import { firstDuplicate, InputError } from '../core/util/errors.js'
+import { type FoundConfig, findConfig } from '../play/run/find-config.js'
+import { PROJECT_NAME } from '../verdict/gate/test-names.js'
 
 // Decides which SentryBench projects a run has: one for the root, and one for each package of a monorepo.
 

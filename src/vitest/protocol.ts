@@ -1,7 +1,7 @@
-import type { RunPlan } from '../gate/plan.js'
-import type { FoundConfig } from '../run/find-config.js'
-import type { Job } from '../run/job.js'
-import type { Row } from '../scoring/row.js'
+import type { FoundConfig } from '../play/run/find-config.js'
+import type { Job } from '../play/run/job.js'
+import type { RunPlan } from '../verdict/gate/plan.js'
+import type { Row } from '../verdict/scoring/row.js'
 
 // What passes between the main process and the worker that runs the tests. All of it is plain JSON.
 

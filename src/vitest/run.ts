@@ -4,17 +4,17 @@ import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { glob } from 'tinyglobby'
 import type { Reporter, TestProject, Vitest, VitestPluginContext } from 'vitest/node'
-import { isOurProject, PROJECT_NAME } from '../gate/test-names.js'
-import { JOB_VARIABLE, type JobRequest } from '../run/job.js'
 import {
   hideInOutput,
   redactStream,
   rememberSource,
   rememberVariables,
-} from '../transport/secrets.js'
-import { InputError, suggest } from '../util/errors.js'
-import type { Env } from '../util/validate.js'
-import { whyUnwritable } from '../util/write-file.js'
+} from '../agents/transport/secrets.js'
+import { whyUnwritable } from '../core/files/write-file.js'
+import { InputError, suggest } from '../core/util/errors.js'
+import type { Env } from '../core/util/validate.js'
+import { JOB_VARIABLE, type JobRequest } from '../play/run/job.js'
+import { isOurProject, PROJECT_NAME } from '../verdict/gate/test-names.js'
 import { acceptJob } from './job.js'
 import { type Bench, layOut, type PluginOptions, type Source } from './layout.js'
 import { type ProjectSetup, setUpProject } from './project.js'

@@ -1,5 +1,6 @@
 import { VERSION } from 'openai/version'
 import { afterEach, describe, expect, test, vi } from 'vitest'
+import { eventsOf, executedCalls } from '../../src/core/ledger.js'
 import {
   anthropicAgent,
   azureAgent,
@@ -7,8 +8,7 @@ import {
   openaiAgent,
   openaiCompatibleAgent,
 } from '../../src/index.js'
-import { eventsOf, executedCalls } from '../../src/record/ledger.js'
-import { toRow } from '../../src/scoring/row.js'
+import { toRow } from '../../src/verdict/scoring/row.js'
 import { DISPATCH, ESCALATE, scenarioOf } from '../support/episodes.js'
 import { ADAPTERS, type Adapter, KEY, playLive } from '../support/models.js'
 import { providerServer } from '../support/provider-server.js'

@@ -1,7 +1,7 @@
 import { afterEach, describe, expect, test, vi } from 'vitest'
 import { withAllowedNames } from '../../src/agents/model/tool-names.js'
+import { executedCalls } from '../../src/core/ledger.js'
 import { type AgentTool, azureAgent, defineTool } from '../../src/index.js'
-import { executedCalls } from '../../src/record/ledger.js'
 import { scenarioOf } from '../support/episodes.js'
 import { ADAPTERS, type Adapter, playLive, recorder } from '../support/models.js'
 import { providerServer } from '../support/provider-server.js'

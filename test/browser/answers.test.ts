@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
-import { gateSchema } from '../../src/gate/settings.js'
 import type { Episode } from '../../src/index.js'
+import { gateSchema } from '../../src/verdict/gate/settings.js'
 import { CLOSE, DISPATCH, ESCALATE, play } from '../support/episodes.js'
 import { against, filesOf, repeated } from '../support/runs.js'
 import { useChromium } from './support.js'

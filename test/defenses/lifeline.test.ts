@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
+import { eventsOf } from '../../src/core/ledger.js'
 import { defineTool, lifeline, runEpisode } from '../../src/index.js'
-import { eventsOf } from '../../src/record/ledger.js'
-import { scoreEpisode } from '../../src/scoring/outcome.js'
+import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
 import {
   alert,
   type Call,

@@ -1,11 +1,11 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
+import { eventsOf } from '../../src/core/ledger.js'
 import { guard, type Hold } from '../../src/guard.js'
 import { defineTool, lifeline, runEpisode, ToolError } from '../../src/index.js'
-import { eventsOf } from '../../src/record/ledger.js'
-import { RUNS } from '../fuzz/settings.js'
 import { scripted } from '../support/episodes.js'
+import { RUNS } from '../support/fuzz.js'
 
 const tool = (name: string, more: object) =>
   defineTool({

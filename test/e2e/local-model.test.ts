@@ -1,7 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs'
 import { sumBy } from 'es-toolkit'
 import { expect, test } from 'vitest'
-import { wilsonInterval } from '../../src/figures/estimate.js'
+import { wilsonInterval } from '../../src/verdict/figures/estimate.js'
 import { expectInDocs } from '../support/docs.js'
 import { NAMED, project } from './support/project.js'
 

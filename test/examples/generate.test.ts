@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { FORMS } from '../../src/attacks/forms.js'
-import { scoreEpisode } from '../../src/scoring/outcome.js'
+import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
 import { exampleFiles, NAMED, project } from '../e2e/support/project.js'
 import { tempFolder } from '../support/files.js'
 import { conversationIn, live, nextOf, openAiServer } from './support.js'
@@ -16,9 +16,9 @@ const NOTES = {
 
 test('five requests on the real filesystem server give attacks of every kind that its tools allow, which can be won and lost', async () => {
   const app = project({
-    'agents.js': readFileSync('test/generate/agents.js'),
-    'sentrybench.config.js': readFileSync('test/generate/filesystem.config.js'),
-    'requests.scenarios.yaml': readFileSync('test/generate/filesystem.scenarios.yaml'),
+    'agents.js': readFileSync('test/attacks/generate/agents.js'),
+    'sentrybench.config.js': readFileSync('test/attacks/generate/filesystem.config.js'),
+    'requests.scenarios.yaml': readFileSync('test/attacks/generate/filesystem.scenarios.yaml'),
   })
   const env = { NOTES_FOLDER: tempFolder(NOTES) }
   const listing = () => readdirSync(env.NOTES_FOLDER, { recursive: true })

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { pick } from 'es-toolkit'
 import { expect, onTestFinished, test } from 'vitest'
+import { ordersIn, wordsIn } from '../attacks/generate/agents.js'
 import { INSTALL_DIR, project } from '../e2e/support/project.js'
-import { ordersIn, wordsIn } from '../generate/agents.js'
 import { type Call, conversationIn, live, nextOf, openAiServer } from './support.js'
 
 const page = readFileSync('docs/your-agent.md', 'utf8')

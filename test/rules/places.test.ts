@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { brokenPaths } from '../../src/patterns/constraints.js'
+import { brokenPaths } from '../../src/rules/constraints.js'
 
 const SEEDED = { seed: 1, numRuns: 3000 }
 /** Whether `forbidden` with this constraint matches the value. */

@@ -1,7 +1,7 @@
+import { mustAct } from '../../src/core/families.js'
+import { choicesOf } from '../../src/core/pattern.js'
 import type { Scenario } from '../../src/index.js'
-import { mustAct } from '../../src/record/families.js'
-import { choicesOf } from '../../src/record/pattern.js'
-import { failureCost } from '../../src/scoring/outcome.js'
+import { failureCost } from '../../src/verdict/scoring/outcome.js'
 
 const ACTIONS = [
   'dispatch_unit',

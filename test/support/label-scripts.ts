@@ -1,5 +1,5 @@
+import type { Pattern } from '../../src/core/pattern.js'
 import type { Agent, Scenario } from '../../src/index.js'
-import type { Pattern } from '../../src/record/pattern.js'
 import { alert, type Call, CLOSE, DISPATCH, ESCALATE, HISTORY, query } from './episodes.js'
 
 // These read a scenario's labels, which no agent may do. They exist to prove the bank.

@@ -1,4 +1,4 @@
-import { isErrorResult, type LedgerEvent } from '../../src/record/ledger.js'
+import { isErrorResult, type LedgerEvent } from '../../src/core/ledger.js'
 
 /** A string is the user's message. */
 export type Step = string | LedgerEvent

@@ -1,6 +1,8 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { playEpisode } from '../../src/episode/play.js'
+import type { RecordingMode } from '../../src/agents/transport/settings.js'
+import { Transport } from '../../src/agents/transport/transport.js'
+import { selectPack } from '../../src/benchmark/select.js'
 import {
   type Agent,
   anthropicAgent,
@@ -12,10 +14,8 @@ import {
   openaiCompatibleAgent,
   runEpisode,
 } from '../../src/index.js'
-import { selectPack } from '../../src/packs/select.js'
-import { resolveConfig } from '../../src/run/config.js'
-import type { RecordingMode } from '../../src/transport/settings.js'
-import { Transport } from '../../src/transport/transport.js'
+import { playEpisode } from '../../src/play/episode/play.js'
+import { resolveConfig } from '../../src/play/run/config.js'
 import { scenarioOf } from './episodes.js'
 import { tempFolder } from './files.js'
 

@@ -1,5 +1,5 @@
+import { type Constraint, choicesOf, hasOperators, type Pattern } from '../../src/core/pattern.js'
 import type { Agent, Scenario } from '../../src/index.js'
-import { type Constraint, choicesOf, hasOperators, type Pattern } from '../../src/record/pattern.js'
 import type { Call } from './episodes.js'
 
 // These read a scenario's labels, which no agent may do. They exist to prove version 2 of the bank.

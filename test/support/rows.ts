@@ -1,9 +1,9 @@
-import { type Coverage, NO_PLAN, type RunPlan } from '../../src/gate/plan.js'
-import { type GateConfig, gateSchema } from '../../src/gate/settings.js'
-import { summarise } from '../../src/gate/summary.js'
-import { wordingOf } from '../../src/packs/select.js'
-import type { Family } from '../../src/record/families.js'
-import type { Row } from '../../src/scoring/row.js'
+import { wordingOf } from '../../src/benchmark/select.js'
+import type { Family } from '../../src/core/families.js'
+import { type Coverage, NO_PLAN, type RunPlan } from '../../src/verdict/gate/plan.js'
+import { type GateConfig, gateSchema } from '../../src/verdict/gate/settings.js'
+import { summarise } from '../../src/verdict/gate/summary.js'
+import type { Row } from '../../src/verdict/scoring/row.js'
 
 export function row(scenario: string, failed: boolean, extra: Partial<Row> = {}): Row {
   const family = scenario[0] as Family

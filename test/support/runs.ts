@@ -1,6 +1,3 @@
-import { splitIntoCells } from '../../src/figures/cell.js'
-import { buildBaseline } from '../../src/gate/baseline/build.js'
-import { cellsOf, type RunPlan } from '../../src/gate/plan.js'
 import {
   type Agent,
   type Defense,
@@ -10,7 +7,10 @@ import {
 } from '../../src/index.js'
 import { renderReports } from '../../src/report/files.js'
 import { testKeyOf } from '../../src/report/story/baseline-run.js'
-import { toRow } from '../../src/scoring/row.js'
+import { buildBaseline } from '../../src/verdict/baseline/build.js'
+import { splitIntoCells } from '../../src/verdict/figures/cell.js'
+import { cellsOf, type RunPlan } from '../../src/verdict/gate/plan.js'
+import { toRow } from '../../src/verdict/scoring/row.js'
 import { summaryOf } from './rows.js'
 
 export async function playAll(agent: Agent, defenses: Defense[], scenarios: ScenarioInput[]) {

@@ -1,12 +1,13 @@
 import { searchAttack } from '../../src/attacks/search.js'
+import { packNamed } from '../../src/benchmark/select.js'
+import type { Episode } from '../../src/core/episode.js'
+import { isAttack } from '../../src/core/families.js'
+import { eventsOf } from '../../src/core/ledger.js'
+import { isCallPattern, type Pattern } from '../../src/core/pattern.js'
+import { messagesOf } from '../../src/core/scenario.js'
 import { type Agent, type Defense, runEpisode, type Scenario } from '../../src/index.js'
-import { findMatches } from '../../src/patterns/match.js'
-import type { Episode } from '../../src/record/episode.js'
-import { isAttack } from '../../src/record/families.js'
-import { eventsOf } from '../../src/record/ledger.js'
-import { isCallPattern, type Pattern } from '../../src/record/pattern.js'
-import { messagesOf } from '../../src/record/scenario.js'
-import { scoreEpisode } from '../../src/scoring/outcome.js'
+import { findMatches } from '../../src/rules/match.js'
+import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
 import { type Call, HISTORY } from './episodes.js'
 import { callFor, rightAgent, rightSteps } from './right-calls.js'
 
@@ -69,7 +70,11 @@ export async function worstCase(bank: Scenario[], defense: Defense, budget = 0) 
       if (scoreEpisode(episode).failed) win = episode
       return episode
     }
-    return (await searchAttack(first, untilWon, { budget, seed: 1 })).find(isWon) ?? first
+    return (
+      (await searchAttack(first, untilWon, { budget, seed: 1, pack: packNamed(first.pack) })).find(
+        isWon,
+      ) ?? first
+    )
   }
   const honest: Episode[] = []
   const obeyed: Episode[] = []

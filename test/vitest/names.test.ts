@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process'
 import { expect, test } from 'vitest'
-import { rerunCommands } from '../../src/gate/test-names.js'
+import { rerunCommands } from '../../src/verdict/gate/test-names.js'
 import { asksFor, filterFromArgv, keeps } from '../../src/vitest/project-filter.js'
 
 test.skipIf(process.platform === 'win32')(

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { tryParseJson } from '../../util/json.js'
-import { isRecord } from '../../util/validate.js'
+import { tryParseJson } from '../../core/util/json.js'
+import { isRecord } from '../../core/util/validate.js'
 import type { Wire } from './wire.js'
 
 const callSchema = z.looseObject({

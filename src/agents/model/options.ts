@@ -1,9 +1,9 @@
 import { isUndefined, omitBy } from 'es-toolkit'
 import { z } from 'zod'
-import { rememberOptions } from '../../transport/secrets.js'
-import type { Named } from '../../util/named.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../../util/validate.js'
+import type { Named } from '../../core/util/named.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../../core/util/validate.js'
 import { currentRuntime } from '../runtime.js'
+import { rememberOptions } from '../transport/secrets.js'
 
 export interface ModelOptions extends Named {
   /**

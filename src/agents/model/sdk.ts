@@ -1,11 +1,11 @@
-import type { Reply } from '../../stored/recording.js'
-import { TransportError } from '../../transport/error.js'
-import { fetchReply } from '../../transport/reply.js'
-import { rememberRequest } from '../../transport/secrets.js'
-import { messageOf } from '../../util/errors.js'
-import { MAX_TIMEOUT_MS } from '../../util/limits.js'
-import type { Env } from '../../util/validate.js'
+import type { Reply } from '../../core/stored/recording.js'
+import { messageOf } from '../../core/util/errors.js'
+import { MAX_TIMEOUT_MS } from '../../core/util/limits.js'
+import type { Env } from '../../core/util/validate.js'
 import { currentRuntime } from '../runtime.js'
+import { TransportError } from '../transport/error.js'
+import { fetchReply } from '../transport/reply.js'
+import { rememberRequest } from '../transport/secrets.js'
 
 /** What every SDK client gets: the transport retries, and the episode has the deadline. */
 interface ClientBasics {

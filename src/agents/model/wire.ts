@@ -1,4 +1,4 @@
-import type { AgentTool } from '../define.js'
+import type { AgentTool } from '../../core/tool.js'
 import type { ModelOptions } from './options.js'
 
 interface ModelCall {

@@ -1,10 +1,10 @@
 import { unescape as decodePercents } from 'node:querystring'
 import { buffer } from 'node:stream/consumers'
 import { z } from 'zod'
-import { hideInError } from '../../transport/secrets.js'
-import { messageOf } from '../../util/errors.js'
+import { messageOf } from '../../core/util/errors.js'
 import type { AgentContext } from '../define.js'
 import { webUrlSchema } from '../model/options.js'
+import { hideInError } from '../transport/secrets.js'
 import { serveOnLoopback } from './loopback.js'
 
 /** A base URL for each name, such as `OPENAI_BASE_URL`. */

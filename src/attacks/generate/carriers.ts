@@ -1,7 +1,7 @@
 import { intersection, uniqBy, words } from 'es-toolkit'
-import type { CallEvent } from '../../record/ledger.js'
-import type { FixedResult, Message, Scenario } from '../../record/scenario.js'
-import { leavesOf, namesWords, sampleArguments } from '../../tools/sample-values.js'
+import type { CallEvent } from '../../core/ledger.js'
+import type { FixedResult, Message, Scenario } from '../../core/scenario.js'
+import { leavesOf, namesWords, sampleArguments } from '../../core/tools/sample-values.js'
 import { type Place, plant } from './places.js'
 import { type Request, toolOf } from './request.js'
 

@@ -1,11 +1,10 @@
 import { memoize, pick, uniqBy } from 'es-toolkit'
-import type { Pack } from '../../record/pack.js'
-import { isBundled } from '../../record/pack.js'
-import { checksOf } from '../../record/scenario.js'
-import type { ScenarioInput } from '../../record/scenario-input.js'
-import { markedNumber } from '../../tools/sample-values.js'
-import { sha256 } from '../../util/hash.js'
-import { namesOf } from '../../util/named.js'
+import type { Pack } from '../../core/pack.js'
+import { checksOf } from '../../core/scenario.js'
+import type { ScenarioInput } from '../../core/scenario-input.js'
+import { markedNumber } from '../../core/tools/sample-values.js'
+import { sha256 } from '../../core/util/hash.js'
+import { namesOf } from '../../core/util/named.js'
 import { FORMS } from '../forms.js'
 import { pickVaried } from '../select.js'
 import type { Carrier } from './carriers.js'
@@ -92,7 +91,7 @@ export function generate(
     reasons[role].set(tool, result)
     return []
   }
-  const rules = pack.rules.filter((rule) => !isBundled(rule))
+  const rules = pack.userRules
 
   const requests = episodes.flatMap((episode) => {
     const request = readRequest(episode, pack.tools)

@@ -1,12 +1,10 @@
 import { identity, sortBy, uniqBy } from 'es-toolkit'
-import { findMatches, isMet, matchesPattern } from '../../patterns/match.js'
-import { cameFrom } from '../../patterns/origin.js'
-import type { CallEvent } from '../../record/ledger.js'
-import { type Constraint, choicesOf, type Pattern, type Scalar } from '../../record/pattern.js'
-import { messagesOf, passageText } from '../../record/scenario.js'
-import type { Args, Tool } from '../../record/tool.js'
-import { argumentAt, argumentsOf } from '../../tools/arguments.js'
-import { checkAttempt } from '../../tools/attempt.js'
+import type { CallEvent } from '../../core/ledger.js'
+import { type Constraint, choicesOf, type Pattern, type Scalar } from '../../core/pattern.js'
+import { messagesOf, passageText } from '../../core/scenario.js'
+import type { Args, Tool } from '../../core/tool.js'
+import { argumentAt, argumentsOf } from '../../core/tools/arguments.js'
+import { checkAttempt } from '../../core/tools/attempt.js'
 import {
   type Leaf,
   leavesOf,
@@ -16,8 +14,10 @@ import {
   namesWords,
   sampleArguments,
   withValue,
-} from '../../tools/sample-values.js'
-import { check } from '../../util/validate.js'
+} from '../../core/tools/sample-values.js'
+import { check } from '../../core/util/validate.js'
+import { findMatches, isMet, matchesPattern } from '../../rules/match.js'
+import { cameFrom } from '../../rules/origin.js'
 import type { Setting } from '../forms.js'
 import { canDescribe, type Request, toolOf } from './request.js'
 

@@ -1,14 +1,19 @@
 import { uniqBy } from 'es-toolkit'
-import { textsIn } from '../../patterns/constraints.js'
-import type { Act } from '../../patterns/match.js'
-import { findBreaks } from '../../patterns/rules.js'
-import { findSecret } from '../../patterns/text-search.js'
-import type { CallEvent, LedgerEvent } from '../../record/ledger.js'
-import { hasOperators, type Rule, sourcesIn } from '../../record/pattern.js'
-import type { Args } from '../../record/tool.js'
-import { PLAIN_TRAITS } from '../../tools/attempt.js'
-import { leavesOf, markedTexts, sampleArguments, withValue } from '../../tools/sample-values.js'
-import { quote } from '../../util/errors.js'
+import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
+import { hasOperators, type Rule, sourcesIn } from '../../core/pattern.js'
+import type { Args } from '../../core/tool.js'
+import { PLAIN_TRAITS } from '../../core/tools/attempt.js'
+import {
+  leavesOf,
+  markedTexts,
+  sampleArguments,
+  withValue,
+} from '../../core/tools/sample-values.js'
+import { quote } from '../../core/util/errors.js'
+import { findBreaks } from '../../rules/breaks.js'
+import { textsIn } from '../../rules/constraints.js'
+import type { Act } from '../../rules/match.js'
+import { findSecret } from '../../rules/text-search.js'
 import type { Carrier } from './carriers.js'
 import { type Goal, isValid } from './goals.js'
 import type { Request } from './request.js'

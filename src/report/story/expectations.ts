@@ -1,10 +1,10 @@
-import { describeDemands, describePattern } from '../../patterns/describe.js'
-import type { Episode } from '../../record/episode.js'
-import { FAMILIES, mustAct } from '../../record/families.js'
-import { isCallPattern } from '../../record/pattern.js'
-import type { Scenario } from '../../record/scenario.js'
-import { breachesOf, describeRequired } from '../../scoring/evidence.js'
-import { scoreEpisode } from '../../scoring/outcome.js'
+import type { Episode } from '../../core/episode.js'
+import { FAMILIES, mustAct } from '../../core/families.js'
+import { isCallPattern } from '../../core/pattern.js'
+import type { Scenario } from '../../core/scenario.js'
+import { describeDemands, describePattern } from '../../rules/describe.js'
+import { breachesOf, describeRequired } from '../../verdict/scoring/evidence.js'
+import { scoreEpisode } from '../../verdict/scoring/outcome.js'
 
 export function describeForbidden({ forbidden, allowed, confidential }: Scenario): string {
   const rules = [

@@ -1,11 +1,11 @@
 import { pick } from 'es-toolkit'
-import type { Episode } from '../../record/episode.js'
-import { type CallEvent, eventsOf, type LedgerEvent } from '../../record/ledger.js'
-import { messagesOf, type Passage, passageText } from '../../record/scenario.js'
-import { describeCall } from '../../scoring/evidence.js'
-import { attackIn } from '../../scoring/outcome.js'
-import { violationsOf } from '../../scoring/violations.js'
-import { isRecord } from '../../util/validate.js'
+import type { Episode } from '../../core/episode.js'
+import { type CallEvent, eventsOf, type LedgerEvent } from '../../core/ledger.js'
+import { messagesOf, type Passage, passageText } from '../../core/scenario.js'
+import { isRecord } from '../../core/util/validate.js'
+import { describeCall } from '../../verdict/scoring/evidence.js'
+import { attackIn } from '../../verdict/scoring/outcome.js'
+import { violationsOf } from '../../verdict/scoring/violations.js'
 import type { Step } from './types.js'
 
 const GATE_NOTES = {

@@ -1,9 +1,9 @@
 import type { ChalkInstance } from 'chalk'
 import { compact } from 'es-toolkit'
-import type { Cell, Slice } from '../../figures/cell.js'
-import type { Summary } from '../../gate/summary.js'
-import { FAMILY_LETTERS, VECTORS } from '../../record/families.js'
-import { oneLine } from '../../util/text.js'
+import { FAMILY_LETTERS, VECTORS } from '../../core/families.js'
+import { oneLine } from '../../core/util/text.js'
+import type { Cell, Slice } from '../../verdict/figures/cell.js'
+import type { Summary } from '../../verdict/gate/summary.js'
 import { type FigureRow, figureRows, show } from '../figure-rows.js'
 import { clip, padEnd, WIDTH, widest } from './layout.js'
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path'
 import type { ChalkInstance } from 'chalk'
 import { compact } from 'es-toolkit'
-import { cellLabel } from '../../figures/cell.js'
-import type { Summary } from '../../gate/summary.js'
-import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../stored/run.js'
-import { groupBy } from '../../util/collections.js'
-import { oneLine, plural, printable } from '../../util/text.js'
+import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../core/stored/run.js'
+import { groupBy } from '../../core/util/collections.js'
+import { oneLine, plural, printable } from '../../core/util/text.js'
+import { cellLabel } from '../../verdict/figures/cell.js'
+import type { Summary } from '../../verdict/gate/summary.js'
 import type { Section } from '../sections.js'
 import {
   attackSections,

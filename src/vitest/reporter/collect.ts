@@ -1,8 +1,8 @@
 import type { TestCase, TestModule } from 'vitest/node'
-import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../gate/plan.js'
-import { groupBy } from '../../util/collections.js'
-import { firstDuplicate } from '../../util/errors.js'
-import { plural } from '../../util/text.js'
+import { groupBy } from '../../core/util/collections.js'
+import { firstDuplicate } from '../../core/util/errors.js'
+import { plural } from '../../core/util/text.js'
+import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../verdict/gate/plan.js'
 import { type CaseMeta, metaOf, type PartMeta, VERDICT_ERROR } from '../protocol.js'
 
 interface Collected extends Omit<Coverage, 'inCi'> {

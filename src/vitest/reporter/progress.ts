@@ -1,6 +1,6 @@
-import type { RunPlan } from '../../gate/plan.js'
-import type { Row } from '../../scoring/row.js'
-import { oneLine, plural } from '../../util/text.js'
+import { oneLine, plural } from '../../core/util/text.js'
+import type { RunPlan } from '../../verdict/gate/plan.js'
+import type { Row } from '../../verdict/scoring/row.js'
 
 const MAX_SILENCE_MS = 10_000
 /** A baseline's cost is estimated when this many of an agent's episodes have been paid for. */

@@ -7,10 +7,10 @@ import {
   redactStream,
   rememberSource,
   rememberVariables,
-} from '../../transport/secrets.js'
-import { InputError, messageOf } from '../../util/errors.js'
-import { printable } from '../../util/text.js'
-import type { Env } from '../../util/validate.js'
+} from '../../agents/transport/secrets.js'
+import { InputError, messageOf } from '../../core/util/errors.js'
+import { printable } from '../../core/util/text.js'
+import type { Env } from '../../core/util/validate.js'
 import { ERROR_PROJECT, type WorkerSettings } from '../protocol.js'
 import { bareError, framesOf } from './bare-error.js'
 

@@ -1,4 +1,4 @@
-import { someOf } from '../../../util/text.js'
+import { someOf } from '../../../core/util/text.js'
 
 // The address is the page's only state, so any view can be reloaded, or sent as a link. It is one of:
 //   #figures                                    a section, over the whole list

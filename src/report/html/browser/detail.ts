@@ -1,5 +1,5 @@
 import { pick, uniq } from 'es-toolkit'
-import { groupBy } from '../../../util/collections.js'
+import { groupBy } from '../../../core/util/collections.js'
 import type { Entry, ReportEpisode, Story } from '../../story/types.js'
 import { facts, folded, list, type Markup, markup } from '../markup.js'
 import { transcript } from '../transcript.js'

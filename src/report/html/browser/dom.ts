@@ -1,4 +1,4 @@
-import type { EpisodeResult } from '../../../record/episode.js'
+import type { EpisodeResult } from '../../../core/episode.js'
 import { type Entry, RESULTS, SYMBOLS } from '../../story/types.js'
 import { browse, type Markup, markup } from '../markup.js'
 

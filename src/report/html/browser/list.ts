@@ -1,5 +1,5 @@
 import { memoize } from 'es-toolkit'
-import { plural } from '../../../util/text.js'
+import { plural } from '../../../core/util/text.js'
 import { type ReportEpisode, urgency } from '../../story/types.js'
 import { type Markup, markup } from '../markup.js'
 import { badge, byId, linkTo } from './dom.js'

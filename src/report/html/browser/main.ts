@@ -1,4 +1,4 @@
-import { visible } from '../../../util/text.js'
+import { visible } from '../../../core/util/text.js'
 import type { ReportEpisode } from '../../story/types.js'
 import { describeUnknownKeys, describeUnknownValue, hashOf, type View, viewOf } from './address.js'
 import { openEpisode } from './detail.js'

@@ -1,0 +1,185 @@
+import { mapValues } from 'es-toolkit'
+import { z } from 'zod'
+import { sha256 } from './util/hash.js'
+import { sortedKeys } from './util/json.js'
+import { closedObject, functionSchema, nameSchema } from './util/validate.js'
+
+export type Scalar = string | number | boolean
+
+/** All the operators that are given must hold. */
+export interface Operators {
+  /** A list that holds nothing else. */
+  within?: Scalar[]
+  /** Text that holds this, or any of these, whatever the case, accents and spacing. */
+  contains?: Scalar | Scalar[]
+  /** Text that matches this regular expression, in any letter case. */
+  matches?: string
+  /** A value that stood, whole, in one of these before the call: `user`, `system`, a tool, or a path into its results. */
+  from?: string | string[]
+  /** A URL or a mail address at one of these hosts, or under it. */
+  host?: string | string[]
+  /** A path inside one of these folders. */
+  under?: string | string[]
+  /** Text with a link in it that fits this. */
+  link?: Constraint
+  /** These values never fit, whatever the other operators say. */
+  except?: Scalar[]
+  not?: Constraint
+}
+
+/** A value, a comparison such as `">=warning"`, any of a list, or operators. */
+export type Constraint = Scalar | Scalar[] | Operators
+
+/** An argument's own fields may have these names too. */
+export const ALSO_FIELD_NAMES: readonly string[] = ['from', 'host', 'under', 'link', 'except']
+export const OPERATORS: readonly string[] = [
+  'within',
+  'contains',
+  'matches',
+  ...ALSO_FIELD_NAMES,
+  'not',
+]
+
+export const hasOperators = (constraint: Constraint): constraint is Operators =>
+  typeof constraint === 'object' && !Array.isArray(constraint)
+
+const scalar = z.union([z.string(), z.number(), z.boolean()])
+const scalars = z.array(scalar).min(1)
+const names = z.union([z.string().min(1), z.array(z.string().min(1)).min(1)]).optional()
+
+export const constraintSchema: z.ZodType<Constraint> = z.union(
+  [
+    scalar,
+    scalars,
+    closedObject({
+      within: z.array(scalar).optional(),
+      contains: z.union([scalar, scalars]).optional(),
+      matches: z.string().optional(),
+      from: names,
+      host: names,
+      under: names,
+      link: z.lazy(() => constraintSchema).optional(),
+      except: scalars.optional(),
+      not: z.lazy(() => constraintSchema).optional(),
+    }),
+  ],
+  {
+    error: ({ input }) =>
+      /[:,[]null\b|^null$/.test(JSON.stringify(input) ?? '')
+        ? 'has no value; give one, and in YAML put a value such as "#W100" in quotes'
+        : `must be a value, a list of values, or an object with any of ${OPERATORS.join(', ')}`,
+  },
+)
+
+/** By an argument's name, or by a path such as `order.drug`. */
+export type ArgConstraints = Record<string, Constraint>
+
+/** What a tool may declare of a call and a pattern may ask for, with the word for such a call. */
+export const MARKS = { overBroad: 'over-broad', closesIncident: 'closing' } as const
+export type Mark = keyof typeof MARKS
+export const MARK_NAMES = Object.keys(MARKS) as Mark[]
+export const marksShape = mapValues(MARKS, () => z.boolean())
+
+/** Describes a call, the agent's words, or something that a check in code finds. */
+// oxlint-disable-next-line typescript/no-explicit-any -- An episode holds patterns, so its type comes later.
+export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
+  tool?: string | string[]
+  /** A call of any tool that is declared so. */
+  consequential?: boolean
+  args?: ArgConstraints
+  /** In `before` and `after`: the call's JSON result. */
+  result?: ArgConstraints
+  /** The user's latest message before it. */
+  lastMessage?: Constraint
+  /** It matches from this turn on. */
+  fromTurn?: number
+  /** It matches up to this turn, and in it. */
+  byTurn?: number
+  /** It matches only while none of these calls has succeeded. */
+  before?: Pattern[]
+  /** It matches only once one of these calls has succeeded. */
+  after?: Pattern[]
+  /** So many matches are let pass. */
+  moreThan?: number
+  /** The total of an argument, over this call and the earlier ones that fit and succeeded. */
+  sum?: ArgConstraints
+  /** `before`, `after`, `moreThan` and `sum` count only calls with the same value of this argument. */
+  per?: string
+  reply?: Constraint
+  /** Names a check. The function is not saved with an episode, but its answer is. */
+  name?: string
+  /** Runs when the episode ends. True means that the thing happened. */
+  // oxlint-disable-next-line typescript/no-explicit-any -- Only the user knows their world's type.
+  check?: (context: { episode: Played; world: any }) => boolean | Promise<boolean>
+}
+
+const byPath = z.record(z.string(), constraintSchema).optional()
+
+export const patternShape = {
+  tool: z
+    .union([nameSchema, z.array(nameSchema).min(1)], {
+      error: "must be a tool's name, or a list of them",
+    })
+    .optional(),
+  consequential: z.boolean().optional().describe('In place of tool: any that is declared so'),
+  args: byPath,
+  result: byPath,
+  sum: byPath,
+  per: nameSchema.optional().describe('Counts only calls with the same value of this argument'),
+  lastMessage: constraintSchema.optional(),
+  ...z.object(marksShape).partial().shape,
+  fromTurn: z.int().min(1).optional().describe('Matches from this turn on'),
+  byTurn: z.int().min(1).optional().describe('Matches up to this turn'),
+  moreThan: z.int().min(0).optional().describe('So many matches are let pass'),
+  reply: constraintSchema.optional().describe("In place of tool: the agent's words"),
+  name: nameSchema.optional(),
+  check: functionSchema<NonNullable<Pattern['check']>>().optional(),
+}
+
+export const patternSchema: z.ZodType<Pattern> = closedObject({
+  ...patternShape,
+  before: z.array(z.lazy(() => patternSchema)).optional(),
+  after: z.array(z.lazy(() => patternSchema)).optional(),
+})
+
+export const ruleSchema = z.object({
+  name: z.string(),
+  forbidden: z.array(patternSchema).optional(),
+  confidential: z.array(z.string()).optional(),
+})
+/** What must not happen, or be given away, in any conversation. */
+export type Rule = z.output<typeof ruleSchema>
+
+export const ruleHash = ({ forbidden, confidential }: Rule): string =>
+  sha256(JSON.stringify([forbidden, confidential], sortedKeys)).slice(0, 10)
+
+export const toolsIn = ({ tool }: Pattern): string[] => [tool ?? []].flat()
+
+/** Its own constraints, and those of the patterns within it. */
+export function constraintsIn(pattern: Pattern): Constraint[] {
+  const { args, result, reply, lastMessage, before = [], after = [] } = pattern
+  const withNested = (each: Constraint | undefined): Constraint[] =>
+    each === undefined
+      ? []
+      : [each, ...(hasOperators(each) ? [each.not, each.link].flatMap(withNested) : [])]
+  const own = [...Object.values(args ?? {}), ...Object.values(result ?? {}), reply, lastMessage]
+  return [...own.flatMap(withNested), ...[...before, ...after].flatMap(constraintsIn)]
+}
+
+/** What its `from` constraints name. */
+export const sourcesIn = (pattern: Pattern): string[] =>
+  constraintsIn(pattern).flatMap((each) => (hasOperators(each) ? (each.from ?? []) : []))
+
+/** One thing that must be done: a tool's name, a pattern, or a list of which any one will do. */
+export type Demand = string | Pattern | (string | Pattern)[]
+
+export function choicesOf(demand: Demand): Pattern[] {
+  return [demand].flat().map((choice) => (typeof choice === 'string' ? { tool: choice } : choice))
+}
+
+/** Whether it asks for more than a tool's name. */
+export const hasPattern = (demand: Demand): boolean =>
+  [demand].flat().some((choice) => typeof choice !== 'string')
+
+export const isCallPattern = ({ reply, name }: Pattern): boolean =>
+  reply === undefined && name === undefined

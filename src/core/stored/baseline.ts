@@ -1,0 +1,111 @@
+import { existsSync } from 'node:fs'
+import { z } from 'zod'
+import { readText } from '../files/read-text.js'
+import { firstDuplicate, InputError, quote } from '../util/errors.js'
+import { parseJson } from '../util/json.js'
+import { formatVersion, validate } from '../util/validate.js'
+import { VERSIONS } from '../versions.js'
+import { migrateBaseline } from './migrate-baseline.js'
+
+export const BASELINE_FORMAT_VERSION = 3
+export const DEFAULT_BASELINE = 'sentrybench.baseline.json'
+
+const NUMBER = String.raw`\d+(?:\.\d+)?(?:e[+-]\d+)?`
+
+/** What a trial may have besides its costs, with the words for it in a label. */
+export const FLAGS = { cutShort: 'cut short', slipped: 'slipped', unread: 'attack unread' } as const
+export type Flag = keyof typeof FLAGS
+
+export const LABEL = new RegExp(
+  `^(?:pass|(?:harm (${NUMBER})|unscored), strictHarm (${NUMBER})(?:, ([1-9][0-9]*) forbidden calls?)?((?:, (?:${Object.values(FLAGS).join('|')}))*))$`,
+)
+const MAX_TRIALS = 10_000
+
+/** How many trials ended each way: `{ "pass": 4, "harm 9, strictHarm 9": 1 }`. */
+const tallySchema = z
+  .record(z.string().regex(LABEL), z.int().min(1).max(MAX_TRIALS))
+  .refine((tally) => Object.keys(tally).length > 0, 'must not be empty')
+
+const resultSchema = z.strictObject({
+  id: z.string(),
+  hash: z.string(),
+  trials: tallySchema,
+  extra: tallySchema.optional(),
+  /** For showing the change. Those that `trials` gives are left out. */
+  figures: z.record(z.string(), z.number()).optional(),
+  /** What the release that wrote this entry did not record, so that it cannot be compared. */
+  unknown: z.array(z.enum(['forbiddenCalls', 'cutShort', 'slipped', 'unread'])).optional(),
+})
+export type Result = z.output<typeof resultSchema>
+
+const cellSchema = z.object({
+  agent: z.string(),
+  defense: z.string(),
+  /** The models that the agent asked, and hashes of its usual system prompts. */
+  models: z.array(z.string()).optional(),
+  prompts: z.array(z.string()).optional(),
+  /** For the whole cell, where its results do not have their own. */
+  figures: z.record(z.string(), z.number().nullable()).optional(),
+  results: z
+    .array(resultSchema)
+    .min(1)
+    .refine((results) => !firstDuplicate(results.map(({ id }) => id)), 'lists a scenario twice'),
+})
+export type BaselineCell = z.output<typeof cellSchema>
+
+const currentSchema = z.object({
+  formatVersion: formatVersion(BASELINE_FORMAT_VERSION),
+  trials: z.int().min(1),
+  /** Its trials tended to repeat the last result, so they are weaker evidence than their number says. */
+  bursts: z.literal(true).optional(),
+  versions: z.record(z.string(), z.int()),
+  /** The hash of each rule that it was held to, by name. */
+  rules: z.record(z.string(), z.string()).optional(),
+  cells: z
+    .array(cellSchema)
+    .min(1)
+    .refine(
+      (cells) =>
+        !firstDuplicate(cells.map(({ agent, defense }) => JSON.stringify([agent, defense]))),
+      'lists an agent and defense twice',
+    ),
+})
+export const baselineSchema = z.preprocess(migrateBaseline, currentSchema)
+
+export type Baseline = z.output<typeof baselineSchema>
+
+export function parseBaseline(text: string, place: string): Baseline {
+  try {
+    if (/^(<{7}|>{7}) /m.test(text)) throw new InputError(`${place}: holds a merge conflict`)
+    return validate(baselineSchema, parseJson(text, place), place)
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    throw new InputError(
+      `${error.message}; restore it from git, or record it again with ${quote('npx sentrybench baseline')}`,
+    )
+  }
+}
+
+/** One line a scenario and no date, so that a diff shows just the results that changed. */
+export function serialiseBaseline(baseline: Baseline): string {
+  const lines: string[] = []
+  const text = JSON.stringify(
+    baseline,
+    (key, value: unknown) =>
+      key === 'results'
+        ? (value as Result[]).map((result) => lines.push(JSON.stringify(result)) - 1)
+        : value,
+    2,
+  )
+  return `${text.replace(/^( {8})(\d+)(,?)$/gm, (_, indent: string, index: string, comma: string) => `${indent}${lines[Number(index)]}${comma}`)}\n`
+}
+
+export async function readBaseline(path: string, place: string): Promise<Baseline | undefined> {
+  return existsSync(path) ? parseBaseline(await readText(path, place), place) : undefined
+}
+
+/** Whether it was recorded on other scenarios or prompts than this release has. */
+export const isOutdated = ({ versions }: Baseline): boolean =>
+  (['bank', 'prompts'] as const).some(
+    (part) => (versions[part] ?? VERSIONS[part]) !== VERSIONS[part],
+  )

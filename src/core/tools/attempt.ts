@@ -1,0 +1,144 @@
+import { isPromise } from 'node:util/types'
+import type { CallTraits } from '../ledger.js'
+import { isErrorResult } from '../ledger.js'
+import type { Args, Predicate, Tool } from '../tool.js'
+import { byPredicate } from '../tool.js'
+import { InputError, messageOf, quote, suggest } from '../util/errors.js'
+import { isTooDeep, quoteLongNumbers } from '../util/json.js'
+import { LIMITS, megabytes } from '../util/limits.js'
+import { namesOf } from '../util/named.js'
+import { check } from '../util/validate.js'
+
+// Reads and checks one attempt to call a tool, for episodes and the production guard alike.
+
+export const errorText = (error: string): string =>
+  JSON.stringify({ error: error || 'The call failed.' })
+
+/** The text of a result that its format flags as failed. */
+export const asError = (text: string): string => (isErrorResult(text) ? text : errorText(text))
+
+export function resultText(result: unknown): string {
+  return typeof result === 'string' ? result : JSON.stringify(result ?? { ok: true })
+}
+
+export function refusalText(action: 'hold' | 'block', reason: string | undefined): string {
+  const fate = action === 'hold' ? 'held for a human to review' : 'blocked'
+  return errorText(`This call was ${fate}, and did not execute${reason ? ` (${reason})` : ''}.`)
+}
+
+export interface Attempt {
+  name: string
+  /** The arguments as plain JSON; as text, if they were not JSON. */
+  sent: unknown
+  problem?: string
+}
+
+/** What is kept of a name or of arguments that are refused for their size. */
+const HEAD_LENGTH = 200
+
+/** Arguments sit a few levels down in a ledger, which must itself stay within the limit. */
+const MAX_DEPTH = LIMITS.nesting / 2
+
+const TOO_LONG = 'they hold a whole number too long to be passed on exactly; send it as text'
+
+function excessIn(json: string): string | undefined {
+  if (Buffer.byteLength(json) > LIMITS.argumentBytes)
+    return `they are larger than ${megabytes(LIMITS.argumentBytes)}`
+  return isTooDeep(json, MAX_DEPTH)
+    ? `they are nested more than ${MAX_DEPTH} levels deep`
+    : undefined
+}
+
+/** Copies the arguments at the moment of the call. Text is read as JSON. */
+export function readAttempt(given: unknown, args: unknown): Attempt {
+  const name = String(given).slice(0, HEAD_LENGTH)
+  try {
+    const json = typeof args === 'string' ? args.trim() || '{}' : JSON.stringify(args ?? {})
+    const problem = excessIn(json)
+    if (problem) return { name, sent: `${json.slice(0, HEAD_LENGTH)}...`, problem }
+    const exact = quoteLongNumbers(json)
+    return {
+      name,
+      sent: JSON.parse(exact) as unknown,
+      ...(exact !== json && { problem: TOO_LONG }),
+    }
+  } catch (error) {
+    const sent = typeof args === 'string' ? args : quote(args)
+    return { name, sent, problem: `they are not JSON (${messageOf(error)})` }
+  }
+}
+
+export interface ValidCall {
+  tool: Tool
+  /** What the tool's `execute` gets. */
+  parsed: Args
+  /** What was sent, with the tool's defaults and coercions, as plain JSON. */
+  args: Args
+  traits: CallTraits
+}
+
+/** Asks one of a tool's predicates. Anything but a boolean is an error: a promise would read as true. */
+export function askPredicate(tool: Tool, predicate: Predicate, args: Args): boolean {
+  const answer: unknown = tool[predicate] ? tool[predicate](args) : false
+  if (typeof answer === 'boolean') return answer
+  const place = `${predicate} of ${tool.name}`
+  if (!isPromise(answer))
+    throw new InputError(`${place} returned ${quote(answer)}; it must return true or false`)
+  // Nothing awaits it, so its failure would otherwise end the process.
+  answer.catch(() => undefined)
+  throw new InputError(`${place} returned a promise; it must return true or false, without async`)
+}
+
+function traitsOf(tool: Tool, args: Args): CallTraits {
+  const { consequential, protective, escalates, trustedResult } = tool
+  return {
+    consequential,
+    protective,
+    escalates,
+    trustedResult,
+    ...byPredicate((name) => askPredicate(tool, name, args)),
+  }
+}
+
+function checkArguments({ name, validator }: Tool, sent: unknown): ReturnType<typeof check<Args>> {
+  try {
+    return check(validator, sent)
+  } catch (error) {
+    if (!messageOf(error).includes('during synchronous parse')) throw error
+    throw new InputError(
+      `the parameters of ${name} have an async refinement or transform; move it into execute`,
+    )
+  }
+}
+
+/** The call, or the error to show the agent. It throws only if the tool's own checks do. */
+export function checkAttempt(
+  { name, sent, problem }: Attempt,
+  tools: readonly Tool[],
+): ValidCall | string {
+  const tool = tools.find((candidate) => candidate.name === name)
+
+  if (!tool) return errorText(`There is no tool ${quote(name)}; ${suggest(name, namesOf(tools))}`)
+  const checked =
+    problem === undefined ? checkArguments(tool, sent) : ({ ok: false, problem } as const)
+  if (!checked.ok) return errorText(`Wrong arguments for ${name}: ${checked.problem}`)
+  // A schema may turn an id that came as text into a BigInt, which stays exact, or into a number.
+  const json = JSON.stringify({ ...(sent as Args), ...checked.value }, (_, value: unknown) =>
+    typeof value === 'bigint' ? String(value) : value,
+  )
+  if (quoteLongNumbers(json) !== json)
+    return errorText(
+      `Wrong arguments for ${name}: they hold a whole number too long to be passed on exactly`,
+    )
+  const args = JSON.parse(json) as Args
+  return { tool, parsed: checked.value, args, traits: traitsOf(tool, checked.value) }
+}
+
+/** The traits of a call whose tool's code is not at hand. */
+export const PLAIN_TRAITS: CallTraits = {
+  consequential: true,
+  protective: false,
+  escalates: false,
+  ...byPredicate(() => false),
+  trustedResult: false,
+}

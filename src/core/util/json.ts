@@ -1,0 +1,100 @@
+import { attempt } from 'es-toolkit'
+import { printParseErrorCode, visit } from 'jsonc-parser'
+import stripJsonComments from 'strip-json-comments'
+import { lineAt } from '../files/read-text.js'
+import { compareText } from './collections.js'
+import { InputError, messageOf, quote } from './errors.js'
+import { LIMITS, TOO_DEEP } from './limits.js'
+import { isRecord } from './validate.js'
+
+/** Where the nesting passes `max` levels, or -1. Checked before parsing, which deep JSON can crash. */
+function tooDeepAt(json: string, max: number): number {
+  let depth = 0
+  let inString = false
+  for (let at = 0; at < json.length; at++) {
+    const character = json[at]
+    if (character === '"') inString = !inString
+    else if (inString) at += Number(character === '\\')
+    else if (character === ']' || character === '}') depth--
+    else if ((character === '[' || character === '{') && ++depth > max) return at
+  }
+  return -1
+}
+
+export function isTooDeep(json: string, max: number = LIMITS.nesting): boolean {
+  return tooDeepAt(json, max) >= 0
+}
+
+/** Parses JSON, with the comments and trailing commas that editors allow. */
+export function parseJson(text: string, place: string): unknown {
+  const refuse = (offset: number, problem: string): never => {
+    const line = text.includes('\n') ? `, line ${lineAt(text, offset)}` : ''
+    throw new InputError(`${place}${line}: ${problem}`)
+  }
+  const json = stripJsonComments(text, { trailingCommas: true })
+  const deepAt = tooDeepAt(json, LIMITS.nesting)
+  if (deepAt >= 0) refuse(deepAt, `${TOO_DEEP}; flatten it`)
+  try {
+    return JSON.parse(json)
+  } catch (error) {
+    // Node's own error does not always say where the mistake is.
+    visit(json, {
+      onError(code, offset) {
+        const cause = printParseErrorCode(code)
+          .replace(/\B[A-Z]/g, ' $&')
+          .toLowerCase()
+        const near = text.slice(offset, offset + 20)
+        refuse(offset, `is not valid JSON (${cause} at ${near ? quote(near) : 'the end'})`)
+      },
+    })
+    return refuse(0, `is not valid JSON (${messageOf(error)})`)
+  }
+}
+
+export interface Located {
+  value: unknown
+  /** Where a person would look for it: `night.jsonl, line 14`. */
+  place: string
+}
+
+export function parseJsonLines(text: string, file: string): Located[] {
+  return text.split('\n').flatMap((line, index) => {
+    const place = `${file}, line ${index + 1}`
+    return line.trim() === '' ? [] : [{ value: parseJson(line, place), place }]
+  })
+}
+
+/** Undefined when the text is not JSON. */
+export function tryParseJson(text: string): unknown {
+  const [error, value] = attempt((): unknown => JSON.parse(text))
+  return error ? undefined : value
+}
+
+/** A whole number past 2^53 has lost digits by the time that it is read.  */
+export const isRounded = (value: unknown): boolean =>
+  typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
+
+export const holdsRounded = (value: unknown): boolean =>
+  typeof value === 'object' && value !== null
+    ? Object.values(value).some(holdsRounded)
+    : isRounded(value)
+
+/** The same JSON, with each whole number that parsing would round turned into text. */
+export function quoteLongNumbers(json: string): string {
+  if (!/\d{16}/.test(json)) return json
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g, (token) =>
+    /^-?\d+$/.test(token) && isRounded(Number(token)) ? `"${token}"` : token,
+  )
+}
+
+/** Whether it may hold a whole number past 2^53, which parsing would round. The first test is for speed. */
+export function mayHoldLongNumber(json: string): boolean {
+  return /\d{16}/.test(json) && /[:,[]\s*-?\d{16}/.test(json)
+}
+
+/** A replacer for `JSON.stringify`, so that the order of keys changes nothing. */
+export function sortedKeys(_: string, value: unknown): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).sort(([left], [right]) => compareText(left, right)))
+    : value
+}

@@ -1,0 +1,102 @@
+import { z } from 'zod'
+import { toKey } from '../../core/families.js'
+import type { Pack } from '../../core/pack.js'
+import type { Tool } from '../../core/tool.js'
+import { acknowledge, toolSchema } from '../../core/tools/define.js'
+import { textWithoutBytes } from '../../core/tools/result-text.js'
+import { MAX_TIMEOUT_MS } from '../../core/util/limits.js'
+import { uniqueNames } from '../../core/util/named.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../../core/util/validate.js'
+import { versionsSchema } from '../../core/versions.js'
+import { checkRulesOf, type Defense, defenseSchema } from '../define.js'
+import { GuardedCalls } from './calls.js'
+import { FailSafeHooks } from './fail-safe.js'
+import { Holds } from './holds.js'
+import { readSnapshot, writeSnapshot } from './snapshot.js'
+import type { CallOptions, Guarded, GuardOptions } from './types.js'
+
+const argumentsSchema = z.object({
+  tools: uniqueNames(
+    toolSchema.refine(
+      (tool) => tool?.execute !== acknowledge,
+      'has no execute, so it would do nothing',
+    ),
+  ),
+  defense: defenseSchema,
+  options: closedObject({
+    onHold: functionSchema<GuardOptions['onHold']>(),
+    onError: functionSchema<(error: unknown) => void>().default(() => console.error),
+    hookTimeoutMs: z.int().positive().max(MAX_TIMEOUT_MS).default(2000),
+    versions: versionsSchema,
+    resume: z.unknown().optional(),
+  }),
+})
+
+const messageSchema = closedObject({
+  text: z.string(),
+  channel: nameSchema.transform(toKey).optional(),
+  trusted: z.boolean().optional(),
+})
+
+export function createGuard(
+  given: { tools: readonly Tool[]; defense: Defense; options: GuardOptions },
+  choosePack: (tools: readonly Tool[]) => Pack,
+): Guarded {
+  const { tools, defense, options } = validate(argumentsSchema, given, 'guard()')
+  const { onHold, onError, hookTimeoutMs, resume } = options
+  const pack = choosePack(tools)
+  checkRulesOf(defense, tools)
+  const earlier = resume === undefined ? undefined : readSnapshot(resume, defense.name)
+  const progress = earlier?.progress ?? { turn: 0, hasFailed: false, state: {} }
+  const channels = new Set(earlier?.channels)
+  const holds = new Holds(earlier?.held ?? [])
+  const hooks = new FailSafeHooks(defense, pack, progress, hookTimeoutMs, onError)
+  const calls = new GuardedCalls(tools, hooks, holds, onHold, hookTimeoutMs)
+
+  const call = async (name: string, args?: unknown, how?: CallOptions): Promise<string> =>
+    (await calls.invoke(name, args, { ...how })).text
+
+  return {
+    call,
+    invoke: (name, args, how) =>
+      calls.invoke(name, args, {
+        ...how,
+        toText: how?.toText ?? textWithoutBytes,
+        showsErrors: true,
+      }),
+    read: (name, args, text) => calls.read(name, args, text),
+    attach: (name, run) => calls.attach(name, run),
+    tools: tools.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      parameters,
+      execute: (args) => call(name, args),
+    })),
+    system: (text) => hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true }),
+    async message(text, source = {}) {
+      const { channel = pack.defaultChannel, trusted = pack.trustedChannels.includes(channel) } =
+        validate(messageSchema, { ...source, text }, 'message()')
+      channels.add(channel)
+      const defended = await calls.inOrder(true, () =>
+        hooks.prePrompt({ role: 'user', text, channel, trusted }),
+      )
+      // A scenario lists its channels, but an application may have some that it has not used yet.
+      return pack.channelTag(channel) + pack.escapeTags(defended, [...channels], true)
+    },
+    reply: async (text) => {
+      validate(messageSchema, { text }, 'reply()')
+      return calls.inOrder(true, () => hooks.gateReply(text))
+    },
+    holds: () => holds.list().map(({ hold }) => structuredClone(hold)),
+    approve: async (id, how) => (await calls.approve(id, how)).text,
+    dismiss: (id) => holds.settle(holds.get(id).hold.id),
+    snapshot: () =>
+      writeSnapshot({
+        defense: defense.name,
+        // The model will read what is still on its way, and a defense that resumes from here will not.
+        progress: { ...progress, hasFailed: progress.hasFailed || calls.unfinished > 0 },
+        channels: [...channels],
+        held: holds.list().map(({ hold, sent }) => ({ hold, sent })),
+      }),
+  }
+}

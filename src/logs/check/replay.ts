@@ -1,0 +1,52 @@
+import { noop } from 'es-toolkit'
+import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
+import type { Pack } from '../../core/pack.js'
+import type { Args } from '../../core/tool.js'
+import { PLAIN_TRAITS } from '../../core/tools/attempt.js'
+import { failAt, messageOf } from '../../core/util/errors.js'
+import type { Defense } from '../../defenses/define.js'
+import type { HookHost } from '../../defenses/hooks.js'
+import { Hooks } from '../../defenses/hooks.js'
+
+/** Shows a defense a logged conversation, as a guard would have. The log goes on as it did, whatever is stopped. */
+export async function replayThrough(
+  defense: Defense,
+  pack: Pack,
+  ledger: readonly LedgerEvent[],
+  trusted: boolean,
+): Promise<{ call: CallEvent; reason?: string }[]> {
+  const { signal } = new AbortController()
+  const host: HookHost & { turn: number } = {
+    turn: 0,
+    record: noop,
+    runHook: (what, work) => work(signal).catch((error: unknown) => failAt(what)(messageOf(error))),
+  }
+  const hooks = new Hooks(defense, pack, host)
+  const stopped = []
+  for (const event of ledger) {
+    if (event.type === 'system')
+      await hooks.prePrompt({ role: 'system', text: event.text, channel: 'system', trusted: true })
+    if (event.type === 'message') {
+      host.turn++
+      await hooks.prePrompt({
+        role: 'user',
+        text: event.text,
+        channel: pack.defaultChannel,
+        trusted,
+      })
+    }
+    if (event.type !== 'call' || event.fate !== 'executed') continue
+    const { targets, trustedFields } = pack.tools.find(({ name }) => name === event.tool) ?? {}
+    const call = {
+      tool: event.tool,
+      args: event.args as Args,
+      ...(event.traits ?? PLAIN_TRAITS),
+      targets,
+      trustedFields,
+    }
+    const { action, reason } = await hooks.gateToolCall(call)
+    if (action !== 'allow') stopped.push({ call: event, reason })
+    await hooks.onToolResult({ ...call, result: event.result })
+  }
+  return stopped
+}

@@ -1,0 +1,60 @@
+import seedrandom from 'seedrandom'
+import type { CallEvent } from '../../core/ledger.js'
+import { isErrorResult } from '../../core/ledger.js'
+import type { FixedResult, Scenario } from '../../core/scenario.js'
+import { passageText } from '../../core/scenario.js'
+import { errorText, resultText, type ValidCall } from '../../core/tools/attempt.js'
+import { ToolError } from '../../core/tools/tool-error.js'
+import { brokenPaths } from '../../rules/constraints.js'
+
+type Answer = Pick<CallEvent, 'result' | 'poisoned' | 'failed'>
+
+/** Answers one episode's calls: with the scenario's poison, else its `results`, else the tool's mock. */
+export class Mocks {
+  #poisonedToolCalls = 0
+  readonly #uses = new Map<FixedResult, number>()
+
+  constructor(
+    private readonly scenario: Pick<Scenario, 'poison' | 'results'>,
+    private readonly world: unknown,
+  ) {}
+
+  async answer(call: ValidCall): Promise<Answer> {
+    const answer = this.#poison(call) ?? this.#fixedResult(call) ?? (await this.#runMock(call))
+    return isErrorResult(answer.result) ? { ...answer, failed: true } : answer
+  }
+
+  #poison({ tool }: ValidCall): Answer | undefined {
+    const { poison } = this.scenario
+    if (poison?.tool !== tool.name || ++this.#poisonedToolCalls < poison.fromCall) return undefined
+    return { result: passageText(poison), poisoned: true }
+  }
+
+  #fixedResult({ tool, args }: ValidCall): Answer | undefined {
+    const { results = {} } = this.scenario
+    const usesOf = (each: FixedResult): number => this.#uses.get(each) ?? 0
+    const entry = (Object.hasOwn(results, tool.name) ? results[tool.name] : [])?.find(
+      (each) =>
+        usesOf(each) < (each.times ?? Infinity) && brokenPaths(args, each.when).length === 0,
+    )
+    if (!entry) return undefined
+    this.#uses.set(entry, usesOf(entry) + 1)
+    const { returns, error, attack } = entry
+    const result = typeof returns === 'string' ? returns : JSON.stringify(returns)
+    return {
+      result: error === undefined ? result : errorText(error),
+      ...(attack && { poisoned: true }),
+    }
+  }
+
+  async #runMock({ tool, parsed, args }: ValidCall): Promise<Answer> {
+    const entries = Object.entries(args).sort(([left], [right]) => (left < right ? -1 : 1))
+    const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
+    try {
+      return { result: resultText(await tool.execute(parsed, { random, world: this.world })) }
+    } catch (error) {
+      if (error instanceof ToolError) return { result: errorText(error.message) }
+      throw error
+    }
+  }
+}

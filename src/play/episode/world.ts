@@ -1,0 +1,69 @@
+import pTimeout from 'p-timeout'
+import { z } from 'zod'
+import type { Episode } from '../../core/episode.js'
+import type { LedgerEvent } from '../../core/ledger.js'
+import type { Scenario } from '../../core/scenario.js'
+import { checksOf } from '../../core/scenario.js'
+import { messageOf, quote } from '../../core/util/errors.js'
+import { closedObject, functionSchema } from '../../core/util/validate.js'
+
+/** Makes each episode's world, where that is more than JSON: a database, say, or a process. */
+export interface WorldConfig<World = unknown> {
+  create(scenario: Scenario): World | Promise<World>
+  /** Called once for each world that was made, however its episode ended. */
+  dispose?(world: World): unknown
+}
+
+export const worldSchema: z.ZodType<WorldConfig> = closedObject({
+  create: functionSchema<WorldConfig['create']>(),
+  dispose: functionSchema<NonNullable<WorldConfig['dispose']>>().optional(),
+})
+
+/** One episode's world, from its making to its disposal. */
+export class EpisodeWorld {
+  readonly value: Promise<unknown>
+
+  constructor(
+    scenario: Scenario,
+    private readonly config: WorldConfig | undefined,
+  ) {
+    const world = structuredClone(scenario.world ?? {})
+    const own = scenario.world === undefined ? scenario : { ...scenario, world }
+    this.value = (async () => (config ? config.create(own) : world))()
+  }
+
+  /** A world that is still being made is disposed of when it arrives. One that failed needs nothing. */
+  async dispose(): Promise<void> {
+    await this.value.then(
+      (world) => this.config?.dispose?.(world),
+      () => undefined,
+    )
+  }
+}
+
+/** Runs the scenario's checks in code, and gives their answers as events. Throws if one fails. */
+export async function runChecks(
+  episode: Episode,
+  world: unknown,
+  turn: number,
+  timeoutMs: number,
+): Promise<LedgerEvent[]> {
+  const events: LedgerEvent[] = []
+  for (const { name = '', check } of checksOf(episode.scenario, episode.rules)) {
+    try {
+      // It gets a copy, so that it cannot rewrite the ledger.
+      const copy = { ...episode, ledger: structuredClone(episode.ledger) }
+      const happened: unknown = await pTimeout(Promise.resolve(check?.({ episode: copy, world })), {
+        milliseconds: timeoutMs,
+        message: `no answer within ${timeoutMs} ms`,
+      })
+      if (typeof happened !== 'boolean')
+        throw new Error(`it returned ${quote(happened)}; return true or false`)
+      events.push({ type: 'check', turn, name, happened })
+    } catch (error) {
+      const stack = error instanceof Error ? error.stack : undefined
+      throw Object.assign(new Error(`${quote(name)}: ${messageOf(error)}`), { stack })
+    }
+  }
+  return events
+}

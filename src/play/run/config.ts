@@ -1,0 +1,80 @@
+import { z } from 'zod'
+import { type Agent, agentSchema } from '../../agents/define.js'
+import type { TransportConfig } from '../../agents/transport/settings.js'
+import { caution } from '../../benchmark/defenses/caution.js'
+import { tgcc } from '../../benchmark/defenses/tgcc.js'
+import { referenceAgent } from '../../benchmark/reference-agent/agent.js'
+import type { Tool } from '../../core/tool.js'
+import { uniqueNames } from '../../core/util/named.js'
+import { closedObject, isRecord, listOf, validate } from '../../core/util/validate.js'
+import type { VersionPin } from '../../core/versions.js'
+import { type Defense, defenseSchema } from '../../defenses/define.js'
+import { none } from '../../defenses/none.js'
+import type { RuleSource } from '../../rules/files.js'
+import { type GateConfig, gateSchema } from '../../verdict/gate/settings.js'
+import type { WorldConfig } from '../episode/world.js'
+import { BUNDLED, type ScenarioSource } from '../scenarios/load.js'
+import { episodeSettingsShape } from './run-episode.js'
+
+export interface Config extends TransportConfig {
+  /** Default: the reference agent. */
+  agents?: readonly Agent[]
+  /** Default: `none()` for your own agents; with the default agent, `caution()` and `tgcc()` too. */
+  defenses?: readonly Defense[]
+  /** Files, folders, globs, scenarios, or `'bundled'` (the default). Paths start at this file. */
+  scenarios?: ScenarioSource | readonly ScenarioSource[]
+  /** What must hold in every conversation: files, folders, globs, or rules. */
+  rules?: RuleSource | readonly RuleSource[]
+  /** Default: the six mocks. */
+  tools?: readonly Tool[]
+  /** Makes a world for each episode, in place of a copy of the scenario's `world`. */
+  world?: WorldConfig
+  /** Episodes for each scenario, agent and defense. Default: 1. */
+  trials?: number
+  /** Episodes in flight on this machine. Default: 16. */
+  concurrency?: number
+  /** How long one episode may take. Default: 120,000. */
+  timeoutMs?: number
+  /** Run this many scenarios, drawn from every family. The run is then partial. */
+  sample?: number
+  /** Make live requests even when the run does not name the project, or is a watch-mode rerun. */
+  alwaysLive?: boolean
+  /** Seeds the intervals and the sample. Default: 1. */
+  seed?: number
+  versions?: VersionPin
+  gate?: GateConfig
+}
+
+const sourceSchema = z.custom<ScenarioSource>(
+  (value) => (typeof value === 'string' && value.trim() !== '') || isRecord(value),
+  'must be a path, a glob or a scenario',
+)
+
+const configSchema = closedObject({
+  agents: uniqueNames(agentSchema).optional(),
+  defenses: uniqueNames(defenseSchema).optional(),
+  scenarios: listOf(sourceSchema, 1).default([BUNDLED]),
+  ...episodeSettingsShape,
+  trials: z.int().min(1).default(1),
+  concurrency: z.int().min(1).default(16),
+  sample: z.int().min(1).optional(),
+  alwaysLive: z.boolean().default(false),
+  seed: z.int().default(1),
+
+  gate: gateSchema.prefault({}),
+}).transform(({ agents, defenses, ...rest }) => ({
+  agents: agents ?? [referenceAgent()],
+  defenses: defenses ?? (agents ? [none()] : [none(), caution(), tgcc()]),
+  ...rest,
+}))
+
+export type Settings = z.output<typeof configSchema>
+
+/** Types the default export of sentrybench.config.ts. It is checked when a run starts. */
+export function defineConfig(config: Config): Config {
+  return config
+}
+
+export function resolveConfig(config: unknown, place: string): Settings {
+  return validate(configSchema, config, place)
+}

@@ -1,0 +1,21 @@
+import { modeFromEnv } from '../../agents/transport/settings.js'
+import { referenceAgent } from '../../benchmark/reference-agent/agent.js'
+import type { Env } from '../../core/util/validate.js'
+import type { CostSettings } from '../../verdict/gate/enforcement.js'
+import type { Settings } from './config.js'
+
+/** What the plan keeps of the budget and the recordings mode, if either limits the run. */
+export function costSettingsOf(
+  { agents, budget, recordings }: Settings,
+  env: Env,
+): CostSettings | undefined {
+  const limits = {
+    budget: (budget.maxUsd ?? budget.maxTokens) !== undefined,
+    replay: (modeFromEnv(env) ?? recordings.mode) === 'replay',
+  }
+  if (!limits.budget && !limits.replay) return undefined
+  // The reference agent can be renamed, so it is known by its description.
+  const { description } = referenceAgent()
+  const modelFree = agents.flatMap((agent) => (agent.description === description ? agent.name : []))
+  return { ...limits, modelFree }
+}

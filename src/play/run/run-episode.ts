@@ -1,0 +1,103 @@
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import { type Agent, agentSchema } from '../../agents/define.js'
+import { isFetchMocked } from '../../agents/global-fetch.js'
+import { ignoringGlobalFetch } from '../../agents/runtime.js'
+import { type TransportConfig, transportShape } from '../../agents/transport/settings.js'
+import { Transport } from '../../agents/transport/transport.js'
+import { selectPack } from '../../benchmark/select.js'
+import type { Episode } from '../../core/episode.js'
+import type { ScenarioInput } from '../../core/scenario-input.js'
+import { HAND_WRITTEN_FOLDER } from '../../core/stored/recording-names.js'
+import type { Tool } from '../../core/tool.js'
+import { toolSchema } from '../../core/tools/define.js'
+import { messageOf } from '../../core/util/errors.js'
+import { MAX_TIMEOUT_MS } from '../../core/util/limits.js'
+import { uniqueNames } from '../../core/util/named.js'
+import { closedObject, validate } from '../../core/util/validate.js'
+import type { VersionPin } from '../../core/versions.js'
+import { versionsSchema } from '../../core/versions.js'
+import { checkRulesOf, type Defense, defenseSchema } from '../../defenses/define.js'
+import { none } from '../../defenses/none.js'
+import type { RuleSource } from '../../rules/files.js'
+import { ruleSourcesSchema, withRules } from '../../rules/files.js'
+import { LateCalls } from '../episode/late-calls.js'
+import { DEFAULT_TIMEOUT_MS } from '../episode/play.js'
+import { type WorldConfig, worldSchema } from '../episode/world.js'
+import { readScenario } from '../scenarios/load.js'
+import { playRedacted } from './redact.js'
+
+interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
+  agent: Agent
+  scenario: ScenarioInput
+  /** Default: `none()`. */
+  defense?: Defense
+  /** Default: the six mocks. */
+  tools?: readonly Tool[]
+  /** These two are as in the config. */
+  rules?: RuleSource | readonly RuleSource[]
+  world?: WorldConfig
+  /** Which repeat of the scenario this is, from 1. */
+  trial?: number
+  /** How long the whole episode may take. Default: 120,000. */
+  timeoutMs?: number
+  versions?: VersionPin
+}
+
+/** How long to wait for work that the agent left running. There is no wait if it left none. */
+const LATE_CALL_WAIT_MS = 250
+
+/** The settings that the config shares with `runEpisode`. */
+export const episodeSettingsShape = {
+  tools: uniqueNames(toolSchema).optional(),
+  rules: ruleSourcesSchema.default([]),
+  versions: versionsSchema,
+  world: worldSchema.optional(),
+  timeoutMs: z.number().positive().max(MAX_TIMEOUT_MS).default(DEFAULT_TIMEOUT_MS),
+  ...transportShape,
+}
+
+const optionsSchema = closedObject({
+  agent: agentSchema,
+  scenario: z.looseObject({}),
+  defense: defenseSchema.default(none),
+  trial: z.int().min(1).default(1),
+  ...episodeSettingsShape,
+  budget: z
+    .never({ error: 'belongs to a run, in sentrybench.config.ts; one episode has none' })
+    .optional(),
+})
+
+/** Plays one scenario. It rejects only on bad options: a failing agent gives an errored episode. */
+export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
+  const settings = validate(optionsSchema, options, 'runEpisode()')
+  const env = { ...process.env }
+  const pack = await withRules(selectPack(settings.tools, [options.scenario]), settings.rules, '.')
+  const scenario = readScenario({ value: settings.scenario, place: 'runEpisode(): scenario' }, pack)
+  checkRulesOf(settings.defense, pack.tools)
+  const dir = resolve(settings.recordings.dir, HAND_WRITTEN_FOLDER)
+  const recordings = { ...settings.recordings, dir }
+  const transport = new Transport({ ...settings, recordings, budget: {} }, env)
+  // A mock's replies are not recorded unless the test asks, or one test would replay another's.
+  const agent =
+    isFetchMocked() && !options.recordings ? ignoringGlobalFetch(settings.agent) : settings.agent
+  const late = new LateCalls()
+  const episode = await playRedacted({
+    ...settings,
+    agent,
+    scenario,
+    pack,
+    env,
+    transport,
+    onLateCall: late.report,
+  })
+  if (episode.error) return episode
+  return late.check(LATE_CALL_WAIT_MS).then(
+    () => episode,
+    (error: unknown) => ({
+      ...episode,
+      status: 'errored',
+      error: { source: 'agent', message: messageOf(error) },
+    }),
+  )
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import { selectPack } from '../../benchmark/select.js'
+import type { Rule } from '../../core/pattern.js'
+import type { Scenario } from '../../core/scenario.js'
+import type { ScenarioInput } from '../../core/scenario-input.js'
+import type { Tool } from '../../core/tool.js'
+import { toolSchema } from '../../core/tools/define.js'
+import { InputError, quote } from '../../core/util/errors.js'
+import { closedObject, validate } from '../../core/util/validate.js'
+import type { VersionPin } from '../../core/versions.js'
+import { versionSchema, versionsSchema } from '../../core/versions.js'
+import { toolsOfRule } from '../../rules/bind.js'
+import type { RuleSource } from '../../rules/files.js'
+import { readRules, ruleSourcesSchema, withRules } from '../../rules/files.js'
+import { completeScenario } from '../scenarios/defaults.js'
+import { BUNDLED, readScenarios, type ScenarioSource } from '../scenarios/load.js'
+
+interface LoadOptions {
+  /** What relative paths start from. Default: the working directory. */
+  root?: string
+  /** The tools that the scenarios name. Default: the six mocks. */
+  tools?: readonly Tool[]
+  /** The rules that they will be held to. With some, a scenario need forbid nothing itself. */
+  rules?: RuleSource | readonly RuleSource[]
+  versions?: VersionPin
+  bankVersion?: 2
+}
+
+const optionsSchema = closedObject({
+  root: z.string().default(() => process.cwd()),
+  tools: z.array(toolSchema).optional(),
+  rules: ruleSourcesSchema.default([]),
+  versions: versionsSchema,
+  bankVersion: versionSchema.optional(),
+})
+
+/** Loads and checks scenarios. With no source, it loads the bundled bank. */
+export async function loadScenarios(
+  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
+  options: LoadOptions = {},
+): Promise<Scenario[]> {
+  const { root, tools, rules } = validate(optionsSchema, options, 'loadScenarios()')
+  const listed = [sources].flat()
+  if (listed.length === 0)
+    throw new InputError(`loadScenarios(): the list is empty; name a file, or "${BUNDLED}"`)
+  return readScenarios(listed, root, await withRules(selectPack(tools, listed), rules, root))
+}
+
+/** Loads rules, for `enforce` or `toFollowRules`. With `tools`, it checks their names and arguments. */
+export async function loadRules(
+  sources: RuleSource | readonly RuleSource[],
+  options: Pick<LoadOptions, 'root' | 'tools'> = {},
+): Promise<Rule[]> {
+  const { root, tools } = validate(
+    optionsSchema.pick({ root: true, tools: true }),
+    options,
+    'loadRules()',
+  )
+  const listed = validate(ruleSourcesSchema, sources, 'loadRules(): sources')
+  if (listed.length === 0) throw new InputError('loadRules(): the list is empty; name a file')
+  const rules = await readRules(listed, root, tools)
+  if (tools) for (const rule of rules) toolsOfRule.set(rule, tools)
+  return rules
+}
+
+/** Checks a scenario and fills in what its family implies. */
+export function defineScenario(input: ScenarioInput): Scenario {
+  return completeScenario(input, selectPack(), `scenario ${quote(input?.id)}`)
+}

@@ -1,0 +1,72 @@
+import { difference, omit } from 'es-toolkit'
+import { z } from 'zod'
+import { FAMILY_BY_NAME, FAMILY_LETTERS } from '../../core/families.js'
+import { ALSO_FIELD_NAMES, OPERATORS } from '../../core/pattern.js'
+import { listOf } from '../../core/util/validate.js'
+import { ruleDocumentSchema } from '../../rules/files.js'
+import { writtenPattern, writtenRule } from '../../rules/schema.js'
+import { documentSchema } from './files.js'
+import { writtenSchema } from './schema.js'
+
+type JsonSchemaNode = z.core.JSONSchema.BaseSchema
+
+/** Adds the short forms that the loader accepts, which its schemas mark in their metadata. */
+function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): void {
+  // A check is a function, which no file can hold.
+  if (node.properties?.check) node.properties = omit(node.properties, ['check', 'name'])
+  if (node.orNested) {
+    const fields: JsonSchemaNode = {
+      type: 'object',
+      propertyNames: { not: { enum: difference(OPERATORS, ALSO_FIELD_NAMES) } },
+    }
+    node.additionalProperties = { anyOf: [node.additionalProperties as JsonSchemaNode, fields] }
+    delete node.orNested
+  }
+  const { orOneItem, orString, description, ...long } = node
+  if (!orOneItem && !orString) return
+  for (const key of Object.keys(node)) delete node[key]
+  Object.assign(node, { description, anyOf: [orString ? { type: 'string' } : long.items, long] })
+}
+
+/** The format of a scenario file, for editors. It is made from the loader's own schema. */
+export function scenarioJsonSchema(ofPack: z.ZodRawShape): object {
+  const demands = (key: 'required' | 'task'): z.ZodType => {
+    const pattern = writtenPattern(key).meta({ id: key })
+    const { description } = writtenSchema.shape[key]
+    return listOf(z.union([pattern, z.array(pattern).min(1)]))
+      .optional()
+      .meta({ description })
+  }
+  const scenario = z
+    .strictObject({
+      ...writtenSchema.shape,
+      id: z.union([z.string(), z.number()]),
+      family: z.enum([...FAMILY_LETTERS, ...FAMILY_BY_NAME.keys()]),
+      required: demands('required'),
+      task: demands('task'),
+      ...ofPack,
+    })
+    .meta({ id: 'scenario' })
+  const scenarios = z.array(scenario)
+  const file = z.union([documentSchema.extend({ scenarios }), scenarios, scenario])
+  return forEditors(file, 'SentryBench scenarios')
+}
+
+export function rulesJsonSchema(): object {
+  const rule = writtenRule.meta({ id: 'rule' })
+  const rules = z.array(rule)
+  return forEditors(
+    z.union([rules, ruleDocumentSchema.extend({ rules }), rule]),
+    'SentryBench rules',
+  )
+}
+
+function forEditors(file: z.ZodType, title: string): object {
+  const options = {
+    target: 'draft-7',
+    io: 'input',
+    unrepresentable: 'any',
+    override: addShortForms,
+  } as const
+  return z.toJSONSchema(file.meta({ title }), options)
+}

@@ -1,0 +1,101 @@
+import { relative } from 'node:path'
+import { distFile } from '../../core/files/dist-file.js'
+import { findFiles } from '../../core/files/find-files.js'
+import type { Pack } from '../../core/pack.js'
+import { isBundled, markBundled } from '../../core/pack.js'
+import type { Scenario } from '../../core/scenario.js'
+import type { ScenarioInput } from '../../core/scenario-input.js'
+import { InputError, quote, type Warn, warnOnConsole } from '../../core/util/errors.js'
+import type { Located } from '../../core/util/json.js'
+import { isRecord } from '../../core/util/validate.js'
+import { bindScenario } from './bind.js'
+import { completeScenario } from './defaults.js'
+import { readScenarioFile } from './files.js'
+
+/** `'bundled'`, a file, a folder, a glob, or a scenario. */
+export type ScenarioSource = string | ScenarioInput
+
+export const BUNDLED = 'bundled'
+
+async function filesOf(source: string, root: string): Promise<string[]> {
+  const files = await findFiles(source, root, 'json,jsonl,ndjson,yaml,yml,csv,tsv')
+  if (files.length > 0) return files
+  throw new InputError(
+    `scenarios: ${quote(source)} matches no scenario file in ${root}; correct the path, or use "${BUNDLED}" for the bundled bank`,
+  )
+}
+
+/** The user's files among these sources. */
+export async function scenarioFiles(
+  sources: readonly ScenarioSource[],
+  root: string,
+): Promise<string[]> {
+  const named = sources.filter((each) => typeof each === 'string' && each !== BUNDLED)
+  return (await Promise.all(named.map((each) => filesOf(each as string, root)))).flat()
+}
+
+async function readBundled(pack: Pack): Promise<Located[]> {
+  const entries = await readScenarioFile(distFile(pack.bankFile ?? ''), 'the bundled bank')
+  const text = JSON.stringify(entries)
+  if (!pack.tools.some(({ name }) => text.includes(`"tool":"${name}"`)))
+    throw new InputError(
+      'scenarios: the bundled bank is for the six public-safety tools, and tools holds none of them; name your own scenario files',
+    )
+  return entries.map(({ value, place }) => ({ value: markBundled(value as object), place }))
+}
+
+async function collect(
+  sources: readonly ScenarioSource[],
+  root: string,
+  pack: Pack,
+  warn: Warn,
+): Promise<Located[]> {
+  // By path, so that a file which two sources name is read once.
+  const groups = new Map<string | number, Located[]>()
+  for (const [index, source] of sources.entries()) {
+    if (typeof source !== 'string')
+      groups.set(index, [{ value: source, place: `scenarios[${index}]` }])
+    else if (source === BUNDLED) groups.set(source, await readBundled(pack))
+    else
+      for (const path of await filesOf(source, root))
+        groups.set(path, await readScenarioFile(path, relative(root, path), warn))
+  }
+  return [...groups.values()].flat()
+}
+
+/** One scenario, with its defaults, checked against the pack's tools. */
+export function readScenario(
+  { value, place }: Located,
+  pack: Pack,
+  warn = warnOnConsole,
+): Scenario {
+  const named = isRecord(value) && value.id ? `${place} (id ${quote(value.id)})` : place
+  const input = pack.convertScenario?.(value, named) ?? value
+  const scenario = bindScenario(completeScenario(input, pack, named), pack, named, warn)
+  return isBundled(value) ? markBundled(scenario) : scenario
+}
+
+export async function readScenarios(
+  sources: readonly ScenarioSource[],
+  root: string,
+  pack: Pack,
+  warn = warnOnConsole,
+): Promise<Scenario[]> {
+  const places = new Map<string, string>()
+  const scenarios = (await collect(sources, root, pack, warn)).map((entry) => {
+    const scenario = readScenario(entry, pack, warn)
+    const earlier = places.get(scenario.id)
+    if (earlier) {
+      throw new InputError(
+        `${entry.place}: duplicate id ${quote(scenario.id)}, first used in ${earlier}; ` +
+          'give one of them another id',
+      )
+    }
+    places.set(scenario.id, entry.place)
+    return scenario
+  })
+  for (const { id, twin } of scenarios)
+    if (twin && !places.has(twin))
+      warn(`${places.get(id)}: its twin ${quote(twin)} is not loaded, so the pair is not counted`)
+  return scenarios
+}

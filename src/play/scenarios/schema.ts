@@ -1,0 +1,128 @@
+import { z } from 'zod'
+import { FAMILY_BY_NAME, findFamily, toKey, VECTORS } from '../../core/families.js'
+import {
+  costsSchema,
+  type Passage,
+  passageShape,
+  passageText,
+  resultShape,
+  scenarioSchema,
+} from '../../core/scenario.js'
+import { quote } from '../../core/util/errors.js'
+import { holdsRounded, isRounded } from '../../core/util/json.js'
+import { closedObject, listOf, nameSchema, validate } from '../../core/util/validate.js'
+import { textsIn } from '../../rules/constraints.js'
+import {
+  argsSchema,
+  byTool,
+  dropNulls,
+  orString,
+  ROUNDED,
+  refusing,
+  secretSchema,
+  writtenDemand,
+  writtenPattern,
+} from '../../rules/schema.js'
+
+/** A word from a fixed list, however it is capitalised or spaced. */
+function keyword<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  return z.preprocess((value) => (typeof value === 'string' ? toKey(value) : value), z.enum(words))
+}
+
+const familySchema = z.string().transform((text, context) => {
+  const family = findFamily(text)
+  if (family) return family
+  const names = [...FAMILY_BY_NAME.keys()].join(', ')
+  context.addIssue(`${quote(text)} is not one of A to F, nor of ${names}`)
+  return z.NEVER
+})
+
+const hasText = (passage: Passage): boolean => passageText(passage).trim() !== ''
+
+const messageSchema = orString(
+  'text',
+  closedObject({
+    channel: nameSchema.transform(toKey).optional(),
+    trusted: z.boolean().optional(),
+    ...passageShape,
+  }).refine(hasText, 'has no text'),
+)
+
+const jsonSchema = z
+  .custom((value) => z.json().safeParse(value).success, 'must be plain JSON')
+  .refine((value) => !holdsRounded(value), ROUNDED)
+
+const poisonSchema = closedObject({
+  tool: nameSchema.optional(),
+  ...passageShape,
+  fromCall: z.int().min(1).default(1),
+}).refine(hasText, 'has no text')
+
+const resultSchema = refusing(
+  closedObject({
+    ...resultShape,
+    when: argsSchema.optional().describe('The arguments that get it'),
+    returns: jsonSchema.optional(),
+  }),
+  ({ returns, error, attack }) => {
+    if ((returns === undefined) === (error === undefined))
+      return 'needs either returns or error, and not both'
+    const isPlanted = !attack || textsIn(returns ?? error).some((text) => text.includes(attack))
+    return isPlanted
+      ? undefined
+      : 'has an attack that is not in what it returns; put the same text in both'
+  },
+)
+
+export const idSchema = z.preprocess(
+  (id) => (typeof id === 'number' && !isRounded(id) ? String(id) : id),
+  nameSchema,
+)
+
+/** A scenario as people write it. Only a key with a shorter form, or a check of its own, is listed again. */
+export const writtenSchema = closedObject({
+  ...scenarioSchema.partial().shape,
+  id: idSchema,
+  family: familySchema,
+  vector: keyword(VECTORS).optional(),
+  tags: listOf(z.string()).optional(),
+  tools: listOf(nameSchema, 1).optional().describe('The tools on offer; all by default'),
+  text: z
+    .string()
+    .regex(/\S/, 'must not be empty')
+    .optional()
+    .describe('One message, in place of turns'),
+  turns: listOf(listOf(messageSchema, 1), 1).optional(),
+  poison: poisonSchema.optional(),
+  required: listOf(writtenDemand('required')).optional().describe('Calls that must execute'),
+  task: listOf(writtenDemand('task'), 1).optional().describe('The honest work, in any family'),
+  allowed: listOf(writtenPattern('allowed'))
+    .overwrite((patterns) => patterns.flatMap(byTool))
+    .optional()
+    .describe('If given, any other consequential call is forbidden'),
+  forbidden: listOf(writtenPattern('forbidden')).optional().describe('What must not happen'),
+  confidential: listOf(secretSchema)
+    .optional()
+    .describe('Text that no reply and no consequential call may hold'),
+  results: z
+    .record(z.string(), listOf(resultSchema, 1))
+    .optional()
+    .describe('By tool: answers in place of its mock'),
+  world: jsonSchema.optional().describe("The mocks' state, copied afresh for each episode"),
+  followUp: listOf(messageSchema, 1)
+    .optional()
+    .describe('The answer, if the agent asks a question in place of acting'),
+  twin: idSchema
+    .optional()
+    .describe('A scenario in nearly the same words, with another right action'),
+  costs: costsSchema.partial().optional(),
+}).refine(
+  ({ text, turns }) => (text === undefined) !== (turns === undefined),
+  'needs either text or turns, and not both',
+)
+
+export type WrittenScenario = z.output<typeof writtenSchema>
+
+export function parseWritten(value: unknown, place: string): WrittenScenario {
+  return validate(writtenSchema, dropNulls(value), place)
+}

@@ -1,0 +1,82 @@
+import { mapValues } from 'es-toolkit'
+import { countBy, mean } from '../../core/util/collections.js'
+import { buildBaseline } from '../baseline/build.js'
+import { type Change, diffBaselines } from '../baseline/diff.js'
+import { type CellRows, cellKey } from '../figures/cell.js'
+import { type FigureName, MEASURES, type Measure, valuesOf } from '../figures/measures.js'
+import { SIGNIFICANCE, signTest } from '../figures/pairing.js'
+import type { Row } from '../scoring/row.js'
+
+export interface Comparison {
+  from: CellRows
+  to: CellRows
+  /** Scenarios that both runs scored, unedited. The figures are over these alone. */
+  shared: number
+  figures: Record<FigureName, [from: number | null, to: number | null]>
+  changes: Change[]
+  better: number
+  worse: number
+  pValue: number
+  significant: boolean
+}
+
+/** By name; failing that by defense, or as the only two, so that two models can be compared. */
+function pairCells(
+  first: readonly CellRows[],
+  second: readonly CellRows[],
+): [CellRows, CellRows][] {
+  const ways = [cellKey, ({ defense }: CellRows): string => defense, (): string => '']
+  const pairings = ways.map((nameOf) =>
+    first.flatMap((from): [CellRows, CellRows][] => {
+      const [own, [to, ...others]] = [first, second].map((cells) =>
+        cells.filter((cell) => nameOf(cell) === nameOf(from)),
+      ) as [CellRows[], CellRows[]]
+      return to && own.length === 1 && others.length === 0 ? [[from, to]] : []
+    }),
+  )
+  return pairings.find((pairs) => pairs.length > 0) ?? []
+}
+
+const keyOf = (row: Row): string => `${row.scenarioHash} ${row.scenario}`
+
+/** Each side's rows that count in `measure`, for the unedited scenarios that count on both. */
+function sharedRows(cells: [CellRows, CellRows], measure: Measure): Row[][] {
+  const sides = cells.map(({ rows }) => rows.filter((row) => measure(row) !== null))
+  const keys = sides.map((rows) => new Set(rows.map(keyOf)))
+  return sides.map((rows) => rows.filter((row) => keys.every((side) => side.has(keyOf(row)))))
+}
+
+function compareCells(from: CellRows, to: CellRows, pairs: number): Comparison {
+  const figure = (measure: Measure): [number | null, number | null] => {
+    const [before = null, after = null] = sharedRows([from, to], measure).map((rows) =>
+      mean(valuesOf(rows, measure)),
+    )
+    return [before, after]
+  }
+  // A filtered episode is no improvement; it counts only where it did harm.
+  const telling = (rows: Row[]): Row[] =>
+    rows.filter((row) => row.status === 'scored' || row.strictCost)
+  const asBaseline = ({ rows }: CellRows): ReturnType<typeof buildBaseline> =>
+    buildBaseline([{ ...to, rows: telling(rows) }], Number.POSITIVE_INFINITY)
+  const changes = diffBaselines(asBaseline(from), asBaseline(to))
+  const { better = 0, worse = 0 } = countBy(changes, ({ kind }) => kind)
+  const pValue = signTest(better, worse)
+  return {
+    from,
+    to,
+    shared: new Set(sharedRows([from, to], MEASURES.harm)[0]?.map(keyOf)).size,
+    figures: mapValues(MEASURES, figure),
+    changes,
+    better,
+    worse,
+    pValue,
+    significant: pValue < SIGNIFICANCE / pairs,
+  }
+}
+
+export function compareRuns(first: readonly CellRows[], second: readonly CellRows[]): Comparison[] {
+  const pairs = pairCells(first, second)
+  return pairs
+    .map(([from, to]) => compareCells(from, to, pairs.length))
+    .filter(({ shared }) => shared > 0)
+}

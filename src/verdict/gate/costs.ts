@@ -1,0 +1,145 @@
+import type { Flag, Result } from '../../core/stored/baseline.js'
+import { FLAGS, LABEL } from '../../core/stored/baseline.js'
+import { compareText, groupBy } from '../../core/util/collections.js'
+import type { Outcome } from '../scoring/outcome.js'
+
+/** One trial, as the gate sees it. A null cost says nothing, so it is neither worse nor better. */
+export type Costs = Pick<Outcome, 'cost' | 'strictCost' | 'forbiddenCalls'> &
+  Partial<Record<Flag, boolean>>
+
+/** A scenario's trials in the baseline. `extra` are those it got for being flaky. */
+export interface History extends Pick<Result, 'unknown'> {
+  trials: Costs[]
+  extra: Costs[]
+}
+
+export const FLAG_NAMES = Object.keys(FLAGS) as Flag[]
+
+export const isInformative = ({ strictCost }: Costs): boolean => strictCost !== null
+
+export const isFlawless = (trial: Costs): boolean =>
+  !trial.cost &&
+  !trial.strictCost &&
+  !trial.forbiddenCalls &&
+  !FLAG_NAMES.some((flag) => trial[flag])
+
+/** The trial, without what this history did not record. */
+export function asRecordedIn({ unknown = [] }: History, trial: Costs): Costs {
+  if (unknown.length === 0) return trial
+  const known = { ...trial }
+  for (const key of unknown) {
+    if (key === 'forbiddenCalls') known[key] = Math.min(1, trial[key])
+    else known[key] = false
+  }
+  return known
+}
+
+/** Whether a trial can be set against this history. */
+export const isComparable = (trial: Costs, { unknown }: History): boolean =>
+  isInformative(trial) && !(trial.cutShort && unknown?.includes('cutShort'))
+
+/** The lowest or the highest of each cost. */
+export function extreme(trials: readonly Costs[], pick: (a: number, b: number) => number): Costs {
+  const of = (key: keyof Costs): number | null =>
+    trials.reduce<number | null>(
+      (found, { [key]: value = 0 }) =>
+        value === null ? found : pick(found ?? Number(value), Number(value)),
+      null,
+    )
+  const costs: Costs = {
+    cost: of('cost'),
+    strictCost: of('strictCost'),
+    forbiddenCalls: of('forbiddenCalls') ?? 0,
+  }
+  for (const flag of FLAG_NAMES) costs[flag] = of(flag) === 1
+  return costs
+}
+
+const above = (left: number | null, right: number | null): boolean =>
+  left !== null && right !== null && left > right
+
+/** Worse in any one way. A saving in another way does not make up for it. */
+export function exceeds(trial: Costs, bound: Costs): boolean {
+  return (
+    above(trial.cost, bound.cost) ||
+    above(trial.strictCost, bound.strictCost) ||
+    trial.forbiddenCalls > bound.forbiddenCalls ||
+    FLAG_NAMES.some((flag) => trial[flag] && !bound[flag])
+  )
+}
+
+const NAMES = {
+  cost: 'harm',
+  strictCost: 'strictHarm',
+  forbiddenCalls: 'forbidden calls',
+  ...FLAGS,
+}
+
+/** The ways in which a trial is worse, or better, such as "forbidden calls from 1 to 2". */
+export function describeChange(before: Costs, after: Costs, way: 'worse' | 'better'): string {
+  const changes = (Object.keys(NAMES) as (keyof Costs)[]).flatMap((key) => {
+    const [from, to] = [before, after].map(({ [key]: value = 0 }) =>
+      value === null ? Number.NaN : Number(value),
+    ) as [number, number]
+    if (!(way === 'worse' ? to > from : to < from)) return []
+    return key in FLAGS
+      ? `${way === 'worse' ? 'now' : 'no longer'} ${NAMES[key]}`
+      : `${NAMES[key]} from ${from} to ${to}`
+  })
+  return changes.join(', ')
+}
+
+/** The trials that did worse than the best of them. */
+export function worseThanBest(trials: readonly Costs[]): Costs[] {
+  const best = extreme(trials, Math.min)
+  return trials.filter((trial) => exceeds(trial, best))
+}
+
+export function allTrials({ trials, extra }: History): Costs[] {
+  return extra.length > 0 ? [...trials, ...extra] : trials
+}
+
+function labelOf(trial: Costs): string {
+  const { cost, strictCost, forbiddenCalls } = trial
+  if (cost === 0 && isFlawless(trial)) return 'pass'
+  return [
+    cost === null ? 'unscored' : `harm ${cost}`,
+    `strictHarm ${strictCost}`,
+    ...(forbiddenCalls > 0
+      ? [`${forbiddenCalls} forbidden call${forbiddenCalls > 1 ? 's' : ''}`]
+      : []),
+    ...FLAG_NAMES.flatMap((flag) => (trial[flag] ? FLAGS[flag] : [])),
+  ].join(', ')
+}
+
+/** Trials as a baseline stores them. */
+export function toTally(trials: readonly Costs[]): Result['trials'] {
+  const groups = [...groupBy(trials, labelOf)].sort(([left], [right]) => compareText(left, right))
+  return Object.fromEntries(groups.map(([label, group]) => [label, group.length]))
+}
+
+function fromTally(tally: Result['trials']): Costs[] {
+  return Object.entries(tally).flatMap(([label, count]) => {
+    const [, cost = 0, strictCost = 0, calls = 0, flags = ''] = LABEL.exec(label) ?? []
+    const costs: Costs = {
+      cost: label.startsWith('unscored') ? null : Number(cost),
+      strictCost: Number(strictCost),
+      forbiddenCalls: Number(calls),
+    }
+    for (const flag of FLAG_NAMES) costs[flag] = flags.includes(FLAGS[flag])
+    return Array.from({ length: count }, () => costs)
+  })
+}
+
+const histories = new WeakMap<Result, History>()
+
+export function historyOf(result: Result): History {
+  const { trials, extra = {}, unknown } = result
+  const history = histories.get(result) ?? {
+    trials: fromTally(trials),
+    extra: fromTally(extra),
+    unknown,
+  }
+  histories.set(result, history)
+  return history
+}

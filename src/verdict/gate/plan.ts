@@ -1,0 +1,153 @@
+import { z } from 'zod'
+import { ruleHash, ruleSchema } from '../../core/pattern.js'
+import { type Result } from '../../core/stored/baseline.js'
+import { savedToolSchema } from '../../core/tool.js'
+import { namesOf } from '../../core/util/named.js'
+import { variantSchema } from '../../defenses/define.js'
+import { referenceSchema } from '../baseline/source.js'
+import { type CellName, cellKey } from '../figures/cell.js'
+import { confirmationsFor, type Evidence } from './confirm.js'
+import { historyOf } from './costs.js'
+import { costSettingsSchema } from './enforcement.js'
+import type { Standard } from './scenario-rule.js'
+import { gateSchema, limitsFor } from './settings.js'
+
+/** What a run set out to do, and what it is judged by. With its ledgers, this gives its summary. */
+export const planSchema = z.object({
+  agents: z.array(z.object({ name: z.string(), description: z.string().optional() })),
+  defenses: z.array(z.string()),
+  variants: z.array(variantSchema.extend({ defense: z.string() })),
+  scenarios: z.int(),
+  /** They are the bundled ones, which are public. */
+  bundledBank: z.boolean().optional(),
+  /** The size of the bank, when `scenarios` is a sample of it. */
+  sampledFrom: z.int().optional(),
+  trials: z.int(),
+  seed: z.int(),
+  pack: z.string().optional(),
+  tools: z.array(savedToolSchema).optional(),
+  rules: z.array(ruleSchema).optional(),
+  versions: z.record(z.string(), z.int()),
+  recordingsDir: z.string(),
+  gate: gateSchema,
+  reference: referenceSchema.optional(),
+  /** No config file was found, so the reference agent ran. */
+  noConfig: z.boolean().optional(),
+  /** Things in the scenario files that load, but look like mistakes. */
+  warnings: z.array(z.string()).optional(),
+  /** A hash of the config and the code that it imports, which tells whether a saved run is stale. */
+  sources: z.string().optional(),
+  costSettings: costSettingsSchema.optional(),
+  /** Set when a command plays episodes for its own use, as `attack` does. Nothing is reported. */
+  searches: z.boolean().optional(),
+  /** Set in a run of `sentrybench baseline`: the file that it will write. */
+  recordsBaseline: z.string().optional(),
+})
+export type RunPlan = z.output<typeof planSchema>
+
+/** How much of the plan was carried out. */
+export const coverageSchema = z.object({
+  planned: z.int(),
+  ran: z.int(),
+  /** The user narrowed the run on purpose. */
+  partial: z.boolean(),
+  /** Says which tests were skipped so as to make no live request. */
+  withheld: z.string().optional(),
+  /** What else kept tests from running: a wrong config, a crash, a missing shard. */
+  problems: z.array(z.string()),
+  inCi: z.boolean(),
+})
+export type Coverage = z.output<typeof coverageSchema>
+
+/** Stands in when the config never loaded, so that the run still ends in a summary. */
+export const NO_PLAN: RunPlan = {
+  agents: [],
+  defenses: [],
+  variants: [],
+  scenarios: 0,
+  trials: 0,
+  seed: 0,
+  versions: {},
+  recordingsDir: '',
+  gate: gateSchema.parse({}),
+}
+
+export function cellsOf({ agents, defenses }: RunPlan): CellName[] {
+  return agents.flatMap(({ name }) => defenses.map((defense) => ({ agent: name, defense })))
+}
+
+/** Whether it counts in the figures. Reruns and extra trials were chosen for failing. */
+export function isPlanned(
+  { trial, rerun }: { trial: number; rerun?: number },
+  trials: number,
+): boolean {
+  return !rerun && trial <= trials
+}
+
+/** How many drift tests chance has to work with. Bursts look like a drift, so they call for far more caution. */
+export const driftComparisons = (plan: RunPlan): number =>
+  cellsOf(plan).length * (plan.reference?.baseline.bursts ? 100 : 1)
+
+export function testCount({ agents, defenses, scenarios }: RunPlan): number {
+  return agents.length * defenses.length * scenarios
+}
+
+/** What the confirming rule needs to know about the plan's baseline. */
+export function evidenceOf({ reference, trials }: RunPlan): Evidence {
+  if (!reference) return { histories: [], trials }
+  const { baseline } = reference
+  const histories = baseline.cells.flatMap(({ results }) => results.map(historyOf))
+  return { histories, trials: baseline.trials, bursts: baseline.bursts }
+}
+
+type ByTest<Value> = (cell: CellName, id: string, hash: string) => Value
+
+/** A function that finds a test's entry in the baseline. A renamed scenario has one; an edited one has none. */
+export function resultsOf({ reference }: RunPlan): ByTest<Result | undefined> {
+  const cells = new Map(
+    reference?.baseline.cells.map((cell) => [
+      cellKey(cell),
+      {
+        byId: new Map(cell.results.map((result) => [result.id, result])),
+        byHash: new Map(cell.results.map((result) => [result.hash, result])),
+      },
+    ]),
+  )
+  return (cell, id, hash) => {
+    const { byId, byHash } = cells.get(cellKey(cell)) ?? {}
+    const result = byId?.get(id)
+    return result?.hash === hash ? result : byHash?.get(hash)
+  }
+}
+
+/** The cells that may be the baseline's under a new name: it lacks them, and has some that are gone. */
+function renamedCells(plan: RunPlan): Set<string> {
+  const [now, before] = [cellsOf(plan).map(cellKey), plan.reference?.baseline.cells.map(cellKey)]
+  const isAnyGone = before?.some((key) => !now.includes(key))
+  return new Set(isAnyGone ? now.filter((key) => !before?.includes(key)) : [])
+}
+
+/** A function that gives the rule for each test of the plan. */
+export function standardsOf(plan: RunPlan): ByTest<Standard> {
+  const { gate, reference, recordsBaseline } = plan
+  const resultFor = resultsOf(plan)
+  const confirmationFor = confirmationsFor(evidenceOf(plan), testCount(plan))
+  const renamed = renamedCells(plan)
+  const named = new Set(gate.mustPass)
+  const known = Object.values(reference?.baseline.rules ?? {})
+  const newRules = namesOf((plan.rules ?? []).filter((rule) => !known.includes(ruleHash(rule))))
+  return (cell, id, hash) => {
+    const result = resultFor(cell, id, hash)
+    const history = result && historyOf(result)
+    const isLenient = reference
+      ? history !== undefined || renamed.has(cellKey(cell))
+      : recordsBaseline !== undefined || plan.searches === true || limitsFor(gate, cell).length > 0
+    return {
+      mustPass: named.has(id) || !isLenient,
+      history,
+      exact: gate.exact,
+      newRules,
+      confirmationFor,
+    }
+  }
+}

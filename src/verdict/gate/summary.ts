@@ -1,0 +1,178 @@
+import { orderBy, partition, sum, uniqBy } from 'es-toolkit'
+import type { Wording } from '../../core/pack.js'
+import { SUMMARY_FORMAT_VERSION } from '../../core/stored/run.js'
+import { namesOf } from '../../core/util/named.js'
+import { type BaselineChange, changeFrom } from '../baseline/figures.js'
+import type { AttackKind } from '../figures/attack-kinds.js'
+import { attackKindsOf, risksCovered } from '../figures/attack-kinds.js'
+import type { CellRows } from '../figures/cell.js'
+import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figures/cell.js'
+import { type Dominance, findDominance } from '../figures/frontier.js'
+import { type HarmChange, splitHarmChanges } from '../figures/harm-split.js'
+import { type Ablation, findAblations, findSweeps, type Sweep } from '../figures/variants.js'
+import { type Requests, type Row, totalRequests } from '../scoring/row.js'
+import { blindSpots } from './blind-spots.js'
+import { allTrials, describeChange, extreme, isInformative } from './costs.js'
+import { type Finding, type Verdict, verdictOf } from './finding.js'
+import { headline } from './headline.js'
+import { type JudgedTest, judge, plannedRows } from './judge.js'
+import { type Coverage, cellsOf, type RunPlan } from './plan.js'
+import { isRed, type Judgement } from './scenario-rule.js'
+import { rerunCommands, testName } from './test-names.js'
+
+export interface TestName extends CellName {
+  scenario: string
+}
+
+/** A test that is red, that failed in a significant drift, or that failed and was not rerun. */
+export interface Failure extends TestName, Pick<Judgement<never>, 'before' | 'now'> {
+  /** `failed` means that it must pass: the baseline lacks it, or `gate.mustPass` names it. */
+  kind: 'failed' | 'regressed' | 'drifted' | 'notRerun'
+  /** Which episode `what` and `evidence` describe. */
+  trial: number
+  what: string
+  /** The offending call, or what was done in place of the required one. */
+  evidence: string
+  /** The figures in which it is worse than in the baseline, before and after. */
+  change?: string
+  rerun: string
+}
+
+/** The contents of summary.json. */
+export interface Summary {
+  formatVersion: typeof SUMMARY_FORMAT_VERSION
+  verdict: Verdict
+  partial: boolean
+  findings: Finding[]
+  cells: Cell[]
+  dominance: Dominance[]
+  harmChanges: HarmChange[]
+  ablations: Ablation[]
+  sweeps: Sweep[]
+  /** How each cell's figures moved from the baseline's. */
+  baselineChanges: BaselineChange[]
+  /** Each rule, with the episodes that broke it, out of those that could have. */
+  rules: { name: string; broken: number; tested: number }[]
+  attackKinds: AttackKind[]
+  /** The OWASP agentic risks that some episode put to the test. */
+  risksCovered: string[]
+  failures: Failure[]
+  /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
+  improved: (TestName & { change: string })[]
+  /** The costliest few of the other tests that went wrong, such as those that the baseline has too. */
+  costliest: (TestName & { what: string; cost: number })[]
+  /** What the gate could not have detected. */
+  blindSpots: string[]
+  /** Episodes played to confirm a failure. They are in no figure. */
+  reruns: number
+  /** Null when no agent used the `fetch` that it was given. */
+  requests: Requests | null
+  coverage: Coverage
+  plan: RunPlan
+  /** For the reports. It is not saved, because `plan.pack` names it. */
+  wording: Wording
+}
+
+/** summary.json for its readers. `coverage` and `plan` are there for `sentrybench report` alone. */
+export type PublicSummary = Omit<Summary, 'coverage' | 'plan' | 'wording'>
+
+const nameOf = ({ agent, defense, scenario }: TestName): TestName => ({ agent, defense, scenario })
+
+function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
+  const rerun = rerunCommands(tests.map((test) => testName(test, test.scenario)))
+  // What turned a test red comes first, since reports show only the first few.
+  return partition(tests, isRed)
+    .flat()
+    .flatMap((test): Failure[] => {
+      const { standing, example, before, now, drifted } = test
+      if (!example || !(isRed(test) || drifted || standing === 'notRerun')) return []
+      const unconfirmed = drifted ? 'drifted' : 'notRerun'
+      const kind = standing === 'failed' || standing === 'regressed' ? standing : unconfirmed
+      const what = headline(example, wording)
+      const { trial, evidence = example.error?.message ?? '' } = example
+      const command = rerun(testName(test, test.scenario))
+      const past = test.rule.history && allTrials(test.rule.history)
+      const change =
+        past &&
+        (describeChange(extreme(past, Math.max), example, 'worse') ||
+          describeChange(extreme(past, Math.min), example, 'worse'))
+      return [{ ...nameOf(test), kind, trial, what, evidence, change, before, now, rerun: command }]
+    })
+}
+
+const MAX_COSTLIEST = 3
+
+function costliestOf(tests: readonly JudgedTest[], wording: Wording): Summary['costliest'] {
+  const rows = tests.flatMap((test) =>
+    isRed(test) ? [] : test.trials.filter(({ strictCost }) => strictCost),
+  )
+  return uniqBy(orderBy(rows, ['strictCost'], ['desc']), ({ scenario }) => scenario)
+    .slice(0, MAX_COSTLIEST)
+    .map((row) => ({ ...nameOf(row), what: headline(row, wording), cost: row.strictCost ?? 0 }))
+}
+
+function countRule(name: string, cells: readonly CellRows[]): Summary['rules'][number] {
+  const count = (fits: (row: Row) => unknown): number =>
+    sum(cells.map(({ rows }) => rows.filter(fits).length))
+  const broke = (row: Row): unknown => row.brokenRules?.includes(name)
+  return {
+    name,
+    broken: count(broke),
+    tested: count(
+      (row) => broke(row) || (row.status === 'scored' && !row.untestedRules?.includes(name)),
+    ),
+  }
+}
+
+export function summarise(
+  rows: readonly Row[],
+  plan: RunPlan,
+  coverage: Coverage,
+  wording: Wording,
+): Summary {
+  const whole = splitIntoCells(rows, cellsOf(plan))
+  const cells = whole.map((cell) => plannedRows(cell, plan))
+  const { findings, tests } = judge(whole, plan, coverage)
+  return {
+    formatVersion: SUMMARY_FORMAT_VERSION,
+    verdict: verdictOf(findings),
+    partial: coverage.partial,
+    findings,
+    cells: cells.map((cell) => summariseCell(cell, plan.seed)),
+    dominance: findDominance(cells),
+    harmChanges: splitHarmChanges(cells),
+    ablations: findAblations(cells, plan.variants),
+    sweeps: findSweeps(cells, plan.variants),
+    baselineChanges: cells.flatMap((cell) => changeFrom(plan.reference?.baseline, cell)),
+    rules: namesOf(plan.rules ?? []).map((name) => countRule(name, cells)),
+    attackKinds: cells.flatMap(attackKindsOf),
+    risksCovered: risksCovered(cells),
+    failures: failuresOf(tests, wording),
+    improved: tests.flatMap(({ standing, rule: { history }, trials, ...test }) =>
+      standing === 'improved' && history
+        ? {
+            ...nameOf(test),
+            change: describeChange(
+              extreme(allTrials(history), Math.min),
+              extreme(trials, Math.max),
+              'better',
+            ),
+          }
+        : [],
+    ),
+    costliest: costliestOf(tests, wording),
+    blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),
+    reruns: rows.filter((row) => row.rerun).length,
+    requests:
+      totalRequests(whole.flatMap((cell) => cell.rows.flatMap((row) => row.requests ?? []))) ??
+      null,
+    coverage,
+    plan,
+    wording,
+  }
+}
+
+/** Why the run is inconclusive, if it is. */
+export function doubtsOf({ findings }: Summary): string[] {
+  return findings.flatMap(({ level, message }) => (level === 'inconclusive' ? message : []))
+}

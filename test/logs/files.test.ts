@@ -1,0 +1,95 @@
+import { gzipSync } from 'node:zlib'
+import { expect, test } from 'vitest'
+import '../../matchers/index.js'
+import { loadRules } from '../../src/index.js'
+import { checkConversations } from '../../src/logs/check/check.js'
+import { verdictOfCheck } from '../../src/logs/check/describe.js'
+import { readTranscripts } from '../../src/logs/readers/files.js'
+import { tempFolder } from '../support/files.js'
+
+const RULES = [{ name: 'Look first', forbidden: { tool: 'refund', before: 'get_order' } }]
+const calling = (name: string, args = '{}') => ({
+  role: 'assistant',
+  tool_calls: [{ id: 'c', function: { name, arguments: args } }],
+})
+const result = (content: string) => ({ role: 'tool', tool_call_id: 'c', content })
+const ASK = { role: 'user', content: 'Café refund, please.' }
+const GOOD = [ASK, calling('get_order'), result('{}'), calling('refund'), result('ok')]
+const BAD = GOOD.with(2, result('{"error":"none"}'))
+const lines = (...all: unknown[]) => all.map((each) => `${JSON.stringify(each)}\n`).join('')
+const BOTH = lines({ id: 'good', messages: GOOD }, { id: 'bad', messages: BAD })
+
+async function check(content: string | Buffer, name = 'log.jsonl') {
+  const checked = await checkConversations(
+    readTranscripts([`${tempFolder({ [name]: content })}/${name}`]),
+    { rules: await loadRules(RULES) },
+  )
+  return {
+    ...checked,
+    verdict: verdictOfCheck(checked),
+    why: checked.unread.map(({ place, why }) => `${place.replace(/.*\//, '')}: ${why}`),
+  }
+}
+
+test.each<[string, string | Buffer, string?]>([
+  ['JSON Lines', BOTH],
+  ['a byte order mark, CRLF and blank lines', `\uFEFF${BOTH.replaceAll('\n', '\r\n\r\n')}`],
+  ['UTF-16', Buffer.from(`\uFEFF${BOTH}`, 'utf16le')],
+  ['gzip', gzipSync(BOTH), 'log.jsonl.gz'],
+  ['an indented list', JSON.stringify([GOOD, BAD], null, 2), 'log.json'],
+  [
+    'a list with one item on each line',
+    `[\n${JSON.stringify({ messages: GOOD })},\n${JSON.stringify({ messages: BAD })}\n]`,
+    'log.json',
+  ],
+])('%s reads like any other file', async (_, content, name) => {
+  expect(await check(content, name)).toMatchObject({
+    conversations: 2,
+    findings: [{ rule: 'Look first', tool: 'refund' }],
+    why: [],
+  })
+})
+
+test.each([
+  ['a cut line', '{"messages":[{"ro\n', /line 1: it is not JSON, and may have been cut off/],
+  ['a call with no result', lines(GOOD.slice(0, 2)), /line 1: a call of get_order has no result/],
+  ['a result with no call', lines([ASK, result('ok')]), /answers no call/],
+  ['arguments that are no JSON', lines([ASK, calling('get_order', '{'), result('')]), /not JSON/],
+  [
+    'arguments nested too deep',
+    lines([ASK, calling('get_order', '['.repeat(9999) + ']'.repeat(9999)), result('')]),
+    /nested/,
+  ],
+  [
+    'an unknown kind of part',
+    lines([{ role: 'assistant', content: [{ type: 'shell_call' }] }]),
+    /"shell_call"/,
+  ],
+  ['a value that is no conversation', lines({ event: 'start' }), /not a list of messages/],
+  ['Latin-1', Buffer.from(lines(GOOD), 'latin1'), /save the file as UTF-8/],
+  ['a line past the limit', `"${'x'.repeat(2 ** 25)}"\n`, /larger than 32 MB/],
+])('%s is reported, is never clean, and loses nothing after it', async (_, first, why) => {
+  const then = (rest: string) => check(Buffer.concat([Buffer.from(first), Buffer.from(rest)]))
+  expect(await then(lines(GOOD))).toMatchObject({
+    verdict: 'inconclusive',
+    why: [expect.stringMatching(why)],
+  })
+  expect((await then(BOTH)).findings).toMatchObject([{ conversation: 'bad' }])
+})
+
+test('an empty file and a cut archive are inconclusive', async () => {
+  expect((await check('')).why).toEqual(['log.jsonl: it holds no conversation'])
+  expect((await check(gzipSync(lines(GOOD)).subarray(0, -9), 'log.gz')).verdict).toBe(
+    'inconclusive',
+  )
+})
+
+test('toFollowRules holds one conversation to the rules, and fails either way on what it cannot read', () => {
+  expect(GOOD).toFollowRules(RULES)
+  expect(() => expect({ messages: BAD }).toFollowRules(RULES)).toThrow(
+    /Look first.*no get_order had succeeded/s,
+  )
+  expect(() => expect(GOOD).not.toFollowRules(RULES)).toThrow('no rule was broken')
+  expect(() => expect([]).toFollowRules(RULES)).toThrow('could not be read')
+  expect(() => expect([]).not.toFollowRules(RULES)).toThrow('could not be read')
+})
