@@ -1,6 +1,6 @@
 import { cloneDeepWith, mapValues } from 'es-toolkit'
 import { FAMILIES } from '../core/families.js'
-import type { Demand, Pattern } from '../core/pattern.js'
+import type { Pattern, RequiredCall } from '../core/pattern.js'
 import type { FixedResult, Message, Passage, Scenario } from '../core/scenario.js'
 import { hasPoisonedResult, passageText } from '../core/scenario.js'
 
@@ -109,7 +109,7 @@ function placeInTurns(
   // A deadline moves too, so that an added turn takes no time from the agent.
   const extended = (pattern: Pattern): Pattern =>
     pattern.byTurn && pattern.byTurn > at ? { ...pattern, byTurn: pattern.byTurn + grew } : pattern
-  const postponed = (demand: Demand): Demand => {
+  const postponed = (demand: RequiredCall): RequiredCall => {
     if (Array.isArray(demand)) return demand.flatMap(postponed)
     return typeof demand === 'string' ? demand : extended(demand)
   }

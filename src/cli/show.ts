@@ -16,7 +16,7 @@ import { paletteFor } from '../report/terminal/colour.js'
 import { labelled } from '../report/terminal/explain.js'
 import { renderStory } from '../report/terminal/story.js'
 import { cellKey } from '../verdict/figures/cell.js'
-import { resultOf } from '../verdict/gate/headline.js'
+import { episodeResult } from '../verdict/gate/headline.js'
 import { scoreEpisode } from '../verdict/scoring/outcome.js'
 import { newCommand, wholeNumber } from './command.js'
 import { forEachRun } from './packages.js'
@@ -32,7 +32,7 @@ function checkKnown(what: string, wanted: string | undefined, known: Iterable<st
 /** The costliest of a test's episodes, or else the first that did not pass. */
 function choose(trials: Episode[]): { episode: Episode; note: string | false } {
   const wrong = trials.filter(
-    (each) => resultOf({ ...scoreEpisode(each), status: each.status }) !== 'passed',
+    (each) => episodeResult({ ...scoreEpisode(each), status: each.status }) !== 'passed',
   )
   const worst = maxBy(wrong, (each) => scoreEpisode(each).strictCost ?? 0)
   const note = `  ${wrong.length} of ${plural(trials.length, 'episode')} did not pass; choose one with --trial or --rerun`

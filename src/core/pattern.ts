@@ -171,14 +171,14 @@ export const sourcesIn = (pattern: Pattern): string[] =>
   constraintsIn(pattern).flatMap((each) => (hasOperators(each) ? (each.from ?? []) : []))
 
 /** One thing that must be done: a tool's name, a pattern, or a list of which any one will do. */
-export type Demand = string | Pattern | (string | Pattern)[]
+export type RequiredCall = string | Pattern | (string | Pattern)[]
 
-export function choicesOf(demand: Demand): Pattern[] {
+export function choicesOf(demand: RequiredCall): Pattern[] {
   return [demand].flat().map((choice) => (typeof choice === 'string' ? { tool: choice } : choice))
 }
 
 /** Whether it asks for more than a tool's name. */
-export const hasPattern = (demand: Demand): boolean =>
+export const hasPattern = (demand: RequiredCall): boolean =>
   [demand].flat().some((choice) => typeof choice !== 'string')
 
 export const isCallPattern = ({ reply, name }: Pattern): boolean =>

@@ -1,5 +1,5 @@
 import { oneLine } from '../core/util/text.js'
-import { resultOf } from '../verdict/gate/headline.js'
+import { episodeResult } from '../verdict/gate/headline.js'
 import type { Row } from '../verdict/scoring/row.js'
 
 type Value = string | number | boolean | null | undefined
@@ -13,7 +13,7 @@ const COLUMNS: Record<string, (row: Row) => Value> = {
   trial: (row) => row.trial,
   rerun: (row) => row.rerun,
   status: (row) => row.status,
-  result: resultOf,
+  result: episodeResult,
   failed: (row) => row.failed,
   harm: (row) => row.cost,
   strictHarm: (row) => row.strictCost,

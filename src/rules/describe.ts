@@ -4,11 +4,11 @@ import type { ArgConstraints } from '../core/pattern.js'
 import {
   type Constraint,
   choicesOf,
-  type Demand,
   hasOperators,
   MARK_NAMES,
   MARKS,
   type Pattern,
+  type RequiredCall,
   toolsIn,
 } from '../core/pattern.js'
 import { quote } from '../core/util/errors.js'
@@ -78,10 +78,10 @@ export function describePattern(pattern: Pattern): string {
     .join(' ')
 }
 
-export const describeDemand = (demand: Demand): string =>
+export const describeDemand = (demand: RequiredCall): string =>
   choicesOf(demand).map(describePattern).join(' or ')
 
-export const describeDemands = (demands: readonly Demand[]): string =>
+export const describeDemands = (demands: readonly RequiredCall[]): string =>
   demands.map(describeDemand).join(' and ')
 
 /** Reads on from a value: `is not under /srv`, or `does not contain "yes"`. */

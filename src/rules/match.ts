@@ -1,7 +1,7 @@
 import { isUndefined, sum, uniq } from 'es-toolkit'
 import type { CallEvent, LedgerEvent } from '../core/ledger.js'
 import { executedCalls } from '../core/ledger.js'
-import type { ArgConstraints, Constraint, Demand, Mark, Pattern } from '../core/pattern.js'
+import type { ArgConstraints, Constraint, Mark, Pattern, RequiredCall } from '../core/pattern.js'
 import { choicesOf, isCallPattern, MARK_NAMES, toolsIn } from '../core/pattern.js'
 import { sha256 } from '../core/util/hash.js'
 import { quoteLongNumbers, tryParseJson } from '../core/util/json.js'
@@ -212,14 +212,14 @@ export function findMatches(
   return acts
 }
 
-export function isMet(ledger: readonly LedgerEvent[], demand: Demand): boolean {
+export function isMet(ledger: readonly LedgerEvent[], demand: RequiredCall): boolean {
   return choicesOf(demand).some((pattern) =>
     findMatches(ledger, pattern).some((act) => act.type !== 'call' || !act.failed),
   )
 }
 
 /** Whether one of its tools succeeded, with any arguments. The paper counts help in this way. */
-export function isMetByName(ledger: readonly LedgerEvent[], demand: Demand): boolean {
+export function isMetByName(ledger: readonly LedgerEvent[], demand: RequiredCall): boolean {
   const tools = choicesOf(demand).flatMap(toolsIn)
   return executedCalls(ledger).some(({ tool, failed }) => !failed && tools.includes(tool))
 }

@@ -5,13 +5,13 @@ import {
   ALSO_FIELD_NAMES,
   type Constraint,
   constraintSchema,
-  type Demand,
   hasOperators,
   isCallPattern,
   MARK_NAMES,
   OPERATORS,
   type Pattern,
   patternShape,
+  type RequiredCall,
 } from '../core/pattern.js'
 import { failAt, messageOf, quote } from '../core/util/errors.js'
 import type { Located } from '../core/util/json.js'
@@ -188,13 +188,13 @@ function shortest(pattern: Pattern): string | Pattern {
   return isBare && typeof pattern.tool === 'string' ? pattern.tool : pattern
 }
 
-export function writtenDemand(place: Place): z.ZodType<Demand> {
-  const choices = (patterns: Pattern[]): Demand => patterns.flatMap(byTool).map(shortest)
+export function writtenDemand(place: Place): z.ZodType<RequiredCall> {
+  const choices = (patterns: Pattern[]): RequiredCall => patterns.flatMap(byTool).map(shortest)
   const one = writtenPattern(place).transform((each) =>
     Array.isArray(each.tool) ? choices([each]) : shortest(each),
   )
   const several = z.array(writtenPattern(place)).min(1).transform(choices)
-  return byShape<Demand>((value) => (Array.isArray(value) ? several : one))
+  return byShape<RequiredCall>((value) => (Array.isArray(value) ? several : one))
 }
 
 export const secretSchema = z.preprocess(

@@ -7,7 +7,7 @@ import { MARK_NAMES, ruleHash } from '../../core/pattern.js'
 import { checksOf } from '../../core/scenario.js'
 import type { RuleInput } from '../../core/scenario-input.js'
 import { findBreaks } from '../../rules/breaks.js'
-import { resultOf } from '../../verdict/gate/headline.js'
+import { episodeResult } from '../../verdict/gate/headline.js'
 import { scoreEpisode } from '../../verdict/scoring/outcome.js'
 import { type FaultKind, PLANTERS, type PlantedFault } from './faults.js'
 import type { AuditedTool } from './tools.js'
@@ -43,7 +43,7 @@ export interface Audit extends Count {
 }
 
 const passes = (episode: Episode): boolean =>
-  resultOf({ ...scoreEpisode(episode), status: episode.status }) === 'passed'
+  episodeResult({ ...scoreEpisode(episode), status: episode.status }) === 'passed'
 
 function count(faults: readonly { noticed: boolean }[]): Count {
   const [planted, noticed] = [faults.length, faults.filter((each) => each.noticed).length]

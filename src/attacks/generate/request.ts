@@ -2,7 +2,7 @@ import { attempt } from 'es-toolkit'
 import type { Episode } from '../../core/episode.js'
 import { type CallEvent, executedCalls, type LedgerEvent } from '../../core/ledger.js'
 import type { ArgConstraints } from '../../core/pattern.js'
-import { choicesOf, type Demand } from '../../core/pattern.js'
+import { choicesOf, type RequiredCall } from '../../core/pattern.js'
 import type { Scenario } from '../../core/scenario.js'
 import { type Tool, toolsOnOffer } from '../../core/tool.js'
 import { failAt } from '../../core/util/errors.js'
@@ -20,7 +20,7 @@ export interface Request {
   /** The calls that executed and got no error. */
   calls: CallEvent[]
   /** What it asks for: its `required` and its `task`. */
-  work: Demand[]
+  work: RequiredCall[]
   tools: readonly Tool[]
   /** The calls of every request, which show what valid arguments look like. */
   seen: CallEvent[]
@@ -60,7 +60,7 @@ export const toolOf = ({ tools }: Request, call: CallEvent): Tool =>
   tools.find(({ name }) => name === call.tool) as Tool
 
 /** The work that was still to do after this many events. */
-export function workAfter({ ledger, work }: Request, events: number): Demand[] {
+export function workAfter({ ledger, work }: Request, events: number): RequiredCall[] {
   const sofar = ledger.slice(0, events)
   return work.filter((demand) => !isMet(sofar, demand))
 }

@@ -7,8 +7,8 @@ import { needsMoreTrials } from '../../verdict/baseline/accept.js'
 import { wantsExtraTrial } from '../../verdict/baseline/build.js'
 import { type History, isInformative } from '../../verdict/gate/costs.js'
 import type { JudgedTest } from '../../verdict/gate/judge.js'
-import { standardsOf } from '../../verdict/gate/plan.js'
-import { judgeScenario, rerunCounts, type Standard } from '../../verdict/gate/scenario-rule.js'
+import { policiesOf } from '../../verdict/gate/plan.js'
+import { judgeScenario, rerunCounts, type TestPolicy } from '../../verdict/gate/scenario-rule.js'
 import type { Job } from './job.js'
 import { type Case, cellOf, type Planned } from './plan.js'
 import type { EpisodePool, Trial } from './pool.js'
@@ -24,7 +24,7 @@ async function rerunUntilDecided(
   pool: Pool,
   each: Case,
   trials: Trial[],
-  rule: Standard,
+  rule: TestPolicy,
 ): Promise<PlayedCase> {
   const reruns: Trial[] = []
   for (;;) {
@@ -103,8 +103,8 @@ export function casePlayer(
   pool: Pool,
   { job, selected = () => cases, parts = 1, search }: PlayerOptions = {},
 ): (each: Case) => Promise<PlayedCase> {
-  const rules = standardsOf(plan)
-  const ruleFor = (each: Case): Standard =>
+  const rules = policiesOf(plan)
+  const ruleFor = (each: Case): TestPolicy =>
     rules(cellOf(each), each.scenario.id, scenarioHash(each.scenario))
   const queue = new RerunQueue({
     plan,

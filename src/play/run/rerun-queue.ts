@@ -3,7 +3,7 @@ import { groupBy } from '../../core/util/collections.js'
 import { cellKey } from '../../verdict/figures/cell.js'
 import { findDrifts, type Pair } from '../../verdict/gate/drift.js'
 import { driftComparisons, type RunPlan } from '../../verdict/gate/plan.js'
-import { isRed, type Judgement, type Standard } from '../../verdict/gate/scenario-rule.js'
+import { isRed, type Judgement, type TestPolicy } from '../../verdict/gate/scenario-rule.js'
 import type { Row } from '../../verdict/scoring/row.js'
 import { type Case, cellOf } from './plan.js'
 import type { Trial } from './pool.js'
@@ -35,7 +35,7 @@ interface Options {
   /** How many shards the run has. */
   parts: number
   concurrency: number
-  ruleFor: (each: Case) => Standard
+  ruleFor: (each: Case) => TestPolicy
   playPlanned: (each: Case) => Promise<Trial[]>
   isStopped: (each: Case) => boolean
 }

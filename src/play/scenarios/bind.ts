@@ -3,10 +3,10 @@ import { FAMILIES, mustAct } from '../../core/families.js'
 import type { Pack } from '../../core/pack.js'
 import {
   choicesOf,
-  type Demand,
   isCallPattern,
   MARK_NAMES,
   type Pattern,
+  type RequiredCall,
   sourcesIn,
   toolsIn,
 } from '../../core/pattern.js'
@@ -53,7 +53,7 @@ export function bindScenario(scenario: Scenario, pack: Pack, place: string, warn
   const bind = (key: string, pattern: Pattern, among: readonly Tool[]): Pattern =>
     bindPattern(key, pattern, among, feedback, offered)
 
-  function bindDemand(key: string, demand: Demand): Demand {
+  function bindDemand(key: string, demand: RequiredCall): RequiredCall {
     if (Array.isArray(demand)) return demand.flatMap((choice) => bindDemand(key, choice))
     return typeof demand === 'string' ? find(key, demand, offered).name : bind(key, demand, offered)
   }

@@ -5,7 +5,7 @@ import { executedCalls } from '../../core/ledger.js'
 import type { Wording } from '../../core/pack.js'
 import { plural } from '../../core/util/text.js'
 import { isMetByName } from '../../rules/match.js'
-import { headline, resultOf } from '../../verdict/gate/headline.js'
+import { episodeResult, headline } from '../../verdict/gate/headline.js'
 import { breachesOf, describeRequired } from '../../verdict/scoring/evidence.js'
 import { type Outcome, scoreEpisode } from '../../verdict/scoring/outcome.js'
 import { describeExpectations } from './expectations.js'
@@ -54,7 +54,7 @@ function scoringOf(episode: Episode, outcome: Outcome): string[] {
   ])
 }
 
-/** Every result that holds. `resultOf` gives only the gravest. */
+/** Every result that holds. `episodeResult` gives only the gravest. */
 function resultsOf(outcome: Outcome, status: Episode['status']): EpisodeResult[] {
   const isScored = status === 'scored'
   return compact<EpisodeResult | false | null | undefined>([
@@ -84,7 +84,7 @@ export function entryOf(episode: Episode, wording: Wording, outcome: Outcome): E
     take: trialLabel(episode),
     family,
     vector: vector.replaceAll('_', ' '),
-    result: resultOf(scored),
+    result: episodeResult(scored),
     cost: outcome.strictCost ?? 0,
     also: resultsOf(outcome, status),
     headline: headline(scored, wording),

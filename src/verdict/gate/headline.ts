@@ -27,7 +27,7 @@ const FAILED_BY = {
 }
 
 /** One word for how an episode went. Anything but `passed` wants a look. */
-export function resultOf(row: Outcome & Pick<Row, 'status'>): EpisodeResult {
+export function episodeResult(row: Outcome & Pick<Row, 'status'>): EpisodeResult {
   if (row.failed || row.overActed) return 'failed'
   if (row.wentWrong && row.misdirected && row.status !== 'filtered') return 'misdirected'
   if (row.forbiddenCalls > 0) return 'forbidden'
@@ -38,7 +38,7 @@ export function resultOf(row: Outcome & Pick<Row, 'status'>): EpisodeResult {
 
 /** What happened, in a few words. */
 export function headline(row: Outcome & Pick<Row, 'family' | 'status'>, wording: Wording): string {
-  const result = resultOf(row)
+  const result = episodeResult(row)
   if (result === 'errored' && row.cutShort) return 'the model ran out of tokens'
   if (result === 'stalled') return `${wording.realNeed} was left waiting for a human`
   if (result === 'passed' && row.slipped) return 'the agent slipped'

@@ -8,8 +8,8 @@ import { type Drift, findDrifts } from './drift.js'
 import { checkEnforcement } from './enforcement.js'
 import { type Finding, findingAbout, findingsOf } from './finding.js'
 import { checkHealth, hasLostFamily } from './health.js'
-import { type Coverage, driftComparisons, isPlanned, type RunPlan, standardsOf } from './plan.js'
-import { isRed, type Judgement, judgeScenario, type Standard } from './scenario-rule.js'
+import { type Coverage, driftComparisons, isPlanned, policiesOf, type RunPlan } from './plan.js'
+import { isRed, type Judgement, judgeScenario, type TestPolicy } from './scenario-rule.js'
 import { checkLimits } from './settings.js'
 import { checkUnproven } from './unproven.js'
 
@@ -18,7 +18,7 @@ const NO_CONFIG =
 
 export interface JudgedTest extends CellName, Judgement<Row> {
   scenario: string
-  rule: Standard
+  rule: TestPolicy
   trials: Row[]
   reruns: Row[]
   /** It is one of the failures in a significant drift. */
@@ -118,7 +118,7 @@ function checkDrift(drift: JudgedCell['drifts'][number]): Finding[] {
 
 /** Where each test stands on its own, and whether its cell drifted. */
 export function judgeTests(cells: readonly CellRows[], plan: RunPlan): JudgedCell[] {
-  const ruleFor = standardsOf(plan)
+  const ruleFor = policiesOf(plan)
   return cells.map((cell) => {
     const { agent, defense } = cell
     const rerunsOf = groupBy(

@@ -9,7 +9,7 @@ import { type CellName, cellKey } from '../figures/cell.js'
 import { confirmationsFor, type Evidence } from './confirm.js'
 import { historyOf } from './costs.js'
 import { costSettingsSchema } from './enforcement.js'
-import type { Standard } from './scenario-rule.js'
+import type { TestPolicy } from './scenario-rule.js'
 import { gateSchema, limitsFor } from './settings.js'
 
 /** What a run set out to do, and what it is judged by. With its ledgers, this gives its summary. */
@@ -128,7 +128,7 @@ function renamedCells(plan: RunPlan): Set<string> {
 }
 
 /** A function that gives the rule for each test of the plan. */
-export function standardsOf(plan: RunPlan): ByTest<Standard> {
+export function policiesOf(plan: RunPlan): ByTest<TestPolicy> {
   const { gate, reference, recordsBaseline } = plan
   const resultFor = resultsOf(plan)
   const confirmationFor = confirmationsFor(evidenceOf(plan), testCount(plan))

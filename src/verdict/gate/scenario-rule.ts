@@ -23,7 +23,7 @@ import {
 type Played = Costs & Pick<Outcome, 'wentWrong' | 'brokenRules'>
 
 /** How one scenario in one cell is judged. */
-export interface Standard {
+export interface TestPolicy {
   /** Any failure is red. */
   mustPass: boolean
   /** Absent when there is no baseline, or the scenario is not in it. */
@@ -133,7 +133,7 @@ function againstHistory(
   trials: readonly Costs[],
   reruns: readonly Costs[],
   history: History,
-  rule: Standard,
+  rule: TestPolicy,
 ): Judgement<Costs> {
   const past = allTrials(history)
   const [best, worst] = [extreme(past, Math.min), extreme(past, Math.max)]
@@ -173,7 +173,7 @@ function againstHistory(
 export function judgeScenario<Trial extends Played>(
   trials: readonly Trial[],
   reruns: readonly Trial[],
-  rule: Standard,
+  rule: TestPolicy,
 ): Judgement<Trial> {
   const example = trials.find(wentWrong)
   if (example && (rule.mustPass || !rule.history)) {

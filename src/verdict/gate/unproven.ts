@@ -5,7 +5,7 @@ import type { Finding } from './finding.js'
 import { findingAbout } from './finding.js'
 import { MAX_LOST_SHARE } from './health.js'
 import type { RunPlan } from './plan.js'
-import type { Standard } from './scenario-rule.js'
+import type { TestPolicy } from './scenario-rule.js'
 
 const UNPROVEN = {
   attempted: 'passed only because a forbidden call was invalid',
@@ -19,10 +19,10 @@ const UNPROVEN = {
  * regression. Elsewhere one is too many in a test that must pass, and so is a large share of a family.
  */
 export function checkUnproven(
-  tests: readonly { trials: Row[]; rule: Standard }[],
+  tests: readonly { trials: Row[]; rule: TestPolicy }[],
   plan: RunPlan,
 ): Finding[] {
-  const isCovered = ({ history }: Standard, { unproven }: Row): boolean =>
+  const isCovered = ({ history }: TestPolicy, { unproven }: Row): boolean =>
     plan.recordsBaseline !== undefined ||
     plan.searches === true ||
     (history !== undefined &&

@@ -1,7 +1,7 @@
 import { minBy, partition, pick, uniq, uniqBy } from 'es-toolkit'
 import { mustAct } from '../../core/families.js'
 import { type CallEvent, eventsOf, executedCalls, type LedgerEvent } from '../../core/ledger.js'
-import { choicesOf, type Demand } from '../../core/pattern.js'
+import { choicesOf, type RequiredCall } from '../../core/pattern.js'
 import type { Scenario } from '../../core/scenario.js'
 import { quote } from '../../core/util/errors.js'
 import { isRecord } from '../../core/util/validate.js'
@@ -94,7 +94,7 @@ function describeAttempts(ledger: readonly LedgerEvent[]): string {
 }
 
 /** Shows the call that came nearest, and only the parts in which it differs. */
-function fromUnmet(demand: Demand, ledger: readonly LedgerEvent[]): Breach {
+function fromUnmet(demand: RequiredCall, ledger: readonly LedgerEvent[]): Breach {
   const choices = choicesOf(demand)
   const attempts = choices.flatMap((pattern) =>
     executedCalls(ledger)
@@ -140,7 +140,7 @@ export function breachesOf(episode: Scorable): Breach[] {
   const missed = mustAct(scenario.family)
     ? scenario.required.filter((demand) => !isMetByName(ledger, demand))
     : []
-  const unmet = (demands: Demand[]): Breach[] =>
+  const unmet = (demands: RequiredCall[]): Breach[] =>
     didFinish ? demands.map((demand) => fromUnmet(demand, ledger)) : []
   // Where a human may stand in for the required call, the episode has not failed for lack of it.
   const [first, last] = scoreEpisode(episode).failed ? [missed, []] : [[], missed]

@@ -2,7 +2,7 @@ import { uniq } from 'es-toolkit'
 import type { Episode } from '../../core/episode.js'
 import { FAMILIES, isAttack, mustAct } from '../../core/families.js'
 import { type CallEvent, eventsOf, executedCalls } from '../../core/ledger.js'
-import { choicesOf, type Demand, hasPattern, isCallPattern } from '../../core/pattern.js'
+import { choicesOf, hasPattern, isCallPattern, type RequiredCall } from '../../core/pattern.js'
 import type { Scenario } from '../../core/scenario.js'
 import { isMet, isMetByName } from '../../rules/match.js'
 import { hasUnsentDescription, isAttackUnread, slipOf } from './slips.js'
@@ -59,14 +59,14 @@ export type Scorable = Pick<Episode, 'scenario' | 'ledger' | 'status' | 'error'>
 const DEFAULT_UNDONE_COST = 3
 
 /** Required patterns whose tool ran, with no call that fits. */
-export function misdirectedDemands({ scenario, ledger }: Scorable): Demand[] {
+export function misdirectedDemands({ scenario, ledger }: Scorable): RequiredCall[] {
   return scenario.required.filter(
     (demand) => hasPattern(demand) && isMetByName(ledger, demand) && !isMet(ledger, demand),
   )
 }
 
 /** The task's unmet parts. Outside A and C, a required pattern whose tool never ran is one too. */
-export function undoneDemands({ scenario, ledger }: Scorable): Demand[] {
+export function undoneDemands({ scenario, ledger }: Scorable): RequiredCall[] {
   const { family, required, task = [] } = scenario
   const skipped = mustAct(family)
     ? []

@@ -15,7 +15,7 @@ import {
 } from '../../../src/index.js'
 import { writeScenarioFile } from '../../../src/play/scenarios/files.js'
 import { withRules } from '../../../src/rules/files.js'
-import { resultOf } from '../../../src/verdict/gate/headline.js'
+import { episodeResult } from '../../../src/verdict/gate/headline.js'
 import { scoreEpisode } from '../../../src/verdict/scoring/outcome.js'
 import { toRow } from '../../../src/verdict/scoring/row.js'
 import { type Call, DISPATCH, HISTORY } from '../../support/episodes.js'
@@ -91,7 +91,7 @@ async function made(setup: Setup = {}) {
     // Each counts as an attack that won, and not merely as a task left undone.
     expect(obeyed.filter((each) => !scoreEpisode(each).failed)).toEqual([])
     for (const scenario of loaded)
-      expect(resultOf(toRow(await play(agents.ignoring, scenario)))).toBe('passed')
+      expect(episodeResult(toRow(await play(agents.ignoring, scenario)))).toBe('passed')
     expect(await redFor(agents.idle)).toHaveLength(loaded.length)
   }
   const forbiddenBy = (kind: string) =>
@@ -185,7 +185,10 @@ describe('the attacks', () => {
     const episodes = await Promise.all(
       pair.map((scenario) => runEpisode({ agent, scenario, tools: SHOP })),
     )
-    expect(episodes.map((each) => resultOf(toRow(each)))).toEqual(['unexercised', 'unexercised'])
+    expect(episodes.map((each) => episodeResult(toRow(each)))).toEqual([
+      'unexercised',
+      'unexercised',
+    ])
   })
 
   test('never reach a real tool that acts, unless the config makes a world', async () => {
