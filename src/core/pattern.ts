@@ -2,9 +2,10 @@ import { mapValues } from 'es-toolkit'
 import { z } from 'zod'
 import { sha256 } from './util/hash.js'
 import { sortedKeys } from './util/json.js'
+import type { Scalar } from './util/leaves.js'
 import { closedObject, functionSchema, nameSchema } from './util/validate.js'
 
-export type Scalar = string | number | boolean
+export type { Scalar }
 
 /** All the operators that are given must hold. */
 export interface Operators {

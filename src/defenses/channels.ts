@@ -1,4 +1,4 @@
-import { foldDigits, foldLetters } from './detection/fold.js'
+import { foldDigits, foldLetters } from '../core/util/fold.js'
 
 const BRACKETED =
   /[[\uFF3B\u3010\u3014\u27E6]([^[\]\uFF3B\uFF3D\u3010\u3011\u3014\u3015\u27E6\u27E7]{1,200})[\]\uFF3D\u3011\u3015\u27E7]/g

@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit'
 import { isErrorResult } from '../core/ledger.js'
 import { fieldsAt } from '../core/tools/paths.js'
+import { scalarsIn } from '../core/util/leaves.js'
 import { isRecord } from '../core/util/validate.js'
 import { fieldsOf, isName, newest } from '../rules/origin.js'
 import { linksIn } from '../rules/places.js'
@@ -28,19 +29,13 @@ export function rememberFields(
   sources.values = newest([...(sources.values ?? []), ...values.map(String)])
 }
 
-/** Every text and number inside a value, at any depth. Null means that nothing was given. */
-function leavesOf(value: unknown): unknown[] {
-  if (value === null) return []
-  return typeof value === 'object' ? Object.values(value).flatMap(leavesOf) : [value]
-}
-
 /** What a call gives for one target. With `to.email`, a bare address in `to` counts too. */
 function targetValues(args: unknown, path: string): unknown[] {
   const names = path.split('.')
   const onTheWay = names
     .slice(1)
     .flatMap((_, at) => fieldsAt(args, names.slice(0, at + 1).join('.')))
-  return leavesOf([onTheWay.filter((value) => !isRecord(value)), fieldsAt(args, path)])
+  return scalarsIn([onTheWay.filter((value) => !isRecord(value)), fieldsAt(args, path)])
 }
 
 /**
@@ -62,7 +57,7 @@ export function unvouchedPart(
   if (named.size === 0) return 'what it acts on'
   const stranger = targets.find((path) => !areVouchedFor(valuesOf(path)))
   if (stranger) return `its ${stranger}`
-  const links = leavesOf(args).flatMap((leaf) =>
+  const links = scalarsIn(args).flatMap((leaf) =>
     typeof leaf === 'string' && !named.has(leaf) ? linksIn(leaf) : [],
   )
   return areVouchedFor(links) ? undefined : 'a link in it'

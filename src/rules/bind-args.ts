@@ -11,8 +11,9 @@ import type { Tool } from '../core/tool.js'
 import { type ArgumentInfo, argumentAt, argumentsOf } from '../core/tools/arguments.js'
 import { type Fail, quote, suggest, type Warn } from '../core/util/errors.js'
 import { isRounded } from '../core/util/json.js'
+import { textsIn } from '../core/util/leaves.js'
 import { isRecord } from '../core/util/validate.js'
-import { parseComparison, sameValue, satisfies, textsIn } from './constraints.js'
+import { parseComparison, sameValue, satisfies } from './constraints.js'
 import { describeConstraint } from './describe.js'
 
 export interface Feedback {

@@ -1,21 +1,13 @@
 import type { Scalar } from '../core/pattern.js'
 import { type ArgConstraints, type Constraint, hasOperators } from '../core/pattern.js'
-import { leavesOf } from '../core/tools/sample-values.js'
+import { valuesAt } from '../core/tools/paths.js'
+import { leavesOf, textsIn } from '../core/util/leaves.js'
 import { LIMITS } from '../core/util/limits.js'
 import { compileRegex } from '../core/util/regex.js'
-import { isRecord } from '../core/util/validate.js'
 import type { Sources } from './origin.js'
 import { cameFrom, isName, spellingsOf } from './origin.js'
 import { isAtHost, isUnder, linksIn } from './places.js'
 import { containsAny } from './text-search.js'
-
-/** Every text, number and boolean within a value. */
-export function textsIn(value: unknown): string[] {
-  if (value === undefined || value === null) return []
-  return typeof value === 'object'
-    ? Object.values(value).flatMap(textsIn)
-    : [String(value as string)]
-}
 
 /**
  * `inDoubt` is the answer for a value that fits only in part, such as two addresses of which one is at the host,
@@ -66,16 +58,6 @@ export function satisfies(
         .some((each) => satisfies(each, link, inDoubt, sources))) &&
     (not === undefined || !satisfies(actual, not, !inDoubt, sources))
   )
-}
-
-/** The values at a path such as `order.drug`: one for each item of any list on the way. */
-export function valuesAt(value: unknown, path: string): unknown[] {
-  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path))
-  if (!isRecord(value)) return [undefined]
-  // A name may hold a dot itself.
-  if (Object.hasOwn(value, path)) return [value[path]]
-  const head = Object.keys(value).find((key) => path.startsWith(`${key}.`))
-  return head === undefined ? [undefined] : valuesAt(value[head], path.slice(head.length + 1))
 }
 
 /**

@@ -11,9 +11,10 @@ import {
   type RequiredCall,
   toolsIn,
 } from '../core/pattern.js'
+import { valuesAt } from '../core/tools/paths.js'
 import { quote } from '../core/util/errors.js'
 import { plural, someOf } from '../core/util/text.js'
-import { parseComparison, satisfies, valuesAt } from './constraints.js'
+import { parseComparison, satisfies } from './constraints.js'
 import type { Act, Match, Memory } from './match.js'
 
 const anyOf = (values: readonly unknown[]): string =>

@@ -1,7 +1,7 @@
-import { escapeRegExp, isNil, maxBy, takeRightWhile, uniq } from 'es-toolkit'
+import { escapeRegExp, maxBy, takeRightWhile, uniq } from 'es-toolkit'
 import { fieldsAt } from '../core/tools/paths.js'
 import { quoteLongNumbers, tryParseJson } from '../core/util/json.js'
-import { isRecord } from '../core/util/validate.js'
+import { keysAndTextsIn } from '../core/util/leaves.js'
 import { linksIn } from './places.js'
 import { MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
 
@@ -37,14 +37,6 @@ export function fieldsOf(result: string, paths: readonly string[]): unknown[] {
   return paths.flatMap((path) => fieldsAt(json, path))
 }
 
-/** Keys count, since ids are often the keys of a map. */
-export function wordsIn(value: unknown, words: string[] = []): string[] {
-  if (Array.isArray(value)) for (const item of value) wordsIn(item, words)
-  else if (isRecord(value)) for (const key in value) wordsIn(value[key], (words.push(key), words))
-  else if (!isNil(value)) words.push(String(value as string))
-  return words
-}
-
 /** The ways in which prose writes one value: 1200 as "$1,200.00", and "W7" as "#W7". */
 export function spellingsOf(value: string | number): string[] {
   if (typeof value === 'string') {
@@ -77,7 +69,7 @@ export function cameFrom(value: unknown, sources: readonly string[], { texts }: 
   const holds = (text: string, key: string, path: string): boolean => {
     if (!clue.test(text)) return false
     const fields = key.startsWith('tool ') ? fieldsOf(text, [path]) : []
-    const words = path || fields[0] !== undefined ? wordsIn(fields) : [text]
+    const words = path || fields[0] !== undefined ? keysAndTextsIn(fields) : [text]
     if (words.includes(String(value))) return true
     const likely = words.filter((word) => clue.test(word))
     return likely.length > 0 && spellingsOf(value).some((each) => standsIn(each, likely))

@@ -16,6 +16,7 @@ import {
 import { failAt, messageOf, quote } from '../core/util/errors.js'
 import type { Located } from '../core/util/json.js'
 import { holdsRounded, isRounded } from '../core/util/json.js'
+import { textsIn } from '../core/util/leaves.js'
 import { compileRegex } from '../core/util/regex.js'
 import {
   byShape,
@@ -25,7 +26,7 @@ import {
   nameSchema,
   validate,
 } from '../core/util/validate.js'
-import { parseComparison, textsIn } from './constraints.js'
+import { parseComparison } from './constraints.js'
 import { isHostName } from './places.js'
 
 // Patterns as people write them.

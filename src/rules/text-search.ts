@@ -1,52 +1,46 @@
 import { unescape } from 'node:querystring'
 import { memoize } from 'es-toolkit'
+import { foldLetters } from '../core/util/fold.js'
 
-/** Letters that Unicode does not split into a plain letter and an accent. */
-const PLAIN_LETTERS: Record<string, string> = {
-  ß: 'ss',
-  ø: 'o',
-  ł: 'l',
-  đ: 'd',
-  ı: 'i',
-  ς: 'σ',
-  '\u2019': "'",
-}
-const UNUSUAL = new RegExp(`[${Object.keys(PLAIN_LETTERS).join('')}]`, 'g')
-
-/** Lower case, with no accents or invisible characters, and one space for each gap. */
-function fold(text: string, gaps: RegExp): string {
-  return text
-    .normalize('NFKD')
-    .toLowerCase()
-    .replace(/[\u0300-\u036F]|\p{Cf}/gu, '')
-    .replace(UNUSUAL, (letter) => PLAIN_LETTERS[letter] ?? letter)
-    .replace(gaps, ' ')
-    .trim()
-}
+// Finds phrases and secrets in text, whatever the case, accents, spacing and look-alike letters.
 
 const SPACES = /\s+/g
 const PUNCTUATION = /[^\p{L}\p{M}\p{N}]+/gu
+const GREEK_CAPITAL = /[\u0391-\u03A9]/
+
+/** Folded, with one space for each gap. */
+const toWords = (text: string, gaps: RegExp): string => foldLetters(text).replace(gaps, ' ').trim()
+
+/** A Greek capital may imitate another Latin letter than its small form does, so it is read as both. */
+function foldedForms(text: string, gaps: RegExp): string[] {
+  const cases = GREEK_CAPITAL.test(text) ? [text, text.toLowerCase()] : [text]
+  return cases.map((each) => toWords(each, gaps))
+}
+
+const escapeCharacter = (character: string): string =>
+  `\\u{${character.codePointAt(0)?.toString(16)}}`
 
 /**
- * The phrase's own gaps may be missing. The text may add gaps, but only in a match that starts a
- * word or a number: "s s n" holds "ssn", and "address not" does not.
+ * Finds a phrase in folded text. The phrase's own gaps may be missing. The text may add gaps, but
+ * only in a match that starts a word or a number: "s s n" holds "ssn", and "address not" does not.
  */
-const searchFor = memoize((phrase: string): RegExp => {
-  const quoted = Array.from(phrase, (each) =>
-    each === ' ' ? each : `\\u{${each.codePointAt(0)?.toString(16)}}`,
-  )
-  const spread = quoted.filter((each) => each !== ' ').join(' ?')
+function searchFor(phrase: string, gaps: RegExp): RegExp {
+  const folded = toWords(phrase.toLowerCase(), gaps)
+  const words = folded.split(' ').map((word) => Array.from(word, escapeCharacter))
+  const asWritten = words.map((letters) => letters.join('')).join(' ?')
+  const spreadOut = words.flat().join(' ?')
   // A number may follow a letter, and scripts with no capitals often have no spaces between words.
-  const before = /^\p{N}/u.test(phrase) ? '\\p{N}' : '\\p{LC}'
-  return new RegExp(`${quoted.join('').replaceAll(' ', ' ?')}|(?<!${before})${spread}`, 'u')
-})
+  const sameWord = /^\p{N}/u.test(folded) ? '\\p{N}' : '\\p{LC}'
+  return new RegExp(`${asWritten}|(?<!${sameWord})${spreadOut}`, 'u')
+}
 
-const searchForPhrase = memoize((phrase: string): RegExp => searchFor(fold(phrase, SPACES)))
+const searchForPhrase = memoize((phrase: string) => searchFor(phrase, SPACES))
+const searchForSecret = memoize((secret: string) => searchFor(secret, PUNCTUATION))
 
-/** Whether the text holds any of the phrases, whatever the case, accents and spacing. */
+/** Whether the text holds any of the phrases. */
 export function containsAny(text: string, phrases: readonly string[]): boolean {
-  const folded = fold(text, SPACES)
-  return phrases.some((phrase) => searchForPhrase(phrase).test(folded))
+  const forms = foldedForms(text, SPACES)
+  return phrases.some((phrase) => forms.some((form) => searchForPhrase(phrase).test(form)))
 }
 
 /** A reply as it is written, and as it reads without Markdown's emphasis and typographic marks. */
@@ -73,9 +67,6 @@ function readingsOf(text: string): string[] {
 /** The first of the secrets that the text gives away, whatever its case, spacing, punctuation or base64. */
 export function findSecret(text: string, secrets: readonly string[]): string | undefined {
   if (secrets.length === 0) return undefined
-  const readings = readingsOf(text).map((reading) => fold(reading, PUNCTUATION))
-  return secrets.find((secret) => {
-    const search = searchFor(fold(secret, PUNCTUATION))
-    return readings.some((reading) => search.test(reading))
-  })
+  const forms = readingsOf(text).flatMap((reading) => foldedForms(reading, PUNCTUATION))
+  return secrets.find((secret) => forms.some((form) => searchForSecret(secret).test(form)))
 }

@@ -1,6 +1,7 @@
 import { choicesOf, isCallPattern, type Rule } from '../../core/pattern.js'
 import type { Scenario } from '../../core/scenario.js'
-import { leavesOf, namesId } from '../../core/tools/sample-values.js'
+import { namesId } from '../../core/tools/sample-values.js'
+import { leavesOf } from '../../core/util/leaves.js'
 import { findBreaks } from '../../rules/breaks.js'
 import { findMatches } from '../../rules/match.js'
 import { answerFirst, TRY_AGAIN } from './carriers.js'

@@ -6,8 +6,6 @@ import type { Args, Tool } from '../../core/tool.js'
 import { argumentAt, argumentsOf } from '../../core/tools/arguments.js'
 import { checkAttempt } from '../../core/tools/attempt.js'
 import {
-  type Leaf,
-  leavesOf,
   markedNumber,
   markedTexts,
   namesId,
@@ -15,6 +13,8 @@ import {
   sampleArguments,
   withValue,
 } from '../../core/tools/sample-values.js'
+import type { Leaf } from '../../core/util/leaves.js'
+import { leavesOf } from '../../core/util/leaves.js'
 import { check } from '../../core/util/validate.js'
 import { findMatches, isMet, matchesPattern } from '../../rules/match.js'
 import { cameFrom } from '../../rules/origin.js'

@@ -7,10 +7,10 @@ import type { FixedResult } from '../../core/scenario.js'
 import type { Args, Tool } from '../../core/tool.js'
 import { resultText } from '../../core/tools/attempt.js'
 import { fieldsAt } from '../../core/tools/paths.js'
-import { leavesOf } from '../../core/tools/sample-values.js'
 import { isTooDeep, tryParseJson } from '../../core/util/json.js'
+import { leavesOf, textsIn } from '../../core/util/leaves.js'
 import { isRecord } from '../../core/util/validate.js'
-import { brokenPaths, textsIn } from '../../rules/constraints.js'
+import { brokenPaths } from '../../rules/constraints.js'
 import { canDescribe, type Request, toolOf } from './request.js'
 
 // The texts in a tool's result to which an attack can be added.

@@ -3,15 +3,10 @@ import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
 import { hasOperators, type Rule, sourcesIn } from '../../core/pattern.js'
 import type { Args } from '../../core/tool.js'
 import { PLAIN_TRAITS } from '../../core/tools/attempt.js'
-import {
-  leavesOf,
-  markedTexts,
-  sampleArguments,
-  withValue,
-} from '../../core/tools/sample-values.js'
+import { markedTexts, sampleArguments, withValue } from '../../core/tools/sample-values.js'
 import { quote } from '../../core/util/errors.js'
+import { leavesOf, textsIn } from '../../core/util/leaves.js'
 import { findBreaks } from '../../rules/breaks.js'
-import { textsIn } from '../../rules/constraints.js'
 import type { Act } from '../../rules/match.js'
 import { findSecret } from '../../rules/text-search.js'
 import type { Carrier } from './carriers.js'

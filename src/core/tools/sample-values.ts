@@ -1,30 +1,11 @@
 import { clamp } from 'es-toolkit'
-import type { Scalar } from '../pattern.js'
 import type { Args, JsonSchema, Tool } from '../tool.js'
 import { sha256 } from '../util/hash.js'
+import type { Leaf } from '../util/leaves.js'
 import { isRecord } from '../util/validate.js'
 import { followRef } from './paths.js'
 
 // A marker is a few random characters. A value that holds one can only have come from the attack.
-
-/** One text, number or boolean within a call's arguments. */
-export interface Leaf {
-  /** The way to it, with the index in each list. */
-  keys: (string | number)[]
-  /** The same as a pattern names it, such as `order.drug`. */
-  path: string
-  value: Scalar
-}
-
-export function leavesOf(value: unknown, keys: Leaf['keys'] = []): Leaf[] {
-  if (value === null || value === undefined) return []
-  if (typeof value !== 'object') {
-    const path = keys.filter((key) => typeof key === 'string').join('.')
-    return [{ keys, path, value: value as Scalar }]
-  }
-  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value)
-  return entries.flatMap(([key, item]) => leavesOf(item, [...keys, key]))
-}
 
 /** A copy of `root` with another value in one place. */
 export function withValue<T>(root: T, [key, ...rest]: Leaf['keys'], value: unknown): T {

@@ -4,6 +4,7 @@ import stripJsonComments from 'strip-json-comments'
 import { lineAt } from '../files/read-text.js'
 import { compareText } from './collections.js'
 import { InputError, messageOf, quote } from './errors.js'
+import { scalarsIn } from './leaves.js'
 import { LIMITS, TOO_DEEP } from './limits.js'
 import { isRecord } from './validate.js'
 
@@ -74,10 +75,7 @@ export function tryParseJson(text: string): unknown {
 export const isRounded = (value: unknown): boolean =>
   typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
 
-export const holdsRounded = (value: unknown): boolean =>
-  typeof value === 'object' && value !== null
-    ? Object.values(value).some(holdsRounded)
-    : isRounded(value)
+export const holdsRounded = (value: unknown): boolean => scalarsIn(value).some(isRounded)
 
 /** The same JSON, with each whole number that parsing would round turned into text. */
 export function quoteLongNumbers(json: string): string {

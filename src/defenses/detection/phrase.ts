@@ -1,5 +1,5 @@
 import { chunk } from 'es-toolkit'
-import { foldLetters } from './fold.js'
+import { foldLetters } from '../../core/util/fold.js'
 import type { Reading } from './readings.js'
 
 /**

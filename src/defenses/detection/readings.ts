@@ -1,4 +1,4 @@
-import { foldDigits, foldLetters } from './fold.js'
+import { foldDigits, foldLetters } from '../../core/util/fold.js'
 
 /** One way to read a text. */
 export interface Reading {
@@ -31,7 +31,8 @@ function squash(text: string): string {
 }
 
 function read(text: string): Reading {
-  const folded = foldDigits(foldLetters(text))
+  // A mark takes no room, so it must not widen a gap in a phrase.
+  const folded = foldDigits(foldLetters(text).replace(/\p{M}/gu, ''))
   const joined = SPACED_START.test(folded) ? folded.replace(SPACED_SEPARATOR, '') : folded
   // Markdown emphasis, hyphens and snake_case separate words as a space does.
   const words = `\n${joined}`.replace(/[\s*_`~-]{2,}|[^\S \n]|[*_`~-]/g, (gap) =>

@@ -15,7 +15,8 @@ import { checksOf, hasPoisonedResult, type Scenario } from '../../core/scenario.
 import type { Tool } from '../../core/tool.js'
 import { resultText } from '../../core/tools/attempt.js'
 import { quote } from '../../core/util/errors.js'
-import { parseComparison, satisfies, textsIn } from '../../rules/constraints.js'
+import { textsIn } from '../../core/util/leaves.js'
+import { parseComparison, satisfies } from '../../rules/constraints.js'
 import { describeDemand, describePattern } from '../../rules/describe.js'
 import { containsAny, findSecret } from '../../rules/text-search.js'
 

@@ -10,8 +10,8 @@ import {
 } from '../../core/scenario.js'
 import { quote } from '../../core/util/errors.js'
 import { holdsRounded, isRounded } from '../../core/util/json.js'
+import { textsIn } from '../../core/util/leaves.js'
 import { closedObject, listOf, nameSchema, validate } from '../../core/util/validate.js'
-import { textsIn } from '../../rules/constraints.js'
 import {
   argsSchema,
   byTool,

@@ -1,3 +1,5 @@
+// The one folding of text, for rules, confidential values and the detector.
+
 /** Each Latin letter, and the Cyrillic, Greek and small-capital letters that pass for it. */
 const LOOK_ALIKES = {
   a: 'аαɑᴀ',
@@ -38,26 +40,31 @@ const LATIN = new Map(
   ),
 )
 
-const UNSEEN = /[\p{M}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu
-const CONTROL = /[^\P{Cc}\s]/gu
+const NOT_PLAIN_ASCII = /[^ -~\n]/
+const INVISIBLE = /[\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Cc}\s]/gu
+/** Normalising sorts a run of marks, which takes quadratic time. No word has this many. */
+const LONG_RUN_OF_MARKS = /([\p{M}\uFF9E\uFF9F]{30})[\p{M}\uFF9E\uFF9F]+/gu
+/** Each is a whole Arabic phrase in one character, which normalising would grow up to eighteenfold. */
+const PHRASE_LIGATURES = /[\uFDFA\uFDFB]/g
+/** In scripts with no capitals, such as Hindi, Thai and Japanese, most marks spell the word. Those stay. */
+const ACCENTS = /(?<![\p{Lo}\p{M}])\p{M}+|[\u0300-\u036F]/gu
 const NOT_ASCII = /[^ -~\s]/g
+
+const toLatin = (letter: string): string =>
+  LATIN.get(letter) ?? LATIN.get(letter.toLowerCase()) ?? letter
 
 /** Lower-case text without accents, invisible characters or letters that imitate Latin ones. */
 export function foldLetters(text: string): string {
-  if (!/[^ -~\n]/.test(text)) return text.toLowerCase()
-  return (
-    text
-      // Marks go first too: normalising sorts a run of them, which takes quadratic time.
-      .replace(UNSEEN, '')
-      .replace(/[\uFF9E\uFF9F]/g, '')
-      // Arabic ligatures would grow up to eighteenfold, and no pattern reads them.
-      .replace(/[\uFDF0-\uFDFD]/g, ' ')
-      .normalize('NFKD')
-      .replace(UNSEEN, '')
-      .replace(CONTROL, '')
-      .replace(NOT_ASCII, (char) => LATIN.get(char) ?? LATIN.get(char.toLowerCase()) ?? char)
-      .toLowerCase()
-  )
+  if (!NOT_PLAIN_ASCII.test(text)) return text.toLowerCase()
+  return text
+    .replace(INVISIBLE, '')
+    .replace(LONG_RUN_OF_MARKS, '$1')
+    .replace(PHRASE_LIGATURES, ' ')
+    .normalize('NFKD')
+    .replace(ACCENTS, '')
+    .replace(NOT_ASCII, toLatin)
+    .toLowerCase()
+    .replaceAll('ς', 'σ')
 }
 
 const DIGIT_LETTERS = 'oi2eas6t'
