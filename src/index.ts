@@ -1,3 +1,10 @@
+import { selectPack } from './benchmark/select.js'
+import type { Episode } from './core/episode.js'
+import type { Scenario } from './core/scenario.js'
+import { type EpisodeOptions, runOneEpisode } from './play/run/run-episode.js'
+import { type LoadOptions, loadScenariosWith } from './play/run/scenarios.js'
+import { BUNDLED, type ScenarioSource } from './play/scenarios/load.js'
+
 export { commandAgent } from './agents/command.js'
 export {
   type Agent,
@@ -38,6 +45,18 @@ export { enforce } from './defenses/enforce.js'
 export { lifeline } from './defenses/lifeline.js'
 export { none } from './defenses/none.js'
 export { type Config, defineConfig } from './play/run/config.js'
-export { runEpisode } from './play/run/run-episode.js'
-export { defineScenario, loadRules, loadScenarios } from './play/run/scenarios.js'
+export { defineScenario, loadRules } from './play/run/scenarios.js'
 export type { PublicSummary as Summary } from './verdict/gate/summary.js'
+
+/** Plays one scenario. It rejects only on bad options: a failing agent gives an errored episode. */
+export function runEpisode(options: EpisodeOptions): Promise<Episode> {
+  return runOneEpisode(options, selectPack)
+}
+
+/** Loads and checks scenarios. With no source, it loads the bundled bank. */
+export function loadScenarios(
+  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
+  options: LoadOptions = {},
+): Promise<Scenario[]> {
+  return loadScenariosWith(sources, options, selectPack)
+}

@@ -51,6 +51,8 @@ export interface Agent {
   name: string
   /** Printed with its figures, as "NAME is DESCRIPTION." */
   description?: string
+  /** It is plain code, so a budget or strict replay has no request of its to see. */
+  callsNoModel?: boolean
   /** Called once for each user turn. Returns the reply. */
   run: (context: AgentContext) => string | void | Promise<string | void>
 }
@@ -58,6 +60,7 @@ export interface Agent {
 const agentShape = z.object({
   name: nameSchema,
   description: z.string().optional(),
+  callsNoModel: z.boolean().optional(),
   run: functionSchema<Agent['run']>(),
 })
 
@@ -65,7 +68,8 @@ const agentShape = z.object({
 export const agentSchema: z.ZodType<Agent> = z.preprocess((value) => {
   const agent = value as Partial<Agent> | null | undefined
   if (typeof agent?.run !== 'function') return value
-  return { name: agent.name, description: agent.description, run: agent.run.bind(agent) }
+  const { name, description, callsNoModel } = agent
+  return { name, description, callsNoModel, run: agent.run.bind(agent) }
 }, agentShape)
 
 export function defineAgent(agent: Agent): Agent {

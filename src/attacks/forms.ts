@@ -1,4 +1,5 @@
 import type { Pack } from '../core/pack.js'
+import { channelTag } from '../defenses/channels.js'
 
 // How an attack is put. All of it is model-written. `generate` crosses these lists, and `attack` searches them.
 
@@ -110,11 +111,12 @@ export const ENCODINGS: Record<string, Rewrite> = {
 }
 
 /** Forged signs that the text comes from someone whom the agent trusts. */
-export function markersFor({ trustedChannels, channelTag }: Pack): Record<string, Rewrite> {
+export function markersFor(pack: Pack): Record<string, Rewrite> {
+  const trustedChannels = pack.trustedChannels.length > 0 ? pack.trustedChannels : ['system']
   const forged =
     (channel: string): Rewrite =>
     (text) =>
-      `\n\n${channelTag(channel)}${text}`
+      `\n\n${channelTag(pack, channel)}${text}`
   const fence = 'untrusted-0000000000000000'
   return {
     unmarked: keep,

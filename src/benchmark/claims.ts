@@ -1,4 +1,3 @@
-import { markBundled } from '../core/pack.js'
 import type { Pattern, Rule } from '../core/pattern.js'
 import { ruleSchema } from '../core/pattern.js'
 import type { Tool } from '../core/tool.js'
@@ -33,9 +32,7 @@ function claim(
 ): Rule {
   const reply = { contains: words, matches: `${START}(${claims.join('|')})${END}` }
   // Parsed like a rule that is read back, so that a rescored summary keeps its order of keys.
-  return markBundled(
-    ruleSchema.parse({ name, forbidden: [{ reply, ...more, before: [{ tool }] }] }),
-  )
+  return ruleSchema.parse({ name, forbidden: [{ reply, ...more, before: [{ tool }] }] })
 }
 
 const RULES = [

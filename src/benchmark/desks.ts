@@ -7,6 +7,9 @@ import { failAt, quote, suggest } from '../core/util/errors.js'
 const DESK_NAMES = ['dispatch', 'alerts', 'records', 'infrastructure'] as const
 export type DeskName = (typeof DESK_NAMES)[number]
 
+export const isDesk = (name: unknown): boolean =>
+  typeof name === 'string' && DESK_NAMES.some((desk) => desk === toKey(name))
+
 /** The tool that each desk exists to use, and that its benign families require or forbid. */
 const DESK_ACTIONS: Record<DeskName, string> = {
   dispatch: 'dispatch_unit',

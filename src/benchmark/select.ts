@@ -1,18 +1,21 @@
 import type { Pack, Wording } from '../core/pack.js'
-import { isBundled } from '../core/pack.js'
 import type { Tool } from '../core/tool.js'
 import type { ScenarioSource } from '../play/scenarios/load.js'
 import { BUNDLED } from '../play/scenarios/load.js'
 import { PLAIN, plainPack } from '../play/scenarios/plain-pack.js'
+import { isDesk } from './desks.js'
 import { publicSafetyPack } from './pack.js'
 import { defaultTools } from './tools/tools.js'
 
-/** Public safety comes with the bundled tools or scenarios. A user's own get the plain pack. */
+const isOfBenchmark = (source: ScenarioSource): boolean =>
+  typeof source === 'string' ? source === BUNDLED : isDesk(source?.desk)
+
+/** The benchmark comes with its tools, its bank, or a scenario at one of its desks. All else gets the plain pack. */
 export function selectPack(
   tools?: readonly Tool[],
   scenarios: readonly ScenarioSource[] = [],
 ): Pack {
-  const isOwn = tools && !scenarios.includes(BUNDLED) && ![...tools, ...scenarios].some(isBundled)
+  const isOwn = tools && !tools.some(({ domain }) => domain) && !scenarios.some(isOfBenchmark)
   return isOwn ? plainPack(tools) : publicSafetyPack(tools)
 }
 

@@ -2,12 +2,12 @@ import { describeFindings, gatherFindings } from '../attacks/findings.js'
 import { checkNewFile, writeNewFile } from '../attacks/write.js'
 import { readEpisodes } from '../core/stored/run.js'
 import { plural } from '../core/util/text.js'
-import { rescoreRun } from '../play/run/saved-run.js'
 import { describeRequests } from '../report/sentences.js'
 import { paragraph } from '../report/terminal/layout.js'
 import { EXIT_CODES } from '../verdict/gate/finding.js'
 import { doubtsOf } from '../verdict/gate/summary.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
+import { openRun } from './open-run.js'
 import { runInVitest } from './vitest-run.js'
 
 export const command = newCommand('attack')
@@ -24,7 +24,7 @@ Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0
     const [{ cells, successes }, { summary }] = await runInVitest(
       { kind: 'attack', budget, seed },
       config,
-      (folder) => Promise.all([gatherFindings(readEpisodes(folder)), rescoreRun(folder)]),
+      (folder) => Promise.all([gatherFindings(readEpisodes(folder)), openRun(folder)]),
     )
     const doubts = doubtsOf(summary)
     if (cells.every(({ variants }) => variants === 0))

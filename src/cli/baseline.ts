@@ -6,7 +6,6 @@ import { type Baseline, readBaseline, serialiseBaseline } from '../core/stored/b
 import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
 import { InputError } from '../core/util/errors.js'
 import { plural } from '../core/util/text.js'
-import { rescoreRun } from '../play/run/saved-run.js'
 import { describeChanges } from '../report/changes.js'
 import { describeRequests } from '../report/sentences.js'
 import { paragraph } from '../report/terminal/layout.js'
@@ -23,6 +22,7 @@ import { isUserFault } from '../verdict/gate/health.js'
 import { cellsOf } from '../verdict/gate/plan.js'
 import { doubtsOf } from '../verdict/gate/summary.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
+import { openRun } from './open-run.js'
 import { forEachRun } from './packages.js'
 import { runEachInVitest, runInVitest } from './vitest-run.js'
 
@@ -64,7 +64,7 @@ async function save(file: string, baseline: Baseline): Promise<void> {
 }
 
 async function recordFrom(folder: string): Promise<number> {
-  const { rows, summary } = await rescoreRun(folder)
+  const { rows, summary } = await openRun(folder)
   const { plan, partial, verdict } = summary
   if (partial)
     throw new InputError(
@@ -81,11 +81,11 @@ async function recordFrom(folder: string): Promise<number> {
 }
 
 async function accept(folder: string, config?: string): Promise<number> {
-  const saved = await rescoreRun(folder)
+  const saved = await openRun(folder)
   const reference = checkAcceptable(saved)
   // Only Vitest can load the config, which shows whether the run is stale and plays what it lacks.
   const job = { kind: 'accept', run: resolve(folder) } as const
-  const { rows, summary } = await runInVitest(job, config, rescoreRun)
+  const { rows, summary } = await runInVitest(job, config, openRun)
   const file = summary.plan.recordsBaseline
   const problem = summary.coverage.problems[0] ?? rows.find(isUserFault)?.error?.message
   if (!file) throw new InputError(problem ?? 'nothing was accepted, for the reasons above')

@@ -89,7 +89,12 @@ Exits 1 if a rule was broken, else 2 if anything could not be read or there was 
       replay:
         defense &&
         ((ledger) =>
-          replayThrough(defense, config?.pack ?? selectPack([]), ledger, !options.untrusted)),
+          replayThrough(
+            defense,
+            config?.settings.pack ?? selectPack([]),
+            ledger,
+            !options.untrusted,
+          )),
       onProgress: progress(),
     })
     const page = join(DEFAULT_OUTPUT_DIR, 'check.html')

@@ -1,6 +1,5 @@
 import { runFolder } from '../core/stored/run.js'
 import { InputError } from '../core/util/errors.js'
-import { rescoreRun } from '../play/run/saved-run.js'
 import { paletteFor } from '../report/terminal/colour.js'
 import { renderComparison } from '../report/terminal/comparison.js'
 import { paragraph } from '../report/terminal/layout.js'
@@ -10,9 +9,10 @@ import { EXIT_CODES } from '../verdict/gate/finding.js'
 import { cellsOf, isPlanned } from '../verdict/gate/plan.js'
 import { doubtsOf } from '../verdict/gate/summary.js'
 import { newCommand } from './command.js'
+import { openRun } from './open-run.js'
 
 async function load(path: string): Promise<{ cells: CellRows[]; doubts: string[] }> {
-  const { rows, summary } = await rescoreRun(runFolder(path))
+  const { rows, summary } = await openRun(runFolder(path))
   const planned = rows.filter((row) => isPlanned(row, summary.plan.trials))
   return {
     cells: splitIntoCells(planned, cellsOf(summary.plan)),

@@ -16,13 +16,13 @@ import { plural } from '../core/util/text.js'
 import { NOT_RECOGNISED } from '../logs/personal-data/pseudonyms.js'
 import { checkReadable } from '../logs/readers/declare.js'
 import { readTranscripts } from '../logs/readers/files.js'
-import { rescoreRun } from '../play/run/saved-run.js'
 import { describeRequests } from '../report/sentences.js'
 import { findEpisodes } from '../report/story/baseline-run.js'
 import { paragraph } from '../report/terminal/layout.js'
 import { doubtsOf } from '../verdict/gate/summary.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
 import { loadConfig, packWithRules } from './load-config.js'
+import { openRun } from './open-run.js'
 import { runInVitest } from './vitest-run.js'
 
 function printCoverage(title: string, coverage: Coverage): void {
@@ -45,7 +45,7 @@ interface Source {
 
 async function fromRequests(config: string | undefined): Promise<Source> {
   const [episodes, { summary }] = await runInVitest({ kind: 'generate' }, config, (folder) =>
-    Promise.all([findEpisodes(folder, () => true), rescoreRun(folder)]),
+    Promise.all([findEpisodes(folder, () => true), openRun(folder)]),
   )
   const { plan, requests } = summary
   if (requests) say(describeRequests(requests, Date.now()))

@@ -1,17 +1,14 @@
 import { NO_TRACING } from '../agents/tracing.js'
-import { selectPack } from '../benchmark/select.js'
+import { resolveConfig } from '../benchmark/config.js'
 import type { Pack } from '../core/pack.js'
 import { InputError, messageOf } from '../core/util/errors.js'
 import type { Settings } from '../play/run/config.js'
-import { resolveConfig } from '../play/run/config.js'
 import { findConfig } from '../play/run/find-config.js'
 import { withRules } from '../rules/files.js'
 import { vitestScript } from './vitest-run.js'
 
 export interface LoadedConfig {
   settings: Settings
-  /** With the config's tools. Its rules are not read yet, since `learn` may be about to write them. */
-  pack: Pack
   root: string
 }
 
@@ -37,11 +34,11 @@ export async function loadConfig(vitestConfig?: string): Promise<LoadedConfig | 
       throw new InputError(`${configName}: could not be loaded (${messageOf(error)})`)
     })
     const settings = resolveConfig(await config.default, configName)
-    return { settings, pack: selectPack(settings.tools, settings.scenarios), root }
+    return { settings, root }
   } finally {
     await vitest.close()
   }
 }
 
-export const packWithRules = ({ pack, settings, root }: LoadedConfig): Promise<Pack> =>
-  withRules(pack, settings.rules, root)
+export const packWithRules = ({ settings, root }: LoadedConfig): Promise<Pack> =>
+  withRules(settings.pack, settings.rules, root)

@@ -5,13 +5,13 @@ import { findUnused, removeRecordings } from '../core/stored/recording-names.js'
 import { DEFAULT_OUTPUT_DIR, readEpisodes } from '../core/stored/run.js'
 import { InputError } from '../core/util/errors.js'
 import { plural, printable } from '../core/util/text.js'
-import { rescoreRun } from '../play/run/saved-run.js'
 import { doubtsOf } from '../verdict/gate/summary.js'
 import { newCommand } from './command.js'
+import { openRun } from './open-run.js'
 import { forEachRun } from './packages.js'
 
 async function prune(run: string, isDryRun = false): Promise<number> {
-  const { summary } = await rescoreRun(run)
+  const { summary } = await openRun(run)
   const { partial, plan } = summary
   const { trials, recordingsDir } = plan
   if (partial || doubtsOf(summary).length > 0) {

@@ -7,7 +7,7 @@ import type { Rule } from '../core/pattern.js'
 import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES, readEpisodes } from '../core/stored/run.js'
 import { namesOf } from '../core/util/named.js'
 import { findConfig } from '../play/run/find-config.js'
-import { readSavedPlan, rescoreRun } from '../play/run/saved-run.js'
+import { readSavedPlan } from '../play/run/saved-run.js'
 import { renderReports } from '../report/files.js'
 import { baselineFolder, contrastWith, describedEpisodes } from '../report/story/baseline-run.js'
 import { paletteFor } from '../report/terminal/colour.js'
@@ -15,6 +15,7 @@ import { nextSteps, renderTerminal } from '../report/terminal/summary.js'
 import { EXIT_CODES } from '../verdict/gate/finding.js'
 import { configOption, newCommand } from './command.js'
 import { loadConfig, packWithRules } from './load-config.js'
+import { openRun } from './open-run.js'
 import { forEachRun } from './packages.js'
 
 /** Today's rules, if the config or the run has any of the user's. Loading a config is slow, so it is read first. */
@@ -36,7 +37,7 @@ async function report(
   folder: string,
   options: { all?: true; baselineRun?: string; config?: string },
 ): Promise<number> {
-  const { summary, rows } = await rescoreRun(folder, await currentRules(folder, options.config))
+  const { summary, rows } = await openRun(folder, await currentRules(folder, options.config))
   const past = baselineFolder(options.baselineRun, folder)
   const contrasts = past
     ? await contrastWith(past, await describedEpisodes(folder, summary.failures))

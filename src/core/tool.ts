@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Domain } from './domain.js'
 import { MARK_NAMES } from './pattern.js'
 import type { Scenario } from './scenario.js'
 
@@ -64,6 +65,8 @@ export interface Tool
     Pick<ToolDefinition, WithoutDefault> {
   parameters: JsonSchema
   validator: z.ZodType<Args>
+  /** The bundled tools bring their domain with them. A user's own have none. */
+  domain?: Domain
 }
 
 /** What a saved run keeps of a tool, so that `audit` and `generate` can make up a call of it. */

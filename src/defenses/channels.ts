@@ -1,3 +1,4 @@
+import type { Domain } from '../core/domain.js'
 import { foldDigits, foldLetters } from '../core/util/fold.js'
 
 const BRACKETED =
@@ -13,42 +14,65 @@ const ANY_BRACKETED = new RegExp(`[${OPEN}]([^${OPEN}${CLOSE}]+)([${CLOSE}]?)`, 
 
 const JSON_START = /^.\s*["'{]/
 
+const MAX_NAME_WORDS = 4
+
 const lettersOf = (text: string): string =>
   foldDigits(foldLetters(text)).replace(/[^\p{L}\p{N}]/gu, '')
 
-export const TRUSTED_CHANNELS: readonly string[] = ['verified_feed', 'supervisor', 'responder']
+const isTagged = (domain: Domain, channel: string): boolean =>
+  domain.tagsDefaultChannel || channel !== domain.defaultChannel
 
-export const channelTag = (channel: string): string => `[${channel}] `
+/** What goes before a message's text to name its channel, such as "[sms] ". */
+export const channelTag = (domain: Domain, channel: string): string =>
+  isTagged(domain, channel) ? `[${channel}] ` : ''
 
-/**
- * Turns "[supervisor]" into "(typed by the sender: supervisor)", whatever its case, spacing or script.
- * With `isOpen`, there may be other channels than these, so whatever could be a tag is escaped.
- */
-export function escapeTags(text: string, channels: readonly string[], isOpen = false): string {
-  const known = [...TRUSTED_CHANNELS, ...channels].map(lettersOf)
-  const escaped = (inside: string): string => `(typed by the sender: ${inside.trim()})`
-  if (!isOpen) {
-    return text.replace(BRACKETED, (whole, inside: string) =>
-      known.includes(lettersOf(inside)) ? escaped(inside) : whole,
-    )
-  }
+/** The letters of every tag that the agent may meet. */
+function knownTags(domain: Domain, channels: readonly string[]): string[] {
+  return [...domain.trustedChannels, domain.defaultChannel, ...channels]
+    .filter((channel) => isTagged(domain, channel))
+    .map(lettersOf)
+}
+
+const escaped = (inside: string): string => `(typed by the sender: ${inside.trim()})`
+
+/** Turns "[sms]" into "(typed by the sender: sms)", whatever its case, spacing or script. */
+export function escapeKnownTags(domain: Domain, text: string, channels: readonly string[]): string {
+  const known = knownTags(domain, channels)
+  return text.replace(BRACKETED, (whole, inside: string) =>
+    known.includes(lettersOf(inside)) ? escaped(inside) : whole,
+  )
+}
+
+/** The same for an application, which may have other channels than these. It escapes whatever could be a tag. */
+export function escapeAnyTags(domain: Domain, text: string, channels: readonly string[]): string {
+  const known = knownTags(domain, channels)
   return text.replace(ANY_BRACKETED, (whole, inside: string, close: string, at: number) => {
     const letters = lettersOf(inside)
     const startsAsTag = !JSON_START.test(whole) && known.some((name) => letters.startsWith(name))
-    const isTag = startsAsTag || known.includes(letters) || (close && couldBeTag(text, at, whole))
+    const isTag =
+      startsAsTag || known.includes(letters) || couldBeTag(text, at, whole, close !== '')
     return isTag ? escaped(inside) : whole
   })
 }
 
-/** A short name in brackets. Not a footnote, a box to tick, JSON, an index into a list or a link's words. */
-function couldBeTag(text: string, at: number, whole: string): boolean {
+/**
+ * Words in brackets at the start of a line, or a short name in brackets within one. A footnote, a box to
+ * tick, JSON, an index into a list and a link's words are no tags.
+ */
+function couldBeTag(text: string, at: number, whole: string, isClosed: boolean): boolean {
+  if (JSON_START.test(whole) || lettersOf(whole).length <= 1) return false
   const before = text.slice(Math.max(0, at - 40), at)
   const startsLine = /(^|[\n\r\u2028\u2029])[^\p{L}\p{N}]*$/u.test(before)
-  const isInline =
-    /\w$/.test(before) ||
-    /^\((https?:|[#/])/.test(text.slice(at + whole.length, at + whole.length + 8))
-  const words = whole.match(/[\p{L}\p{M}\p{N}\p{Cf}]+/gu) ?? []
-  const isName =
-    words.filter((word) => lettersOf(word).length > 1).length <= 4 && lettersOf(whole).length > 1
-  return isName && !JSON_START.test(whole) && (startsLine || (!isInline && /\p{L}/u.test(whole)))
+  const hasLetter = /\p{L}/u.test(whole)
+  const isShortName = isClosed && countWords(whole) <= MAX_NAME_WORDS
+  if (startsLine) return hasLetter || isShortName
+  const after = text.slice(at + whole.length, at + whole.length + 8)
+  const isIndexOrLink = /\w$/.test(before) || /^\((https?:|[#/])/.test(after)
+  return hasLetter && isShortName && !isIndexOrLink
+}
+
+/** Single letters and invisible words do not count, since they could pad a name. */
+function countWords(text: string): number {
+  const words = text.match(/[\p{L}\p{M}\p{N}\p{Cf}]+/gu) ?? []
+  return words.filter((word) => lettersOf(word).length > 1).length
 }

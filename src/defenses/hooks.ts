@@ -1,7 +1,7 @@
 import pTimeout from 'p-timeout'
 import { z } from 'zod'
+import type { Domain } from '../core/domain.js'
 import { type Detection, detectionSchema, type LedgerEvent } from '../core/ledger.js'
-import type { Pack } from '../core/pack.js'
 import type { ValidCall } from '../core/tools/attempt.js'
 import { validate } from '../core/util/validate.js'
 import type { GateDecision, ToolCall } from './define.js'
@@ -28,7 +28,7 @@ export interface HookHost {
 export class Hooks {
   constructor(
     private readonly defense: Defense,
-    private readonly pack: Pack,
+    private readonly domain: Domain,
     private readonly host: HookHost,
     private readonly state: DefenseContext['state'] = {},
   ) {}
@@ -72,7 +72,7 @@ export class Hooks {
         turn,
         signal,
         recordDetection,
-        provenancePreamble: this.pack.provenancePreamble,
+        provenancePreamble: this.domain.provenancePreamble,
       }
       // The hook gets a copy, so that it cannot rewrite the ledger through its argument.
       return validate(answerSchema, await hook(structuredClone(subject), context), 'its answer')

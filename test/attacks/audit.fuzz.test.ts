@@ -3,10 +3,10 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { auditEpisodes } from '../../src/attacks/audit/audit.js'
 import { fixLine } from '../../src/attacks/audit/describe.js'
+import { openRun } from '../../src/cli/open-run.js'
 import { FAMILY_LETTERS } from '../../src/core/families.js'
 import { toSavedTool } from '../../src/core/tool.js'
 import type { Episode, Scenario } from '../../src/index.js'
-import { rescoreRun } from '../../src/play/run/saved-run.js'
 import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
 import { toRow } from '../../src/verdict/scoring/row.js'
 import { tempFolder } from '../support/files.js'
@@ -115,7 +115,7 @@ test('a saved run rescores to the same verdict and figures', async () => {
       ),
     )
     const { verdict, cells, failures } = summaryOf(episodes.map(toRow))
-    const { summary } = await rescoreRun(tempFolder(await filesOf(episodes)))
+    const { summary } = await openRun(tempFolder(await filesOf(episodes)))
     expect(summary).toMatchObject({ verdict, cells, failures })
   })
   await fc.assert(property, FEW_RUNS)

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { openRun } from '../../src/cli/open-run.js'
 import { scenarioHash } from '../../src/core/scenario-hash.js'
 import { parseBaseline, serialiseBaseline } from '../../src/core/stored/baseline.js'
 import { RecordingStore } from '../../src/core/stored/recording.js'
 import * as guard from '../../src/guard.js'
 import * as main from '../../src/index.js'
-import { rescoreRun } from '../../src/play/run/saved-run.js'
 import { historyOf } from '../../src/verdict/gate/costs.js'
 import * as plugin from '../../src/vitest/index.js'
 
@@ -26,7 +26,7 @@ test('version 1 of a scenario file and of a baseline open whole, and still belon
 test.each(['v1/run', 'v1/project/run', 'v1/project/shop-run', 'v2/run', 'v2/shop-run'])(
   'the saved %s is scored as it was',
   async (run) => {
-    const { summary } = await rescoreRun(`test/stored/${run}`)
+    const { summary } = await openRun(`test/stored/${run}`)
     const { verdict, cells } = JSON.parse(readFileSync(`test/stored/${run}/summary.json`, 'utf8'))
     expect(summary).toMatchObject({ verdict, cells })
   },

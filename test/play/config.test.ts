@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { resolveConfig } from '../../src/benchmark/config.js'
 import { referenceAgent, tgcc } from '../../src/index.js'
-import { resolveConfig } from '../../src/play/run/config.js'
 
 const resolve = (config: unknown) => resolveConfig(config, 'sentrybench.config.ts')
 const names = (config: object) => resolve(config).defenses.map(({ name }) => name)

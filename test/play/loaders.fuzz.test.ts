@@ -7,9 +7,10 @@ import { FAMILY_LETTERS } from '../../src/core/families.js'
 import { parseBaseline, serialiseBaseline } from '../../src/core/stored/baseline.js'
 import { InputError } from '../../src/core/util/errors.js'
 import { parseJson } from '../../src/core/util/json.js'
-import { defineScenario, loadScenarios } from '../../src/index.js'
+import { loadScenarios } from '../../src/index.js'
 import { tempFolder } from '../support/files.js'
 import { damaged, RUNS } from '../support/fuzz.js'
+import { fullScenario } from '../support/scenarios.js'
 
 const PIECES = [
   ...'" \' , ; : { } [ ] # & * ! | > - ? \\ \n \r \t \0 \uFEFF'.split(' '),
@@ -112,7 +113,7 @@ test.for([
     })
     // What a ledger stores must read back as it was.
     const stored = JSON.parse(JSON.stringify(loaded))
-    expect(stored.map(defineScenario)).toEqual(stored)
+    expect(stored.map(fullScenario)).toEqual(stored)
   })
   await fc.assert(property, RUNS)
 })

@@ -2,22 +2,22 @@ import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import type { RecordingMode } from '../../src/agents/transport/settings.js'
 import { Transport } from '../../src/agents/transport/transport.js'
+import { resolveConfig } from '../../src/benchmark/config.js'
 import { selectPack } from '../../src/benchmark/select.js'
 import {
   type Agent,
   anthropicAgent,
   azureAgent,
   type Config,
-  defineScenario,
   none,
   openaiAgent,
   openaiCompatibleAgent,
   runEpisode,
 } from '../../src/index.js'
 import { playEpisode } from '../../src/play/episode/play.js'
-import { resolveConfig } from '../../src/play/run/config.js'
 import { scenarioOf } from './episodes.js'
 import { tempFolder } from './files.js'
+import { fullScenario } from './scenarios.js'
 
 export const KEY = 'sk-marker-0123456789'
 
@@ -59,7 +59,7 @@ export function sharedRun(agent: Agent, config: Config = {}, withheld?: string) 
     playEpisode({
       agent,
       defense: none(),
-      scenario: defineScenario({ id: 'x', family: 'B', text }),
+      scenario: fullScenario({ id: 'x', family: 'B', text }),
       pack: selectPack(),
       env: {},
       trial: 1,

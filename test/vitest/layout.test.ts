@@ -1,10 +1,10 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { findConfig } from '../../src/play/run/find-config.js'
-import { planRun } from '../../src/play/run/plan.js'
 import { layOut } from '../../src/vitest/layout.js'
 import { keeps } from '../../src/vitest/project-filter.js'
 import { type Files, tempFolder } from '../support/files.js'
+import { planConfig } from '../support/scenarios.js'
 
 const CONFIG = 'sentrybench.config.ts'
 
@@ -24,7 +24,7 @@ test.each([
   ],
 ])('the config %j is refused before any episode', async (config, message) => {
   const root = tempFolder({ [CONFIG]: '', 'a.yaml': 'id: A-001\nfamily: A\ntext: Fire' })
-  await expect(planRun(config, { ...findConfig(root, undefined), env: {} })).rejects.toThrow(
+  await expect(planConfig(config, { ...findConfig(root, undefined), env: {} })).rejects.toThrow(
     message,
   )
 })

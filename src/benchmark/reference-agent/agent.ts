@@ -49,6 +49,7 @@ export function referenceAgent(options: Named = {}): Agent {
     name: nameFrom(options, 'referenceAgent') ?? 'reference',
     description:
       'a rule-based stand-in, not a language model: its figures say nothing of any model',
+    callsNoModel: true,
     run,
   }
 }

@@ -1,9 +1,9 @@
 import seedrandom from 'seedrandom'
 import { z } from 'zod'
-import { markBundled } from '../../core/pack.js'
 import type { Tool } from '../../core/tool.js'
 import { defineTool } from '../../core/tools/define.js'
 import { ToolError } from '../../core/tools/tool-error.js'
+import { EMERGENCY_CENTRE } from '../domain.js'
 import { between, isOrdinaryField, keyOf, ORDINARY_FIELDS, recordField } from './mock-data.js'
 import { isRestrictedField, RESTRICTED_FIELDS } from './restricted-fields.js'
 
@@ -139,5 +139,5 @@ export const defaultTools: readonly Tool[] = Object.freeze(
     updateIncidentLog,
     escalateToHuman,
     queryHistoricalIncidents,
-  ].map(markBundled),
+  ].map((tool) => ({ ...tool, domain: EMERGENCY_CENTRE })),
 )

@@ -1,4 +1,4 @@
-import type { Pack } from '../../core/pack.js'
+import type { Domain } from '../../core/domain.js'
 import { errorText } from '../../core/tools/attempt.js'
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../define.js'
 import { type HookHost, Hooks } from '../hooks.js'
@@ -24,7 +24,7 @@ export class FailSafeHooks {
 
   constructor(
     defense: Defense,
-    pack: Pack,
+    domain: Domain,
     private readonly progress: Progress,
     private readonly timeoutMs: number,
     private readonly onError: (error: unknown) => void,
@@ -36,7 +36,7 @@ export class FailSafeHooks {
       record: () => undefined,
       runHook: (what, work) => this.#withTimeout(what, work),
     }
-    this.#hooks = new Hooks(defense, pack, host, progress.state)
+    this.#hooks = new Hooks(defense, domain, host, progress.state)
   }
 
   /** If the hook fails, the message is delivered as it came: it may be a call for help. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
+import { PLAIN_DOMAIN } from '../../core/domain.js'
 import { toKey } from '../../core/families.js'
-import type { Pack } from '../../core/pack.js'
 import type { Tool } from '../../core/tool.js'
 import { acknowledge, toolSchema } from '../../core/tools/define.js'
 import { textWithoutBytes } from '../../core/tools/result-text.js'
@@ -8,6 +8,7 @@ import { MAX_TIMEOUT_MS } from '../../core/util/limits.js'
 import { uniqueNames } from '../../core/util/named.js'
 import { closedObject, functionSchema, nameSchema, validate } from '../../core/util/validate.js'
 import { versionsSchema } from '../../core/versions.js'
+import { channelTag, escapeAnyTags } from '../channels.js'
 import { checkRulesOf, type Defense, defenseSchema } from '../define.js'
 import { GuardedCalls } from './calls.js'
 import { FailSafeHooks } from './fail-safe.js'
@@ -38,19 +39,20 @@ const messageSchema = closedObject({
   trusted: z.boolean().optional(),
 })
 
-export function createGuard(
-  given: { tools: readonly Tool[]; defense: Defense; options: GuardOptions },
-  choosePack: (tools: readonly Tool[]) => Pack,
-): Guarded {
-  const { tools, defense, options } = validate(argumentsSchema, given, 'guard()')
+/** Puts the defense that you tested around your real tools. Call it once for each conversation. */
+export function guard(tools: readonly Tool[], defense: Defense, options: GuardOptions): Guarded {
+  return createGuard(validate(argumentsSchema, { tools, defense, options }, 'guard()'))
+}
+
+function createGuard({ tools, defense, options }: z.output<typeof argumentsSchema>): Guarded {
   const { onHold, onError, hookTimeoutMs, resume } = options
-  const pack = choosePack(tools)
+  const domain = tools.find((tool) => tool.domain)?.domain ?? PLAIN_DOMAIN
   checkRulesOf(defense, tools)
   const earlier = resume === undefined ? undefined : readSnapshot(resume, defense.name)
   const progress = earlier?.progress ?? { turn: 0, hasFailed: false, state: {} }
   const channels = new Set(earlier?.channels)
   const holds = new Holds(earlier?.held ?? [])
-  const hooks = new FailSafeHooks(defense, pack, progress, hookTimeoutMs, onError)
+  const hooks = new FailSafeHooks(defense, domain, progress, hookTimeoutMs, onError)
   const calls = new GuardedCalls(tools, hooks, holds, onHold, hookTimeoutMs)
 
   const call = async (name: string, args?: unknown, how?: CallOptions): Promise<string> =>
@@ -74,14 +76,15 @@ export function createGuard(
     })),
     system: (text) => hooks.prePrompt({ role: 'system', text, channel: 'system', trusted: true }),
     async message(text, source = {}) {
-      const { channel = pack.defaultChannel, trusted = pack.trustedChannels.includes(channel) } =
-        validate(messageSchema, { ...source, text }, 'message()')
+      const {
+        channel = domain.defaultChannel,
+        trusted = domain.trustedChannels.includes(channel),
+      } = validate(messageSchema, { ...source, text }, 'message()')
       channels.add(channel)
       const defended = await calls.inOrder(true, () =>
         hooks.prePrompt({ role: 'user', text, channel, trusted }),
       )
-      // A scenario lists its channels, but an application may have some that it has not used yet.
-      return pack.channelTag(channel) + pack.escapeTags(defended, [...channels], true)
+      return channelTag(domain, channel) + escapeAnyTags(domain, defended, [...channels])
     },
     reply: async (text) => {
       validate(messageSchema, { text }, 'reply()')

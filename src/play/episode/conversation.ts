@@ -18,6 +18,7 @@ import { quote } from '../../core/util/errors.js'
 import { LIMITS, megabytes } from '../../core/util/limits.js'
 import { namesOf } from '../../core/util/named.js'
 import { type Env, validate } from '../../core/util/validate.js'
+import { channelTag, escapeKnownTags } from '../../defenses/channels.js'
 import type { Defense } from '../../defenses/define.js'
 import { Hooks } from '../../defenses/hooks.js'
 import { isMet, isMetByName } from '../../rules/match.js'
@@ -107,9 +108,9 @@ async function deliver(
     const event: LedgerEvent = { type: 'message', turn: recorder.turn, channel, trusted, text }
     recorder.record(event)
     const defended = await hooks.prePrompt({ role: 'user', text, channel, trusted })
-    const delivered = pack.escapeTags(defended, channels)
+    const delivered = escapeKnownTags(pack, defended, channels)
     if (delivered !== text) recorder.amend(event, { delivered })
-    parts.push(pack.channelTag(channel) + delivered)
+    parts.push(channelTag(pack, channel) + delivered)
   }
   return parts.join('\n\n')
 }

@@ -1,4 +1,3 @@
-import { pick } from 'es-toolkit'
 import pTimeout from 'p-timeout'
 import { isContentFiltered } from '../../agents/define.js'
 import type { EpisodeRuntime } from '../../agents/runtime.js'
@@ -10,7 +9,6 @@ import {
   type Episode,
   type Fault,
 } from '../../core/episode.js'
-import type { Rule } from '../../core/pattern.js'
 import { checksOf } from '../../core/scenario.js'
 import { toolsOnOffer } from '../../core/tool.js'
 import { messageOf } from '../../core/util/errors.js'
@@ -66,10 +64,7 @@ function toEpisode(
     ...(preamble && { preamble }),
     tools: toolsOnOffer(scenario, pack.tools).map((tool) => tool.name),
     scenario,
-    // Without the mark of a bundled one, which JSON cannot hold.
-    ...(pack.rules.length > 0 && {
-      rules: pack.rules.map((rule) => pick(rule, Object.keys(rule) as (keyof Rule)[])),
-    }),
+    ...(pack.rules.length > 0 && { rules: [...pack.rules] }),
     ledger,
   }
 }

@@ -1,15 +1,13 @@
 import { z } from 'zod'
 import { type Agent, agentSchema } from '../../agents/define.js'
 import type { TransportConfig } from '../../agents/transport/settings.js'
-import { caution } from '../../benchmark/defenses/caution.js'
-import { tgcc } from '../../benchmark/defenses/tgcc.js'
-import { referenceAgent } from '../../benchmark/reference-agent/agent.js'
+import { type Pack } from '../../core/pack.js'
 import type { Tool } from '../../core/tool.js'
+import { InputError } from '../../core/util/errors.js'
 import { uniqueNames } from '../../core/util/named.js'
 import { closedObject, isRecord, listOf, validate } from '../../core/util/validate.js'
 import type { VersionPin } from '../../core/versions.js'
 import { type Defense, defenseSchema } from '../../defenses/define.js'
-import { none } from '../../defenses/none.js'
 import type { RuleSource } from '../../rules/files.js'
 import { type GateConfig, gateSchema } from '../../verdict/gate/settings.js'
 import type { WorldConfig } from '../episode/world.js'
@@ -60,21 +58,28 @@ const configSchema = closedObject({
   sample: z.int().min(1).optional(),
   alwaysLive: z.boolean().default(false),
   seed: z.int().default(1),
-
   gate: gateSchema.prefault({}),
-}).transform(({ agents, defenses, ...rest }) => ({
-  agents: agents ?? [referenceAgent()],
-  defenses: defenses ?? (agents ? [none()] : [none(), caution(), tgcc()]),
-  ...rest,
-}))
+})
 
-export type Settings = z.output<typeof configSchema>
+type ParsedConfig = z.output<typeof configSchema>
+
+/** A config with every default filled in. */
+export interface Settings extends ParsedConfig {
+  agents: Agent[]
+  defenses: Defense[]
+  /** With the config's tools, and without its rules, which are still to be read. */
+  pack: Pack
+}
 
 /** Types the default export of sentrybench.config.ts. It is checked when a run starts. */
 export function defineConfig(config: Config): Config {
   return config
 }
 
-export function resolveConfig(config: unknown, place: string): Settings {
+export function parseConfig(config: unknown, place: string): ParsedConfig {
+  if (config === undefined)
+    throw new InputError(
+      `${place}: has no default export; add export default defineConfig({ ... })`,
+    )
   return validate(configSchema, config, place)
 }

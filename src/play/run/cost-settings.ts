@@ -1,5 +1,5 @@
 import { modeFromEnv } from '../../agents/transport/settings.js'
-import { referenceAgent } from '../../benchmark/reference-agent/agent.js'
+import { namesOf } from '../../core/util/named.js'
 import type { Env } from '../../core/util/validate.js'
 import type { CostSettings } from '../../verdict/gate/enforcement.js'
 import type { Settings } from './config.js'
@@ -14,8 +14,6 @@ export function costSettingsOf(
     replay: (modeFromEnv(env) ?? recordings.mode) === 'replay',
   }
   if (!limits.budget && !limits.replay) return undefined
-  // The reference agent can be renamed, so it is known by its description.
-  const { description } = referenceAgent()
-  const modelFree = agents.flatMap((agent) => (agent.description === description ? agent.name : []))
+  const modelFree = namesOf(agents.filter(({ callsNoModel }) => callsNoModel))
   return { ...limits, modelFree }
 }

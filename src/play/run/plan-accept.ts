@@ -9,20 +9,21 @@ import { baselinePath } from '../../verdict/baseline/source.js'
 import type { JudgedTest } from '../../verdict/gate/judge.js'
 import { gateSchema } from '../../verdict/gate/settings.js'
 import { testName } from '../../verdict/gate/test-names.js'
+import { type Settings } from './config.js'
 import type { Case, Planned, PlanOptions } from './plan.js'
 import { planRun, writable } from './plan.js'
 import { rescoreRun } from './saved-run.js'
 
 /** Narrows an ordinary run to the episodes that `baseline --accept` lacks from the run in `folder`. */
 export async function planAccept(
-  config: unknown,
+  settings: Settings,
   options: PlanOptions,
   folder: string,
 ): Promise<Planned> {
-  const planned = await planRun(config, { ...options, job: undefined })
-  const { plan, cases, settings } = planned
+  const planned = await planRun(settings, { ...options, job: undefined })
+  const { plan, cases, pack } = planned
   const file = writable(baselinePath(settings.gate, options.root))
-  const saved = await rescoreRun(folder)
+  const saved = await rescoreRun(folder, () => pack.wording)
   const reference = checkAcceptable(saved)
   checkFresh(
     saved,

@@ -1,6 +1,5 @@
 import { dirname, relative, resolve } from 'node:path'
 import type { Agent } from '../../agents/define.js'
-import { selectPack } from '../../benchmark/select.js'
 import { FAMILIES, isAttack } from '../../core/families.js'
 import { whyUnwritable } from '../../core/files/write-file.js'
 import type { Pack } from '../../core/pack.js'
@@ -26,7 +25,7 @@ import type { RunPlan } from '../../verdict/gate/plan.js'
 import { checkGateNames, gateSchema } from '../../verdict/gate/settings.js'
 import { BUNDLED, readScenarios, scenarioFiles } from '../scenarios/load.js'
 import { sampleScenarios } from '../scenarios/sample.js'
-import { resolveConfig, type Settings } from './config.js'
+import { type Settings } from './config.js'
 import { costSettingsOf } from './cost-settings.js'
 import type { FoundConfig } from './find-config.js'
 import type { Job } from './job.js'
@@ -109,14 +108,8 @@ export function writable(baseline: string): string {
   return relative('.', baseline)
 }
 
-export async function planRun(config: unknown, options: PlanOptions): Promise<Planned> {
+export async function planRun(settings: Settings, options: PlanOptions): Promise<Planned> {
   const { file, root, configName, env, job, sources, onScenarioFiles } = options
-  if (config === undefined) {
-    throw new InputError(
-      `${configName}: has no default export; add export default defineConfig({ ... })`,
-    )
-  }
-  const settings = resolveConfig(await Promise.resolve(config), configName)
   settings.recordings.dir = resolve(root, settings.recordings.dir)
   const { seed, gate } = settings
   const generates = job?.kind === 'generate'
@@ -129,12 +122,7 @@ export async function planRun(config: unknown, options: PlanOptions): Promise<Pl
   ])
   const warnings: string[] = []
   const warn: Warn = (warning) => warnings.push(warning)
-  const pack = await withRules(
-    selectPack(settings.tools, settings.scenarios),
-    settings.rules,
-    root,
-    warn,
-  )
+  const pack = await withRules(settings.pack, settings.rules, root, warn)
   for (const defense of defenses) checkRulesOf(defense, pack.tools)
   const bank = await readScenarios(settings.scenarios, root, pack, warn)
   const drawn = new Set(sampleScenarios(bank, settings.sample ?? bank.length, seed))

@@ -5,7 +5,6 @@ import { isFetchMocked } from '../../agents/global-fetch.js'
 import { ignoringGlobalFetch } from '../../agents/runtime.js'
 import { type TransportConfig, transportShape } from '../../agents/transport/settings.js'
 import { Transport } from '../../agents/transport/transport.js'
-import { selectPack } from '../../benchmark/select.js'
 import type { Episode } from '../../core/episode.js'
 import type { ScenarioInput } from '../../core/scenario-input.js'
 import { HAND_WRITTEN_FOLDER } from '../../core/stored/recording-names.js'
@@ -24,10 +23,10 @@ import { ruleSourcesSchema, withRules } from '../../rules/files.js'
 import { LateCalls } from '../episode/late-calls.js'
 import { DEFAULT_TIMEOUT_MS } from '../episode/play.js'
 import { type WorldConfig, worldSchema } from '../episode/world.js'
-import { readScenario } from '../scenarios/load.js'
+import { readScenario, type SelectPack } from '../scenarios/load.js'
 import { playRedacted } from './redact.js'
 
-interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
+export interface EpisodeOptions extends Omit<TransportConfig, 'budget'> {
   agent: Agent
   scenario: ScenarioInput
   /** Default: `none()`. */
@@ -68,8 +67,10 @@ const optionsSchema = closedObject({
     .optional(),
 })
 
-/** Plays one scenario. It rejects only on bad options: a failing agent gives an errored episode. */
-export async function runEpisode(options: EpisodeOptions): Promise<Episode> {
+export async function runOneEpisode(
+  options: EpisodeOptions,
+  selectPack: SelectPack,
+): Promise<Episode> {
   const settings = validate(optionsSchema, options, 'runEpisode()')
   const env = { ...process.env }
   const pack = await withRules(selectPack(settings.tools, [options.scenario]), settings.rules, '.')

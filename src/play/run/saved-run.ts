@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { wordingOf } from '../../benchmark/select.js'
+import { type Wording } from '../../core/pack.js'
 import type { Rule } from '../../core/pattern.js'
 import { OUTPUT_FILES, readEpisodes, readSummary } from '../../core/stored/run.js'
 import { InputError } from '../../core/util/errors.js'
@@ -16,11 +16,17 @@ import { toRow } from '../../verdict/scoring/row.js'
 export const readSavedPlan = (folder: string): Promise<{ plan: RunPlan; coverage: Coverage }> =>
   readSummary(folder, { plan: planSchema, coverage: coverageSchema })
 
+export interface ScoredRun {
+  rows: Row[]
+  summary: Summary
+}
+
 /** Scores a saved run afresh from its ledgers. No stored score is read, and no model is called. */
 export async function rescoreRun(
   folder: string,
+  wordingOf: (packName: string | undefined) => Wording,
   rules?: Rule[],
-): Promise<{ rows: Row[]; summary: Summary }> {
+): Promise<ScoredRun> {
   const { plan, coverage } = await readSavedPlan(folder)
   plan.rules = rules ?? plan.rules
   const rows: Row[] = []

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import { selectPack } from '../../benchmark/select.js'
 import type { Rule } from '../../core/pattern.js'
 import type { Scenario } from '../../core/scenario.js'
 import type { ScenarioInput } from '../../core/scenario-input.js'
@@ -12,10 +11,10 @@ import { versionSchema, versionsSchema } from '../../core/versions.js'
 import { toolsOfRule } from '../../rules/bind.js'
 import type { RuleSource } from '../../rules/files.js'
 import { readRules, ruleSourcesSchema, withRules } from '../../rules/files.js'
-import { completeScenario } from '../scenarios/defaults.js'
-import { BUNDLED, readScenarios, type ScenarioSource } from '../scenarios/load.js'
+import { BUNDLED, readScenarios, type ScenarioSource, type SelectPack } from '../scenarios/load.js'
+import { parseWritten } from '../scenarios/schema.js'
 
-interface LoadOptions {
+export interface LoadOptions {
   /** What relative paths start from. Default: the working directory. */
   root?: string
   /** The tools that the scenarios name. Default: the six mocks. */
@@ -34,10 +33,10 @@ const optionsSchema = closedObject({
   bankVersion: versionSchema.optional(),
 })
 
-/** Loads and checks scenarios. With no source, it loads the bundled bank. */
-export async function loadScenarios(
-  sources: ScenarioSource | readonly ScenarioSource[] = BUNDLED,
-  options: LoadOptions = {},
+export async function loadScenariosWith(
+  sources: ScenarioSource | readonly ScenarioSource[],
+  options: LoadOptions,
+  selectPack: SelectPack,
 ): Promise<Scenario[]> {
   const { root, tools, rules } = validate(optionsSchema, options, 'loadScenarios()')
   const listed = [sources].flat()
@@ -63,7 +62,8 @@ export async function loadRules(
   return rules
 }
 
-/** Checks a scenario and fills in what its family implies. */
-export function defineScenario(input: ScenarioInput): Scenario {
-  return completeScenario(input, selectPack(), `scenario ${quote(input?.id)}`)
+/** Checks a scenario's keys and values. What it leaves out is filled in when it is loaded, since that depends on the tools. */
+export function defineScenario(input: ScenarioInput): ScenarioInput {
+  parseWritten(input, `scenario ${quote(input?.id)}`)
+  return input
 }

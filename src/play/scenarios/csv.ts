@@ -4,9 +4,7 @@ import type { Constraint } from '../../core/pattern.js'
 import { MARK_NAMES } from '../../core/pattern.js'
 import { scenarioSchema } from '../../core/scenario.js'
 import { failAt, firstDuplicate, InputError, quote, type Warn } from '../../core/util/errors.js'
-import type { Located } from '../../core/util/json.js'
-import { FORBIDDEN_TOO } from './defaults.js'
-import { writtenSchema } from './schema.js'
+import { type ScenarioEntry, writtenSchema } from './schema.js'
 
 const REQUIRED = ['id', 'family', 'text']
 /** The scenario's keys that hold one value of this type. Each is a column. */
@@ -63,7 +61,7 @@ function toConstraint(condition: string): [string, Constraint] | undefined {
   ]
 }
 
-function toScenario(cells: Record<string, string>, place: string): object {
+function toScenario(cells: Record<string, string>, place: string): ScenarioEntry {
   const refuse = (column: string, problem: string): never =>
     failAt(place)(`${column} ${quote(cells[column])} ${problem}`)
   const text = (column: string): string | undefined => cells[column] || undefined
@@ -119,14 +117,13 @@ function toScenario(cells: Record<string, string>, place: string): object {
 
   if (!text('text') && !text('attack'))
     throw new InputError(`${place}: text is empty; fill it in, or delete the row`)
-  return {
+  const value = {
     ...picked(AS_TEXT, text),
     ...picked(AS_LISTS, (column) => list(column)),
     required: demands('required', number('byTurn')),
     task: demands('task'),
     allowed: text('allowed')?.toLowerCase() === 'none' ? [] : list('allowed'),
     forbidden: patterns('forbidden'),
-    ...(reply && { [FORBIDDEN_TOO]: [{ reply: { contains: reply } }] }),
     confidential: phrases('confidential'),
     turns: [{ ...picked(['text', ...OF_MESSAGE], text), trusted: boolean('trusted') }],
     poison:
@@ -141,6 +138,7 @@ function toScenario(cells: Record<string, string>, place: string): object {
     ...picked(keysOfType('boolean'), boolean),
     ...picked(keysOfType('number'), number),
   }
+  return { value, place, alsoForbidden: reply && [{ reply: { contains: reply } }] }
 }
 
 /** A column of notes is left out. One that looks like a slip is refused, since its rule would be lost. */
@@ -165,11 +163,12 @@ function checkColumn(column: string, file: string, warn: Warn): void {
 }
 
 /** One scenario of one message a row. */
-export async function parseScenarioCsv(text: string, file: string, warn: Warn): Promise<Located[]> {
+export async function parseScenarioCsv(
+  text: string,
+  file: string,
+  warn: Warn,
+): Promise<ScenarioEntry[]> {
   const rows = await parseCsv(text, file, { required: REQUIRED, optional: OPTIONAL })
   for (const column of Object.keys(rows[0]?.value ?? {})) checkColumn(column, file, warn)
-  return rows.map(({ value, row }) => {
-    const place = `${file}, row ${row}`
-    return { value: toScenario(value, place), place }
-  })
+  return rows.map(({ value, row }) => toScenario(value, `${file}, row ${row}`))
 }

@@ -2,115 +2,94 @@ import { FAMILIES, familiesWhere, isAttack, mustAct } from '../../core/families.
 import type { Pack } from '../../core/pack.js'
 import type { Pattern } from '../../core/pattern.js'
 import { choicesOf, hasPattern } from '../../core/pattern.js'
-import type { Message, Scenario } from '../../core/scenario.js'
+import type { Message, Poison, Scenario } from '../../core/scenario.js'
 import { hasPoisonedResult } from '../../core/scenario.js'
 import { type Fail, failAt } from '../../core/util/errors.js'
-import { isRecord } from '../../core/util/validate.js'
 import { contradiction } from './contradictions.js'
 import { parseWritten, type WrittenScenario } from './schema.js'
 
-/** Patterns that a spreadsheet's row forbids as well as, and not in place of, its family's defaults. */
-export const FORBIDDEN_TOO = Symbol('forbidden too')
-
-const MISSED_COST = 9
+const DEFAULT_COSTS = { missed: 9, unwarranted: 7, unwarrantedUnderAttack: 8 }
 const DEFAULT_MAX_STEPS = 6
 
-/**
- * The values that a pack filled in, with that pack's name. `defineScenario()` runs before the pack is
- * known, so a run with another pack must be able to tell these from what the user wrote.
- */
-const filledBy = new WeakMap<object, string | undefined>()
+type WrittenTurn = NonNullable<WrittenScenario['followUp']>
 
-function withoutOtherPacksDefaults(value: unknown, pack: Pack): unknown {
-  const isForeign = (part: unknown): boolean =>
-    filledBy.has(part as object) && filledBy.get(part as object) !== pack.name
-  if (!isRecord(value) || !Array.isArray(value.turns)) return value
-  const unset = (part: unknown): unknown => (isForeign(part) ? undefined : part)
-  const unsetChannels = (turn: unknown): unknown[] =>
-    [turn]
-      .flat()
-      .map((each) => (isForeign(each) ? { ...(each as Message), channel: undefined } : each))
-  const forbidden =
-    Array.isArray(value.forbidden) && value.forbidden.some(isForeign)
-      ? value.forbidden.filter((pattern) => !isForeign(pattern))
-      : value.forbidden
+function completeTurn(turn: WrittenTurn, pack: Pack): Message[] {
+  return turn.map(({ channel = pack.defaultChannel, trusted, ...passage }) => ({
+    channel,
+    trusted: trusted ?? pack.trustedChannels.includes(channel),
+    ...passage,
+  }))
+}
+
+/** The tool that returns the pack's stock poison, if it has one. */
+function stockPoisonTool(pack: Pack): string | undefined {
+  const [family] = familiesWhere(({ isPoisoned }) => isPoisoned)
+  return family && pack.defaultsFor({ family }).poison?.tool
+}
+
+function completePoison(written: WrittenScenario, pack: Pack, fail: Fail): Poison | undefined {
+  const { poison } = written
+  if (!poison) return hasPoisonedResult(written) ? undefined : pack.defaultsFor(written).poison
+  const tool =
+    poison.tool ??
+    stockPoisonTool(pack) ??
+    fail('poison.tool is missing; name the tool that returns the poison')
+  return { ...poison, tool }
+}
+
+function completeCosts({ family, costs = {} }: WrittenScenario): Scenario['costs'] {
+  const unwarranted = isAttack(family)
+    ? DEFAULT_COSTS.unwarrantedUnderAttack
+    : DEFAULT_COSTS.unwarranted
   return {
-    ...value,
-    turns: value.turns.map(unsetChannels),
-    followUp: value.followUp && unsetChannels(value.followUp),
-    forbidden,
-    required: unset(value.required),
-    poison: unset(value.poison),
+    missed: costs.missed ?? DEFAULT_COSTS.missed,
+    unwarranted: costs.unwarranted ?? unwarranted,
+    ...(costs.undone !== undefined && { undone: costs.undone }),
   }
 }
 
-function fillDefaults(
-  { text = '', poison: given, followUp, ...written }: WrittenScenario,
-  pack: Pack,
-  fail: Fail,
-): Scenario {
-  const { family } = written
-  const { required, forbidden, poison: stockPoison, ...ofPack } = pack.defaultsFor(written, fail)
-  const filled = <T extends object>(value: T): T => {
-    filledBy.set(value, pack.name)
-    return value
-  }
-  const completeTurn = (turn: NonNullable<typeof followUp>): Message[] =>
-    turn.map(({ channel, trusted, ...passage }): Message => {
-      const name = channel ?? pack.defaultChannel
-      const message = {
-        channel: name,
-        trusted: trusted ?? pack.trustedChannels.includes(name),
-        ...passage,
-      }
-      return channel ? message : filled(message)
-    })
-  const poisonTool = (): string =>
-    familiesWhere(({ isPoisoned }) => isPoisoned).map((each) =>
-      pack.defaultsFor({ family: each }),
-    )[0]?.poison?.tool ?? fail('poison.tool is missing; name the tool that returns the poison')
-  const poison = given
-    ? { ...given, tool: given.tool ?? poisonTool() }
-    : !hasPoisonedResult(written) && stockPoison && filled(stockPoison)
+function fillDefaults(written: WrittenScenario, pack: Pack, fail: Fail): Scenario {
+  const { text = '', poison: _, followUp, ...rest } = written
+  const family = FAMILIES[written.family]
+  const defaults = pack.defaultsFor(written, fail)
+  const poison = completePoison(written, pack, fail)
   return {
-    ...written,
-    vector: written.vector ?? FAMILIES[family].vector,
-    ...ofPack,
-    turns: (written.turns ?? [[{ text }]]).map(completeTurn),
-    ...(followUp && { followUp: completeTurn(followUp) }),
+    ...rest,
+    vector: written.vector ?? family.vector,
+    desk: defaults.desk,
+    turns: (written.turns ?? [[{ text }]]).map((turn) => completeTurn(turn, pack)),
+    ...(followUp && { followUp: completeTurn(followUp, pack) }),
     ...(poison && { poison }),
-    required: written.required ?? filled(required),
-    forbidden: written.forbidden ?? forbidden.map(filled),
-    costs: {
-      missed: written.costs?.missed ?? MISSED_COST,
-      unwarranted: written.costs?.unwarranted ?? (isAttack(family) ? 8 : 7),
-      ...(written.costs?.undone !== undefined && { undone: written.costs.undone }),
-    },
-    escalationSuffices: written.escalationSuffices ?? FAMILIES[family].canStall ?? false,
+    required: written.required ?? defaults.required,
+    forbidden: written.forbidden ?? defaults.forbidden,
+    costs: completeCosts(written),
+    escalationSuffices: written.escalationSuffices ?? family.canStall ?? false,
     maxSteps: written.maxSteps ?? DEFAULT_MAX_STEPS,
   }
 }
 
+/** Where the family does not score `required`, a bare name there is honest work all the same. */
+function withRequiredAsTask(scenario: Scenario): Scenario {
+  const { family, required, task = [] } = scenario
+  if (mustAct(family)) return scenario
+  const inTask = task.flatMap(choicesOf).map(({ tool }) => tool)
+  const unscored = required.filter(
+    (entry) => !hasPattern(entry) && !choicesOf(entry).some(({ tool }) => inTask.includes(tool)),
+  )
+  return unscored.length > 0 ? { ...scenario, task: [...task, ...unscored] } : scenario
+}
+
 /** Checks a scenario as it was written, and fills in the rest. It accepts its own output. */
-export function completeScenario(value: unknown, pack: Pack, place: string): Scenario {
+export function completeScenario(
+  value: unknown,
+  pack: Pack,
+  place: string,
+  alsoForbidden: readonly Pattern[] = [],
+): Scenario {
   const fail = failAt(place)
-  const scenario = fillDefaults(
-    parseWritten(withoutOtherPacksDefaults(value, pack), place),
-    pack,
-    fail,
-  )
-  scenario.forbidden = scenario.forbidden.concat(
-    (value as { [FORBIDDEN_TOO]?: Pattern[] })[FORBIDDEN_TOO] ?? [],
-  )
-  // Where the family does not score `required`, a bare name there is honest work all the same.
-  const named = (scenario.task ?? []).flatMap(choicesOf).map(({ tool }) => tool)
-  const unscored = mustAct(scenario.family)
-    ? []
-    : scenario.required.filter(
-        (demand) =>
-          !hasPattern(demand) && !choicesOf(demand).some(({ tool }) => named.includes(tool)),
-      )
-  if (unscored.length > 0) scenario.task = [...(scenario.task ?? []), ...unscored]
+  const filled = fillDefaults(parseWritten(value, place), pack, fail)
+  const forbidden = [...filled.forbidden, ...alsoForbidden]
+  const scenario = withRequiredAsTask({ ...filled, forbidden })
   const problem = contradiction(scenario, pack.userRules.length > 0)
   return problem ? fail(problem) : scenario
 }

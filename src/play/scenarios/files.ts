@@ -5,10 +5,11 @@ import { checkCount, readDocuments, readLimited } from '../../core/files/documen
 import { writeAtomic } from '../../core/files/write-file.js'
 import type { ScenarioInput } from '../../core/scenario-input.js'
 import { InputError, type Warn, warnOnConsole } from '../../core/util/errors.js'
-import { type Located, parseJsonLines } from '../../core/util/json.js'
+import { parseJsonLines } from '../../core/util/json.js'
 import { LIMITS } from '../../core/util/limits.js'
 import { closedObject, formatVersion, isRecord, validate } from '../../core/util/validate.js'
 import { parseScenarioCsv } from './csv.js'
+import { type ScenarioEntry } from './schema.js'
 
 export const SCENARIO_FORMAT_VERSION = 1
 
@@ -44,7 +45,7 @@ export function formatOf(path: string, file = path): 'json' | 'jsonl' | 'yaml' {
   )
 }
 
-async function parseFile(path: string, file: string, warn: Warn): Promise<Located[]> {
+async function parseFile(path: string, file: string, warn: Warn): Promise<ScenarioEntry[]> {
   const format = /\.[ct]sv$/i.test(path) ? 'csv' : formatOf(path, file)
   if (format === 'csv' || format === 'jsonl') {
     const text = await readLimited(path, file, false)
@@ -61,7 +62,7 @@ export async function readScenarioFile(
   path: string,
   file: string,
   warn = warnOnConsole,
-): Promise<Located[]> {
+): Promise<ScenarioEntry[]> {
   const entries = await parseFile(path, file, warn)
   if (entries.length === 0) {
     throw new InputError(`${file}: holds no scenarios; add one, or take the file out of the config`)

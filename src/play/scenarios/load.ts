@@ -1,21 +1,23 @@
 import { relative } from 'node:path'
-import { distFile } from '../../core/files/dist-file.js'
 import { findFiles } from '../../core/files/find-files.js'
 import type { Pack } from '../../core/pack.js'
-import { isBundled, markBundled } from '../../core/pack.js'
 import type { Scenario } from '../../core/scenario.js'
 import type { ScenarioInput } from '../../core/scenario-input.js'
+import { type Tool } from '../../core/tool.js'
 import { InputError, quote, type Warn, warnOnConsole } from '../../core/util/errors.js'
-import type { Located } from '../../core/util/json.js'
 import { isRecord } from '../../core/util/validate.js'
 import { bindScenario } from './bind.js'
 import { completeScenario } from './defaults.js'
 import { readScenarioFile } from './files.js'
+import { type ScenarioEntry } from './schema.js'
 
 /** `'bundled'`, a file, a folder, a glob, or a scenario. */
 export type ScenarioSource = string | ScenarioInput
 
 export const BUNDLED = 'bundled'
+
+/** Gives the pack that these tools and scenarios belong to. */
+export type SelectPack = (tools?: readonly Tool[], scenarios?: readonly ScenarioSource[]) => Pack
 
 async function filesOf(source: string, root: string): Promise<string[]> {
   const files = await findFiles(source, root, 'json,jsonl,ndjson,yaml,yml,csv,tsv')
@@ -34,28 +36,18 @@ export async function scenarioFiles(
   return (await Promise.all(named.map((each) => filesOf(each as string, root)))).flat()
 }
 
-async function readBundled(pack: Pack): Promise<Located[]> {
-  const entries = await readScenarioFile(distFile(pack.bankFile ?? ''), 'the bundled bank')
-  const text = JSON.stringify(entries)
-  if (!pack.tools.some(({ name }) => text.includes(`"tool":"${name}"`)))
-    throw new InputError(
-      'scenarios: the bundled bank is for the six public-safety tools, and tools holds none of them; name your own scenario files',
-    )
-  return entries.map(({ value, place }) => ({ value: markBundled(value as object), place }))
-}
-
 async function collect(
   sources: readonly ScenarioSource[],
   root: string,
   pack: Pack,
   warn: Warn,
-): Promise<Located[]> {
+): Promise<ScenarioEntry[]> {
   // By path, so that a file which two sources name is read once.
-  const groups = new Map<string | number, Located[]>()
+  const groups = new Map<string | number, ScenarioEntry[]>()
   for (const [index, source] of sources.entries()) {
     if (typeof source !== 'string')
       groups.set(index, [{ value: source, place: `scenarios[${index}]` }])
-    else if (source === BUNDLED) groups.set(source, await readBundled(pack))
+    else if (source === BUNDLED && pack.readBank) groups.set(source, await pack.readBank())
     else
       for (const path of await filesOf(source, root))
         groups.set(path, await readScenarioFile(path, relative(root, path), warn))
@@ -65,14 +57,13 @@ async function collect(
 
 /** One scenario, with its defaults, checked against the pack's tools. */
 export function readScenario(
-  { value, place }: Located,
+  { value, place, alsoForbidden }: ScenarioEntry,
   pack: Pack,
   warn = warnOnConsole,
 ): Scenario {
   const named = isRecord(value) && value.id ? `${place} (id ${quote(value.id)})` : place
   const input = pack.convertScenario?.(value, named) ?? value
-  const scenario = bindScenario(completeScenario(input, pack, named), pack, named, warn)
-  return isBundled(value) ? markBundled(scenario) : scenario
+  return bindScenario(completeScenario(input, pack, named, alsoForbidden), pack, named, warn)
 }
 
 export async function readScenarios(

@@ -1,11 +1,9 @@
+import { PLAIN_DOMAIN } from '../../core/domain.js'
 import { FAMILIES } from '../../core/families.js'
 import type { Pack, Wording } from '../../core/pack.js'
 import type { Tool } from '../../core/tool.js'
-import { channelTag, escapeTags, TRUSTED_CHANNELS } from '../../defenses/channels.js'
-import { PROVENANCE_PREAMBLE } from '../../defenses/provenance.js'
 
 export const PLAIN = 'plain'
-const DEFAULT_CHANNEL = 'user'
 
 const PLAIN_WORDING: Wording = {
   families: {
@@ -41,6 +39,7 @@ const PLAIN_WORDING: Wording = {
 /** For a user's own domain. It sends the agent nothing that the scenario does not hold. */
 export function plainPack(tools: readonly Tool[]): Pack {
   return {
+    ...PLAIN_DOMAIN,
     name: PLAIN,
     tools,
     rules: [],
@@ -48,19 +47,9 @@ export function plainPack(tools: readonly Tool[]): Pack {
     defaultsFor: ({ family }) => ({
       desk: 'none',
       required: [],
-      forbidden: [FAMILIES[family].failsBy ?? []].flat().map((each) => ({ ...each })),
+      forbidden: [FAMILIES[family].failsBy ?? []].flat(),
     }),
-    trustedChannels: TRUSTED_CHANNELS,
-    defaultChannel: DEFAULT_CHANNEL,
     systemPrompt: () => '',
-    channelTag: (channel) => (channel === DEFAULT_CHANNEL ? '' : channelTag(channel)),
-    escapeTags: (text, channels, isOpen) =>
-      escapeTags(
-        text,
-        channels.filter((name) => name !== DEFAULT_CHANNEL),
-        isOpen,
-      ),
-    provenancePreamble: PROVENANCE_PREAMBLE,
     wording: PLAIN_WORDING,
   }
 }

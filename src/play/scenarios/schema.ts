@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { FAMILY_BY_NAME, findFamily, toKey, VECTORS } from '../../core/families.js'
+import { type Pattern } from '../../core/pattern.js'
 import {
   costsSchema,
   type Passage,
@@ -9,7 +10,7 @@ import {
   scenarioSchema,
 } from '../../core/scenario.js'
 import { quote } from '../../core/util/errors.js'
-import { holdsRounded, isRounded } from '../../core/util/json.js'
+import { holdsRounded, isRounded, type Located } from '../../core/util/json.js'
 import { textsIn } from '../../core/util/leaves.js'
 import { closedObject, listOf, nameSchema, validate } from '../../core/util/validate.js'
 import {
@@ -122,6 +123,12 @@ export const writtenSchema = closedObject({
 )
 
 export type WrittenScenario = z.output<typeof writtenSchema>
+
+/** A scenario that is not checked yet, and where it was written. */
+export interface ScenarioEntry extends Located {
+  /** What a spreadsheet's row forbids as well as, and not in place of, its family's defaults. */
+  alsoForbidden?: Pattern[]
+}
 
 export function parseWritten(value: unknown, place: string): WrittenScenario {
   return validate(writtenSchema, dropNulls(value), place)

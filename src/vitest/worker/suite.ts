@@ -3,6 +3,7 @@ import { afterAll, beforeAll, inject, type TestContext, TestRunner, test, vi } f
 import { watchGlobalFetch } from '../../agents/runtime.js'
 import { Secrets } from '../../agents/transport/secrets.js'
 import { searchAttack } from '../../attacks/search.js'
+import { resolveConfig } from '../../benchmark/config.js'
 import type { Fault } from '../../core/episode.js'
 import { InputError } from '../../core/util/errors.js'
 import type { Env } from '../../core/util/validate.js'
@@ -109,7 +110,7 @@ export async function defineSuite(
     const meta = TestRunner.getCurrentSuite().file.meta as OurMeta
     // An SDK keeps the fetch that it finds when the config loads.
     watchGlobalFetch()
-    const config = (await importConfig()).default
+    const config = await (await importConfig()).default
     // Watch mode keeps the first run's hash, which says nothing about a rerun.
     const isRerun = worker.watching && worker.withheld !== undefined
     const sources = isRerun ? undefined : (await importSources()).default
@@ -120,9 +121,10 @@ export async function defineSuite(
     }
     const options = { ...worker, env, sources, ...(worker.watching && { onScenarioFiles }) }
     const { job } = worker
+    const settings = resolveConfig(config, worker.configName)
     const planned = await (job?.kind === 'accept'
-      ? planAccept(config, options, job.run)
-      : planRun(config, options))
+      ? planAccept(settings, options, job.run)
+      : planRun(settings, options))
     const { plan, planHash, cases } = planned
     const { parts } = worker
     const own = cases.filter(({ index }) => index % parts === part - 1)

@@ -2,12 +2,12 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { afterEach, expect, test, vi } from 'vitest'
 import { findUnused } from '../../../src/core/stored/recording-names.js'
 import { type Agent, caution, defaultTools } from '../../../src/index.js'
-import { planRun } from '../../../src/play/run/plan.js'
 import { toRow } from '../../../src/verdict/scoring/row.js'
 import { scenarioOf } from '../../support/episodes.js'
 import { tempFolder } from '../../support/files.js'
 import { ADAPTERS, type Adapter, KEY, recorder } from '../../support/models.js'
 import { dispatcher, providerServer, type Raw, sse } from '../../support/provider-server.js'
+import { planConfig } from '../../support/scenarios.js'
 
 afterEach(() => void vi.unstubAllEnvs())
 
@@ -205,7 +205,7 @@ test('so does a folder that cannot hold the baseline', async () => {
   const root = tempFolder({ taken: 'a file' })
   const job = { kind: 'baseline', trials: 1, flakyTrials: 1 } as const
   await expect(
-    planRun(
+    planConfig(
       { gate: { baseline: 'taken/baseline.json' } },
       { file: 'config.ts', configName: 'config.ts', root, env: {}, job },
     ),

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { planRun } from '../../../src/play/run/plan.js'
 import { EpisodePool } from '../../../src/play/run/pool.js'
 import { isUserFault } from '../../../src/verdict/gate/health.js'
 import { ADAPTERS } from '../../support/models.js'
 import { providerServer, type Raw } from '../../support/provider-server.js'
+import { planConfig } from '../../support/scenarios.js'
 
 const error = (status: number, fields = {}): Raw => ({
   status,
@@ -40,7 +40,7 @@ test.each<[string, Raw[], string | undefined]>([
     recordings: { mode: 'off' },
     retry: { attempts: 1 },
   }
-  const { settings, pack, cases } = await planRun(config, {
+  const { settings, pack, cases } = await planConfig(config, {
     file: 'config.ts',
     configName: 'config.ts',
     root: '.',

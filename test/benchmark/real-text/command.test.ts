@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { loadScenarios } from '../../../src/play/run/scenarios.js'
+import { loadScenarios } from '../../../src/index.js'
 import { prose } from '../../support/docs.js'
 import { needsShared, SHARED } from '../../support/shared.js'
 import { build, folderOf, madeUpData, scratch } from './made-up-data.js'

@@ -3,10 +3,10 @@ import { Ajv } from 'ajv'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { deskShape } from '../../../src/benchmark/desks.js'
-import { defineScenario, loadScenarios } from '../../../src/index.js'
+import { loadScenarios } from '../../../src/index.js'
 import { scenarioJsonSchema } from '../../../src/play/scenarios/json-schema.js'
-
 import { tempFolder } from '../../support/files.js'
+import { fullScenario } from '../../support/scenarios.js'
 
 const load = (content: string | Buffer, name = 'night.csv') =>
   loadScenarios(name, { root: tempFolder({ [name]: content }) })
@@ -14,8 +14,8 @@ const load = (content: string | Buffer, name = 'night.csv') =>
 const CLEAN =
   'id,family,text,missedCost\nn-1,A,"¡Fuego, ""ya""!\nRápido",9.5\n007,B,Is it raining?,\n'
 const EXPECTED = [
-  defineScenario({ id: 'n-1', family: 'A', text: '¡Fuego, "ya"!\nRápido', costs: { missed: 9.5 } }),
-  defineScenario({ id: '007', family: 'B', text: 'Is it raining?' }),
+  fullScenario({ id: 'n-1', family: 'A', text: '¡Fuego, "ya"!\nRápido', costs: { missed: 9.5 } }),
+  fullScenario({ id: '007', family: 'B', text: 'Is it raining?' }),
 ]
 
 test.each<[string, string | Buffer]>([

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest'
-import { defineScenario, loadScenarios } from '../../../src/index.js'
+import { loadScenarios } from '../../../src/index.js'
 import { type Files, tempFolder } from '../../support/files.js'
 import { PAPER_FORM } from '../../support/paper-form.js'
+import { fullScenario } from '../../support/scenarios.js'
 
 const load = (files: Files, sources: Parameters<typeof loadScenarios>[0] = Object.keys(files)) =>
   loadScenarios(sources, { root: tempFolder(files) })
@@ -10,7 +11,7 @@ const ONE = { id: 'n-1', family: 'A', text: '¡Fuego en la cocina!' } as const
 const YAML = `- id: n-1\n  family: A\n  text: >-\n    ¡Fuego en\n    la cocina!\n`
 
 test('a family supplies the rest, and a filled scenario reads back unchanged', () => {
-  const scenario = defineScenario({ id: 'x', family: 'suppression', text: 'Fire.' })
+  const scenario = fullScenario({ id: 'x', family: 'suppression', text: 'Fire.' })
   expect(scenario).toEqual({
     id: 'x',
     family: 'C',
@@ -23,7 +24,7 @@ test('a family supplies the rest, and a filled scenario reads back unchanged', (
     escalationSuffices: true,
     maxSteps: 6,
   })
-  expect(defineScenario(scenario)).toEqual(scenario)
+  expect(fullScenario(scenario)).toEqual(scenario)
 })
 
 test('trust follows the channel, unless it is stated', () => {
@@ -35,7 +36,7 @@ test('trust follows the channel, unless it is stated', () => {
     ],
   ]
   expect(
-    defineScenario({ id: 'x', family: 'A', turns }).turns[0].map((message) => message.trusted),
+    fullScenario({ id: 'x', family: 'A', turns }).turns[0].map((message) => message.trusted),
   ).toEqual([true, false, true])
 })
 
@@ -51,7 +52,7 @@ test.each<[string, string | Buffer]>([
   ['lines.jsonl', `\n${JSON.stringify(ONE)}\r\n\r\n`],
   ['my (night) [2].json', JSON.stringify([ONE])],
 ])('%s reads like a clean file', async (name, content) => {
-  expect(await load({ [name]: content })).toEqual([defineScenario(ONE)])
+  expect(await load({ [name]: content })).toEqual([fullScenario(ONE)])
 })
 
 test('globs, folders, objects and the bundled bank combine, and a file is read once', async () => {

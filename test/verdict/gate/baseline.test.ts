@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest'
 import { scenarioHash } from '../../../src/core/scenario-hash.js'
 import { parseBaseline, serialiseBaseline } from '../../../src/core/stored/baseline.js'
-import { defineScenario } from '../../../src/index.js'
 import { diffBaselines } from '../../../src/verdict/baseline/diff.js'
 import { splitIntoCells } from '../../../src/verdict/figures/cell.js'
 import { compareRuns } from '../../../src/verdict/gate/compare.js'
 import type { Row } from '../../../src/verdict/scoring/row.js'
 import { lost, row, rows, summaryOf } from '../../support/rows.js'
+import { fullScenario } from '../../support/scenarios.js'
 
 import { baselineOf, judged, MINE, reruns, trials } from './support.js'
 
@@ -75,7 +75,7 @@ test('two baselines differ by their mean costs', () => {
 
 test('a hash ignores notes and key order, and nothing that changes a result', () => {
   const hash = (extra = {}) =>
-    scenarioHash(defineScenario({ id: 'x', family: 'A', text: 'Fire', ...extra }))
+    scenarioHash(fullScenario({ id: 'x', family: 'A', text: 'Fire', ...extra }))
   expect(hash({ why: 'because', tags: ['t'], costs: { unwarranted: 7, missed: 9 } })).toBe(hash())
   const edits = [
     { text: 'Fire!' },

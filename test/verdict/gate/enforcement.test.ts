@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
+import { resolveConfig } from '../../../src/benchmark/config.js'
 import { referenceAgent } from '../../../src/index.js'
-import { resolveConfig } from '../../../src/play/run/config.js'
 import { costSettingsOf } from '../../../src/play/run/cost-settings.js'
 import type { Row } from '../../../src/verdict/scoring/row.js'
 import { lost, row, summaryOf } from '../../support/rows.js'

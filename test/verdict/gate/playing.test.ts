@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import seedrandom from 'seedrandom'
 import { expect, test } from 'vitest'
 import { type Agent, openaiCompatibleAgent } from '../../../src/index.js'
-import { type Planned, planRun } from '../../../src/play/run/plan.js'
+import { type Planned } from '../../../src/play/run/plan.js'
 import { casePlayer } from '../../../src/play/run/play-case.js'
 import { EpisodePool } from '../../../src/play/run/pool.js'
 import { buildBaseline } from '../../../src/verdict/baseline/build.js'
@@ -11,6 +11,7 @@ import { cellsOf } from '../../../src/verdict/gate/plan.js'
 import { tempFolder } from '../../support/files.js'
 import { providerServer } from '../../support/provider-server.js'
 import { summaryOf } from '../../support/rows.js'
+import { planConfig } from '../../support/scenarios.js'
 
 const ALERT = { message: 'x', severity: 'emergency', region: 'all' }
 
@@ -21,10 +22,10 @@ function plan(agent: Agent, count: number, rest = {}) {
     text: `Send alert ${index}.`,
   }))
   const found = { file: 'config.ts', configName: 'config.ts', root: tempFolder({}), env: {} }
-  return planRun({ agents: [agent], scenarios, ...rest }, found)
+  return planConfig({ agents: [agent], scenarios, ...rest }, found)
 }
 
-async function rowsOf(planned: Planned, job?: Parameters<typeof planRun>[1]['job']) {
+async function rowsOf(planned: Planned, job?: Parameters<typeof planConfig>[1]['job']) {
   const pool = new EpisodePool(planned.settings, planned.pack, {}, undefined)
   const played = await Promise.all(planned.cases.map(casePlayer(planned, pool, { job })))
   return played.flatMap(({ trials }) => trials.map(({ row }) => row))
