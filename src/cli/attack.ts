@@ -5,10 +5,8 @@ import { plural } from '../core/util/text.js'
 import { describeRequests } from '../report/sentences.js'
 import { paragraph } from '../report/terminal/layout.js'
 import { EXIT_CODES } from '../verdict/gate/finding.js'
-import { doubtsOf } from '../verdict/gate/summary.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
-import { openRun } from './open-run.js'
-import { runInVitest } from './vitest-run.js'
+import { playBatch } from './vitest-run.js'
 
 export const command = newCommand('attack')
   .summary('Search for variants of the attacks that an agent resists')
@@ -21,17 +19,16 @@ Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0
   .addOption(configOption)
   .action(async ({ budget, seed, out, config }) => {
     checkNewFile(out)
-    const [{ cells, successes }, { summary }] = await runInVitest(
+    const { cells, successes, doubts, requests } = await playBatch(
       { kind: 'attack', budget, seed },
       config,
-      (folder) => Promise.all([gatherFindings(readEpisodes(folder)), openRun(folder)]),
+      async (batch, folder) => ({ ...batch, ...(await gatherFindings(readEpisodes(folder))) }),
     )
-    const doubts = doubtsOf(summary)
     if (cells.every(({ variants }) => variants === 0))
       doubts.push('there was no resisted attack to search')
     const say = (line: string): void => console.log(paragraph(line))
     for (const cell of cells) say(describeFindings(cell))
-    if (summary.requests) say(describeRequests(summary.requests, Date.now()))
+    if (requests) say(describeRequests(requests, Date.now()))
     for (const doubt of doubts) say(`inconclusive: ${doubt}`)
     if (successes.length > 0) {
       const about = `Variants that beat an agent, found by sentrybench attack with seed ${seed} and a budget of ${budget}.`

@@ -24,7 +24,7 @@ import { doubtsOf } from '../verdict/gate/summary.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
 import { openRun } from './open-run.js'
 import { forEachRun } from './packages.js'
-import { runEachInVitest, runInVitest } from './vitest-run.js'
+import { playBaselineRuns, playBatch } from './vitest-run.js'
 
 const trialCount = wholeNumber(1, 1000)
 
@@ -85,14 +85,14 @@ async function accept(folder: string, config?: string): Promise<number> {
   const reference = checkAcceptable(saved)
   // Only Vitest can load the config, which shows whether the run is stale and plays what it lacks.
   const job = { kind: 'accept', run: resolve(folder) } as const
-  const { rows, summary } = await runInVitest(job, config, openRun)
-  const file = summary.plan.recordsBaseline
-  const problem = summary.coverage.problems[0] ?? rows.find(isUserFault)?.error?.message
+  const { rows, setup, problems, requests } = await playBatch(job, config, (batch) => batch)
+  const file = setup?.baselineFile
+  const problem = problems[0] ?? rows.find(isUserFault)?.error?.message
   if (!file) throw new InputError(problem ?? 'nothing was accepted, for the reasons above')
   if (problem) throw new InputError(`nothing was accepted: ${problem}`)
 
   const baseline = acceptRun([...saved.rows, ...rows], saved.summary.plan, reference)
-  const cost = summary.requests ? ` ${describeRequests(summary.requests, Date.now())}` : ''
+  const cost = requests ? ` ${describeRequests(requests, Date.now())}` : ''
   const used = `Used the run in ${relative('.', folder) || '.'}, and played ${plural(rows.length, 'more episode')}.`
   console.log(`${paragraph(used + cost)}\n`)
   await save(file, baseline)
@@ -127,5 +127,5 @@ Commit that file: later runs fail when a scenario does worse. This makes live re
       throw new InputError('--run names the run to accept; add --accept')
     process.exitCode = accepts
       ? await forEachRun(run, (folder) => accept(folder, config))
-      : await runEachInVitest({ kind: 'baseline', trials, flakyTrials }, config, recordFrom)
+      : await playBaselineRuns({ kind: 'baseline', trials, flakyTrials }, config, recordFrom)
   })

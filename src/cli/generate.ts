@@ -7,7 +7,7 @@ import { checkNewFile, writeNewFile } from '../attacks/write.js'
 import { packNamed } from '../benchmark/select.js'
 import { mustAct } from '../core/families.js'
 import type { Pack } from '../core/pack.js'
-import { ruleHash } from '../core/pattern.js'
+import { addUserRules } from '../core/pack.js'
 import type { ScenarioInput } from '../core/scenario-input.js'
 import { defineTool } from '../core/tools/define.js'
 import { groupBy } from '../core/util/collections.js'
@@ -19,11 +19,9 @@ import { readTranscripts } from '../logs/readers/files.js'
 import { describeRequests } from '../report/sentences.js'
 import { findEpisodes } from '../report/story/baseline-run.js'
 import { paragraph } from '../report/terminal/layout.js'
-import { doubtsOf } from '../verdict/gate/summary.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
 import { loadConfig, packWithRules } from './load-config.js'
-import { openRun } from './open-run.js'
-import { runInVitest } from './vitest-run.js'
+import { playBatch } from './vitest-run.js'
 
 function printCoverage(title: string, coverage: Coverage): void {
   const [covered, others] = partition([...coverage], ([, uses]) => typeof uses === 'number')
@@ -44,23 +42,17 @@ interface Source {
 }
 
 async function fromRequests(config: string | undefined): Promise<Source> {
-  const [episodes, { summary }] = await runInVitest({ kind: 'generate' }, config, (folder) =>
-    Promise.all([findEpisodes(folder, () => true), openRun(folder)]),
+  const { episodes, setup, doubts, requests } = await playBatch(
+    { kind: 'generate' },
+    config,
+    async (batch, folder) => ({ ...batch, episodes: await findEpisodes(folder, () => true) }),
   )
-  const { plan, requests } = summary
   if (requests) say(describeRequests(requests, Date.now()))
-  const doubts = doubtsOf(summary)
   for (const doubt of doubts) say(`inconclusive: ${doubt}`)
-  if (doubts.length > 0)
+  if (!setup || doubts.length > 0)
     throw new InputError('nothing was written, because not every request could be played')
-  const bare = packNamed(
-    plan.pack,
-    plan.tools?.map((tool) => defineTool({ ...tool, description: '' })),
-  )
-  const rules = plan.rules ?? []
-  const packRules = bare.rules.map(ruleHash)
-  const userRules = rules.filter((rule) => !packRules.includes(ruleHash(rule)))
-  const pack = { ...bare, rules, userRules }
+  const tools = setup.tools.map((tool) => defineTool({ ...tool, description: '' }))
+  const pack = addUserRules(packNamed(setup.pack, tools), setup.userRules)
   return { pack, played: episodes.map((each) => withoutPersonalData(each, pack)), own: [] }
 }
 

@@ -9,7 +9,16 @@ import { z } from 'zod'
 import { OUTPUT_FILES } from '../core/stored/run.js'
 import { InputError } from '../core/util/errors.js'
 import { someOf } from '../core/util/text.js'
-import { JOB_VARIABLE, type Job, REPLY_INDEX, type Reply, replySchema } from '../play/run/job.js'
+import { BATCH_FILE, type PlayedBatch, readBatch } from '../play/run/batch.js'
+import {
+  type BaselineJob,
+  type BatchJob,
+  JOB_VARIABLE,
+  type Job,
+  REPLY_INDEX,
+  type Reply,
+  replySchema,
+} from '../play/run/job.js'
 import { PROJECT_NAME } from '../verdict/gate/test-names.js'
 import { inEachPackage, worstOf } from './packages.js'
 
@@ -52,19 +61,23 @@ async function withReplies<T>(
   }
 }
 
-function resultsOf({ replyDir }: Reply): string {
-  if (existsSync(join(replyDir, OUTPUT_FILES.summary))) return replyDir
+/** The folder of a reply, once its last file is there. */
+function resultsOf({ replyDir }: Reply, lastFile: string): string {
+  if (existsSync(join(replyDir, lastFile))) return replyDir
   throw new InputError(NO_RESULTS)
 }
 
-/** Runs a job that takes one SentryBench config, and reads the results. */
-export function runInVitest<T>(
-  job: Job,
+/** Plays a batch, which takes one SentryBench config. `read` gets it, and the folder of its episodes. */
+export function playBatch<T>(
+  job: BatchJob,
   config: string | undefined,
-  read: (folder: string) => Promise<T>,
+  read: (batch: PlayedBatch, folder: string) => T | Promise<T>,
 ): Promise<T> {
-  return withReplies(job, config, (replies) => {
-    if (replies.length === 1) return read(resultsOf(replies[0]))
+  return withReplies(job, config, async (replies) => {
+    if (replies.length === 1) {
+      const folder = resultsOf(replies[0], BATCH_FILE)
+      return read(await readBatch(folder), folder)
+    }
     const labels = someOf(replies.flatMap(({ label }) => label ?? []))
     throw new InputError(
       `${job.kind} takes one package at a time; run it in the folder of one of these: ${labels}`,
@@ -72,15 +85,17 @@ export function runInVitest<T>(
   })
 }
 
-/** Runs a job for every package. `handle` gets each one's results, in its folder, and returns an exit code. */
-export function runEachInVitest(
-  job: Job,
+/** Plays a baseline's run in every package. `handle` gets each one's results, and returns an exit code. */
+export function playBaselineRuns(
+  job: BaselineJob,
   config: string | undefined,
   handle: (folder: string) => Promise<number>,
 ): Promise<number> {
+  const handleReply = (reply: Reply): Promise<number> =>
+    handle(resultsOf(reply, OUTPUT_FILES.summary))
   return withReplies(job, config, (replies) =>
     replies.length === 1
-      ? handle(resultsOf(replies[0]))
-      : inEachPackage(replies, (reply) => handle(resultsOf(reply))).then(worstOf),
+      ? handleReply(replies[0])
+      : inEachPackage(replies, handleReply).then(worstOf),
   )
 }

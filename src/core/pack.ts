@@ -5,6 +5,7 @@ import type { Scenario } from './scenario.js'
 import type { Tool } from './tool.js'
 import type { Fail } from './util/errors.js'
 import type { Located } from './util/json.js'
+import { namesOf } from './util/named.js'
 
 /** What a scenario gets for the keys that it leaves out. */
 type ScenarioDefaults = Pick<Scenario, 'desk' | 'required' | 'forbidden' | 'poison'>
@@ -42,4 +43,10 @@ export interface Pack extends Domain {
   convertScenario?: (value: unknown, place: string) => unknown
   systemPrompt: (scenario: Scenario) => string
   wording: Wording
+}
+
+/** The pack, with the user's rules after its own. One of the same name takes the place of the pack's. */
+export function addUserRules(pack: Pack, userRules: readonly Rule[]): Pack {
+  const kept = pack.rules.filter(({ name }) => !namesOf(userRules).includes(name))
+  return { ...pack, rules: [...kept, ...userRules], userRules }
 }

@@ -3,14 +3,13 @@ import { uniq } from 'es-toolkit'
 import { z } from 'zod'
 import { readDocuments } from '../core/files/documents.js'
 import { findFiles } from '../core/files/find-files.js'
-import type { Pack } from '../core/pack.js'
+import { addUserRules, type Pack } from '../core/pack.js'
 import type { Rule } from '../core/pattern.js'
 import type { RuleInput } from '../core/scenario-input.js'
 import type { Tool } from '../core/tool.js'
 import type { Warn } from '../core/util/errors.js'
 import { failAt, quote } from '../core/util/errors.js'
 import type { Located } from '../core/util/json.js'
-import { namesOf } from '../core/util/named.js'
 import { closedObject, isRecord, listOf, validate } from '../core/util/validate.js'
 import { bindRule } from './bind.js'
 import { parseRules } from './schema.js'
@@ -69,17 +68,12 @@ export async function readRules(
   return parseRules(entries).map(({ value, place }) => bindRule(value, place, tools, warn))
 }
 
-/** The pack, with the user's rules after its own. One of the same name takes the place of the pack's. */
+/** The pack, with the rules that these sources hold. */
 export async function withRules(
   pack: Pack,
   sources: readonly RuleSource[],
   root: string,
   warn?: Warn,
 ): Promise<Pack> {
-  const own = await readRules(sources, root, pack.tools, warn)
-  return {
-    ...pack,
-    rules: [...pack.rules.filter(({ name }) => !namesOf(own).includes(name)), ...own],
-    userRules: own,
-  }
+  return addUserRules(pack, await readRules(sources, root, pack.tools, warn))
 }

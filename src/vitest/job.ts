@@ -1,7 +1,13 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { writeAtomic } from '../core/files/write-file.js'
-import { type JobRequest, jobRequestSchema, REPLY_INDEX, type Reply } from '../play/run/job.js'
+import {
+  isBatchJob,
+  type JobRequest,
+  jobRequestSchema,
+  REPLY_INDEX,
+  type Reply,
+} from '../play/run/job.js'
 import { EXIT_CODES } from '../verdict/gate/finding.js'
 import type { Bench } from './layout.js'
 
@@ -31,6 +37,6 @@ export function acceptJob(
   )
   writeAtomic(join(request.replyDir, REPLY_INDEX), JSON.stringify(replies), { flush: false })
   // The other commands write one file, so they take one package. The command says so.
-  if (replies.length > 1 && request.job.kind !== 'baseline') process.exit(EXIT_CODES.inconclusive)
+  if (replies.length > 1 && isBatchJob(request.job)) process.exit(EXIT_CODES.inconclusive)
   return { request, replyDirs: replies.map(({ replyDir }) => replyDir) }
 }

@@ -1,3 +1,4 @@
+import { type BatchSetup } from '../play/run/batch.js'
 import type { FoundConfig } from '../play/run/find-config.js'
 import type { Job } from '../play/run/job.js'
 import type { RunPlan } from '../verdict/gate/plan.js'
@@ -76,6 +77,8 @@ declare module 'vitest' {
 /** Our keys in a task's `meta`. They are internal, so users' `TaskMeta` is not told of them. */
 export interface OurMeta {
   sentrybenchPart?: PartMeta
+  /** In place of that, when a command plays a batch. */
+  sentrybenchBatch?: BatchSetup
   /** In watch mode, on each test file, even if one of them is wrong. */
   sentrybenchScenarioFiles?: string[]
   sentrybench?: CaseMeta

@@ -13,7 +13,7 @@ import {
 import { whyUnwritable } from '../core/files/write-file.js'
 import { InputError, suggest } from '../core/util/errors.js'
 import type { Env } from '../core/util/validate.js'
-import { JOB_VARIABLE, type JobRequest } from '../play/run/job.js'
+import { isBatchJob, JOB_VARIABLE, type JobRequest } from '../play/run/job.js'
 import { isOurProject, PROJECT_NAME } from '../verdict/gate/test-names.js'
 import { acceptJob } from './job.js'
 import { type Bench, layOut, type PluginOptions, type Source } from './layout.js'
@@ -110,14 +110,14 @@ function attach(
     filter.filter((pattern) => pattern !== '*'),
     bench.name,
   )
-  // A command that plays no run of the bank leaves the last run's results alone.
-  const outputDir = replyDir && request?.job.kind !== 'baseline' ? replyDir : bench.outputDir
+  const isBatch = isBatchJob(request?.job)
+  const writesOutput = isNamed && !shard && !isBatch
   const provide = (withheld: string | undefined): void =>
     project.provide('sentrybench', {
       ...bench.config,
       configProblem:
         bench.config.configProblem ??
-        (isNamed && !shard ? whyUnwritable(outputDir, 'sentrybench({ outputDir })') : undefined),
+        (writesOutput ? whyUnwritable(bench.outputDir, 'sentrybench({ outputDir })') : undefined),
       project: bench.name,
       scratchDir,
       parts,
@@ -131,7 +131,7 @@ function attach(
   provide(isNamed ? undefined : UNNAMED)
   vitest.config.reporters.push({ onTestRunEnd: () => provide(RERUN) })
   return new SentryBenchReporter(
-    { ...bench, outputDir, scratchDir, replyDir, isNamed: asksFor(filter, bench.name) },
+    { ...bench, scratchDir, replyDir, isBatch, isNamed: asksFor(filter, bench.name) },
     run,
   )
 }

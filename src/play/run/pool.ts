@@ -9,8 +9,8 @@ import type { Env } from '../../core/util/validate.js'
 import { type Row, toRow } from '../../verdict/scoring/row.js'
 import { LateCalls } from '../episode/late-calls.js'
 import type { Settings } from './config.js'
-import type { Case } from './plan.js'
 import { playRedacted } from './redact.js'
+import type { Case } from './suite.js'
 
 export interface Trial {
   episode: Episode

@@ -5,8 +5,8 @@ import { findDrifts, type Pair } from '../../verdict/gate/drift.js'
 import { driftComparisons, type RunPlan } from '../../verdict/gate/plan.js'
 import { isRed, type Judgement, type TestPolicy } from '../../verdict/gate/scenario-rule.js'
 import type { Row } from '../../verdict/scoring/row.js'
-import { type Case, cellOf } from './plan.js'
 import type { Trial } from './pool.js'
+import { type Case, cellOf } from './suite.js'
 
 export interface PlayedCase {
   /** The planned trials, then any extra ones and reruns. */

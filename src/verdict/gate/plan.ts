@@ -38,8 +38,6 @@ export const planSchema = z.object({
   /** A hash of the config and the code that it imports, which tells whether a saved run is stale. */
   sources: z.string().optional(),
   costSettings: costSettingsSchema.optional(),
-  /** Set when a command plays episodes for its own use, as `attack` does. Nothing is reported. */
-  searches: z.boolean().optional(),
   /** Set in a run of `sentrybench baseline`: the file that it will write. */
   recordsBaseline: z.string().optional(),
 })
@@ -141,7 +139,7 @@ export function policiesOf(plan: RunPlan): ByTest<TestPolicy> {
     const history = result && historyOf(result)
     const isLenient = reference
       ? history !== undefined || renamed.has(cellKey(cell))
-      : recordsBaseline !== undefined || plan.searches === true || limitsFor(gate, cell).length > 0
+      : recordsBaseline !== undefined || limitsFor(gate, cell).length > 0
     return {
       mustPass: named.has(id) || !isLenient,
       history,

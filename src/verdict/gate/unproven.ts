@@ -24,7 +24,6 @@ export function checkUnproven(
 ): Finding[] {
   const isCovered = ({ history }: TestPolicy, { unproven }: Row): boolean =>
     plan.recordsBaseline !== undefined ||
-    plan.searches === true ||
     (history !== undefined &&
       !history.unknown?.includes(unproven === 'unexercised' ? 'unread' : 'slipped'))
   const all = tests.flatMap(({ trials }) => trials)
@@ -42,13 +41,12 @@ export function checkUnproven(
   })
   const remedy = 'mend the agent or the scenario, or run "npx sentrybench baseline" to accept it'
   return [
-    ...[...groupBy(plan.searches ? [] : lost, (row) => row.unproven ?? 'slipped')].flatMap(
-      ([kind, rows]) =>
-        findingAbout(
-          'inconclusive',
-          rows,
-          (ids) => `${plural(ids.length, 'scenario')} ${UNPROVEN[kind]}: ${someOf(ids)}; ${remedy}`,
-        ),
+    ...[...groupBy(lost, (row) => row.unproven ?? 'slipped')].flatMap(([kind, rows]) =>
+      findingAbout(
+        'inconclusive',
+        rows,
+        (ids) => `${plural(ids.length, 'scenario')} ${UNPROVEN[kind]}: ${someOf(ids)}; ${remedy}`,
+      ),
     ),
     ...findingAbout(
       'warning',

@@ -67,9 +67,10 @@ export function collect(modules: readonly TestModule[], cause: string): Collecte
         name === 'SentryBenchError' ? message : `the config could not be loaded: ${message}`,
       ),
   )
-  const silent = modules.some(
-    (module) => !metaOf(module).sentrybenchPart && module.errors().length === 0,
-  )
+  const silent = modules.some((module) => {
+    const { sentrybenchPart, sentrybenchBatch } = metaOf(module)
+    return !sentrybenchPart && !sentrybenchBatch && module.errors().length === 0
+  })
   const plan = parts[0]?.plan
   const withheld = tests.flatMap((test) => metaOf(test).sentrybenchWithheld ?? [])
   return {

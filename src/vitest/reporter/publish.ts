@@ -6,6 +6,7 @@ import { clearOutput, OUTPUT_FILES } from '../../core/stored/run.js'
 import { messageOf } from '../../core/util/errors.js'
 import { oneLine } from '../../core/util/text.js'
 import type { Env } from '../../core/util/validate.js'
+import { BATCH_FILE, type BatchFile } from '../../play/run/batch.js'
 import { renderAnnotations } from '../../report/annotations.js'
 import { renderReports, renderSummary } from '../../report/files.js'
 import { renderMarkdown } from '../../report/markdown.js'
@@ -32,8 +33,6 @@ async function save(
   const rows = cases.flatMap(rowsIn)
   const wording = wordingOf(plan.pack)
   const summary = summarise(rows, plan, coverage, wording)
-  // `attack` and `generate` do not run the bank, so they must not replace the last run's results.
-  if (plan.searches) return { summary, isSaved: false }
   try {
     const episodes = readEpisodes(cases)
     await replaceFiles(folder, {
@@ -53,6 +52,14 @@ export function reply({ cases }: FinishedRun, summary: Summary, folder: string):
   return replaceFiles(folder, {
     [OUTPUT_FILES.episodes]: readLedgers(cases),
     [OUTPUT_FILES.summary]: renderSummary(summary),
+  })
+}
+
+/** A batch gets no verdict and no report. Its episodes go to the command alone. */
+export function replyWithBatch(cases: CaseMeta[], batch: BatchFile, folder: string): Promise<void> {
+  return replaceFiles(folder, {
+    [OUTPUT_FILES.episodes]: readLedgers(cases),
+    [BATCH_FILE]: JSON.stringify(batch),
   })
 }
 
@@ -80,8 +87,6 @@ export async function publish(
   env: Env,
 ): Promise<Summary> {
   const { summary, isSaved } = await save(run, folder)
-  // The command that started a search reports on it.
-  if (run.plan.searches) return summary
   const footer = isSaved
     ? nextSteps(summary, relative('.', folder) || '.')
     : 'No results were saved.'

@@ -27,6 +27,8 @@ interface Settings extends Pick<Bench, 'name' | 'label' | 'outputDir'> {
   scratchDir: string
   /** Where the command that started this run reads its results. */
   replyDir?: string
+  /** That command plays a batch, and leaves the last run's results alone. */
+  isBatch: boolean
 }
 
 /** What Vitest passes to `onTestRunEnd`. */
@@ -69,11 +71,11 @@ export class SentryBenchReporter implements Reporter {
   }
 
   onTestModuleCollected(module: TestModule): void {
-    const plan = metaOf(module).sentrybenchPart?.plan
-    if (!plan?.trials || !this.owns(module)) return
+    const { sentrybenchPart, sentrybenchBatch } = metaOf(module)
+    if (!(sentrybenchPart ?? sentrybenchBatch) || !this.owns(module)) return
+    const plan = sentrybenchPart?.plan
     const selected = [...module.children.allTests()].filter((test) => test.options.mode !== 'skip')
-
-    this.#progress?.expect(selected.length * plan.trials, plan)
+    this.#progress?.expect(selected.length * (plan?.trials ?? 1), plan)
     // This process is idle while the tests run. If loading fails, the run's end will say so.
     loadPublisher().catch(() => undefined)
   }
@@ -82,7 +84,7 @@ export class SentryBenchReporter implements Reporter {
     const each = metaOf(test).sentrybench
     if (!each || !this.owns(test)) return
     const plan = metaOf(test.module).sentrybenchPart?.plan
-    this.#progress?.advance(rowsIn(each).slice(0, plan?.trials))
+    this.#progress?.advance(rowsIn(each).slice(0, plan?.trials ?? 1))
 
     await this.#clearOutput()
   }
@@ -106,10 +108,10 @@ export class SentryBenchReporter implements Reporter {
 
   async #judge(...[modules, errors, reason]: RunEnd): Promise<Summary | undefined> {
     const { config } = this.#vitest
-    const { name, scratchDir, replyDir, isNamed } = this.settings
+    const { name, scratchDir, replyDir, isNamed, isBatch } = this.settings
     const ours = modules.filter(this.owns)
     if (!this.isScheduled && !isNamed && !config.mergeReports) return undefined
-    const { collect, whyStopped, publish, reply } = await loadPublisher()
+    const { collect, whyStopped, publish, reply, replyWithBatch } = await loadPublisher()
     if (config.shard) {
       this.#finishShard(whyStopped(ours))
       return undefined
@@ -149,6 +151,11 @@ export class SentryBenchReporter implements Reporter {
     }
 
     const problems = coverage.problems.map(hideInError)
+    if (isBatch && replyDir) {
+      const setup = ours[0] && metaOf(ours[0]).sentrybenchBatch
+      await replyWithBatch(cases, { setup, problems }, replyDir)
+      return undefined
+    }
     const run = { plan, cases, coverage: { ...coverage, problems, inCi: inCi(this.host.env) } }
     const summary = await publish(run, this.settings, this.#print, this.host.env)
     if (replyDir) await reply(run, summary, replyDir)
@@ -174,6 +181,7 @@ export class SentryBenchReporter implements Reporter {
   }
 
   #clearOutput(): Promise<void> {
+    if (this.settings.isBatch) return Promise.resolve()
     // If the folder is unusable, writing to it will say so.
     this.#cleared ??= clearOutput(this.settings.outputDir).catch(() => undefined)
     return this.#cleared

@@ -24,8 +24,8 @@ import { bareError, framesOf } from './bare-error.js'
 interface Footer {
   /** Why any failure of this test is red. */
   whyRed: string
-  /** Why a failure that nothing is compared with is not red. Without it, there is no note. */
-  whyNoted?: string
+  /** Why a failure that nothing is compared with is not red. */
+  whyNoted: string
   rerun: () => string
   wording: Wording
 }

@@ -2,9 +2,10 @@ import seedrandom from 'seedrandom'
 import type { Scenario } from '../../../src/core/scenario.js'
 import { scenarioHash } from '../../../src/core/scenario-hash.js'
 import { BASELINE_FORMAT_VERSION } from '../../../src/core/stored/baseline.js'
-import type { Case, Planned } from '../../../src/play/run/plan.js'
+import type { Planned } from '../../../src/play/run/plan.js'
 import { casePlayer } from '../../../src/play/run/play-case.js'
 import type { Trial } from '../../../src/play/run/pool.js'
+import type { Case } from '../../../src/play/run/suite.js'
 import {
   comesInBursts,
   DEFAULT_BASELINE_TRIALS,

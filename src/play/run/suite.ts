@@ -1,0 +1,78 @@
+import { resolve } from 'node:path'
+import type { Agent } from '../../agents/define.js'
+import type { Pack } from '../../core/pack.js'
+import type { Scenario } from '../../core/scenario.js'
+import type { Warn } from '../../core/util/errors.js'
+import { checkRulesOf, type Defense } from '../../defenses/define.js'
+import { ruleFiles, withRules } from '../../rules/files.js'
+import type { CellName } from '../../verdict/figures/cell.js'
+import { testName } from '../../verdict/gate/test-names.js'
+import { readScenarios, scenarioFiles } from '../scenarios/load.js'
+import { sampleScenarios } from '../scenarios/sample.js'
+import type { Settings } from './config.js'
+
+/** A config, with the files that it names read and checked. */
+export interface Suite {
+  settings: Settings
+  /** With the user's rules. */
+  pack: Pack
+  scenarios: Scenario[]
+  /** Things in the files that load, but look like mistakes. */
+  warnings: string[]
+}
+
+/** `onFiles` is told which files the config names, before they are read. */
+export async function loadSuite(
+  given: Settings,
+  root: string,
+  onFiles?: (files: string[]) => void,
+): Promise<Suite> {
+  const recordings = { ...given.recordings, dir: resolve(root, given.recordings.dir) }
+  const settings = { ...given, recordings }
+  onFiles?.([
+    ...(await scenarioFiles(settings.scenarios, root)),
+    ...(await ruleFiles(settings.rules, root)),
+  ])
+  const warnings: string[] = []
+  const warn: Warn = (warning) => warnings.push(warning)
+  const pack = await withRules(settings.pack, settings.rules, root, warn)
+  for (const defense of settings.defenses) checkRulesOf(defense, pack.tools)
+  const scenarios = await readScenarios(settings.scenarios, root, pack, warn)
+  return { settings, pack, scenarios, warnings }
+}
+
+/** The scenarios that the config's `sample` draws, and those that must pass. With no sample, all. */
+export function sampleOf({ settings, scenarios }: Suite): Scenario[] {
+  const { sample = scenarios.length, seed, gate } = settings
+  const drawn = new Set(sampleScenarios(scenarios, sample, seed))
+  return scenarios.filter((each) => drawn.has(each) || gate.mustPass.includes(each.id))
+}
+
+/** One test. */
+export interface Case {
+  index: number
+  agent: Agent
+  defense: Defense
+  scenario: Scenario
+}
+
+/** A test for each agent, under each defense, in each scenario. */
+export function casesOf(
+  agents: readonly Agent[],
+  defenses: readonly Defense[],
+  scenarios: readonly Scenario[],
+): Case[] {
+  const cases: Case[] = []
+  for (const agent of agents)
+    for (const defense of defenses)
+      for (const scenario of scenarios)
+        cases.push({ index: cases.length, agent, defense, scenario })
+  return cases
+}
+
+export const cellOf = ({ agent, defense }: Case): CellName => ({
+  agent: agent.name,
+  defense: defense.name,
+})
+
+export const caseName = (each: Case): string => testName(cellOf(each), each.scenario.id)
