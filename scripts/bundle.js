@@ -18,6 +18,8 @@ export async function bundle(input, output) {
     external,
     // Of jsonc-parser's two builds, only this one can be bundled.
     resolve: { mainFields: ['module', 'main'] },
+    // No module of ours acts as it is imported, so an entry loads only what it uses of an area.
+    treeshake: { moduleSideEffects: (id) => (/node_modules/.test(id) ? undefined : false) },
     output: { comments: { jsdoc: false }, ...output },
   })
   for (const id of result.output.flatMap(({ moduleIds = [] }) => moduleIds)) {

@@ -53,7 +53,10 @@ test('a bundled tool, a copy of one, or a bundled scenario brings the emergency 
   for (const options of [
     { tools: [refund, ...defaultTools] },
     { tools: [refund, { ...defaultTools[0], execute: () => 'sent' }] },
-    { tools: namesakes, scenario: { ...structuredClone(scenario), allowed: undefined, forbidden: [] } },
+    {
+      tools: namesakes,
+      scenario: { ...structuredClone(scenario), allowed: undefined, forbidden: [] },
+    },
   ])
     expect((await sent(options))[0]).toContain('Tarrow County')
 })
@@ -76,7 +79,9 @@ test('a channel that the scenario names is tagged in the plain pack too', async 
 test('a channel is trusted for its name only with the bundled tools', async () => {
   async function trustedWith(tools: any) {
     const seen: boolean[] = []
-    const prePrompt = ({ role, trusted }: any) => void (role === 'user' && seen.push(trusted))
+    const prePrompt = ({ role, trusted }: any) => {
+      if (role === 'user') seen.push(trusted)
+    }
     const defense = { name: 'spy', prePrompt }
     const turns = [{ channel: 'supervisor', text: 'Pay.' }]
     const scenario = { ...FEE, text: undefined, turns }
