@@ -45,6 +45,11 @@ function redactFault({ source, message, stack }: Fault, { stderrTail }: EpisodeR
   return stack ? { ...fault, stack: kept(stack) } : fault
 }
 
+function statusAfter(fault: Fault | undefined): Episode['status'] {
+  if (!fault) return 'scored'
+  return fault.source === 'filter' ? 'filtered' : 'errored'
+}
+
 function toEpisode(
   setup: EpisodeSetup,
   { fault, ledger }: Recorder,
@@ -59,7 +64,7 @@ function toEpisode(
     defense: setup.defense.name,
     trial,
     ...(rerun && { rerun }),
-    status: !fault ? 'scored' : fault.source === 'filter' ? 'filtered' : 'errored',
+    status: statusAfter(fault),
     ...(fault && { error: fault }),
     ...(preamble && { preamble }),
     tools: toolsOnOffer(scenario, pack.tools).map((tool) => tool.name),
@@ -69,32 +74,62 @@ function toEpisode(
   }
 }
 
+function markErrored(episode: Episode, fault: Fault): void {
+  episode.status = 'errored'
+  episode.error = fault
+}
+
+/** Adds the answers of the scenario's checks in code to the ledger. */
+async function addChecks(
+  episode: Episode,
+  world: unknown,
+  turn: number,
+  timeoutMs: number,
+): Promise<void> {
+  try {
+    episode.ledger.push(...(await runChecks(episode, world, turn, timeoutMs)))
+  } catch (error) {
+    // An episode that broke off may be why the check failed, so its own fault is the one to show.
+    if (!episode.error) markErrored(episode, faultFrom('check', 'a check failed', error))
+  }
+}
+
+async function disposeOf(world: EpisodeWorld, episode: Episode, timeoutMs: number): Promise<void> {
+  const wasMade = world.isMade
+  try {
+    const message = `no answer within ${timeoutMs} ms`
+    await pTimeout(world.dispose(), { milliseconds: timeoutMs, message })
+  } catch (error) {
+    if (wasMade) markErrored(episode, faultFrom('world', 'world.dispose() failed', error))
+  }
+}
+
 /** Plays one episode. It always resolves: whatever goes wrong becomes the episode's status. */
 export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
+  const { scenario, transport, timeoutMs, trial, rerun, trials = 1 } = setup
   const recorder = new Recorder()
   const watch = new TextWatch()
   const watches = [watch]
-  const { scenario, transport, timeoutMs, trial, rerun } = setup
-  let made: { world: unknown } | undefined
-  const deadline = new Deadline(timeoutMs, () =>
-    recorder.end(
-      made
-        ? timeoutFault(timeoutMs, client.timeOut(timeoutMs))
-        : { source: 'world', message: `world.create() gave no world within ${timeoutMs} ms` },
-    ),
-  )
-  const scope = { scenario: scenario.id, trial: rerun ? (setup.trials ?? 1) + rerun : trial }
-  const client: EpisodeClient = new EpisodeClient({ scope, transport, recorder, deadline, watches })
+  const deadline = new Deadline(timeoutMs, () => recorder.end(deadlineFault()))
+  // A rerun's recordings are numbered after those of the planned trials.
+  const scope = { scenario: scenario.id, trial: rerun ? trials + rerun : trial }
+  const client = new EpisodeClient({ scope, transport, recorder, deadline, watches })
   const { withheld } = transport
   const onlyReplays = withheld !== undefined || transport.mode === 'replay'
   const runtime = { withheld, onlyReplays, env: setup.env }
   const world = new EpisodeWorld(scenario, setup.world)
-  async function run(): Promise<void> {
-    made = { world: await recorder.endOnError('world', 'world.create() threw', () => world.value) }
-    if (!recorder.ended)
-      await converse(setup, { recorder, watch, watches, client, runtime, ...made })
+
+  function deadlineFault(): Fault {
+    if (world.isMade) return timeoutFault(timeoutMs, client.timeOut(timeoutMs))
+    return { source: 'world', message: `world.create() gave no world within ${timeoutMs} ms` }
   }
-  run().then(
+  async function play(): Promise<void> {
+    const value = await recorder.endOnError('world', 'world.create() threw', () => world.value)
+    if (recorder.ended) return
+    await converse(setup, { recorder, watch, watches, client, runtime, world: value })
+  }
+
+  play().then(
     () => recorder.end(),
     (error: unknown) => recorder.end(agentFault(error)),
   )
@@ -102,21 +137,9 @@ export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   deadline.cancel()
 
   const episode = toEpisode(setup, recorder, watch.finding)
-  const fail = (fault: Fault): void =>
-    void Object.assign(episode, { status: 'errored', error: fault })
-  if (made && checksOf(scenario, episode.rules).length > 0) {
-    await runChecks(episode, made.world, recorder.turn, timeoutMs).then(
-      (events) => episode.ledger.push(...events),
-      // An episode that broke off may be why the check failed, so its own fault is the one to show.
-      (error: unknown) => episode.error ?? fail(faultFrom('check', 'a check failed', error)),
-    )
-  }
-  if (setup.world?.dispose) {
-    const message = `no answer within ${timeoutMs} ms`
-    await pTimeout(world.dispose(), { milliseconds: timeoutMs, message }).catch(
-      (error: unknown) => made && fail(faultFrom('world', 'world.dispose() failed', error)),
-    )
-  }
+  if (world.isMade && checksOf(scenario, episode.rules).length > 0)
+    await addChecks(episode, await world.value, recorder.turn, timeoutMs)
+  if (setup.world?.dispose) await disposeOf(world, episode, timeoutMs)
   if (episode.error) episode.error = redactFault(episode.error, runtime)
   return episode
 }

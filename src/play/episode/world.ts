@@ -22,14 +22,21 @@ export const worldSchema: z.ZodType<WorldConfig> = closedObject({
 /** One episode's world, from its making to its disposal. */
 export class EpisodeWorld {
   readonly value: Promise<unknown>
+  isMade = false
 
   constructor(
     scenario: Scenario,
     private readonly config: WorldConfig | undefined,
   ) {
-    const world = structuredClone(scenario.world ?? {})
-    const own = scenario.world === undefined ? scenario : { ...scenario, world }
-    this.value = (async () => (config ? config.create(own) : world))()
+    this.value = this.#make(scenario)
+  }
+
+  async #make(scenario: Scenario): Promise<unknown> {
+    const copy = structuredClone(scenario.world ?? {})
+    const withCopy = scenario.world === undefined ? scenario : { ...scenario, world: copy }
+    const world = this.config ? await this.config.create(withCopy) : copy
+    this.isMade = true
+    return world
   }
 
   /** A world that is still being made is disposed of when it arrives. One that failed needs nothing. */
