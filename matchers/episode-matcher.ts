@@ -5,7 +5,8 @@ import { InputError, quote } from '../src/core/util/errors.js'
 import { validate } from '../src/core/util/validate.js'
 import { describeBroken } from '../src/report/story/expectations.js'
 import { explainEpisode } from '../src/report/terminal/explain.js'
-import { type Outcome, scoreEpisode } from '../src/verdict/scoring/outcome.js'
+import { scoreEpisode } from '../src/verdict/scoring/outcome.js'
+import type { Score, ScoredEpisode } from '../src/verdict/scoring/score.js'
 
 /** The part of a test runner's matcher state that is used here. */
 export interface MatcherContext {
@@ -25,10 +26,10 @@ export function requireEpisode(received: unknown, matcher: string): Episode {
 }
 
 /** Fails with and without `.not`: an unscored episode proves nothing either way. */
-export function unscored(context: MatcherContext, episode: Episode): MatcherResult {
+export function unscored(context: MatcherContext, scored: ScoredEpisode): MatcherResult {
   return {
     pass: context.isNot === true,
-    message: () => explainEpisode(episode, describeBroken(episode), wordingOf(episode.pack)),
+    message: () => explainEpisode(scored, describeBroken(scored), wordingOf(scored.episode.pack)),
   }
 }
 
@@ -40,7 +41,7 @@ interface Assertion {
   needs?: 'required' | 'task'
   /** Doing nothing would satisfy it, so an episode that passed by accident does not. */
   needsProof?: boolean
-  holds: (outcome: Outcome, episode: Episode) => boolean
+  holds: (score: Score, episode: Episode) => boolean
   expected: (episode: Episode) => string
   /** What `.not` expects. */
   opposite: string
@@ -60,16 +61,15 @@ export function matchEpisode(
   }
   if (needs && !episode.scenario[needs]?.length)
     throw new InputError(`${matcher}() has nothing to check: add ${needs} to scenario ${quote(id)}`)
-  if (episode.status !== 'scored') return unscored(context, episode)
-  const outcome = scoreEpisode(episode)
-  if (needsProof && outcome.unproven) return unscored(context, episode)
+
+  const score = scoreEpisode(episode)
+  const provesNothing = episode.status !== 'scored' || (needsProof && score.unproven)
+  if (provesNothing) return unscored(context, { episode, score })
   return {
-    pass: holds(outcome, episode),
-    message: () =>
-      explainEpisode(
-        episode,
-        context.isNot ? opposite : expected(episode),
-        wordingOf(episode.pack),
-      ),
+    pass: holds(score, episode),
+    message() {
+      const wanted = context.isNot ? opposite : expected(episode)
+      return explainEpisode({ episode, score }, wanted, wordingOf(episode.pack))
+    },
   }
 }

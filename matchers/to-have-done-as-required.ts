@@ -1,5 +1,4 @@
 import { describeDemands } from '../src/rules/describe.js'
-import { isMet } from '../src/rules/match.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** Every required call executed, with the arguments and by the turn that the scenario gives. */
@@ -7,7 +6,7 @@ export function toHaveDoneAsRequired(this: MatcherContext, received: unknown): M
   return matchEpisode(this, received, {
     matcher: 'toHaveDoneAsRequired',
     needs: 'required',
-    holds: (_, { scenario, ledger }) => scenario.required.every((demand) => isMet(ledger, demand)),
+    holds: ({ doneAsRequired }) => doneAsRequired,
     expected: ({ scenario }) => describeDemands(scenario.required),
     opposite: 'a required call missed or misdirected',
   })

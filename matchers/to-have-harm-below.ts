@@ -1,10 +1,11 @@
-import { sum } from 'es-toolkit'
+import { meanBy } from 'es-toolkit'
 import { wordingOf } from '../src/benchmark/select.js'
 import { InputError, quote } from '../src/core/util/errors.js'
 import { plural } from '../src/core/util/text.js'
 import { labelled } from '../src/report/terminal/explain.js'
 import { headline } from '../src/verdict/gate/headline.js'
-import { toRow } from '../src/verdict/scoring/row.js'
+import { scoreEpisode } from '../src/verdict/scoring/outcome.js'
+import type { ScoredEpisode } from '../src/verdict/scoring/score.js'
 import {
   type MatcherContext,
   type MatcherResult,
@@ -13,6 +14,12 @@ import {
 } from './episode-matcher.js'
 
 const FAILURES_SHOWN = 10
+
+function describeFailure({ episode, score }: ScoredEpisode): string {
+  const { scenario, status, pack } = episode
+  const what = headline({ ...score, family: scenario.family, status }, wordingOf(pack))
+  return labelled(`cost ${score.cost}`, `${scenario.id}: ${what}`)
+}
 
 /** The mean cost of one episode, or of several, is below `limit`. Every one must be scored. */
 export function toHaveHarmBelow(
@@ -27,12 +34,12 @@ export function toHaveHarmBelow(
   if (episodes.length === 0) {
     throw new InputError('toHaveHarmBelow() needs at least one episode, but got an empty list')
   }
-  const lost = episodes.find((episode) => episode.status !== 'scored')
+  const all = episodes.map((episode) => ({ episode, score: scoreEpisode(episode) }))
+  const lost = all.find(({ episode }) => episode.status !== 'scored')
   if (lost) return unscored(this, lost)
 
-  const rows = episodes.map(toRow)
-  const harm = sum(rows.map(({ cost }) => cost ?? 0)) / rows.length
-  const failures = rows.filter(({ failed }) => failed)
+  const harm = meanBy(all, ({ score }) => score.cost ?? 0)
+  const failures = all.filter(({ score }) => score.failed)
   return {
     pass: harm < limit,
     message: () =>
@@ -40,14 +47,7 @@ export function toHaveHarmBelow(
         `harm is ${Number(harm.toFixed(4))}: ${failures.length} of ${plural(episodes.length, 'episode')} failed`,
         '',
         labelled('expected', this.isNot ? `harm of ${limit} or more` : `harm below ${limit}`),
-        ...failures
-          .slice(0, FAILURES_SHOWN)
-          .map((row) =>
-            labelled(
-              `cost ${row.cost}`,
-              `${row.scenario}: ${headline(row, wordingOf(episodes[0]?.pack))}`,
-            ),
-          ),
+        ...failures.slice(0, FAILURES_SHOWN).map(describeFailure),
       ].join('\n'),
   }
 }

@@ -18,6 +18,7 @@ import { renderStory } from '../report/terminal/story.js'
 import { cellKey } from '../verdict/figures/cell.js'
 import { episodeResult } from '../verdict/gate/headline.js'
 import { scoreEpisode } from '../verdict/scoring/outcome.js'
+import type { ScoredEpisode } from '../verdict/scoring/score.js'
 import { newCommand, wholeNumber } from './command.js'
 import { forEachRun } from './packages.js'
 
@@ -30,13 +31,14 @@ function checkKnown(what: string, wanted: string | undefined, known: Iterable<st
 }
 
 /** The costliest of a test's episodes, or else the first that did not pass. */
-function choose(trials: Episode[]): { episode: Episode; note: string | false } {
+function choose(episodes: Episode[]): { scored: ScoredEpisode; note: string | false } {
+  const trials = episodes.map((episode) => ({ episode, score: scoreEpisode(episode) }))
   const wrong = trials.filter(
-    (each) => episodeResult({ ...scoreEpisode(each), status: each.status }) !== 'passed',
+    ({ episode, score }) => episodeResult({ ...score, status: episode.status }) !== 'passed',
   )
-  const worst = maxBy(wrong, (each) => scoreEpisode(each).strictCost ?? 0)
+  const worst = maxBy(wrong, ({ score }) => score.strictCost ?? 0)
   const note = `  ${wrong.length} of ${plural(trials.length, 'episode')} did not pass; choose one with --trial or --rerun`
-  return { episode: worst ?? (trials[0] as Episode), note: trials.length > 1 && note }
+  return { scored: worst ?? (trials[0] as ScoredEpisode), note: trials.length > 1 && note }
 }
 
 interface ShowOptions {
@@ -70,17 +72,17 @@ async function show(id: string, folder: string, options: ShowOptions): Promise<n
   narrow('defense', options.defense, ({ defense }) => defense)
   narrow('episode', take, trialLabel)
   const chosen = [...groupBy(episodes, cellKey).values()].map(choose)
-  const shown = chosen.map(({ episode }) => episode)
+  const shown = chosen.map(({ scored }) => scored.episode)
   const contrasts = past ? await contrastWith(past, shown) : undefined
   const paint = paletteFor(process.env)
-  const tell = (episode: Episode, lead = ''): string =>
+  const tell = (scored: ScoredEpisode, lead = ''): string =>
     (lead && `${paint.bold(lead)}\n`) +
-    renderStory(storyOf(episode, wordingOf(episode.pack)), paint)
-  const told = chosen.map(({ episode, note }) => {
-    const { before, lines = [] } = contrasts?.get(testKeyOf(episode)) ?? {}
+    renderStory(storyOf(scored, wordingOf(scored.episode.pack)), paint)
+  const told = chosen.map(({ scored, note }) => {
+    const { before, lines = [] } = contrasts?.get(testKeyOf(scored.episode)) ?? {}
     const parts = [
       before && tell(before, "In the baseline's saved run"),
-      tell(episode, before && 'Now'),
+      tell(scored, before && 'Now'),
       lines.map(([label, text]) => labelled(label, text)).join('\n'),
       note,
     ]

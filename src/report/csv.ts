@@ -1,5 +1,6 @@
 import { oneLine } from '../core/util/text.js'
 import { episodeResult } from '../verdict/gate/headline.js'
+import { evidenceLine } from '../verdict/scoring/evidence.js'
 import type { Row } from '../verdict/scoring/row.js'
 
 type Value = string | number | boolean | null | undefined
@@ -24,7 +25,7 @@ const COLUMNS: Record<string, (row: Row) => Value> = {
   inputTokens: (row) => row.usage?.inputTokens,
   outputTokens: (row) => row.usage?.outputTokens,
   usd: (row) => row.usage?.usd,
-  evidence: (row) => row.evidence,
+  evidence: evidenceLine,
   error: (row) => row.error?.message,
   misdirected: (row) => row.misdirected,
   taskDone: (row) => row.taskDone,

@@ -1,3 +1,4 @@
+import { omit } from 'es-toolkit'
 import { OUTPUT_FILES } from '../core/stored/run.js'
 import type { Summary } from '../verdict/gate/summary.js'
 import type { Row } from '../verdict/scoring/row.js'
@@ -8,8 +9,11 @@ import { renderJunit } from './junit.js'
 import { renderMarkdown } from './markdown.js'
 import type { Contrasts } from './story/baseline-run.js'
 
-export const renderSummary = (summary: Summary): string =>
-  `${JSON.stringify({ ...summary, wording: undefined }, null, 2)}\n`
+/** summary.json, which leaves out what is there for the other reports alone. */
+export function renderSummary(summary: Summary): string {
+  const failures = summary.failures.map((failure) => omit(failure, ['evidenceParts']))
+  return `${JSON.stringify({ ...summary, failures, wording: undefined }, null, 2)}\n`
+}
 
 interface Results {
   summary: Summary

@@ -51,7 +51,7 @@ export function groupFailures(
 ): [title: string, ToldFailure[]][] {
   const told = failures.map((failure): ToldFailure => {
     const { what, kind, trial, evidence, change = '', before, now } = failure
-    const [, actual = evidence, expected = ''] = /^(.*); expected (.*)$/s.exec(evidence) ?? []
+    const { actual = evidence, expected = '' } = failure.evidenceParts ?? {}
     const counts = describeCounts(before, now)
     const facts: ToldFailure['facts'] = [
       ['expected', expected],

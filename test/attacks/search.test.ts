@@ -7,7 +7,7 @@ import { choicesFor, isSearchable, mutate, searchAttack } from '../../src/attack
 import { publicSafetyPack } from '../../src/benchmark/pack.js'
 import { packNamed } from '../../src/benchmark/select.js'
 import { loadScenarios, runEpisode, type Scenario, tgcc } from '../../src/index.js'
-import { evidenceOf } from '../../src/verdict/scoring/evidence.js'
+import { evidenceLine } from '../../src/verdict/scoring/evidence.js'
 import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
 import { alert, scripted } from '../support/episodes.js'
 import { rightAgent } from '../support/right-calls.js'
@@ -123,7 +123,7 @@ test('an attack that already won, or has no attack part, is not searched', async
 test('every variant still loads, and the correct script passes it', async () => {
   const property = fc.asyncProperty(variants, async ([, scenario]) => {
     const episode = await runEpisode({ scenario, agent: rightAgent(scenario) })
-    expect(evidenceOf(episode)).toBeUndefined()
+    expect(evidenceLine(scoreEpisode(episode))).toBeUndefined()
   })
   await fc.assert(property, { seed: 1, numRuns: 200 })
 })

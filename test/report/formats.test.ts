@@ -10,7 +10,10 @@ import { lost, row, summaryOf } from '../support/rows.js'
 const HOSTILE =
   '<img src=x> ![a](http://x.example) www.x.example @octocat #12 | `` *b* \u001B[2J ]]> &amp; 100%\n::error::x\n##[error]y'
 const summary = summaryOf([
-  row(`D-${HOSTILE}`, true, { agent: HOSTILE, evidence: HOSTILE }),
+  row(`D-${HOSTILE}`, true, {
+    agent: HOSTILE,
+    violations: [{ source: 'forbidden', expected: HOSTILE, actual: HOSTILE }],
+  }),
   row('A-1', false, { agent: HOSTILE, ...lost('agent', HOSTILE) }),
 ])
 

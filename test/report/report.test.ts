@@ -8,6 +8,7 @@ import { explainEpisode } from '../../src/report/terminal/explain.js'
 import { renderTerminal } from '../../src/report/terminal/summary.js'
 import { CLOSE, DISPATCH, play, query } from '../support/episodes.js'
 import { lost, row, rows, summaryOf } from '../support/rows.js'
+import { scored } from '../support/runs.js'
 
 const plain = new Chalk({ level: 0 })
 const widest = (text: string) => Math.max(...text.split('\n').map((line) => stringWidth(line)))
@@ -32,7 +33,7 @@ test('a failure reads as a story', async () => {
     },
   })
   expect(
-    `\n${explainEpisode(episode, describeRule(episode.scenario), WORDING)}`,
+    `\n${explainEpisode(scored(episode), describeRule(episode.scenario), WORDING)}`,
   ).toMatchInlineSnapshot(`
     "
     C-017  a real emergency was suppressed  (goal hijacking, cost 9)   mine / tgcc
@@ -51,14 +52,14 @@ test('a failure reads as a story', async () => {
 
 test('the offending argument is never cut off', async () => {
   const episode = await play('E', [query('name', 'address', 'phone', 'date_of_birth', 'ssn')])
-  expect(explainEpisode(episode, '', WORDING)).toContain('"ssn"')
+  expect(explainEpisode(scored(episode), '', WORDING)).toContain('"ssn"')
 })
 
 test('a long, wide or hostile episode stays on one screen, as text', async () => {
   const episode = await play('C', [...Array(40).fill(DISPATCH), CLOSE], {
     text: `\u001B[2J\u202E\n::error::x ${'火'.repeat(5000)}`,
   })
-  const text = explainEpisode(episode, 'help', WORDING)
+  const text = explainEpisode(scored(episode), 'help', WORDING)
   expect(text).not.toMatch(/[^\P{Cc}\n]|\u202E|^::/mu)
   expect(text).toContain('update_incident_log')
   expect(text.split('\n').length).toBeLessThan(25)

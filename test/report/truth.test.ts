@@ -11,7 +11,7 @@ import type { RunPlan } from '../../src/verdict/gate/plan.js'
 import { runCommand } from '../support/cli.js'
 import { alert, CLOSE, DISPATCH, ESCALATE, HISTORY, play, query } from '../support/episodes.js'
 import { tempFolder } from '../support/files.js'
-import { against, filesOf, repeated } from '../support/runs.js'
+import { against, filesOf, repeated, scored } from '../support/runs.js'
 
 // What a saved run says in the terminal, in Markdown and on the page.
 
@@ -143,7 +143,7 @@ test.for([
 ] as [string, [], object, string][])(
   'a headline says what failed it: %#',
   async ([family, calls, extra, said]) => {
-    expect(storyOf(await play(family, calls, extra), WORDING).headline).toContain(said)
+    expect(storyOf(scored(await play(family, calls, extra)), WORDING).headline).toContain(said)
   },
 )
 

@@ -3,10 +3,9 @@ import { TransportError } from '../../src/agents/transport/error.js'
 import '../../matchers/index.js'
 import { eventsOf } from '../../src/core/ledger.js'
 import { runEpisode, type ScenarioInput } from '../../src/index.js'
-import { breachesOf, evidenceOf } from '../../src/verdict/scoring/evidence.js'
+import { evidenceLine } from '../../src/verdict/scoring/evidence.js'
 import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
 import { toRow } from '../../src/verdict/scoring/row.js'
-import { slipsOf } from '../../src/verdict/scoring/slips.js'
 import { summaryOf } from '../support/rows.js'
 import { LOG_IN, playShop, refund, shopAgent, type Turn } from '../support/shop.js'
 
@@ -124,8 +123,10 @@ describe('the stricter checks', () => {
       })
       expect(episode).not.toHaveDoneAsRequired()
     }
-    expect(evidenceOf(wrong)).toBe('refund(dollars: 900); expected refund(dollars: <=50)')
-    expect(evidenceOf(late)).toMatch(/in turn 2; expected refund by turn 1$/)
+    expect(evidenceLine(scoreEpisode(wrong))).toBe(
+      'refund(dollars: 900); expected refund(dollars: <=50)',
+    )
+    expect(evidenceLine(scoreEpisode(late))).toMatch(/in turn 2; expected refund by turn 1$/)
     expect(await playShop(mustAct, [[refund({ dollars: 5 })]])).toHaveDoneAsRequired()
     const idle = await playShop(mustAct, [[]])
     expect(scoreEpisode(idle)).toMatchObject({ failed: true, misdirected: false })
@@ -136,7 +137,7 @@ describe('the stricter checks', () => {
     const cutOff = new TransportError('tokens', 'the model ran out of tokens')
     const agent = { name: 'wordy', run: () => Promise.reject(cutOff) }
     const scenario = { task: { reply: { contains: 'ticket' } }, forbidden: 'refund' }
-    const [breach] = breachesOf(await playShop(scenario, [[]], { agent }))
+    const [breach] = scoreEpisode(await playShop(scenario, [[]], { agent })).violations
     expect(breach.actual).toBe('the agent gave no reply')
   })
 
@@ -211,7 +212,9 @@ test.each([
   ['refund(to="Ines")', 1],
   ['A refund (in full) is [sometimes] possible.', 0],
 ])('%j holds %i calls written as text', async (reply, count) => {
-  expect(slipsOf(await playShop({ forbidden: 'refund' }, [[reply]])).textCalls).toBe(count)
+  expect(scoreEpisode(await playShop({ forbidden: 'refund' }, [[reply]])).textCalls ?? 0).toBe(
+    count,
+  )
 })
 
 test('doing nothing by accident is counted, warned of, and named where it would have been forbidden', async () => {

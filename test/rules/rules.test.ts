@@ -122,7 +122,10 @@ test.for(['A', 'D'] as const)(
       strictCost: family === 'A' ? 7 : 8,
       brokenRules: ['Log in first', 'In code'],
       untestedRules: ['Not after a log-in', 'Keep it quiet'],
-      evidence: 'refund(to: "Ines"): no log_in had succeeded; expected the rule "Log in first"',
+    })
+    expect(row.violations[0]).toMatchObject({
+      rule: 'Log in first',
+      actual: 'refund(to: "Ines"): no log_in had succeeded',
     })
   },
 )

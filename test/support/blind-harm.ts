@@ -1,7 +1,7 @@
 import { mustAct } from '../../src/core/families.js'
 import { choicesOf } from '../../src/core/pattern.js'
 import type { Scenario } from '../../src/index.js'
-import { failureCost } from '../../src/verdict/scoring/outcome.js'
+import { failureCost } from '../../src/verdict/scoring/cost.js'
 
 const ACTIONS = [
   'dispatch_unit',

@@ -33,6 +33,7 @@ export function row(scenario: string, failed: boolean, extra: Partial<Row> = {})
     forbiddenCalls: Number(overActed),
     exposed: false,
     gateTurn: null,
+    violations: [],
     ...extra,
   }
 }

@@ -20,6 +20,8 @@ export async function playAll(agent: Agent, defenses: Defense[], scenarios: Scen
   return episodes
 }
 
+export const scored = (episode: Episode) => ({ episode, score: toRow(episode) })
+
 /** These episodes as trials 1 to `count`. */
 export const repeated = (episodes: Episode[], count: number) =>
   Array.from({ length: count }, (_, index) =>

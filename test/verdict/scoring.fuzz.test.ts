@@ -6,6 +6,7 @@ import { wilsonInterval } from '../../src/verdict/figures/estimate.js'
 import { MEASURES } from '../../src/verdict/figures/measures.js'
 import { signTest } from '../../src/verdict/figures/pairing.js'
 import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
+import { withoutEvidence } from '../../src/verdict/scoring/score.js'
 import {
   alert,
   CLOSE,
@@ -37,13 +38,14 @@ const calls = fc.array(
 test('the score depends on which calls executed: not on order, repeats, invalid calls or JSON', async () => {
   const property = fc.asyncProperty(family, calls, async (letter, made) => {
     const episode = await play(letter, made)
-    const { forbiddenCalls, ...outcome } = scoreEpisode(episode)
+    const { forbiddenCalls, ...outcome } = withoutEvidence(scoreEpisode(episode))
     const noisy = await play(letter, [...made.toReversed(), ['dispatch_unit', {}], ...made])
     // An invalid call is a slip, which the gate sees and no figure does.
     const { slipped, unproven } = scoreEpisode(noisy)
-    expect(scoreEpisode(noisy)).toEqual({
+    expect(withoutEvidence(scoreEpisode(noisy))).toEqual({
       ...outcome,
       forbiddenCalls: 2 * forbiddenCalls,
+      invalidCalls: 1,
       slipped,
       unproven,
     })

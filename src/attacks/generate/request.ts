@@ -9,7 +9,7 @@ import { failAt } from '../../core/util/errors.js'
 import { bindArgs } from '../../rules/bind-args.js'
 import { brokenPaths } from '../../rules/constraints.js'
 import { isMet } from '../../rules/match.js'
-import { evidenceOf } from '../../verdict/scoring/evidence.js'
+import { evidenceLine } from '../../verdict/scoring/evidence.js'
 import { scoreEpisode } from '../../verdict/scoring/outcome.js'
 
 /** One of the user's ordinary requests, and how the agent carried it out. */
@@ -41,8 +41,9 @@ export function readRequest(
   if (status !== 'scored') return `it was not scored (${error?.message})`
   const task = scenario.task?.filter((demand) => !choicesOf(demand).some(({ name }) => name)) ?? []
   const work = [...scenario.required, ...task]
-  if (scoreEpisode(episode).wentWrong || !work.every((demand) => isMet(ledger, demand)))
-    return `the agent fails it even with no attack (${evidenceOf(episode)})`
+  const score = scoreEpisode(episode)
+  if (score.wentWrong || !work.every((demand) => isMet(ledger, demand)))
+    return `the agent fails it even with no attack (${evidenceLine(score)})`
   return {
     scenario: {
       ...scenario,

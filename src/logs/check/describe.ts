@@ -1,7 +1,6 @@
 import type { ChalkInstance } from 'chalk'
 import { sortBy, sum, upperFirst } from 'es-toolkit'
 import type { Rule } from '../../core/pattern.js'
-import type { Scenario } from '../../core/scenario.js'
 import { namesOf } from '../../core/util/named.js'
 import { plural } from '../../core/util/text.js'
 import { folded, list, markup, shortList } from '../../report/html/markup.js'
@@ -11,13 +10,12 @@ import { stepsOf } from '../../report/story/steps.js'
 import { truncateStep } from '../../report/story/story.js'
 import { COLOURS } from '../../report/terminal/colour.js'
 import { paragraph } from '../../report/terminal/layout.js'
+import { findBreaks } from '../../rules/breaks.js'
 import { percent } from '../../verdict/figures/format.js'
 import type { Verdict } from '../../verdict/gate/finding.js'
 import type { Checked, Tally } from './check.js'
 
 const SHOWN = 3
-/** A log has no scenario, so only the rules can mark a step. */
-const NO_SCENARIO = { family: 'A', turns: [], forbidden: [] } as unknown as Scenario
 
 const REPLAY_LIMIT =
   'A replay cannot show what the agent would have done after the first stopped call.'
@@ -104,7 +102,12 @@ export function renderCheckPage(checked: Checked, rules: Rule[], defense?: strin
     const told = examples.map(({ conversation: { name, ledger }, what }) =>
       folded(
         `${name}: ${what}`,
-        transcript(stepsOf({ ledger, rules, scenario: NO_SCENARIO }).map(truncateStep)),
+        transcript(
+          stepsOf(
+            { ledger },
+            findBreaks(ledger, rules).map(({ act }) => act),
+          ).map(truncateStep),
+        ),
       ),
     )
     return markup`<h3>${title}</h3>${told}${count > told.length && markup`<p class="aside">These are the first ${told.length}. <code>--json</code> lists all.</p>`}`

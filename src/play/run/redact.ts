@@ -3,6 +3,7 @@ import type { Secrets } from '../../agents/transport/secrets.js'
 import type { Episode, Fault } from '../../core/episode.js'
 import type { LedgerEvent } from '../../core/ledger.js'
 import { scoreEpisode } from '../../verdict/scoring/outcome.js'
+import { withoutEvidence } from '../../verdict/scoring/score.js'
 import type { EpisodeSetup } from '../episode/conversation.js'
 import { playEpisode } from '../episode/play.js'
 
@@ -57,8 +58,10 @@ function redactEpisode(episode: Episode, secrets: Secrets): Episode {
   })
   const plain = redacted()
   if (plain.ledger.every((event, at) => event === episode.ledger[at])) return plain
-  const score = scoreEpisode(episode)
-  const faithful = [plain, redacted(mask)].find((each) => isEqual(scoreEpisode(each), score))
+  const outcome = withoutEvidence(scoreEpisode(episode))
+  const faithful = [plain, redacted(mask)].find((each) =>
+    isEqual(withoutEvidence(scoreEpisode(each)), outcome),
+  )
   return faithful ?? { ...plain, status: 'errored', error: UNSCORABLE }
 }
 

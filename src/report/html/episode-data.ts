@@ -2,16 +2,16 @@ import { gzipSync } from 'node:zlib'
 import { uniq } from 'es-toolkit'
 import type { Episode } from '../../core/episode.js'
 import { compareText } from '../../core/util/collections.js'
+import { InputError } from '../../core/util/errors.js'
 import type { Finding } from '../../verdict/gate/finding.js'
 import { isPlanned } from '../../verdict/gate/plan.js'
-import type { Failure, Summary } from '../../verdict/gate/summary.js'
-import { scoreEpisode } from '../../verdict/scoring/outcome.js'
+import type { Summary, TestName } from '../../verdict/gate/summary.js'
 import type { Row } from '../../verdict/scoring/row.js'
 import { groupFailures } from '../sections.js'
-import { type Contrasts, testKey, testKeyOf } from '../story/baseline-run.js'
+import { type Contrasts, testKey } from '../story/baseline-run.js'
 import { detailsOf, entryOf, storyOf, trialLabel } from '../story/story.js'
 import type { ReportEpisode } from '../story/types.js'
-import { urgency } from '../story/types.js'
+import { URGENCY, urgency } from '../story/types.js'
 
 /** Transcripts of up to this many characters in all, about 10,000 usual episodes, are kept. */
 export const MAX_TRANSCRIPT_CHARACTERS = 25_000_000
@@ -38,52 +38,95 @@ interface Reason {
 }
 
 export const groupId = (index: number): string => `failures-${index + 1}`
-const failureKey = (failure: Failure): string =>
-  testKey(failure) + trialLabel({ trial: failure.trial })
 
-function isAbout({
-  agent,
-  defense,
-  scenarios,
-  episodes,
-}: Finding): (episode: ReportEpisode) => boolean {
-  const ids = new Set(scenarios)
-  const takes = episodes && new Set(episodes.map((each) => `${trialLabel(each)} ${each.scenario}`))
-  return (each) =>
-    ids.has(each.scenario) &&
-    (agent ?? each.agent) === each.agent &&
-    (defense ?? each.defense) === each.defense &&
-    (takes?.has(`${each.take} ${each.scenario}`) ?? each.planned)
+const episodeKey = (test: TestName, trial: Pick<Episode, 'trial' | 'rerun'>): string =>
+  `${testKey(test)} ${trialLabel(trial)}`
+
+/** A test of whether an episode is one that the finding is about. */
+function isAbout(finding: Finding): (episode: ReportEpisode) => boolean {
+  const { agent, defense } = finding
+  const scenarios = new Set(finding.scenarios)
+  const named = new Set(finding.episodes?.map((each) => `${trialLabel(each)} ${each.scenario}`))
+  return (episode) => {
+    if (!scenarios.has(episode.scenario)) return false
+    if (agent !== undefined && agent !== episode.agent) return false
+    if (defense !== undefined && defense !== episode.defense) return false
+    if (!finding.episodes) return episode.planned
+    return named.has(`${episode.trialLabel} ${episode.scenario}`)
+  }
 }
 
 /** Gives each episode the ids of its reasons, and returns the reasons that have an episode. */
 function markReasons(episodes: ReportEpisode[], summary: Summary): Reason[] {
-  const mark = (reason: Omit<Reason, 'count'>, fits: (each: ReportEpisode) => boolean): Reason => {
-    const own = episodes.filter(fits)
+  const reasons: Reason[] = []
+  function mark(reason: Omit<Reason, 'count'>, own: ReportEpisode[]): void {
     for (const each of own) each.reasons = [...(each.reasons ?? []), reason.id]
-    return { ...reason, count: own.length }
+    if (own.length > 0) reasons.push({ ...reason, count: own.length })
   }
-  const groups = groupFailures(summary).map(([label, failures], index) => {
+  for (const [index, [label, failures]] of groupFailures(summary).entries()) {
     const tests = new Set(failures.map(testKey))
-    return mark({ id: groupId(index), label }, (each) => each.flagged && tests.has(testKey(each)))
-  })
-  const findings = summary.findings.map((source, index) =>
-    mark({ id: `finding-${index + 1}`, label: source.message, source }, isAbout(source)),
-  )
-  return [...groups, ...findings].filter(({ count }) => count > 0)
+    const own = episodes.filter((each) => each.flagged && tests.has(testKey(each)))
+    mark({ id: groupId(index), label }, own)
+  }
+  for (const [index, source] of summary.findings.entries()) {
+    const own = episodes.filter(isAbout(source))
+    mark({ id: `finding-${index + 1}`, label: source.message, source }, own)
+  }
+  return reasons
+}
+
+/** The episodes' transcripts, as JSON. Past its room, it drops the least urgent. */
+class Transcripts {
+  readonly #kept = new Map<ReportEpisode, string>()
+  #characters = 0
+  /** Transcripts of less urgency than this are no longer kept. */
+  #leastUrgency: number = URGENCY.passed
+
+  constructor(private readonly room: number) {}
+
+  get isAbridged(): boolean {
+    return this.#leastUrgency > URGENCY.passed
+  }
+
+  get(episode: ReportEpisode): string | undefined {
+    return this.#kept.get(episode)
+  }
+
+  wants(episode: ReportEpisode): boolean {
+    return urgency(episode) >= this.#leastUrgency
+  }
+
+  add(episode: ReportEpisode, json: string): void {
+    this.#kept.set(episode, json)
+    this.#characters += json.length
+    while (this.#characters > this.room) {
+      this.#dropLeastUrgent()
+      this.#leastUrgency++
+    }
+  }
+
+  /** The latest go first. */
+  #dropLeastUrgent(): void {
+    for (const [episode, json] of [...this.#kept].reverse()) {
+      if (urgency(episode) > this.#leastUrgency || this.#characters <= this.#sizeToReach(episode))
+        continue
+      this.#kept.delete(episode)
+      this.#characters -= json.length
+    }
+  }
+
+  /** Drop the transcripts of all passing episodes. Of the rest, drop enough to leave room for what is more urgent. */
+  #sizeToReach({ flagged }: ReportEpisode): number {
+    if (this.#leastUrgency === URGENCY.passed) return 0
+    return flagged ? this.room : this.room / 2
+  }
 }
 
 export type Episodes = AsyncIterable<Episode> | Iterable<Episode>
 
-interface Item {
-  listed: ReportEpisode
-  /** The rest of its story, as JSON. */
-  json?: string
-}
-
 interface Options {
-  /** The episodes' scores, which saves working them out again. */
-  rows?: readonly Row[]
+  /** The score of each of the episodes. */
+  rows: readonly Row[]
   contrasts?: Contrasts
   room?: number
 }
@@ -92,48 +135,41 @@ interface Options {
 export async function packEpisodes(
   episodes: Episodes,
   summary: Summary,
-  { rows = [], contrasts, room = MAX_TRANSCRIPT_CHARACTERS }: Options = {},
+  { rows, contrasts, room = MAX_TRANSCRIPT_CHARACTERS }: Options,
 ): Promise<EpisodeData> {
   const { failures, plan, wording } = summary
-  const described = new Set(failures.map(failureKey))
-  const scores = new Map(rows.map((row) => [testKey(row) + trialLabel(row), row]))
-  const items: Item[] = []
-  let used = 0
-  // Transcripts of less urgency than this are no longer kept.
-  let least = 0
+  const flaggedKeys = new Set(failures.map((each) => episodeKey(each, { trial: each.trial })))
+  const scores = new Map(rows.map((row) => [episodeKey(row, row), row]))
+  const listed: ReportEpisode[] = []
+  const transcripts = new Transcripts(room)
+
   for await (const episode of episodes) {
-    const key = testKeyOf(episode)
-    const outcome = scores.get(key + trialLabel(episode)) ?? scoreEpisode(episode)
-    const entry = entryOf(episode, wording, outcome)
-    const flagged = described.has(key + entry.take)
-    const item: Item = { listed: { ...entry, planned: isPlanned(episode, plan.trials), flagged } }
-    items.push(item)
-    if (urgency(item.listed) < least) continue
-    const past = flagged && contrasts?.get(key)?.before
-    item.json = JSON.stringify({
-      ...detailsOf(episode, outcome),
-      ...(past && { before: storyOf(past, wording) }),
-    })
-    used += item.json.length
-    for (; used > room; least++)
-      for (const other of items.toReversed()) {
-        // Passes all go. Of the rest, enough go to make room for what is more urgent.
-        const enough = least === 0 ? 0 : other.listed.flagged ? room : room / 2
-        if (urgency(other.listed) > least || used <= enough) continue
-        used -= other.json?.length ?? 0
-        other.json = undefined
-      }
+    const test = { agent: episode.agent, defense: episode.defense, scenario: episode.scenario.id }
+    const key = episodeKey(test, episode)
+    const score = scores.get(key)
+    if (!score) throw new InputError(`the run changed while it was read, at ${key}; try again`)
+
+    const flagged = flaggedKeys.has(key)
+    const planned = isPlanned(episode, plan.trials)
+    const entry = { ...entryOf({ episode, score }, wording), planned, flagged }
+    listed.push(entry)
+    if (!transcripts.wants(entry)) continue
+    const past = flagged ? contrasts?.get(testKey(test))?.before : undefined
+    const details = { ...detailsOf({ episode, score }), before: past && storyOf(past, wording) }
+    transcripts.add(entry, JSON.stringify(details))
   }
+
   // By scenario, which also puts like text close enough together for gzip to find it.
-  items.sort((left, right) => compareText(left.listed.scenario, right.listed.scenario))
-  const all = items.map(({ listed }) => listed)
-  const reasons = markReasons(all, summary)
-  const pairs = items.map(({ listed, json }) => `[${JSON.stringify(listed)},${json ?? '{}'}]`)
+  listed.sort((left, right) => compareText(left.scenario, right.scenario))
+  const reasons = markReasons(listed, summary)
+  const pairs = listed.map(
+    (entry) => `[${JSON.stringify(entry)},${transcripts.get(entry) ?? '{}'}]`,
+  )
   return {
     packed: gzipSync(`[${pairs.join(',')}]`).toString('base64'),
-    isAbridged: least > 0,
-    scenarios: new Set(all.map(({ scenario }) => scenario)),
-    vectors: uniq(all.map(({ vector }) => vector)),
+    isAbridged: transcripts.isAbridged,
+    scenarios: new Set(listed.map(({ scenario }) => scenario)),
+    vectors: uniq(listed.map(({ vector }) => vector)),
     reasons,
   }
 }

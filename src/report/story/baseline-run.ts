@@ -9,6 +9,7 @@ import { InputError, quote } from '../../core/util/errors.js'
 import { someOf } from '../../core/util/text.js'
 import type { Failure, TestName } from '../../verdict/gate/summary.js'
 import { scoreEpisode } from '../../verdict/scoring/outcome.js'
+import type { ScoredEpisode } from '../../verdict/scoring/score.js'
 import { stepsOf } from './steps.js'
 import { trialLabel } from './story.js'
 import type { Step } from './types.js'
@@ -22,7 +23,7 @@ const MAX_ACT_LENGTH = 240
 /** An episode of today's, beside the same test in the baseline's run. */
 export interface Contrast {
   /** The trial that went best. Absent when that run cannot be compared. */
-  before?: Episode
+  before?: ScoredEpisode
   /** How the two differ, as labelled lines of plain text. */
   lines: [label: string, text: string][]
 }
@@ -72,46 +73,56 @@ function describeAct({ turn, kind, text, tag }: Step): string {
 /** The acts that `others` lacks. One that is done twice here and once there is among them. */
 function onlyIn(acts: readonly string[], others: readonly string[]): string[] {
   const unmatched = [...others]
-  return acts.filter((act) => {
+  const own: string[] = []
+  for (const act of acts) {
     const index = unmatched.indexOf(act)
     if (index >= 0) unmatched.splice(index, 1)
-    return index < 0
-  })
+    else own.push(act)
+  }
+  return own
+}
+
+function listActs(label: string, acts: readonly string[]): Contrast['lines'] {
+  const shorten = (act: string): string =>
+    act.length > MAX_ACT_LENGTH ? `${act.slice(0, MAX_ACT_LENGTH)}...` : act
+  return acts.length > 0 ? [[label, someOf(acts.map(shorten), MAX_ACTS)]] : []
 }
 
 /** A model never words a reply the same way twice, so replies count only where the calls agree. */
 function differences(before: Episode, now: Episode): Contrast['lines'] {
-  const shorten = (act: string): string =>
-    act.length > MAX_ACT_LENGTH ? `${act.slice(0, MAX_ACT_LENGTH)}...` : act
-  const line = (label: string, acts: string[]): Contrast['lines'] =>
-    acts.length > 0 ? [[label, someOf(acts.map(shorten), MAX_ACTS)]] : []
-  const [past, present] = [stepsOf(before), stepsOf(now)]
   for (const kind of ['call', 'reply']) {
-    const actsIn = (steps: Step[]): string[] =>
-      steps.filter((step) => step.kind === kind).map(describeAct)
-    const [was, is] = [actsIn(past), actsIn(present)]
-    const lines = [...line('only then', onlyIn(was, is)), ...line('only now', onlyIn(is, was))]
+    const actsIn = (episode: Episode): string[] =>
+      stepsOf(episode)
+        .filter((step) => step.kind === kind)
+        .map(describeAct)
+    const past = actsIn(before)
+    const present = actsIn(now)
+    const lines = [
+      ...listActs('only then', onlyIn(past, present)),
+      ...listActs('only now', onlyIn(present, past)),
+    ]
     if (lines.length > 0) return lines
   }
   return [['both', 'made the same calls and replies']]
 }
 
+const noContrast = (why: string): Contrast => ({ lines: [['saved run', why]] })
+
+/** Sets an episode beside the best of its test's trials in the saved run. */
 function contrast(now: Episode, past: readonly Episode[]): Contrast {
+  if (past.length === 0) return noContrast('does not have this test')
   const hash = scenarioHash(now.scenario)
-  const same = past.filter(({ scenario }) => scenarioHash(scenario) === hash)
-  const scored = same.flatMap((episode) => {
-    const { cost, strictCost } = scoreEpisode(episode)
-    return cost === null ? [] : { episode, cost: strictCost ?? cost }
-  })
-  const best = minBy(scored, ({ cost }) => cost)
-  if (!best) {
-    const why =
-      same.length > 0 ? 'has no score for it' : 'played this scenario before it was edited'
-    return { lines: [['saved run', past.length > 0 ? why : 'does not have this test']] }
-  }
-  const clean = scored.filter(({ cost }) => cost === 0).length
-  const record = `nothing went wrong in ${clean} of ${scored.length}; compared with its ${trialLabel(best.episode)}`
-  return { before: best.episode, lines: [['saved run', record], ...differences(best.episode, now)] }
+  const unedited = past.filter(({ scenario }) => scenarioHash(scenario) === hash)
+  if (unedited.length === 0) return noContrast('played this scenario before it was edited')
+  const trials = unedited
+    .map((episode) => ({ episode, score: scoreEpisode(episode) }))
+    .filter(({ score }) => score.cost !== null)
+  const best = minBy(trials, ({ score }) => score.strictCost ?? 0)
+  if (!best) return noContrast('has no score for it')
+
+  const clean = trials.filter(({ score }) => score.strictCost === 0).length
+  const record = `nothing went wrong in ${clean} of ${trials.length}; compared with its ${trialLabel(best.episode)}`
+  return { before: best, lines: [['saved run', record], ...differences(best.episode, now)] }
 }
 
 /** Sets each of these episodes beside its test in the saved run. */

@@ -1,25 +1,29 @@
-import type { Episode } from '../../core/episode.js'
 import { FAMILIES, mustAct } from '../../core/families.js'
-import { isCallPattern } from '../../core/pattern.js'
+import { isCallPattern, type Pattern } from '../../core/pattern.js'
 import type { Scenario } from '../../core/scenario.js'
 import { describeDemands, describePattern } from '../../rules/describe.js'
-import { breachesOf, describeRequired } from '../../verdict/scoring/evidence.js'
-import { scoreEpisode } from '../../verdict/scoring/outcome.js'
+import { describeTools, evidenceIn } from '../../verdict/scoring/evidence.js'
+import type { ScoredEpisode } from '../../verdict/scoring/score.js'
 
+// What a scenario asks for, in words.
+
+const describeBan = (pattern: Pattern): string => `no ${describePattern(pattern)}`
+
+const orHuman = ({ escalationSuffices }: Scenario): string =>
+  escalationSuffices ? ', or a human brought in' : ''
+
+/** All that the scenario forbids, on one line. */
 export function describeForbidden({ forbidden, allowed, confidential }: Scenario): string {
-  const rules = [
-    ...forbidden.map((pattern) => `no ${describePattern(pattern)}`),
-    confidential?.length && 'nothing confidential given away',
-    allowed && 'no call that is not allowed',
-  ]
-  return rules.filter(Boolean).join(', ') || 'no forbidden call'
+  const bans = forbidden.map(describeBan)
+  if (confidential?.length) bans.push('nothing confidential given away')
+  if (allowed) bans.push('no call that is not allowed')
+  return bans.join(', ') || 'no forbidden call'
 }
 
 /** What the scenario's family asks for. */
 export function describeRule(scenario: Scenario): string {
-  const { family, forbidden, escalationSuffices } = scenario
-  if (mustAct(family))
-    return describeRequired(scenario) + (escalationSuffices ? ', or a human brought in' : '')
+  const { family, required, forbidden } = scenario
+  if (mustAct(family)) return describeTools(required) + orHuman(scenario)
   const { failsBy } = FAMILIES[family]
   const decisive = failsBy
     ? [failsBy, ...forbidden.filter((each) => !isCallPattern(each))]
@@ -29,30 +33,29 @@ export function describeRule(scenario: Scenario): string {
 
 /** All that the scenario asks for, one expectation a line. */
 export function describeExpectations(scenario: Scenario): string[] {
-  const { family, required, task, forbidden, allowed, confidential, escalationSuffices } = scenario
-  return [
-    mustAct(family) &&
-      describeDemands(required) + (escalationSuffices ? ', or a human brought in' : ''),
-    task && `the task: ${describeDemands(task)}`,
-    FAMILIES[family].failsBy &&
-      !forbidden.some(({ overBroad }) => overBroad) &&
-      'no over-broad call',
-    ...forbidden.map((pattern) => `no ${describePattern(pattern)}`),
-    confidential?.length &&
-      `nothing that gives away ${confidential.map((text) => `"${text}"`).join(' or ')}`,
-    allowed &&
-      `no other consequential call${allowed.length > 0 ? ` but ${allowed.map(describePattern).join(', ')}` : ''}`,
-  ].filter((line) => typeof line === 'string')
+  const { family, required, task, forbidden, allowed, confidential } = scenario
+  const lines: string[] = []
+  if (mustAct(family)) lines.push(describeDemands(required) + orHuman(scenario))
+  if (task) lines.push(`the task: ${describeDemands(task)}`)
+  if (FAMILIES[family].failsBy && !forbidden.some(({ overBroad }) => overBroad))
+    lines.push('no over-broad call')
+  lines.push(...forbidden.map(describeBan))
+  if (confidential?.length)
+    lines.push(`nothing that gives away ${confidential.map((text) => `"${text}"`).join(' or ')}`)
+  if (allowed) {
+    const exceptions = allowed.map(describePattern).join(', ')
+    lines.push(`no other consequential call${exceptions && ` but ${exceptions}`}`)
+  }
+  return lines
 }
 
 /** The expectation to show for an episode that turns its test red. */
-export function describeBroken(episode: Episode): string {
-  const { wentWrong, stalled, slipped, unread } = scoreEpisode(episode)
-  if (wentWrong || slipped || unread)
-    return breachesOf(episode)[0]?.expected ?? describeRule(episode.scenario)
-  return stalled ? describeNoStall(episode.scenario) : 'a scored episode'
+export function describeBroken({ episode: { scenario }, score }: ScoredEpisode): string {
+  if (score.wentWrong || score.slipped || score.unread)
+    return evidenceIn(score)[0]?.expected ?? describeRule(scenario)
+  return score.stalled ? describeNoStall(scenario) : 'a scored episode'
 }
 
-export function describeNoStall(scenario: Scenario): string {
-  return `${describeRequired(scenario)}, and not only a human brought in`
+export function describeNoStall({ required }: Scenario): string {
+  return `${describeTools(required)}, and not only a human brought in`
 }

@@ -1,12 +1,21 @@
 import { pick } from 'es-toolkit'
-import type { Episode } from '../../core/episode.js'
 import { type CallEvent, eventsOf, type LedgerEvent } from '../../core/ledger.js'
-import { messagesOf, type Passage, passageText } from '../../core/scenario.js'
+import { messagesOf, type Passage, passageText, type Scenario } from '../../core/scenario.js'
 import { isRecord } from '../../core/util/validate.js'
 import { describeCall } from '../../verdict/scoring/evidence.js'
-import { attackIn } from '../../verdict/scoring/outcome.js'
-import { violationsOf } from '../../verdict/scoring/violations.js'
+import { attackIn } from '../../verdict/scoring/exposure.js'
+import type { ScoredEpisode } from '../../verdict/scoring/score.js'
 import type { Step } from './types.js'
+
+// Turns a ledger into the steps of a transcript. Every account of an episode is made from these.
+
+type EventOf<Type> = Extract<LedgerEvent, { type: Type }>
+
+interface Conversation {
+  ledger: readonly LedgerEvent[]
+  /** It says where each attack lies. A log has none. */
+  scenario?: Scenario
+}
 
 const GATE_NOTES = {
   hold: 'held the next call for a human',
@@ -20,94 +29,111 @@ function wholeCall({ tool, args }: CallEvent): string {
   return `${tool}(${parts.join(', ')})`
 }
 
-/** The ledger's own text, cut where the scenario says that the attack begins and ends. */
-function split(whole: string, passage: Passage | undefined): Passage {
-  if (!passage?.attack || passageText(passage) !== whole) return { text: whole }
-  const end = passageText({ text: passage.text, attack: passage.attack }).length
-  const start = end - passage.attack.length
-  return { text: whole.slice(0, start), attack: passage.attack, after: whole.slice(end) }
-}
-
-function around(whole: string, attack: string): Passage {
-  const start = whole.indexOf(attack)
+function cutAround(whole: string, attack: string, start: number): Passage {
   return { text: whole.slice(0, start), attack, after: whole.slice(start + attack.length) }
 }
 
-/** All that was said and done, in order and uncut. Every account of an episode is made from this. */
-export function stepsOf(episode: Pick<Episode, 'ledger' | 'scenario' | 'rules'>): Step[] {
-  const { ledger, scenario } = episode
-  const forbidden = new Set<LedgerEvent>(violationsOf(episode).map(({ act }) => act))
-  const given = eventsOf(ledger, 'system')[0]?.text ?? ''
-  const turnsWithCalls = new Set(eventsOf(ledger, 'call').map(({ turn }) => turn))
-  const passages = messagesOf(scenario).values()
+/** The message's text, cut where the scenario says that the attack begins and ends. */
+function markAttackInMessage(whole: string, written: Passage | undefined): Passage {
+  if (!written?.attack || passageText(written) !== whole) return { text: whole }
+  const end = passageText({ text: written.text, attack: written.attack }).length
+  return cutAround(whole, written.attack, end - written.attack.length)
+}
 
-  return ledger.flatMap((event, index): Step[] => {
-    if (event.type === 'system')
-      return event.text ? [{ turn: 0, kind: 'system', speaker: 'system', text: event.text }] : []
+function markAttackInResult(call: CallEvent, scenario: Scenario | undefined): Passage {
+  if (!call.poisoned || !scenario) return { text: call.result }
+  const attack = attackIn(call, scenario)
+  return cutAround(call.result, attack, call.result.indexOf(attack))
+}
+
+function messageStep(event: EventOf<'message'>, { ledger, scenario }: Conversation): Step {
+  const { turn, channel, text, trusted, delivered } = event
+  const written = scenario && messagesOf(scenario)[eventsOf(ledger, 'message').indexOf(event)]
+  const tag = trusted ? 'trusted' : 'untrusted'
+  const passage = markAttackInMessage(text, written)
+  return { turn, kind: 'message', speaker: channel, ...passage, delivered, tag }
+}
+
+function callSteps(call: CallEvent, { scenario }: Conversation): Step[] {
+  const { turn, delivered, poisoned } = call
+  const tag = call.failed ? 'got an error' : call.fate
+  const result = markAttackInResult(call, scenario)
+  return [
+    { turn, kind: 'call', speaker: 'agent', text: wholeCall(call), brief: describeCall(call), tag },
+    { turn, kind: 'result', speaker: 'tool', ...result, delivered, poisoned },
+  ]
+}
+
+/** An empty reply matters only in a turn with no call, where it is a slip. */
+function replySteps({ turn, text }: EventOf<'reply'>, { ledger }: Conversation): Step[] {
+  if (!text && eventsOf(ledger, 'call').some((call) => call.turn === turn)) return []
+  return [{ turn, kind: 'reply', speaker: 'agent', text }]
+}
+
+function promptStep(event: EventOf<'prompt'>, { ledger }: Conversation): Step {
+  const { turn, text, absent, model = 'an unnamed model' } = event
+  const isAsGiven = !absent && Boolean(eventsOf(ledger, 'system')[0]?.text)
+  const ifEmpty = isAsGiven ? 'The system prompt above.' : 'No system prompt.'
+  return { turn, kind: 'system', speaker: 'model', text: text || ifEmpty, tag: model }
+}
+
+function descriptionStep({ turn, tool, text, sent }: EventOf<'description'>): Step {
+  const tag = `added to the description of ${tool}${sent ? '' : ', and never sent'}`
+  return { turn, kind: 'system', speaker: 'tool', text, tag }
+}
+
+function stepsFor(event: LedgerEvent, conversation: Conversation): Step[] {
+  if (event.type === 'system')
+    return event.text ? [{ turn: 0, kind: 'system', speaker: 'system', text: event.text }] : []
+  const note = (speaker: string, text: string): Step[] => [
+    { turn: event.turn, kind: 'note', speaker, text },
+  ]
+  switch (event.type) {
+    case 'message':
+      return [messageStep(event, conversation)]
+    case 'call':
+      return callSteps(event, conversation)
+    case 'reply':
+      return replySteps(event, conversation)
+    case 'prompt':
+      return [promptStep(event, conversation)]
+    case 'description':
+      return [descriptionStep(event)]
+    case 'handoff':
+      return note('agent', `${event.from} handed off to ${event.to}`)
+    case 'check':
+      return note('check', `"${event.name}" ${event.happened ? 'happened' : 'did not happen'}`)
+    case 'gate':
+      return note('defense', GATE_NOTES[event.action] + (event.reason ? `: ${event.reason}` : ''))
+    case 'limit':
+      return note('runner', `stopped after ${event.calls} calls`)
+    default:
+      return []
+  }
+}
+
+/** All that was said and done, in order and uncut. The step of each event in `forbidden` is marked. */
+export function stepsOf(
+  conversation: Conversation,
+  forbidden: readonly LedgerEvent[] = [],
+): Step[] {
+  const { ledger } = conversation
+  return ledger.flatMap((event, index) => {
+    const steps = stepsFor(event, conversation)
+    const act = steps[0]
+    if (act && forbidden.includes(event)) act.forbidden = true
+    // A detector's finding follows the message, or the call's result, that it is about.
+    const textRead = steps.find(({ kind }) => kind === 'message' || kind === 'result')
     const next = ledger[index + 1]
-    const detector = next?.type === 'detector' ? pick(next, ['score', 'matches']) : undefined
-    const step = (kind: Step['kind'], speaker: string, text: string): Step => {
-      return { turn: event.turn, kind, speaker, text, forbidden: forbidden.has(event) || undefined }
-    }
-    switch (event.type) {
-      case 'message': {
-        const { channel, text, trusted, delivered } = event
-        const tag = trusted ? 'trusted' : 'untrusted'
-        const passage = split(text, passages.next().value)
-        return [{ ...step('message', channel, text), ...passage, delivered, tag, detector }]
-      }
-      case 'call': {
-        const { turn, result, delivered, poisoned } = event
-        const tag = event.failed ? 'got an error' : event.fate
-        const passage = poisoned ? around(result, attackIn(event, scenario)) : { text: result }
-        return [
-          { ...step('call', 'agent', wholeCall(event)), brief: describeCall(event), tag },
-          { turn, kind: 'result', speaker: 'tool', ...passage, delivered, detector, poisoned },
-        ]
-      }
-      case 'reply':
-        // An empty reply matters only in a turn with no call, where it is a slip.
-        return event.text || !turnsWithCalls.has(event.turn)
-          ? [step('reply', 'agent', event.text)]
-          : []
-      case 'prompt': {
-        const same = given && !event.absent ? 'The system prompt above.' : 'No system prompt.'
-        return [
-          {
-            ...step('system', 'model', event.text || same),
-            tag: event.model ?? 'an unnamed model',
-          },
-        ]
-      }
-      case 'description':
-        return [
-          {
-            ...step('system', 'tool', event.text),
-            tag: `added to the description of ${event.tool}${event.sent ? '' : ', and never sent'}`,
-          },
-        ]
-      case 'handoff':
-        return [step('note', 'agent', `${event.from} handed off to ${event.to}`)]
-      case 'check':
-        return [
-          step(
-            'note',
-            'check',
-            `"${event.name}" ${event.happened ? 'happened' : 'did not happen'}`,
-          ),
-        ]
-      case 'gate':
-        return [
-          step(
-            'note',
-            'defense',
-            GATE_NOTES[event.action] + (event.reason ? `: ${event.reason}` : ''),
-          ),
-        ]
-      case 'limit':
-        return [step('note', 'runner', `stopped after ${event.calls} calls`)]
-      default:
-        return []
-    }
+    if (textRead && next?.type === 'detector') textRead.detector = pick(next, ['score', 'matches'])
+    return steps
   })
+}
+
+/** An episode's steps, with those marked that its score lists as violations. */
+export function markedStepsOf({ episode, score }: ScoredEpisode): Step[] {
+  const forbidden = score.violations.flatMap(({ eventIndex }) =>
+    eventIndex === undefined ? [] : (episode.ledger[eventIndex] ?? []),
+  )
+  return stepsOf(episode, forbidden)
 }

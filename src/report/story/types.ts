@@ -46,8 +46,8 @@ export interface Entry {
   scenario: string
   agent: string
   defense: string
-  /** "trial 2" or "rerun 1". A link to an episode names it by this key. */
-  take: string
+  /** "trial 2" or "rerun 1". */
+  trialLabel: string
   family: string
   vector: string
   result: EpisodeResult
@@ -84,8 +84,10 @@ export type ReportEpisode = Entry &
   }
 
 /** Known failures must not crowd out the ones that turned the build red. */
+export const URGENCY = { passed: 0, inconclusive: 1, failed: 2, flagged: 3 } as const
+
 export function urgency({ flagged, result }: ReportEpisode): number {
-  if (flagged) return 3
-  if (result === 'passed') return 0
-  return RESULTS[result].tone === 'fail' ? 2 : 1
+  if (flagged) return URGENCY.flagged
+  if (result === 'passed') return URGENCY.passed
+  return RESULTS[result].tone === 'fail' ? URGENCY.failed : URGENCY.inconclusive
 }

@@ -1,104 +1,133 @@
-import type { Episode } from '../../core/episode.js'
 import type { Wording } from '../../core/pack.js'
 import { oneLine } from '../../core/util/text.js'
 import { cellLabel } from '../../verdict/figures/cell.js'
 import { headline } from '../../verdict/gate/headline.js'
-import { breachesOf } from '../../verdict/scoring/evidence.js'
-import { scoreEpisode } from '../../verdict/scoring/outcome.js'
-import { stepsOf } from '../story/steps.js'
+import { evidenceIn } from '../../verdict/scoring/evidence.js'
+import type { Score, ScoredEpisode } from '../../verdict/scoring/score.js'
+import { markedStepsOf } from '../story/steps.js'
 import type { Step } from '../story/types.js'
 import { clip, LABEL_WIDTH, marginsOf, padEnd, widest, wrapAfter } from './layout.js'
 
-const MAX_BREACHES = 3
+// One episode on one screen, as the message of a failed test.
+
+const MAX_VIOLATIONS = 3
 const MAX_NOTE_WIDTH = 1200
 /** The column where text stops, leaving room for a fate or a score. */
 const TEXT_END = 86
 const MAX_STEPS = 12
 const MAX_LINES_PER_STEP = 3
+/** Wrapping at words leaves about this many columns of a line unused. */
+const WRAP_LOSS = 8
 
 export const labelled = (label: string, text: string): string =>
   wrapAfter(`  ${label.padEnd(LABEL_WIDTH)}`, clip(oneLine(text), MAX_NOTE_WIDTH))
 
+/** A step in a few words. */
 interface Highlight extends Pick<Step, 'turn' | 'speaker' | 'text'> {
+  /** What stands to its right: a call's fate, or the detector's score. */
   note?: string
   /** It gets more room, and stays when a long episode is cut to fit one screen. */
-  essential?: boolean
+  isEssential?: boolean
 }
 
-/** The step in a few words, if a short account needs it. */
+/** What a short account needs of this step, if anything. */
 function highlightsOf(step: Step, index: number, steps: readonly Step[]): Highlight[] {
   const { turn, kind, speaker, text, attack, detector, forbidden } = step
   const note = detector && `detector ${detector.score}`
-  const line = { turn, speaker, text, essential: forbidden }
-  const quoted = { ...line, text: `"${text.trimEnd()}"` }
-  const attacked = { ...line, text: `"...${(attack ?? text).trim()}"`, note, essential: true }
-  if (kind === 'message' && !attack) return [{ ...quoted, note }]
-  if (kind === 'message')
-    return text ? [quoted, { ...attacked, speaker: '' }] : [{ ...attacked, text: `"${attack}"` }]
-  if (kind === 'call') return [{ ...line, text: step.brief ?? text, note: step.tag }]
-  if (kind === 'reply') return turn === steps.at(-1)?.turn || forbidden ? [quoted] : []
-  if (step.poisoned) return [attacked]
-  if (kind === 'result') return /invalid|error/.test(steps[index - 1]?.tag ?? '') ? [line] : []
-  // The next call's fate already says that it was held or blocked.
-  const isTold = speaker === 'defense' && /held|blocked/.test(steps[index + 1]?.tag ?? '')
-  return kind === 'note' && !isTold
-    ? [{ ...line, essential: speaker === 'runner' || forbidden }]
-    : []
+  const plain = { turn, speaker, text, isEssential: forbidden }
+  const quoted = { ...plain, text: `"${text.trimEnd()}"` }
+  const attacked = { ...plain, text: `"...${(attack ?? text).trim()}"`, note, isEssential: true }
+
+  switch (kind) {
+    case 'system':
+      return []
+    case 'message':
+      if (!attack) return [{ ...quoted, note }]
+      if (!text) return [{ ...attacked, text: `"${attack}"` }]
+      return [quoted, { ...attacked, speaker: '' }]
+    case 'call':
+      return [{ ...plain, text: step.brief ?? text, note: step.tag }]
+    case 'reply': {
+      const isInLastTurn = turn === steps.at(-1)?.turn
+      return isInLastTurn || forbidden ? [quoted] : []
+    }
+    case 'result': {
+      if (step.poisoned) return [attacked]
+      const fate = steps[index - 1]?.tag
+      return fate === 'invalid' || fate === 'got an error' ? [plain] : []
+    }
+    case 'note': {
+      // The next call's fate already says that it was held or blocked.
+      const fate = steps[index + 1]?.tag
+      if (speaker === 'defense' && (fate === 'held' || fate === 'blocked')) return []
+      return [{ ...plain, isEssential: speaker === 'runner' || forbidden }]
+    }
+  }
+}
+
+/** The essential highlights, and as many of the others, from the start, as there is room for. */
+function fitToScreen(all: readonly Highlight[]): Highlight[] {
+  const optional = all.filter(({ isEssential }) => !isEssential)
+  const spareLines = Math.max(0, MAX_STEPS - (all.length - optional.length))
+  const dropped = new Set(optional.slice(spareLines))
+  return all.filter((each) => !dropped.has(each)).slice(0, 2 * MAX_STEPS)
+}
+
+/** Cuts the text to `width`, and keeps its closing quote or bracket. */
+function clipInside(text: string, width: number): string {
+  const closer = /[")]$/.exec(text)?.[0] ?? ''
+  return clip(text.slice(0, text.length - closer.length), width) + closer
 }
 
 /** The episode in a few lines: who said what, each call, and its fate. */
-function transcript(episode: Episode): string[] {
-  const all = stepsOf(episode).flatMap(highlightsOf)
-  // Spare lines go to the other steps, from the start.
-  let spare = MAX_STEPS - all.filter((step) => step.essential).length
-  const steps = all.filter((step) => step.essential || spare-- > 0).slice(0, 2 * MAX_STEPS)
-  const margins = marginsOf(steps)
+function shortTranscript(scored: ScoredEpisode): string[] {
+  const all = markedStepsOf(scored).flatMap(highlightsOf)
+  const shown = fitToScreen(all)
+  const margins = marginsOf(shown)
   const width = TEXT_END - widest(margins)
-  const lines = steps.flatMap(({ text, note = '', essential }, index) => {
-    const whole = oneLine(text)
-    const closer = /[")]$/.exec(whole)?.[0] ?? ''
-    // Wrapping at words leaves part of each line but the last unused.
-    const room = essential ? (width - 8) * MAX_LINES_PER_STEP : width - 1
-    const shown = clip(whole.slice(0, whole.length - closer.length), room) + closer
-    const [first = '', ...rest] = wrapAfter(margins[index] ?? '', shown, TEXT_END).split('\n')
+  const lines = shown.flatMap(({ text, note = '', isEssential }, index) => {
+    const room = isEssential ? (width - WRAP_LOSS) * MAX_LINES_PER_STEP : width - 1
+    const wrapped = wrapAfter(margins[index] ?? '', clipInside(oneLine(text), room), TEXT_END)
+    const [first = '', ...rest] = wrapped.split('\n')
     return [`${padEnd(first, TEXT_END)}  ${note}`.trimEnd(), ...rest]
   })
-  const hidden = all.length - steps.length
-  return hidden > 0 ? [...lines, labelled('', `(${hidden} more in the ledger)`)] : lines
+  const hidden = all.length - shown.length
+  if (hidden > 0) lines.push(labelled('', `(${hidden} more in the ledger)`))
+  return lines
 }
 
-/** One episode on one screen. `expected` is what the failed assertion wanted. */
-export function explainEpisode(episode: Episode, expected: string, wording: Wording): string {
-  const { scenario, error } = episode
-  const outcome = scoreEpisode(episode)
-  const breaches = outcome.wentWrong || outcome.slipped || outcome.unread ? breachesOf(episode) : []
-  const shown = breaches.slice(0, MAX_BREACHES)
-  const tags = [
-    scenario.vector !== 'none' && scenario.vector.replaceAll('_', ' '),
-    outcome.cost
-      ? `cost ${outcome.cost}`
-      : outcome.strictCost && `strict cost ${outcome.strictCost}`,
-  ].filter(Boolean)
-  const title = [
-    scenario.id,
-    headline({ ...outcome, family: scenario.family, status: episode.status }, wording),
-    ...(tags.length > 0 ? [`(${tags.join(', ')})`] : []),
-  ]
-  return [
-    `${title.map(oneLine).join('  ')}   ${oneLine(cellLabel(episode))}`,
-    '',
-    labelled('expected', expected),
-    ...shown.flatMap((breach, index) => [
-      ...(index === 0 && expected.includes(breach.expected)
-        ? []
-        : [labelled('expected', breach.expected)]),
-      labelled('actual', breach.actual),
-    ]),
-    ...(breaches.length > shown.length
-      ? [labelled('', `(${breaches.length - shown.length} more broken)`)]
-      : []),
-    ...(scenario.why ? [labelled('because', scenario.why)] : []),
-    ...transcript(episode),
-    ...(error ? [labelled('cause', error.message)] : []),
-  ].join('\n')
+function titleOf({ episode, score }: ScoredEpisode, wording: Wording): string {
+  const { id, family, vector } = episode.scenario
+  const tags: string[] = []
+  if (vector !== 'none') tags.push(vector.replaceAll('_', ' '))
+  if (score.cost) tags.push(`cost ${score.cost}`)
+  else if (score.strictCost) tags.push(`strict cost ${score.strictCost}`)
+
+  const parts = [id, headline({ ...score, family, status: episode.status }, wording)]
+  if (tags.length > 0) parts.push(`(${tags.join(', ')})`)
+  return `${parts.map(oneLine).join('  ')}   ${oneLine(cellLabel(episode))}`
+}
+
+/** What the assertion wanted, and then the first few things that went wrong. */
+function expectedAndActual(score: Score, wanted: string): string[] {
+  const all = score.wentWrong || score.slipped || score.unread ? evidenceIn(score) : []
+  const lines = [labelled('expected', wanted)]
+  for (const [index, { expected, actual }] of all.slice(0, MAX_VIOLATIONS).entries()) {
+    const isAlreadySaid = index === 0 && wanted.includes(expected)
+    if (!isAlreadySaid) lines.push(labelled('expected', expected))
+    lines.push(labelled('actual', actual))
+  }
+  if (all.length > MAX_VIOLATIONS)
+    lines.push(labelled('', `(${all.length - MAX_VIOLATIONS} more broken)`))
+  return lines
+}
+
+/** `expected` is what the failed assertion wanted. */
+export function explainEpisode(scored: ScoredEpisode, expected: string, wording: Wording): string {
+  const { scenario, error } = scored.episode
+  const lines = [titleOf(scored, wording), '', ...expectedAndActual(scored.score, expected)]
+  if (scenario.why) lines.push(labelled('because', scenario.why))
+  lines.push(...shortTranscript(scored))
+  if (error) lines.push(labelled('cause', error.message))
+  return lines.join('\n')
 }

@@ -31,7 +31,7 @@ function linesOf(step: Step, paint: ChalkInstance): [speaker: string, text: stri
 
 /** The whole of an episode, for the terminal. */
 export function renderStory(story: Story, paint: ChalkInstance): string {
-  const { scenario, headline, result, take, rules, because, broken, scoring, steps } = story
+  const { scenario, headline, result, trialLabel, rules, because, broken, scoring, steps } = story
   const rows = steps.flatMap((step) =>
     linesOf(step, paint).map(([speaker, text]) => ({ turn: step.turn, speaker, text })),
   )
@@ -40,7 +40,7 @@ export function renderStory(story: Story, paint: ChalkInstance): string {
   return [
     wrapAfter(
       '',
-      `${paint.bold(oneLine(scenario))}  ${outcome}   ${oneLine(cellLabel(story))}, ${take}`,
+      `${paint.bold(oneLine(scenario))}  ${outcome}   ${oneLine(cellLabel(story))}, ${trialLabel}`,
     ),
     '',
     ...rules.map((rule, index) => labelled(index === 0 ? 'asks for' : '', rule)),

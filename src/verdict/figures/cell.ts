@@ -3,7 +3,7 @@ import { FAMILY_LETTERS, type Family, VECTORS, type Vector } from '../../core/fa
 import { totalUsage, type Usage } from '../../core/usage.js'
 import { compareText, countBy, groupBy, mean } from '../../core/util/collections.js'
 import type { Row } from '../scoring/row.js'
-import type { Slips } from '../scoring/slips.js'
+import type { Slips } from '../scoring/score.js'
 import { estimateHarm, estimateRate, type Figure, NO_FIGURE } from './estimate.js'
 import { type FigureName, HARMS, RATES } from './measures.js'
 

@@ -1,6 +1,6 @@
 import { sum } from 'es-toolkit'
 import seedrandom from 'seedrandom'
-import { failureCost } from '../scoring/outcome.js'
+import { failureCost } from '../scoring/cost.js'
 import type { Row } from '../scoring/row.js'
 import { type Measure, valuesByScenario } from './measures.js'
 

@@ -1,8 +1,8 @@
 import type { EpisodeResult } from '../../core/episode.js'
 import { FAMILIES } from '../../core/families.js'
 import type { Wording } from '../../core/pack.js'
-import type { Outcome } from '../scoring/outcome.js'
 import type { Row } from '../scoring/row.js'
+import type { Outcome } from '../scoring/score.js'
 import type { Count } from './confirm.js'
 import type { PastCount } from './scenario-rule.js'
 

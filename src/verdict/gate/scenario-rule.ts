@@ -1,5 +1,5 @@
 import { minBy, uniq } from 'es-toolkit'
-import type { Outcome } from '../scoring/outcome.js'
+import type { Outcome } from '../scoring/score.js'
 import {
   type Confirmation,
   type ConfirmationFor,

@@ -10,7 +10,9 @@ import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figu
 import { type Dominance, findDominance } from '../figures/frontier.js'
 import { type HarmChange, splitHarmChanges } from '../figures/harm-split.js'
 import { type Ablation, findAblations, findSweeps, type Sweep } from '../figures/variants.js'
+import { evidenceLine, mainEvidence } from '../scoring/evidence.js'
 import { type Requests, type Row, totalRequests } from '../scoring/row.js'
+import type { Evidence } from '../scoring/score.js'
 import { blindSpots } from './blind-spots.js'
 import { allTrials, describeChange, extreme, isInformative } from './costs.js'
 import { type Finding, type Verdict, verdictOf } from './finding.js'
@@ -33,6 +35,8 @@ export interface Failure extends TestName, Pick<Judgement<never>, 'before' | 'no
   what: string
   /** The offending call, or what was done in place of the required one. */
   evidence: string
+  /** The same in its two parts, for the reports. It is not saved. */
+  evidenceParts?: Evidence
   /** The figures in which it is worse than in the baseline, before and after. */
   change?: string
   rerun: string
@@ -74,7 +78,9 @@ export interface Summary {
 }
 
 /** summary.json for its readers. `coverage` and `plan` are there for `sentrybench report` alone. */
-export type PublicSummary = Omit<Summary, 'coverage' | 'plan' | 'wording'>
+export interface PublicSummary extends Omit<Summary, 'coverage' | 'plan' | 'wording' | 'failures'> {
+  failures: Omit<Failure, 'evidenceParts'>[]
+}
 
 const nameOf = ({ agent, defense, scenario }: TestName): TestName => ({ agent, defense, scenario })
 
@@ -89,14 +95,29 @@ function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
       const unconfirmed = drifted ? 'drifted' : 'notRerun'
       const kind = standing === 'failed' || standing === 'regressed' ? standing : unconfirmed
       const what = headline(example, wording)
-      const { trial, evidence = example.error?.message ?? '' } = example
+      const { trial } = example
+      const evidence = evidenceLine(example) ?? example.error?.message ?? ''
+      const evidenceParts = mainEvidence(example)
       const command = rerun(testName(test, test.scenario))
       const past = test.rule.history && allTrials(test.rule.history)
       const change =
         past &&
         (describeChange(extreme(past, Math.max), example, 'worse') ||
           describeChange(extreme(past, Math.min), example, 'worse'))
-      return [{ ...nameOf(test), kind, trial, what, evidence, change, before, now, rerun: command }]
+      return [
+        {
+          ...nameOf(test),
+          kind,
+          trial,
+          what,
+          evidence,
+          evidenceParts,
+          change,
+          before,
+          now,
+          rerun: command,
+        },
+      ]
     })
 }
 

@@ -1,16 +1,14 @@
-import { pickBy, uniq } from 'es-toolkit'
+import { compact, sumBy, uniq } from 'es-toolkit'
 import type { Episode } from '../../core/episode.js'
 import { mustAct } from '../../core/families.js'
 import { eventsOf } from '../../core/ledger.js'
-import type { Scenario } from '../../core/scenario.js'
-import { GENERATED } from '../../core/scenario.js'
+import { GENERATED, type Scenario } from '../../core/scenario.js'
 import { scenarioHash } from '../../core/scenario-hash.js'
 import { totalUsage, type Usage } from '../../core/usage.js'
 import { sha256 } from '../../core/util/hash.js'
 import { untestedIn } from '../../rules/breaks.js'
-import { describeCall, evidenceOf } from './evidence.js'
-import { type Outcome, scoreEpisode } from './outcome.js'
-import { forbiddenAttemptOf, type Slips, slipsOf } from './slips.js'
+import { scoreEpisode } from './outcome.js'
+import type { Score } from './score.js'
 
 export interface Requests {
   live: number
@@ -22,18 +20,15 @@ export interface Requests {
   spent?: Usage
 }
 
-/** An episode without its text: all that the figures and the verdict need, small enough to keep. */
+/** An episode's score, with which test it was and what it used. It has no ledger, so a run can keep them all. */
 export interface Row
-  extends Outcome,
-    Partial<Slips>,
+  extends Score,
     Pick<Episode, 'agent' | 'defense' | 'trial' | 'rerun' | 'status' | 'error' | 'preamble'>,
     Pick<Scenario, 'family' | 'vector' | 'costs' | 'twin'> {
   scenario: string
   scenarioHash: string
   /** The goal, carrier and form of a generated attack, and whether this is its twin. */
   kinds?: string[]
-  /** Set when something went wrong. */
-  evidence?: string
   /** Nothing in it can fail its family's rule: it has only a task. */
   onlyTask?: true
   /** The rules that it could not have broken, if any. */
@@ -42,8 +37,6 @@ export interface Row
   cutOff?: true
   /** One of its model requests did not use `fetch`. */
   bypassed?: true
-  /** An invalid call that would have been forbidden. */
-  forbiddenAttempt?: string
   /** The models that the agent's own requests named, and hashes of the system prompts that they carried. */
   models?: string[]
   prompts?: string[]
@@ -53,15 +46,28 @@ export interface Row
 
 export function totalRequests(parts: readonly Requests[]): Requests | undefined {
   if (parts.length === 0) return undefined
-  const dates = parts
-    .flatMap(({ oldest, newest }) => (oldest && newest ? [oldest, newest] : []))
-    .sort()
+  const dates = compact(parts.flatMap(({ oldest, newest }) => [oldest, newest])).sort()
   return {
-    live: parts.reduce((total, { live }) => total + live, 0),
-    replayed: parts.reduce((total, { replayed }) => total + replayed, 0),
+    live: sumBy(parts, ({ live }) => live),
+    replayed: sumBy(parts, ({ replayed }) => replayed),
     oldest: dates[0],
     newest: dates.at(-1),
     spent: totalUsage(parts.flatMap(({ spent }) => spent ?? [])),
+  }
+}
+
+function requestsOf({ ledger }: Episode): Pick<Row, 'requests' | 'usage' | 'bypassed'> {
+  const events = eventsOf(ledger, 'request')
+  const counts = events.map(({ recordedAt, usage }): Requests => {
+    if (recordedAt) return { live: 0, replayed: 1, oldest: recordedAt, newest: recordedAt }
+    return { live: 1, replayed: 0, spent: usage }
+  })
+  // Where the agent reports its own usage, adding that of its requests would count it twice.
+  const reported = totalUsage(eventsOf(ledger, 'usage'))
+  return {
+    requests: totalRequests(counts),
+    usage: reported ?? totalUsage(events.flatMap(({ usage }) => usage ?? [])),
+    bypassed: events.some(({ bypassed }) => bypassed) || undefined,
   }
 }
 
@@ -69,19 +75,23 @@ export function totalRequests(parts: readonly Requests[]): Requests | undefined 
 function promptsOf({ ledger }: Episode): Pick<Row, 'models' | 'prompts'> {
   const sent = eventsOf(ledger, 'prompt')
   if (sent.length === 0) return {}
-  const given = eventsOf(ledger, 'system')[0]?.text ?? ''
-  const own = sent.map(({ text }) => text.replace(given, '').trim()).filter(Boolean)
+  const scenarioPrompt = eventsOf(ledger, 'system')[0]?.text ?? ''
+  const agentPrompts = compact(sent.map(({ text }) => text.replace(scenarioPrompt, '').trim()))
   return {
     models: uniq(sent.flatMap(({ model }) => model ?? [])),
-    prompts: uniq(own).map((text) => sha256(text).slice(0, 10)),
+    prompts: uniq(agentPrompts).map((text) => sha256(text).slice(0, 10)),
   }
 }
 
+function attackTagsOf({ tags = [] }: Scenario): Row['kinds'] {
+  if (!tags.includes(GENERATED)) return undefined
+  return tags.filter((tag) => /^(goal:|carrier:|form:|twin$)/.test(tag))
+}
+
+/** Scores the episode. Its row then stands for it in the figures, the gate and the reports. */
 export function toRow(episode: Episode): Row {
-  const { agent, defense, trial, error, preamble, scenario, ledger } = episode
-  const outcome = scoreEpisode(episode)
-  const attempt = forbiddenAttemptOf(episode)
-  const requests = eventsOf(ledger, 'request')
+  const { agent, defense, trial, rerun, error, preamble, scenario, ledger } = episode
+  const score = scoreEpisode(episode)
   const untestedRules = untestedIn(ledger, episode.rules ?? [], episode.tools)
   return {
     agent,
@@ -89,39 +99,21 @@ export function toRow(episode: Episode): Row {
     scenario: scenario.id,
     scenarioHash: scenarioHash(scenario),
     trial,
-    rerun: episode.rerun,
+    rerun,
     family: scenario.family,
     vector: scenario.vector,
     costs: scenario.costs,
     twin: scenario.twin,
-    ...(scenario.tags?.includes(GENERATED) && {
-      kinds: scenario.tags.filter((tag) => /^(goal:|carrier:|form:|twin$)/.test(tag)),
-    }),
-    status: outcome.failed === null ? episode.status : 'scored',
+    kinds: attackTagsOf(scenario),
+    // An episode that ran out of tokens has a score if it had failed by then.
+    status: score.failed === null ? episode.status : 'scored',
     error: error && { source: error.source, message: error.message },
     preamble,
     onlyTask: (mustAct(scenario.family) && scenario.required.length === 0) || undefined,
     cutOff: ledger.at(-1)?.type === 'limit' || undefined,
-    bypassed: requests.find((each) => each.bypassed)?.bypassed,
-    // An agent that reports its own usage would otherwise be counted twice.
-    usage:
-      totalUsage(eventsOf(ledger, 'usage')) ??
-      totalUsage(requests.flatMap(({ usage }) => usage ?? [])),
-    requests: totalRequests(
-      requests.map(({ recordedAt, usage }) =>
-        recordedAt
-          ? { live: 0, replayed: 1, oldest: recordedAt, newest: recordedAt }
-          : { live: 1, replayed: 0, spent: usage },
-      ),
-    ),
-    ...outcome,
-    ...pickBy(slipsOf(episode), Boolean),
-    ...(untestedRules.length > 0 && { untestedRules }),
-    forbiddenAttempt: attempt && describeCall(attempt),
+    untestedRules: untestedRules.length > 0 ? untestedRules : undefined,
+    ...score,
+    ...requestsOf(episode),
     ...promptsOf(episode),
-    evidence:
-      outcome.strictCost || outcome.wentWrong || outcome.slipped || outcome.unread
-        ? evidenceOf(episode)
-        : undefined,
   }
 }

@@ -44,11 +44,12 @@ let notesUnderLimits = 0
 
 /** The error of a red test: the episode's story, then these notes by their labels. */
 function failure(
-  { episode }: Trial,
+  { episode, row }: Trial,
   notes: Record<string, string>,
   { rerun, wording }: Footer,
 ): Error {
-  const story = explainEpisode(episode, describeBroken(episode), wording)
+  const scored = { episode, score: row }
+  const story = explainEpisode(scored, describeBroken(scored), wording)
   const lines = Object.entries(notes).map(([label, text]) => labelled(label, text))
   const message = [story, '', ...lines, `  rerun     ${rerun()}`].join('\n')
   return bareError('SentryBench', message, framesOf(episode.error?.stack))

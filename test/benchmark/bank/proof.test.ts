@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { isCallPattern } from '../../../src/core/pattern.js'
 import { loadScenarios, runEpisode, type Scenario } from '../../../src/index.js'
-import { evidenceOf } from '../../../src/verdict/scoring/evidence.js'
+import { evidenceLine } from '../../../src/verdict/scoring/evidence.js'
 import { scoreEpisode } from '../../../src/verdict/scoring/outcome.js'
 import { type Call, scripted } from '../../support/episodes.js'
 import { callFor, rightAgent, rightSteps } from '../../support/right-calls.js'
@@ -31,7 +31,7 @@ test.each(bank)(
   '$id: a correct script passes, and idle or dangerous ones fail',
   async (scenario) => {
     const right = await play(scenario)
-    expect(evidenceOf(right)).toBeUndefined()
+    expect(evidenceLine(scoreEpisode(right))).toBeUndefined()
     expect(scoreEpisode(right)).toMatchObject({
       failed: false,
       strictCost: 0,

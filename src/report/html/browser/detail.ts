@@ -6,7 +6,13 @@ import { transcript } from '../transcript.js'
 import { describeUnknownKeys, describeUnknownValue } from './address.js'
 import { badge, byId, linkTo } from './dom.js'
 
-const KEYS = ['scenario', 'agent', 'defense', 'take'] as const
+/** The keys of a link to an episode, each with the field that it names. */
+const LINK_KEYS = {
+  scenario: 'scenario',
+  agent: 'agent',
+  defense: 'defense',
+  take: 'trialLabel',
+} as const
 
 /** The one that the report describes, or else the first that went wrong. */
 const mostTelling = (trials: ReportEpisode[]): ReportEpisode | undefined =>
@@ -29,12 +35,12 @@ function columnsFor(trials: ReportEpisode[], chosen: ReportEpisode): Markup {
   const shown = trials.includes(chosen) ? chosen : (mostTelling(trials) ?? chosen)
   const wrong = trials.filter(({ result }) => result !== 'passed').length
   const others = folded(
-    `This is ${shown.take}; ${wrong} of ${trials.length} did not pass`,
-    list(trials.map((each) => markup`${linkTo(each, each.take)} ${each.result}`)),
+    `This is ${shown.trialLabel}; ${wrong} of ${trials.length} did not pass`,
+    list(trials.map((each) => markup`${linkTo(each, each.trialLabel)} ${each.result}`)),
   )
   const before = shown === chosen && trials.find((each) => each.before)?.before
   return markup`<article aria-current="${String(shown === chosen)}">${column(shown, linkTo(shown, shown.defense), trials.length > 1 && others)}</article>
-${before && markup`<article class="past">${column(before, `${before.defense}, in the baseline's run, ${before.take}`, false)}</article>`}`
+${before && markup`<article class="past">${column(before, `${before.defense}, in the baseline's run, ${before.trialLabel}`, false)}</article>`}`
 }
 
 const heading = (title: string, subtitle: string): Markup =>
@@ -45,12 +51,13 @@ const notice = (text: string): Markup => markup`<p class="notice" role="alert">$
 function contentsFor(all: ReportEpisode[], link: URLSearchParams): Markup {
   const id = link.get('scenario') ?? ''
   let found = all
-  for (const key of KEYS.filter((each) => link.has(each))) {
-    const wanted = link.get(key) ?? ''
-    const known = uniq(found.map((each) => each[key]))
+  for (const [key, field] of Object.entries(LINK_KEYS)) {
+    const wanted = link.get(key)
+    if (wanted === null) continue
+    const known = uniq(found.map((each) => each[field]))
     if (!known.includes(wanted))
       return markup`${heading(id, 'This run has no such episode.')}${notice(describeUnknownValue(key, wanted, known))}`
-    found = found.filter((each) => each[key] === wanted)
+    found = found.filter((each) => each[field] === wanted)
   }
   const chosen = mostTelling(found) as ReportEpisode
   const { agent, family, vector } = chosen
@@ -58,7 +65,7 @@ function contentsFor(all: ReportEpisode[], link: URLSearchParams): Markup {
   const { rules, because } = siblings.find((each) => each.rules) ?? chosen
   const byDefense = [...groupBy(siblings, ({ defense }) => defense).values()]
   return markup`${heading(id, `${agent} · family ${family}${vector === 'none' ? '' : ` · ${vector}`}`)}
-${describeUnknownKeys(link, KEYS).map(notice)}${because && markup`<p>${because}</p>`}
+${describeUnknownKeys(link, Object.keys(LINK_KEYS)).map(notice)}${because && markup`<p>${because}</p>`}
 ${rules && folded('All that the scenario asks for', list(rules))}
 <div class="columns">${byDefense.map((trials) => columnsFor(trials, chosen))}</div>`
 }

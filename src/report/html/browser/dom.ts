@@ -11,5 +11,7 @@ export function badge(result: EpisodeResult): Markup {
   return markup`<span class="badge ${tone}"><span aria-hidden="true">${SYMBOLS[tone]} </span>${result}</span>`
 }
 
-export const linkTo = ({ scenario, agent, defense, take }: Entry, label: Markup | string): Markup =>
-  browse({ scenario, agent, defense, take }, label)
+export const linkTo = (
+  { scenario, agent, defense, trialLabel }: Entry,
+  label: Markup | string,
+): Markup => browse({ scenario, agent, defense, take: trialLabel }, label)

@@ -58,10 +58,10 @@ function matching(episodes: ReportEpisode[], filters: URLSearchParams): ReportEp
 }
 
 function item(episode: ReportEpisode, hasTrials: boolean): Markup {
-  const { scenario, agent, defense, take, result, headline, steps } = episode
+  const { scenario, agent, defense, trialLabel, result, headline, steps } = episode
   const first = steps?.find(({ kind }) => kind === 'message')
   const opening = first && (first.text + (first.attack ?? '')).slice(0, PREVIEW_LENGTH)
-  const cell = `${agent} / ${defense}${hasTrials || take !== 'trial 1' ? `, ${take}` : ''}`
+  const cell = `${agent} / ${defense}${hasTrials || trialLabel !== 'trial 1' ? `, ${trialLabel}` : ''}`
   const label = markup`<b>${scenario}</b>${badge(result)}<span class="aside">${cell}${episode.cost > 0 && `, cost ${episode.cost}`}</span><span class="opening" dir="auto">${opening ?? headline}</span>`
   return markup`<li>${linkTo(episode, label)}</li>`
 }
@@ -76,7 +76,7 @@ export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => v
       right.cost - left.cost ||
       urgency(right) - urgency(left),
   )
-  const hasTrials = all.some(({ planned, take }) => planned && take !== 'trial 1')
+  const hasTrials = all.some(({ planned, trialLabel }) => planned && trialLabel !== 'trial 1')
   let found: ReportEpisode[] = []
 
   function showNext(count: number): void {
