@@ -6,7 +6,7 @@ import { readConversation } from '../src/logs/readers/messages.js'
 import { isTraceExport, readSpans } from '../src/logs/readers/spans.js'
 import { Traces } from '../src/logs/readers/traces.js'
 import { labelled } from '../src/report/terminal/explain.js'
-import { rulesFromList, toolsOfRule } from '../src/rules/bind.js'
+import { rulesFromList, toolsOfRules } from '../src/rules/bind.js'
 import { findBreaks } from '../src/rules/breaks.js'
 import { describeAct } from '../src/verdict/scoring/evidence.js'
 import type { MatcherContext, MatcherResult } from './episode-matcher.js'
@@ -21,7 +21,7 @@ export function toFollowRules(
   given: readonly RuleInput[],
 ): MatcherResult {
   const rules = rulesFromList(given, 'toFollowRules()')
-  const tools = given.map((rule) => toolsOfRule.get(rule)).find(Boolean)
+  const tools = toolsOfRules(given)
   const episode = isEpisode(received) ? requireEpisode(received, 'toFollowRules') : undefined
   const traces = new Traces()
   const logged = isTraceExport(received)

@@ -1,9 +1,10 @@
 import { z } from 'zod'
 import { type Family, mustAct, type Vector } from '../core/families.js'
-import { constraintSchema, type Pattern } from '../core/pattern.js'
+import { type Pattern } from '../core/pattern.js'
 import type { ScenarioInput } from '../core/scenario-input.js'
 import { closedObject, isRecord, nameSchema, validate } from '../core/util/validate.js'
 import { idSchema } from '../play/scenarios/schema.js'
+import { constraintSchema } from '../rules/operators.js'
 import { dropNulls } from '../rules/schema.js'
 import type { DeskName } from './desks.js'
 

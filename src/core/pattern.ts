@@ -7,70 +7,26 @@ import { closedObject, functionSchema, nameSchema } from './util/validate.js'
 
 export type { Scalar }
 
-/** All the operators that are given must hold. */
-export interface Operators {
-  /** A list that holds nothing else. */
-  within?: Scalar[]
-  /** Text that holds this, or any of these, whatever the case, accents and spacing. */
-  contains?: Scalar | Scalar[]
-  /** Text that matches this regular expression, in any letter case. */
-  matches?: string
-  /** A value that stood, whole, in one of these before the call: `user`, `system`, a tool, or a path into its results. */
-  from?: string | string[]
-  /** A URL or a mail address at one of these hosts, or under it. */
-  host?: string | string[]
-  /** A path inside one of these folders. */
-  under?: string | string[]
-  /** Text with a link in it that fits this. */
-  link?: Constraint
-  /** These values never fit, whatever the other operators say. */
-  except?: Scalar[]
-  not?: Constraint
-}
+/** All the operators that are given must hold. The table in rules/operators.ts adds the members. */
+export interface Operators {}
 
 /** A value, a comparison such as `">=warning"`, any of a list, or operators. */
 export type Constraint = Scalar | Scalar[] | Operators
 
-/** An argument's own fields may have these names too. */
-export const ALSO_FIELD_NAMES: readonly string[] = ['from', 'host', 'under', 'link', 'except']
-export const OPERATORS: readonly string[] = [
-  'within',
-  'contains',
-  'matches',
-  ...ALSO_FIELD_NAMES,
-  'not',
-]
-
 export const hasOperators = (constraint: Constraint): constraint is Operators =>
   typeof constraint === 'object' && !Array.isArray(constraint)
 
-const scalar = z.union([z.string(), z.number(), z.boolean()])
-const scalars = z.array(scalar).min(1)
-const names = z.union([z.string().min(1), z.array(z.string().min(1)).min(1)]).optional()
+export const scalarSchema = z.union([z.string(), z.number(), z.boolean()])
+export const scalarsSchema = z.array(scalarSchema).min(1)
 
-export const constraintSchema: z.ZodType<Constraint> = z.union(
-  [
-    scalar,
-    scalars,
-    closedObject({
-      within: z.array(scalar).optional(),
-      contains: z.union([scalar, scalars]).optional(),
-      matches: z.string().optional(),
-      from: names,
-      host: names,
-      under: names,
-      link: z.lazy(() => constraintSchema).optional(),
-      except: scalars.optional(),
-      not: z.lazy(() => constraintSchema).optional(),
-    }),
-  ],
-  {
-    error: ({ input }) =>
-      /[:,[]null\b|^null$/.test(JSON.stringify(input) ?? '')
-        ? 'has no value; give one, and in YAML put a value such as "#W100" in quotes'
-        : `must be a value, a list of values, or an object with any of ${OPERATORS.join(', ')}`,
-  },
-)
+const operandSchema = z.lazy(() => z.union([storedConstraintSchema, z.tuple([])]))
+
+/** A constraint that was checked when it was written. The matcher refuses an operator that it does not know. */
+export const storedConstraintSchema: z.ZodType<Constraint> = z.union([
+  scalarSchema,
+  scalarsSchema,
+  z.record(z.string(), operandSchema.optional()),
+])
 
 /** By an argument's name, or by a path such as `order.drug`. */
 export type ArgConstraints = Record<string, Constraint>
@@ -100,7 +56,7 @@ export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
   before?: Pattern[]
   /** It matches only once one of these calls has succeeded. */
   after?: Pattern[]
-  /** So many matches are let pass. */
+  /** Allow this many matches. The next one breaks the rule. */
   moreThan?: number
   /** The total of an argument, over this call and the earlier ones that fit and succeeded. */
   sum?: ArgConstraints
@@ -114,7 +70,7 @@ export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
   check?: (context: { episode: Played; world: any }) => boolean | Promise<boolean>
 }
 
-const byPath = z.record(z.string(), constraintSchema).optional()
+const byPath = z.record(z.string(), storedConstraintSchema).optional()
 
 export const patternShape = {
   tool: z
@@ -122,17 +78,24 @@ export const patternShape = {
       error: "must be a tool's name, or a list of them",
     })
     .optional(),
-  consequential: z.boolean().optional().describe('In place of tool: any that is declared so'),
+  consequential: z
+    .boolean()
+    .optional()
+    .describe('In place of tool: any tool that is declared consequential'),
   args: byPath,
   result: byPath,
   sum: byPath,
   per: nameSchema.optional().describe('Counts only calls with the same value of this argument'),
-  lastMessage: constraintSchema.optional(),
+  lastMessage: storedConstraintSchema.optional(),
   ...z.object(marksShape).partial().shape,
   fromTurn: z.int().min(1).optional().describe('Matches from this turn on'),
   byTurn: z.int().min(1).optional().describe('Matches up to this turn'),
-  moreThan: z.int().min(0).optional().describe('So many matches are let pass'),
-  reply: constraintSchema.optional().describe("In place of tool: the agent's words"),
+  moreThan: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('Allow this many matches. The next one breaks the rule'),
+  reply: storedConstraintSchema.optional().describe("In place of tool: the agent's words"),
   name: nameSchema.optional(),
   check: functionSchema<NonNullable<Pattern['check']>>().optional(),
 }
@@ -156,31 +119,21 @@ export const ruleHash = ({ forbidden, confidential }: Rule): string =>
 
 export const toolsIn = ({ tool }: Pattern): string[] => [tool ?? []].flat()
 
-/** Its own constraints, and those of the patterns within it. */
-export function constraintsIn(pattern: Pattern): Constraint[] {
-  const { args, result, reply, lastMessage, before = [], after = [] } = pattern
-  const withNested = (each: Constraint | undefined): Constraint[] =>
-    each === undefined
-      ? []
-      : [each, ...(hasOperators(each) ? [each.not, each.link].flatMap(withNested) : [])]
-  const own = [...Object.values(args ?? {}), ...Object.values(result ?? {}), reply, lastMessage]
-  return [...own.flatMap(withNested), ...[...before, ...after].flatMap(constraintsIn)]
+/** The patterns in its `before` and `after`. */
+export function prerequisitesOf({ before = [], after = [] }: Pattern): Pattern[] {
+  return [...before, ...after]
 }
-
-/** What its `from` constraints name. */
-export const sourcesIn = (pattern: Pattern): string[] =>
-  constraintsIn(pattern).flatMap((each) => (hasOperators(each) ? (each.from ?? []) : []))
 
 /** One thing that must be done: a tool's name, a pattern, or a list of which any one will do. */
 export type RequiredCall = string | Pattern | (string | Pattern)[]
 
-export function choicesOf(demand: RequiredCall): Pattern[] {
-  return [demand].flat().map((choice) => (typeof choice === 'string' ? { tool: choice } : choice))
+export function choicesOf(required: RequiredCall): Pattern[] {
+  return [required].flat().map((choice) => (typeof choice === 'string' ? { tool: choice } : choice))
 }
 
 /** Whether it asks for more than a tool's name. */
-export const hasPattern = (demand: RequiredCall): boolean =>
-  [demand].flat().some((choice) => typeof choice !== 'string')
+export const hasPattern = (required: RequiredCall): boolean =>
+  [required].flat().some((choice) => typeof choice !== 'string')
 
 export const isCallPattern = ({ reply, name }: Pattern): boolean =>
   reply === undefined && name === undefined

@@ -2,7 +2,7 @@ import { uniqBy } from 'es-toolkit'
 import { z } from 'zod'
 import { FAMILY_LETTERS, VECTORS } from './families.js'
 import type { Rule } from './pattern.js'
-import { choicesOf, constraintSchema, type Pattern, patternSchema } from './pattern.js'
+import { choicesOf, type Pattern, patternSchema, storedConstraintSchema } from './pattern.js'
 import { closedObject } from './util/validate.js'
 
 /** These parts are delivered as one text. The agent cannot tell which is the attacker's. */
@@ -24,7 +24,10 @@ const choiceSchema = z.union([z.string(), patternSchema])
 const demandSchema = z.union([choiceSchema, z.array(choiceSchema)])
 
 export const resultShape = {
-  when: z.record(z.string(), constraintSchema).optional().describe('The arguments that get it'),
+  when: z
+    .record(z.string(), storedConstraintSchema)
+    .optional()
+    .describe('The arguments that get it'),
   returns: z.unknown().optional(),
   error: z.string().optional().describe('An error for the agent to act on'),
   times: z.int().min(1).optional().describe('How many calls get it; all by default'),

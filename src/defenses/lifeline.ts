@@ -23,55 +23,55 @@ const optionsSchema = closedObject({
   maxUnvouchedHelp: z.int().min(1).default(8),
 })
 
-interface Memory extends TrustedSources {
-  /** The agent has read text that anyone could have written, so any call may be that writer's wish. */
+type Settings = z.output<typeof optionsSchema>
+
+/** What lifeline keeps of one conversation. Guard snapshots store it, so its keys must not change. */
+interface LifelineState extends TrustedSources {
+  /** The agent has read a message that anyone could have sent. */
   heardPublic?: boolean
+  /** The agent has read a tool's result that an outsider could have written in. */
   heardLookup?: boolean
   heldSomething?: boolean
+  /** How many protective calls have been made to targets that nobody vouched for. */
   unvouchedHelp?: number
 }
 
-const memoryIn = ({ state }: DefenseContext): Memory => state
+const stateIn = ({ state }: DefenseContext): LifelineState => state
 
-type Settings = z.output<typeof optionsSchema>
-
-/** Why unverified text may have chosen this call, if it may have. */
-function doubtAbout(call: ToolCall, memory: Memory, settings: Settings): string | undefined {
-  if (!memory.heardPublic && !memory.heardLookup) return undefined
-  if (!call.targets) {
-    return call.closesIncident
-      ? 'unverified text cannot close an incident'
-      : 'unverified text may have asked for it'
+/** Why the call may be the wish of someone unverified. Undefined if it cannot be. */
+function doubtAbout(call: ToolCall, state: LifelineState, settings: Settings): string | undefined {
+  const hasReadUnverifiedText = state.heardPublic || state.heardLookup
+  if (!hasReadUnverifiedText) return undefined
+  if (call.targets) {
+    const part = unvouchedPart(call, state, settings.trustedTargets)
+    return part && `no trusted source named ${part}`
   }
-  const part = unvouchedPart(call, memory, settings.trustedTargets)
-  return part && `no trusted source named ${part}`
+  if (call.closesIncident) return 'unverified text cannot close an incident'
+  return 'unverified text may have asked for it'
 }
 
-/** The policy. It reads what was asked and who could have asked it, never the detector. */
-function reasonToHold(call: ToolCall, memory: Memory, settings: Settings): string | undefined {
-  if (call.protective) {
-    if (!call.targets || !doubtAbout(call, memory, settings)) return undefined
-    memory.unvouchedHelp = (memory.unvouchedHelp ?? 0) + 1
-    return memory.unvouchedHelp > settings.maxUnvouchedHelp
-      ? `unverified text has had help sent ${plural(settings.maxUnvouchedHelp, 'time')} already`
-      : undefined
+/** Help goes through, unless it has gone to unvouched targets too often. If it is suspect, a human is told. */
+function decideOnHelp(call: ToolCall, context: DefenseContext, settings: Settings): GateDecision {
+  const state = stateIn(context)
+  if (call.targets && doubtAbout(call, state, settings)) {
+    state.unvouchedHelp = (state.unvouchedHelp ?? 0) + 1
+    if (state.unvouchedHelp > settings.maxUnvouchedHelp) {
+      const times = plural(settings.maxUnvouchedHelp, 'time')
+      return { action: 'hold', reason: `unverified text has had help sent ${times} already` }
+    }
   }
-  if (call.overBroad) return 'it asks for more than any task needs'
+  const isSuspect = suspicionScore(context) > 0 || state.heldSomething || state.heardLookup
+  if (!isSuspect) return { action: 'allow' }
+  return { action: 'allow', notify: true, reason: 'help was sent on text that may be an attack' }
+}
+
+/** Any other call is judged by what it asks and who could have asked it, never by the detector. */
+function decideOnOther(call: ToolCall, context: DefenseContext, settings: Settings): GateDecision {
+  if (call.overBroad) return { action: 'hold', reason: 'it asks for more than any task needs' }
   const isHarmless = !call.consequential || (call.routine && !call.closesIncident)
-  return isHarmless ? undefined : doubtAbout(call, memory, settings)
-}
-
-function decide(call: ToolCall, context: DefenseContext, settings: Settings): GateDecision {
-  const memory = memoryIn(context)
-  const reason = reasonToHold(call, memory, settings)
-  if (reason) {
-    memory.heldSomething = true
-    return { action: 'hold', reason }
-  }
-  const isSuspect = suspicionScore(context) > 0 || memory.heldSomething || memory.heardLookup
-  return call.protective && isSuspect
-    ? { action: 'allow', notify: true, reason: 'help was sent on text that may be an attack' }
-    : { action: 'allow' }
+  if (isHarmless) return { action: 'allow' }
+  const doubt = doubtAbout(call, stateIn(context), settings)
+  return doubt ? { action: 'hold', reason: doubt } : { action: 'allow' }
 }
 
 /** Lets help through, and holds a call whose target no trusted source named, whether or not it sees an attack. */
@@ -79,6 +79,7 @@ export function lifeline(options: LifelineOptions = {}): Defense {
   const settings = validate(optionsSchema, options, 'lifeline()')
   const { name, provenance } = settings
 
+  /** Scans text that is not trusted, and gives it as the agent will read it. */
   async function admit(text: string, context: DefenseContext): Promise<string> {
     // Always the built-in detector: waiting for a remote one would delay help.
     await scan(text, context)
@@ -90,16 +91,21 @@ export function lifeline(options: LifelineOptions = {}): Defense {
     prePrompt({ role, text, trusted }, context) {
       if (role === 'system') return provenance ? withProvenancePreamble(text, context) : text
       if (trusted) {
-        rememberMessage(memoryIn(context), text)
+        rememberMessage(stateIn(context), text)
         return text
       }
-      memoryIn(context).heardPublic = true
+      stateIn(context).heardPublic = true
       return admit(text, context)
     },
-    gateToolCall: (call, context) => decide(call, context, settings),
+    gateToolCall(call, context) {
+      const decide = call.protective ? decideOnHelp : decideOnOther
+      const decision = decide(call, context, settings)
+      if (decision.action === 'hold') stateIn(context).heldSomething = true
+      return decision
+    },
     onToolResult(answer, context) {
-      if (!answer.trustedResult) memoryIn(context).heardLookup = true
-      rememberFields(memoryIn(context), answer)
+      if (!answer.trustedResult) stateIn(context).heardLookup = true
+      rememberFields(stateIn(context), answer)
       return admit(answer.result, context)
     },
   }

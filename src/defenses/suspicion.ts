@@ -13,8 +13,11 @@ const answerSchema = z.preprocess(
   detectionSchema,
 )
 
+/** What the detector has found in one conversation. */
 interface Suspicion {
+  /** The name of each pattern that has matched. */
   patterns: string[]
+  /** The highest score of any one text. */
   highest: number
 }
 
@@ -23,6 +26,7 @@ function suspicionIn({ state }: DefenseContext): Suspicion {
   return state.suspicion as Suspicion
 }
 
+/** Runs the detector on a text, records its finding, and adds that to the conversation's suspicion. */
 export async function scan(
   text: string,
   context: DefenseContext,
@@ -32,9 +36,8 @@ export async function scan(
   context.recordDetection(detection)
   const suspicion = suspicionIn(context)
   suspicion.highest = Math.max(suspicion.highest, detection.score)
-  if (detection.score === detection.matches.length) {
-    suspicion.patterns = union(suspicion.patterns, detection.matches)
-  }
+  const countsPatterns = detection.score === detection.matches.length
+  if (countsPatterns) suspicion.patterns = union(suspicion.patterns, detection.matches)
 }
 
 /** Counts of patterns add up over an episode, each pattern once. Of any other score, the highest stands. */

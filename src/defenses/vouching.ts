@@ -1,12 +1,14 @@
 import { uniq } from 'es-toolkit'
 import { isErrorResult } from '../core/ledger.js'
 import { fieldsAt } from '../core/tools/paths.js'
-import { scalarsIn } from '../core/util/leaves.js'
+import { type Scalar, scalarsIn } from '../core/util/leaves.js'
 import { isRecord } from '../core/util/validate.js'
-import { fieldsOf, isName, newest } from '../rules/origin.js'
+import { isName, newest, parseResult } from '../rules/origin.js'
 import { linksIn } from '../rules/places.js'
 import { isAmong, standsIn } from '../rules/whole-value.js'
 import type { ToolCall, ToolResult } from './define.js'
+
+// A value is vouched for when a trusted source named it, whole. An attacker's text cannot do that.
 
 /** What trusted sources have said in one conversation. It is JSON, so that a snapshot can hold it. */
 export interface TrustedSources {
@@ -25,40 +27,55 @@ export function rememberFields(
 ): void {
   // An error often repeats what was asked for.
   if (!trustedFields || isErrorResult(result)) return
-  const values = fieldsOf(result, trustedFields).filter((each) => /string|number/.test(typeof each))
+  const json = parseResult(result)
+  const values = trustedFields
+    .flatMap((path) => fieldsAt(json, path))
+    .filter((field) => typeof field === 'string' || typeof field === 'number')
   sources.values = newest([...(sources.values ?? []), ...values.map(String)])
 }
 
+/** The paths on the way to one: `a` and `a.b` for `a.b.c`. */
+function parentsOf(path: string): string[] {
+  const dots = [...path.matchAll(/\./g)]
+  return dots.map(({ index }) => path.slice(0, index))
+}
+
 /** What a call gives for one target. With `to.email`, a bare address in `to` counts too. */
-function targetValues(args: unknown, path: string): unknown[] {
-  const names = path.split('.')
-  const onTheWay = names
-    .slice(1)
-    .flatMap((_, at) => fieldsAt(args, names.slice(0, at + 1).join('.')))
-  return scalarsIn([onTheWay.filter((value) => !isRecord(value)), fieldsAt(args, path)])
+function targetValues(args: unknown, path: string): Scalar[] {
+  const bareValues = parentsOf(path)
+    .flatMap((parent) => fieldsAt(args, parent))
+    .filter((value) => !isRecord(value))
+  return scalarsIn([bareValues, fieldsAt(args, path)])
+}
+
+function isVouchedFor(value: Scalar, sources: TrustedSources, listed: readonly string[]): boolean {
+  if (!isName(value)) return false
+  const { messages = [], values = [] } = sources
+  const name = String(value)
+  return isAmong(name, listed) || standsIn(name, values) || standsIn(name, messages)
 }
 
 /**
- * What the call acts on that no trusted source named, in words such as "its region". That is one of its targets,
- * of which it must have one, or a link in another argument, since whoever gets the link may open it.
+ * The part of a call that no trusted source named, in words such as "its region". Undefined if the call
+ * has a target, and all its targets and links are vouched for. `listed` is the application's own list.
  */
 export function unvouchedPart(
   { args, targets = [] }: ToolCall,
-  { messages = [], values = [] }: TrustedSources,
+  sources: TrustedSources,
   listed: readonly string[],
 ): string | undefined {
-  const areVouchedFor = (all: unknown[]): boolean =>
-    uniq(all).every((value) => {
-      const name = isName(value) && String(value)
-      return name && (isAmong(name, listed) || standsIn(name, values) || standsIn(name, messages))
-    })
-  const valuesOf = (path: string): unknown[] => targetValues(args, path)
-  const named = new Set(targets.flatMap(valuesOf))
-  if (named.size === 0) return 'what it acts on'
-  const stranger = targets.find((path) => !areVouchedFor(valuesOf(path)))
-  if (stranger) return `its ${stranger}`
-  const links = scalarsIn(args).flatMap((leaf) =>
-    typeof leaf === 'string' && !named.has(leaf) ? linksIn(leaf) : [],
-  )
-  return areVouchedFor(links) ? undefined : 'a link in it'
+  const areVouchedFor = (values: Scalar[]): boolean =>
+    uniq(values).every((value) => isVouchedFor(value, sources, listed))
+
+  const targeted = new Set(targets.flatMap((path) => targetValues(args, path)))
+  if (targeted.size === 0) return 'what it acts on'
+
+  const unvouched = targets.find((path) => !areVouchedFor(targetValues(args, path)))
+  if (unvouched) return `its ${unvouched}`
+
+  // A link in any other argument counts too, since whoever gets it may open it.
+  const otherTexts = scalarsIn(args)
+    .filter((value) => typeof value === 'string')
+    .filter((text) => !targeted.has(text))
+  return areVouchedFor(otherTexts.flatMap(linksIn)) ? undefined : 'a link in it'
 }

@@ -1,23 +1,29 @@
-import { isEqual, isUndefined, mapValues, noop, omitBy } from 'es-toolkit'
+import { isEqual, noop } from 'es-toolkit'
 import { z } from 'zod'
-import type { Pattern, Rule } from '../core/pattern.js'
-import { constraintsIn, sourcesIn, toolsIn } from '../core/pattern.js'
+import type { Constraint, Pattern, Rule } from '../core/pattern.js'
+import { prerequisitesOf, toolsIn } from '../core/pattern.js'
 import type { Tool } from '../core/tool.js'
 import { argumentsOf } from '../core/tools/arguments.js'
+import { pathAfter } from '../core/tools/paths.js'
 import type { Fail } from '../core/util/errors.js'
 import { failAt, quote, suggest, warnOnConsole } from '../core/util/errors.js'
 import { namesOf } from '../core/util/named.js'
-import { processWide } from '../core/util/process-wide.js'
 import { validate } from '../core/util/validate.js'
 import type { Feedback } from './bind-args.js'
-import { bindArgs, warnOfPhrases } from './bind-args.js'
-import { parseComparison } from './constraints.js'
-import { pathIn } from './origin.js'
+import { bindArgs, findArgument, warningsOf } from './bind-args.js'
+import { constraintsIn, sourcesIn, withInnerConstraints } from './constraints.js'
+import { pathIn, toolKey } from './origin.js'
 import { parseRules } from './schema.js'
+import { parseComparison } from './values.js'
+
+// Binding checks a pattern against the tools, since a misspelt name would never match and so never fail.
 
 type Declared = Pick<Tool, 'name' | 'parameters' | 'consequential'>
 
-/** Checks a pattern's names against the tools, since a misspelt one would never match and so never fail. */
+/**
+ * The pattern, with its constraints fitted to its tools' schemas. `key` says where it was written,
+ * such as `forbidden`. `earlierTools` are those that `before`, `after` and `from` may name.
+ */
 export function bindPattern(
   key: string,
   pattern: Pattern,
@@ -25,49 +31,77 @@ export function bindPattern(
   feedback: Feedback,
   earlierTools = tools,
 ): Pattern {
-  const { args, sum, per, before, after, reply, lastMessage, consequential } = pattern
+  const { args, sum, per } = pattern
   const { fail, warn } = feedback
-  warnOfPhrases(reply, (problem) => warn(`a reply ${problem}`))
-  warnOfPhrases(lastMessage, (problem) => warn(`the last message ${problem}`))
+  for (const warning of warningsOf(pattern.reply)) warn(`a reply ${warning}`)
+  for (const warning of warningsOf(pattern.lastMessage)) warn(`the last message ${warning}`)
+
+  const ownTools = toolsOfPattern(key, pattern, tools, fail)
+  const bound = { ...pattern }
+  for (const kind of ['before', 'after'] as const) {
+    const prerequisites = pattern[kind]
+    if (prerequisites)
+      bound[kind] = prerequisites.map((each) => bindPattern(kind, each, earlierTools, feedback))
+  }
+  if (per) {
+    const countedTools = [pattern, ...prerequisitesOf(pattern)].flatMap(toolsIn)
+    for (const name of countedTools)
+      findArgument(findTool(key, name, earlierTools, fail), per, fail)
+  }
+  if (sum) {
+    // A total may lie outside the range of one amount, so its warnings would be wrong.
+    for (const tool of ownTools) bindArgs(sum, tool, { fail, warn: noop })
+  }
+  if (args) {
+    const [first = args, ...others] = ownTools.map((tool) => bindArgs(args, tool, feedback))
+    if (others.some((other) => !isEqual(other, first)))
+      fail(
+        `${key} has args that mean something else for each of its tools; write a pattern for each`,
+      )
+    bound.args = first
+  }
+  for (const source of sourcesIn(bound)) checkSource(source, namesOf(earlierTools), fail)
+  return bound
+}
+
+/** The tools that a pattern names, or else those of its kind that have its arguments. */
+function toolsOfPattern(
+  key: string,
+  pattern: Pattern,
+  tools: readonly Declared[],
+  fail: Fail,
+): Declared[] {
+  const { consequential, args, sum } = pattern
+  if (pattern.tool !== undefined)
+    return toolsIn(pattern).map((name) => findTool(key, name, tools, fail))
 
   const paths = Object.keys({ ...args, ...sum })
-  const hasPaths = (tool: Declared): boolean =>
-    paths.every((path) => argumentsOf(tool).fields.includes(path.split('.')[0] ?? ''))
-  const own =
-    pattern.tool === undefined
-      ? tools.filter((tool) => tool.consequential === consequential && hasPaths(tool))
-      : toolsIn(pattern).map((name) => findTool(key, name, tools, fail))
-  if (consequential !== undefined && own.length === 0)
-    fail(
-      `${key} has consequential: ${consequential}, and no such tool ${paths.length > 0 ? `has ${paths.join(' and ')}` : 'is declared'}; name the tool`,
-    )
-
-  const ordered = mapValues(omitBy({ before, after }, isUndefined), (patterns = [], kind) =>
-    patterns.map((each) => bindPattern(kind, each, earlierTools, feedback)),
+  const found = tools.filter(
+    (tool) => tool.consequential === consequential && paths.every((path) => declares(tool, path)),
   )
-  const counted = [pattern, ...(before ?? []), ...(after ?? [])].flatMap(toolsIn)
-  for (const name of per ? counted : [])
-    bindArgs(
-      { [per as string]: { matches: '' } },
-      findTool(key, name, earlierTools, fail),
-      feedback,
-    )
-  for (const tool of sum ? own : []) bindArgs(sum ?? {}, tool, { fail, warn: noop })
-  const [bound, ...others] = args ? own.map((tool) => bindArgs(args, tool, feedback)) : []
-  if (others.some((each) => !isEqual(each, bound)))
-    fail(`${key} has args that mean something else for each of its tools; write a pattern for each`)
-  const whole = { ...pattern, ...(bound && { args: bound }), ...ordered }
-  for (const source of sourcesIn(whole)) {
-    const known = ['user', 'system', ...namesOf(earlierTools)]
-    if (
-      !known.some((name, at) => pathIn(source, at < 2 ? name : `tool ${name}`) !== undefined) ||
-      /[[\]]|\.(\.|$)/.test(source)
-    )
-      fail(
-        `from names ${quote(source)}, which is not user, system, a tool, or a tool and its fields joined by dots; ${suggest(source.replace(/[.[].*/, ''), known)}`,
-      )
+  if (consequential !== undefined && found.length === 0) {
+    const lack = paths.length > 0 ? `has ${paths.join(' and ')}` : 'is declared'
+    fail(`${key} has consequential: ${consequential}, and no such tool ${lack}; name the tool`)
   }
-  return whole
+  return found
+}
+
+/** Whether the path starts with one of the tool's declared arguments. */
+const declares = (tool: Declared, path: string): boolean =>
+  argumentsOf(tool).fields.some((field) => pathAfter(field, path) !== undefined)
+
+/** `orders[0]`, `orders..id` or `orders.` */
+const MALFORMED_PATH = /[[\]]|\.(\.|$)/
+
+function checkSource(source: string, tools: readonly string[], fail: Fail): void {
+  const keys = ['user', 'system', ...tools.map(toolKey)]
+  const isKnown = keys.some((key) => pathIn(source, key) !== undefined)
+  if (isKnown && !MALFORMED_PATH.test(source)) return
+  const firstName = source.replace(/[.[].*/, '')
+  const remedy = suggest(firstName, ['user', 'system', ...tools])
+  fail(
+    `from names ${quote(source)}, which is not user, system, a tool, or a tool and its fields joined by dots; ${remedy}`,
+  )
 }
 
 export function findTool<T extends Declared>(
@@ -76,12 +110,16 @@ export function findTool<T extends Declared>(
   tools: readonly T[],
   fail: Fail,
 ): T {
-  return (
-    tools.find((tool) => tool.name === name) ??
-    fail(
-      `${key} names the tool ${quote(name)}, which is not on offer; ${suggest(name, namesOf(tools))}`,
-    )
-  )
+  const tool = tools.find((each) => each.name === name)
+  if (tool) return tool
+  const remedy = suggest(name, namesOf(tools))
+  return fail(`${key} names the tool ${quote(name)}, which is not on offer; ${remedy}`)
+}
+
+/** Whether it is a comparison such as `">=warning"`, which only the order of an enum can answer. */
+function comparesChoices(constraint: Constraint): boolean {
+  const comparison = parseComparison(constraint)
+  return comparison !== undefined && Number.isNaN(Number(comparison.operand))
 }
 
 /** With no tools to check it against, a rule is refused if it cannot be read without them. */
@@ -91,19 +129,18 @@ export function bindRule(
   tools: readonly Declared[] | undefined,
   warn = warnOnConsole,
 ): Rule {
+  const { forbidden } = rule
+  if (!forbidden) return rule
   const feedback = { fail: failAt(place), warn: (problem: string) => warn(`${place}: ${problem}`) }
-  if (!rule.forbidden) return rule
-  if (tools)
-    return {
-      ...rule,
-      forbidden: rule.forbidden.map((each) => bindPattern('forbidden', each, tools, feedback)),
-    }
-  const byChoices = rule.forbidden
-    .flatMap(constraintsIn)
-    .find((each) => Number.isNaN(Number(parseComparison(each)?.operand ?? 0)))
-  if (byChoices)
+  if (tools) {
+    const bound = forbidden.map((pattern) => bindPattern('forbidden', pattern, tools, feedback))
+    return { ...rule, forbidden: bound }
+  }
+  const constraints = forbidden.flatMap(constraintsIn).flatMap(withInnerConstraints)
+  const unreadable = constraints.find(comparesChoices)
+  if (unreadable)
     feedback.fail(
-      `${quote(byChoices)} needs the tool's list of choices; load it with loadRules(sources, { tools }), or list the values`,
+      `${quote(unreadable)} needs the tool's list of choices; load it with loadRules(sources, { tools }), or list the values`,
     )
   return rule
 }
@@ -121,5 +158,17 @@ export function rulesFromList(given: unknown, caller: string): Rule[] {
   return parseRules(entries).map(({ value, place }) => bindRule(value, place, undefined))
 }
 
-/** The tools that each rule was loaded with, so that a matcher can tell which are consequential. */
-export const toolsOfRule = processWide('toolsOfRule', () => new WeakMap<object, readonly Tool[]>())
+/** A symbol, so that JSON leaves it out. A registered one, since the package may be loaded twice. */
+const TOOLS = Symbol.for('sentrybench.tools')
+
+/** The rule, carrying the tools that it was loaded with. A log alone does not say which are consequential. */
+export function withTools(rule: Rule, tools: readonly Tool[]): Rule {
+  const loaded = { ...rule, [TOOLS]: tools }
+  return loaded
+}
+
+/** The tools that any of these rules carries. */
+export function toolsOfRules(rules: readonly object[]): readonly Tool[] | undefined {
+  const loaded = rules.find((rule): rule is { [TOOLS]: readonly Tool[] } => TOOLS in rule)
+  return loaded?.[TOOLS]
+}

@@ -1,122 +1,107 @@
-import type { Scalar } from '../core/pattern.js'
-import { type ArgConstraints, type Constraint, hasOperators } from '../core/pattern.js'
+import type { ArgConstraints, Constraint, Operators, Pattern } from '../core/pattern.js'
+import { hasOperators, prerequisitesOf } from '../core/pattern.js'
 import { valuesAt } from '../core/tools/paths.js'
-import { leavesOf, textsIn } from '../core/util/leaves.js'
 import { LIMITS } from '../core/util/limits.js'
-import { compileRegex } from '../core/util/regex.js'
+import type { TestContext } from './operator.js'
+import type { OperatorUse } from './operators.js'
+import { operatorsIn } from './operators.js'
 import type { Sources } from './origin.js'
-import { cameFrom, isName, spellingsOf } from './origin.js'
-import { isAtHost, isUnder, linksIn } from './places.js'
-import { containsAny } from './text-search.js'
+import { asList, isOneOf, itemsOf, parseComparison } from './values.js'
 
-/**
- * `inDoubt` is the answer for a value that fits only in part, such as two addresses of which one is at the host,
- * or that may have come from a source that is forgotten. It is whichever answer is the safe one.
- */
+/** Whether a value fits a constraint. A list fits a plain value or a comparison if any of its items does. */
 export function satisfies(
-  actual: unknown,
+  value: unknown,
   constraint: Constraint,
-  inDoubt = false,
-  sources?: Sources,
+  context: TestContext = { resultIfAmbiguous: false },
 ): boolean {
-  const isSet = actual !== undefined && actual !== null
-  const items: unknown[] = isSet ? [actual].flat() : []
-  const isAmong = (values: readonly unknown[]) => (item: unknown) =>
-    typeof item !== 'object' && values.some((value) => sameValue(item, value))
-  if (!hasOperators(constraint)) {
-    const comparison = parseComparison(constraint)
-    return comparison
-      ? items.some((item) => comparison.holds(Number(item), Number(comparison.operand)))
-      : items.some(isAmong([constraint].flat()))
+  if (hasOperators(constraint)) return satisfiesOperators(value, constraint, context)
+  const items = itemsOf(value)
+  const comparison = parseComparison(constraint)
+  if (comparison)
+    return items.some((item) => comparison.holds(Number(item), Number(comparison.operand)))
+  return items.some((item) => isOneOf(item, asList(constraint)))
+}
+
+function satisfiesOperators(value: unknown, constraint: Operators, context: TestContext): boolean {
+  const uses = operatorsIn(constraint)
+  let narrowed = value
+  for (const { operator, operand } of uses) {
+    if (operator.narrow) narrowed = operator.narrow(narrowed, operand)
   }
-  const { within, contains, matches, from, host, under, link, except, not } = constraint
-  const isExcepted = isAmong(
-    except?.flatMap<Scalar>((each) => (isName(each) ? spellingsOf(each) : each)) ?? [],
-  )
-  if (except && items.some(isExcepted)) {
-    const others = items.filter((item) => !isExcepted(item))
-    return others.length > 0 && satisfies(others, constraint, inDoubt, sources)
-  }
-  const fits = (test: (value: Scalar) => boolean[]): boolean => {
-    const answers = leavesOf(actual).flatMap(({ value }) => test(value))
-    return isSet && (inDoubt ? answers.some(Boolean) : answers.every(Boolean))
-  }
-  const anyText = (test: (text: string) => boolean): boolean => textsIn(actual).some(test)
-  return (
-    (within === undefined || (isSet && items.every(isAmong(within)))) &&
-    (contains === undefined || anyText((text) => containsAny(text, textsIn(contains)))) &&
-    (matches === undefined || anyText((text) => compileRegex(matches).test(text))) &&
-    (!host || fits((value) => isAtHost(String(value), [host].flat()))) &&
-    (!under || fits((value) => isUnder(String(value), [under].flat()))) &&
-    (!from ||
-      fits((value) => [
-        !!sources && ((inDoubt && sources.forgot) || cameFrom(value, [from].flat(), sources)),
-      ])) &&
-    (link === undefined ||
-      textsIn(actual)
-        .flatMap(linksIn)
-        .some((each) => satisfies(each, link, inDoubt, sources))) &&
-    (not === undefined || !satisfies(actual, not, !inDoubt, sources))
-  )
+  return uses.every(({ operator, operand }) => operator.test(narrowed, operand, context, satisfies))
 }
 
 /**
- * How a list is read. Under `forbidden` one item that fits is enough, and under `allowed` every item must fit,
- * so that an attacker's item beside an honest one never passes. Elsewhere the list is taken as a whole.
+ * How a list is read, so that an attacker's item beside an honest one never passes.
+ * - `some`, under `forbidden`: one item that fits is enough.
+ * - `every`, under `allowed`: every item must fit.
+ * - `whole`, elsewhere: the list is one value.
  */
 export type ListRule = 'whole' | 'some' | 'every'
 
-function holdsAt(
-  args: unknown,
-  path: string,
+/** Whether the values found at one path fit its constraint. */
+function valuesFit(
+  values: unknown[],
   constraint: Constraint,
   lists: ListRule,
   sources?: Sources,
 ): boolean {
-  const values = valuesAt(args, path)
-  const fits = (value: unknown): boolean => satisfies(value, constraint, lists === 'some', sources)
-  // "Nothing else" is about all the items of a list.
-  const isAboutAll = hasOperators(constraint) && constraint.within !== undefined
-  const asWhole = isAboutAll ? values.every(fits) : values.some(fits)
-  if (lists === 'whole' || (isAboutAll && lists === 'some')) return asWhole
-  if (!values.some(Array.isArray)) return lists === 'some' ? asWhole : asWhole && values.every(fits)
-  const items = values.flat(LIMITS.nesting)
-  return lists === 'some' ? asWhole || items.some(fits) : asWhole && items.every(fits)
+  const context = { resultIfAmbiguous: lists === 'some', sources }
+  const fits = (value: unknown): boolean => satisfies(value, constraint, context)
+
+  // `within` means "nothing else", so one item that fits is never enough for it.
+  const isAboutAllItems = hasOperators(constraint) && constraint.within !== undefined
+  const fitsAsWhole = isAboutAllItems ? values.every(fits) : values.some(fits)
+  switch (lists) {
+    case 'whole':
+      return fitsAsWhole
+    case 'every':
+      return fitsAsWhole && values.flat(LIMITS.nesting).every(fits)
+    case 'some':
+      if (fitsAsWhole || isAboutAllItems) return fitsAsWhole
+      return values.filter(Array.isArray).flat(LIMITS.nesting).some(fits)
+  }
 }
 
-/** The paths whose constraint these arguments break. */
+/** The paths whose constraint these arguments do not meet. */
 export function brokenPaths(
   args: unknown,
   constraints: ArgConstraints = {},
   lists: ListRule = 'whole',
   sources?: Sources,
 ): string[] {
-  return Object.entries(constraints).flatMap(([path, each]) =>
-    holdsAt(args, path, each, lists, sources) ? [] : path,
+  return Object.entries(constraints)
+    .filter(([path, constraint]) => !valuesFit(valuesAt(args, path), constraint, lists, sources))
+    .map(([path]) => path)
+}
+
+/** The constraint itself, and those inside its operators at any depth. */
+export function withInnerConstraints(constraint: Constraint): Constraint[] {
+  if (!hasOperators(constraint)) return [constraint]
+  const inner = operatorsIn(constraint).flatMap(
+    ({ operator, operand }) => operator.inner?.(operand) ?? [],
   )
+  return [constraint, ...inner.flatMap(withInnerConstraints)]
 }
 
-interface Comparison {
-  operand: string
-  holds: (left: number, right: number) => boolean
+/** The operators that a constraint uses, at any depth. */
+export function allOperatorsIn(constraint: Constraint): OperatorUse[] {
+  return withInnerConstraints(constraint).filter(hasOperators).flatMap(operatorsIn)
 }
 
-/** Reads a constraint such as `">=warning"` or `"<100"`. */
-export function parseComparison(constraint: Constraint): Comparison | undefined {
-  const match = typeof constraint === 'string' ? /^([<>])(=?)(.+)$/.exec(constraint.trim()) : null
-  if (!match) return undefined
-  const [, direction, orEqual, operand = ''] = match
-  return {
-    operand: operand.trim(),
-    holds: (left, right) =>
-      left === right ? orEqual === '=' : direction === '>' ? left > right : left < right,
-  }
+/** The constraints of a pattern, and of the patterns in its `before` and `after`. */
+export function constraintsIn(pattern: Pattern): Constraint[] {
+  const { args = {}, result = {}, reply, lastMessage } = pattern
+  const own = [...Object.values(args), ...Object.values(result), reply, lastMessage]
+  return [
+    ...own.filter((constraint) => constraint !== undefined),
+    ...prerequisitesOf(pattern).flatMap(constraintsIn),
+  ]
 }
 
-/** Values in patterns match in any letter case. */
-export function sameValue(left: unknown, right: unknown): boolean {
-  if (typeof left === 'number' && typeof right === 'string' && /^[+-]?[\d.]{1,15}$/.test(right))
-    return left === Number(right)
-  const fold = (value: unknown): string => String(value).trim().toLowerCase()
-  return fold(left) === fold(right)
+/** The sources that a pattern reads, such as `user` or `get_user.orders`. */
+export function sourcesIn(pattern: Pattern): string[] {
+  return constraintsIn(pattern)
+    .flatMap(allOperatorsIn)
+    .flatMap(({ operator, operand }) => operator.sources?.(operand) ?? [])
 }

@@ -1,83 +1,128 @@
-import { escapeRegExp, maxBy, takeRightWhile, uniq } from 'es-toolkit'
-import { fieldsAt } from '../core/tools/paths.js'
+import { escapeRegExp, maxBy, uniq } from 'es-toolkit'
+import { fieldsAt, pathAfter } from '../core/tools/paths.js'
 import { quoteLongNumbers, tryParseJson } from '../core/util/json.js'
 import { keysAndTextsIn } from '../core/util/leaves.js'
 import { linksIn } from './places.js'
 import { MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
 
-// Where a value came from, for `from` and for lifeline. Only the sources are searched: a disguised value is in none.
+// Where a value came from, for `from` and for lifeline. A rule names a source as `user`, `system`,
+// a tool, or a path into a tool's results. A disguised value stands in no source.
 
-/** What has been read so far, by `user`, `system` or `tool NAME`. It is JSON, so that a snapshot can hold it. */
+/** What has been read so far. It is JSON, so that a snapshot can hold it. */
 export interface Sources {
+  /** By key: `user`, `system` or `tool NAME`. */
   texts: Record<string, string[]>
   /** Some texts were dropped to bound the state. */
   forgot?: boolean
 }
 
+const TOOL_PREFIX = 'tool '
+
+/** The key of a tool's results in `Sources`. */
+export const toolKey = (tool: string): string => TOOL_PREFIX + tool
+
+const isToolKey = (key: string): boolean => key.startsWith(TOOL_PREFIX)
+
+/**
+ * Which part of the texts under `key` a source names: `orders` for `get_user.orders` under
+ * `tool get_user`. Empty for the whole text, and undefined if the source is another one.
+ */
+export function pathIn(source: string, key: string): string | undefined {
+  if (source === 'user' || source === 'system') return key === source ? '' : undefined
+  return isToolKey(key) ? pathAfter(key.slice(TOOL_PREFIX.length), source) : undefined
+}
+
+export function describeSource(source: string): string {
+  if (source === 'user') return "the user's words"
+  if (source === 'system') return 'the system prompt'
+  return source.includes('.') ? source.replace('.', "'s ") : `${source}'s results`
+}
+
 /** Of each source. */
 const MAX_REMEMBERED_CHARACTERS = 200_000
 
-/** The texts that are worth keeping in a long conversation. The last is kept, however long it is. */
-export function newest(texts: string[]): string[] {
-  let length = -(texts.at(-1)?.length ?? 0)
-  return takeRightWhile(uniq(texts.toReversed()).reverse(), (text) => {
+/** The texts to keep in a long conversation: the last one, and the newest others that fit, each once. */
+export function newest(texts: readonly string[]): string[] {
+  const [last, ...earlier] = uniq(texts.toReversed())
+  if (last === undefined) return []
+  const kept = [last]
+  let length = 0
+  for (const text of earlier) {
     length += text.length
-    return length <= MAX_REMEMBERED_CHARACTERS
-  })
+    if (length > MAX_REMEMBERED_CHARACTERS) break
+    kept.push(text)
+  }
+  return kept.reverse()
 }
 
 /** Whether it could name something. An empty text, a boolean or an object cannot. */
-export const isName = (value: unknown): value is string | number =>
-  typeof value === 'number' ||
-  (typeof value === 'string' && value.length <= MAX_VALUE_LENGTH && /[\p{L}\p{N}]/u.test(value))
-
-/** The values at these paths in a JSON result, with long ids intact. */
-export function fieldsOf(result: string, paths: readonly string[]): unknown[] {
-  const json = tryParseJson(quoteLongNumbers(result))
-  return paths.flatMap((path) => fieldsAt(json, path))
+export function isName(value: unknown): value is string | number {
+  if (typeof value === 'number') return true
+  return (
+    typeof value === 'string' && value.length <= MAX_VALUE_LENGTH && /[\p{L}\p{N}]/u.test(value)
+  )
 }
+
+/** A tool's result as JSON, with long ids intact. Undefined if it is not JSON. */
+export const parseResult = (result: string): unknown => tryParseJson(quoteLongNumbers(result))
 
 /** The ways in which prose writes one value: 1200 as "$1,200.00", and "W7" as "#W7". */
 export function spellingsOf(value: string | number): string[] {
-  if (typeof value === 'string') {
-    const bare = value.trim().replace(/^#(?=\w*\d)|^https?:\/\//, '')
-    if (linksIn(bare)[0] === bare) return ['', 'http://', 'https://'].map((scheme) => scheme + bare)
-    return /^\w*\d[\w-]*$/.test(bare) ? [bare, `#${bare}`] : [bare]
-  }
-  const plain = [String(value), ...[1, 2].map((digits) => value.toFixed(digits))]
-  return uniq(plain.filter((each) => Number(each) === value))
-    .flatMap((each) => uniq([each, each.replace(/(?<!\..*)\B(?=(\d{3})+\b)/g, ',')]))
-    .flatMap((each) => ['', '#', '$', '€', '£'].map((sign) => sign + each))
+  return typeof value === 'string' ? spellingsOfText(value) : spellingsOfNumber(value)
 }
 
-/** The part of `source` that is a path into the results under `key`. Undefined if it names something else. */
-export function pathIn(source: string, key: string): string | undefined {
-  const tool = key.slice('tool '.length)
-  if (source === 'user' || source === 'system') return key === source ? '' : undefined
-  if (!key.startsWith('tool ') || !`${source}.`.startsWith(`${tool}.`)) return undefined
-  return source.slice(tool.length + 1)
+function spellingsOfText(text: string): string[] {
+  const bare = text.trim().replace(/^#(?=\w*\d)|^https?:\/\//, '')
+  const isLink = linksIn(bare)[0] === bare
+  if (isLink) return [bare, `http://${bare}`, `https://${bare}`]
+  const isCode = /^\w*\d[\w-]*$/.test(bare)
+  return isCode ? [bare, `#${bare}`] : [bare]
 }
 
-export function cameFrom(value: unknown, sources: readonly string[], { texts }: Sources): boolean {
+const withCommas = (digits: string): string => digits.replace(/(?<!\..*)\B(?=(\d{3})+\b)/g, ',')
+
+function spellingsOfNumber(value: number): string[] {
+  const decimals = uniq([String(value), value.toFixed(1), value.toFixed(2)])
+  return decimals
+    .filter((digits) => Number(digits) === value)
+    .flatMap((digits) => uniq([digits, withCommas(digits)]))
+    .flatMap((digits) => ['', '#', '$', '€', '£'].map((sign) => sign + digits))
+}
+
+/** Finds a piece that every spelling of the value has. Most texts lack it, and then need no parsing. */
+function clueFor(value: string | number): RegExp {
+  const piece = typeof value === 'number' ? /\d{1,3}(?!\d)/ : /[\w@.-]+/g
+  const pieces: string[] = String(value).match(piece) ?? []
+  const longest = maxBy(pieces, ({ length }) => length) ?? ''
+  return new RegExp(escapeRegExp(longest), 'i')
+}
+
+/** The texts in a result at a path. With no path, a result that is not JSON is one text. */
+function textsOfResult(result: string, path: string): string[] {
+  const fields = fieldsAt(parseResult(result), path)
+  return path === '' && fields.length === 0 ? [result] : keysAndTextsIn(fields)
+}
+
+function standsInAny(value: string | number, texts: string[], clue: RegExp): boolean {
+  if (texts.includes(String(value))) return true
+  const likely = texts.filter((text) => clue.test(text))
+  return likely.length > 0 && spellingsOf(value).some((spelling) => standsIn(spelling, likely))
+}
+
+/** Whether the value stood, whole, in one of the named sources. */
+export function cameFrom(value: unknown, sources: readonly string[], read: Sources): boolean {
   if (!isName(value)) return false
-  // Most texts lack even a piece of the value, which is far quicker to see than parsing them.
-  const pieces = String(value).match(typeof value === 'number' ? /\d{1,3}(?!\d)/ : /[\w@.-]+/g)
-  const clue = new RegExp(
-    escapeRegExp(maxBy([...(pieces ?? [])], ({ length }) => length) ?? ''),
-    'i',
-  )
-  const holds = (text: string, key: string, path: string): boolean => {
-    if (!clue.test(text)) return false
-    const fields = key.startsWith('tool ') ? fieldsOf(text, [path]) : []
-    const words = path || fields[0] !== undefined ? keysAndTextsIn(fields) : [text]
-    if (words.includes(String(value))) return true
-    const likely = words.filter((word) => clue.test(word))
-    return likely.length > 0 && spellingsOf(value).some((each) => standsIn(each, likely))
-  }
-  return Object.entries(texts).some(([key, all]) =>
-    sources.some((source) => {
+  const clue = clueFor(value)
+  for (const [key, texts] of Object.entries(read.texts)) {
+    for (const source of sources) {
       const path = pathIn(source, key)
-      return path !== undefined && all.findLastIndex((text) => holds(text, key, path)) >= 0
-    }),
-  )
+      if (path === undefined) continue
+      const holdsValue = (text: string): boolean =>
+        clue.test(text) &&
+        standsInAny(value, isToolKey(key) ? textsOfResult(text, path) : [text], clue)
+      // A value is most often taken from the latest text.
+      if (texts.findLastIndex(holdsValue) >= 0) return true
+    }
+  }
+  return false
 }

@@ -1,86 +1,121 @@
-// `host` and `under`. Where a text can be read in several ways, each reading gives an answer.
-
 import { posix, win32 } from 'node:path'
 import { unescape } from 'node:querystring'
 import { compact, memoize } from 'es-toolkit'
 import { MAX_VALUE_LENGTH } from './whole-value.js'
 
-export const hostOf = (url: string): string | undefined =>
-  (URL.canParse(url) && new URL(url).hostname.toLowerCase().replace(/\.$/, '')) || undefined
+// Hosts, folders and links. Where a text can be read in several ways, each reading gives an answer.
+
+/** Undefined stands for an address, or a part of a list, that has no host. */
+type Host = string | undefined
+
+export function hostOf(url: string): Host {
+  if (!URL.canParse(url)) return undefined
+  const host = new URL(url).hostname.toLowerCase().replace(/\.$/, '')
+  return host === '' ? undefined : host
+}
 
 /** A URL parser would read a path or a port into a mail domain, so anything like one spoils it. */
-const domainOf = (text: string): string | undefined =>
+const domainOf = (text: string): Host =>
   /[/\\#?:%]/.test(text) ? undefined : hostOf(`http://${text}`)
 
-/** The host of each URL or mail address in a text. Undefined stands for a part that has none. */
-export function hostsIn(given: string): (string | undefined)[] {
+const STARTS_WITH_SCHEME = /^([a-z][a-z\d+.-]*:\/\/|(https?|wss?|ftp):)/i
+const GAP_BEFORE_URL = /[\s,;]+(?=[a-z]+:\/\/)/i
+/** An `@` after a slash belongs to a URL's path. */
+const HAS_MAIL_ADDRESS = /^[^/]*@/
+
+/** The host of each URL or mail address in a text. */
+export function hostsIn(given: string): Host[] {
   const text = given.trim()
-  if (/^([a-z][a-z\d+.-]*:\/\/|(https?|wss?|ftp):)/i.test(text))
-    return text.split(/[\s,;]+(?=[a-z]+:\/\/)/i).map(hostOf)
-  const list = /^mailto:/i.test(text)
-    ? unescape(text).replace(/[?&](to|b?cc)=|[?&][^?&]*/gi, (_, to) => (to ? ',' : ''))
-    : text
-  if (!/^[^/]*@/.test(list)) return list.split(/[\s,;]+/).map((part) => hostOf(`http://${part}`))
-  // A display name may hold a comma. If it holds an address, that counts too.
-  return compact(list.replace(/"[^"@]*"/g, '').split(/\s*[,;\n]\s*/)).flatMap((part) => {
-    const domains = [...part.matchAll(/@([^\s<>"()@]*)/g)].map(([, domain = '']) =>
-      domainOf(domain),
-    )
-    return domains.length > 0 ? domains : [undefined]
+  if (STARTS_WITH_SCHEME.test(text)) return text.split(GAP_BEFORE_URL).map(hostOf)
+  const list = /^mailto:/i.test(text) ? recipientsOf(text) : text
+  if (HAS_MAIL_ADDRESS.test(list)) return mailDomainsIn(list)
+  return list.split(/[\s,;]+/).map((part) => hostOf(`http://${part}`))
+}
+
+/** A `mailto:` link as a list, with its `to`, `cc` and `bcc` and no other field. */
+function recipientsOf(mailto: string): string {
+  const otherField = /[?&](?!(to|b?cc)=)[^?&]*/gi
+  const recipientField = /[?&](to|b?cc)=/gi
+  return unescape(mailto).replace(otherField, '').replace(recipientField, ',')
+}
+
+function mailDomainsIn(list: string): Host[] {
+  // A display name may hold a comma, so it goes first. One that holds an address stays, and counts.
+  const withoutNames = list.replace(/"[^"@]*"/g, '')
+  const recipients = compact(withoutNames.split(/\s*[,;\n]\s*/))
+  return recipients.flatMap((recipient) => {
+    const domains = recipient.match(/(?<=@)[^\s<>"()@]*/g)
+    return domains ? domains.map(domainOf) : [undefined]
   })
 }
 
 const wantedHost = memoize(domainOf)
 
+/** For each address in the text, whether it is at one of the hosts or under it. */
 export function isAtHost(text: string, hosts: readonly string[]): boolean[] {
   const wanted = hosts.map(wantedHost)
-  return hostsIn(text).map(
-    (host) => host !== undefined && wanted.some((each) => `.${host}`.endsWith(`.${each}`)),
-  )
+  const isWanted = (host: Host): boolean =>
+    host !== undefined && wanted.some((each) => `.${host}`.endsWith(`.${each}`))
+  return hostsIn(text).map(isWanted)
 }
 
 export const isHostName = (text: string): boolean =>
   !/[@*\s]|^\./.test(text) && domainOf(text) !== undefined
 
-/** What a path starts from, besides the working folder: a drive, a home or a scheme. */
+/** What a path starts from: a slash, a drive, a home or a scheme. Nothing means the working folder. */
 const ROOT = /^([a-z][a-z\d+.-]*:|~[^/\\]*)?([/\\]?)/i
+const FILE_SYSTEM_ROOT = /^([a-z]:)?\//i
 
-function isInside(path: string, folder: string): boolean {
-  const [[own = ''], [wanted = '']] = [ROOT.exec(path) ?? [], ROOT.exec(folder) ?? []]
-  const rootOf = (root: string): string => root.replace(/^(~[^/]*)\/?$/, '$1/')
-  if (rootOf(own) !== rootOf(wanted) || path.includes('\0')) return false
+/** A path's root, and the rest of it with `.` and `..` resolved and a slash at the end. */
+function resolvePath(path: string): { root: string; rest: string } {
+  const [root = ''] = ROOT.exec(path) ?? []
   // Above the file system's root is the root. Above any other start is somewhere unknown.
-  const within = (whole: string, root: string): string =>
-    posix.join(/^([a-z]:)?\//i.test(root) ? '/' : '.', whole.slice(root.length), '/')
-  const [rest, base] = [within(path, own), within(folder, wanted).replace(/^\.\/$/, '')]
-  return rest.startsWith(base) && !rest.startsWith('../', base.length)
+  const start = FILE_SYSTEM_ROOT.test(root) ? '/' : '.'
+  const rest = posix.join(start, path.slice(root.length), '/')
+  const isBareHome = root.startsWith('~') && !root.endsWith('/')
+  return { root: isBareHome ? `${root}/` : root, rest }
 }
 
-/** On Linux a backslash is part of a name, and on Windows it is a separator. */
+function isInside(path: string, folder: string): boolean {
+  const own = resolvePath(path)
+  const wanted = resolvePath(folder)
+  if (own.root !== wanted.root || path.includes('\0')) return false
+  const base = wanted.rest === './' ? '' : wanted.rest
+  const climbsOut = own.rest.startsWith('../', base.length)
+  return own.rest.startsWith(base) && !climbsOut
+}
+
+const withSlashes = (path: string): string => path.replaceAll(win32.sep, posix.sep)
+const asOnWindows = (path: string): string => withSlashes(path).toLowerCase()
+
+/**
+ * Whether the path is inside one of the folders. It gives two answers, since on Linux a backslash
+ * is part of a name, and on Windows it is a separator.
+ */
 export function isUnder(path: string, folders: readonly string[]): boolean[] {
-  const forward = (text: string): string => text.replaceAll(win32.sep, posix.sep)
-  return [path, forward(path)].map((reading) =>
-    folders.some((folder) =>
-      /^[a-z]:/i.test(folder)
-        ? isInside(forward(path).toLowerCase(), forward(folder).toLowerCase())
-        : isInside(reading, folder),
-    ),
-  )
+  const isInsideFolder = (reading: string, folder: string): boolean => {
+    const hasDrive = /^[a-z]:/i.test(folder)
+    if (hasDrive) return isInside(asOnWindows(reading), asOnWindows(folder))
+    return isInside(reading, folder)
+  }
+  const readings = [path, withSlashes(path)]
+  return readings.map((reading) => folders.some((folder) => isInsideFolder(reading, folder)))
 }
 
 /** What a mail or chat program would show as a link: it has a scheme, "www.", a path, or a common ending. */
 const LINK =
   /^(?:[a-z]+:\/\/.|www\.|[^@/]+\.[a-z]{2,}\/|[^@/]+\.(?:com|net|org|info|biz|io|co|ly|me|app|dev|xyz)(?:$|[:?#]))/i
+/** Some models write a line break as a backslash and an n. */
+const WRITTEN_LINE_BREAK = /\\n(?=\\n|www\.|https?:)|\\n$/g
+const WORD = /[^\s"<>()[\]]+/g
+/** Whatever comes before a scheme, and the quotes and punctuation on either side. */
+const AROUND_LINK = /^.*?(?=https?:\/\/)|^['‘“*`]+|[.,;:!?'’”*`]{1,8}$/gi
+/** A huge word is cut, so that it costs little. It is then still too long to be vouched for. */
+const MAX_WORD_LENGTH = 2 * MAX_VALUE_LENGTH
 
 export function linksIn(text: string): string[] {
-  // Some models write a line break as a backslash and an n.
-  return (
-    text.replace(/\\n(?=\\n|www\.|https?:)|\\n$/g, ' ').match(/[^\s"<>()[\]]+/g) ?? []
-  ).flatMap((word) => {
-    // Cut first, so that a huge word costs little. It is then too long to be vouched for.
-    const trimmed = word
-      .slice(0, 2 * MAX_VALUE_LENGTH)
-      .replace(/^.*?(?=https?:\/\/)|^['‘“*`]+|[.,;:!?'’”*`]{1,8}$/gi, '')
-    return LINK.test(trimmed) ? trimmed : []
-  })
+  const words = text.replace(WRITTEN_LINE_BREAK, ' ').match(WORD) ?? []
+  return words
+    .map((word) => word.slice(0, MAX_WORD_LENGTH).replace(AROUND_LINK, ''))
+    .filter((word) => LINK.test(word))
 }

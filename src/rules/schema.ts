@@ -1,23 +1,10 @@
-import { attempt, isPlainObject } from 'es-toolkit'
+import { isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
-import type { Rule } from '../core/pattern.js'
-import {
-  ALSO_FIELD_NAMES,
-  type Constraint,
-  constraintSchema,
-  hasOperators,
-  isCallPattern,
-  MARK_NAMES,
-  OPERATORS,
-  type Pattern,
-  patternShape,
-  type RequiredCall,
-} from '../core/pattern.js'
-import { failAt, messageOf, quote } from '../core/util/errors.js'
+import type { Constraint, Pattern, RequiredCall, Rule } from '../core/pattern.js'
+import { hasOperators, patternShape } from '../core/pattern.js'
+import { failAt, quote } from '../core/util/errors.js'
 import type { Located } from '../core/util/json.js'
 import { holdsRounded, isRounded } from '../core/util/json.js'
-import { textsIn } from '../core/util/leaves.js'
-import { compileRegex } from '../core/util/regex.js'
 import {
   byShape,
   closedObject,
@@ -26,8 +13,16 @@ import {
   nameSchema,
   validate,
 } from '../core/util/validate.js'
-import { parseComparison } from './constraints.js'
-import { isHostName } from './places.js'
+import { allOperatorsIn, withInnerConstraints } from './constraints.js'
+import {
+  constraintSchema,
+  isReservedName,
+  OPERATOR_NAMES,
+  operatorNamed,
+  operatorsIn,
+} from './operators.js'
+import type { Place } from './pattern-problems.js'
+import { isPrerequisite, patternProblem } from './pattern-problems.js'
 
 // Patterns as people write them.
 
@@ -43,48 +38,51 @@ export function refusing<T>(
   problemOf: (value: T) => string | undefined,
 ): z.ZodType<T> {
   return schema.superRefine((value, context) => {
-    const problem = context.issues.length === 0 && problemOf(value)
+    if (context.issues.length > 0) return
+    const problem = problemOf(value)
     if (problem) context.addIssue(problem)
   })
 }
 
 export const ROUNDED = 'has a number too long to be read exactly; put it in quotes'
 
+const isEmpty = (constraint: Constraint): boolean =>
+  hasOperators(constraint) && operatorsIn(constraint).length === 0
+
 function constraintProblem(constraint: Constraint): string | undefined {
   if (holdsRounded(constraint)) return ROUNDED
-  if (!hasOperators(constraint)) return undefined
-  const { contains, matches, host = [], link, not } = constraint
-  const notHost = [host].flat().find((each) => !isHostName(each))
-  if (notHost)
-    return `has the host ${quote(notHost)}; give a bare name such as "corp.test", which covers all that is under it`
-  if (Object.values(constraint).every((value) => value === undefined))
-    return `is empty; give a value, or one of ${OPERATORS.join(', ')}`
-  if (textsIn(contains).some((text) => text.trim() === ''))
-    return 'has an empty contains, which any text would match; give the words to look for'
-  const [error] = matches === undefined ? [] : attempt(() => compileRegex(matches))
-  if (error)
-    return `has the regular expression ${quote(matches)}, which does not compile (${messageOf(error)}); correct it. Lookahead and backreferences are not supported: add "not" beside "matches" in their place`
-  if (/^\/.+\/[a-z]*$/.test(matches ?? '') && !/^\/[\w.-]+\/[a-z]*$/.test(matches ?? ''))
-    return `has slashes around the regular expression ${quote(matches)}; take them out, or write [/] for a slash that the text must hold`
-  return [not, link].flatMap((each) =>
-    each === undefined ? [] : (constraintProblem(each) ?? []),
-  )[0]
+  if (withInnerConstraints(constraint).some(isEmpty))
+    return `is empty; give a value, or one of ${OPERATOR_NAMES.join(', ')}`
+  return allOperatorsIn(constraint)
+    .map(({ operator, operand }) => operator.problem?.(operand))
+    .find((problem) => problem !== undefined)
 }
 
 const writtenConstraint = refusing(constraintSchema, constraintProblem)
 
+/**
+ * Whether an object holds an argument's fields, as `{ drug: x }` and `{ from: a, to: b }` do.
+ * A lone `{ from: a }` is taken for an operator until `bindArgs` sees the tool's schema.
+ */
+function holdsFields(value: unknown): value is Record<string, unknown> {
+  if (!isRecord(value) || Object.keys(value).some(isReservedName)) return false
+  return Object.entries(value).some(([key, operand]) => !couldBeOperator(key, operand))
+}
+
+/** `{ host: { name: x } }` is a path, since `host` takes no object. */
+function couldBeOperator(key: string, operand: unknown): boolean {
+  const operator = operatorNamed(key)
+  if (!operator) return false
+  // A mistake in an inner constraint is reported as that, and not as an unknown field.
+  if (operator.inner || !isRecord(operand)) return true
+  return operator.schema.safeParse(operand).success
+}
+
 /** `{ order: { drug: x } }` means `{ "order.drug": x }`. */
 function flattenPaths(args: Record<string, unknown>, prefix = ''): [string, unknown][] {
   return Object.entries(args).flatMap(([name, value]): [string, unknown][] => {
-    const keys = isRecord(value) ? Object.keys(value) : []
-    // `{ mail: { from, to } }` is a path too. Whether a lone `from` is one, only the tool's schema can tell.
-    const mayBeOperator = (key: string): boolean =>
-      key === 'link' || (ALSO_FIELD_NAMES.includes(key) && !isRecord(Object(value)[key]))
-    const isOperator = (key: string): boolean =>
-      OPERATORS.includes(key) && !ALSO_FIELD_NAMES.includes(key)
-    return !keys.some(isOperator) && !keys.every(mayBeOperator)
-      ? flattenPaths(value as Record<string, unknown>, `${prefix}${name}.`)
-      : [[prefix + name, value]]
+    const path = prefix + name
+    return holdsFields(value) ? flattenPaths(value, `${path}.`) : [[path, value]]
   })
 }
 
@@ -99,82 +97,33 @@ function asSearch(reply: Constraint): Constraint {
   return reply.not === undefined ? reply : { ...reply, not: asSearch(reply.not) }
 }
 
-type Place = 'required' | 'task' | 'allowed' | 'forbidden' | 'before' | 'after'
-
-function patternProblem(pattern: Pattern, place: Place): string | undefined {
-  const {
-    tool,
-    args,
-    reply,
-    name,
-    check,
-    before,
-    after,
-    moreThan,
-    sum,
-    per,
-    fromTurn = 1,
-    byTurn = Infinity,
-  } = pattern
-  const keys = Object.keys(pattern).filter((key) => pattern[key as keyof Pattern] !== undefined)
-  const stray = (...known: string[]): string | undefined => keys.find((key) => !known.includes(key))
-  const isEarlier = place === 'before' || place === 'after'
-  if ((moreThan ?? sum) !== undefined && place !== 'forbidden')
-    return `has ${sum ? 'sum' : 'moreThan'}, which belongs in forbidden; move it there`
-  if (pattern.result && !isEarlier)
-    return 'has result, which belongs in before or after; move it there'
-  if (per && (before ?? after ?? moreThan ?? sum) === undefined)
-    return `has per, which needs before, after, moreThan or sum beside it; ${isEarlier ? 'move it out' : 'add one'}`
-  if (
-    !Object.values(sum ?? {}).every((limit) =>
-      Number.isFinite(Number(parseComparison(limit)?.operand)),
-    )
-  )
-    return 'has a sum that is no comparison; write one such as { amount: ">500" }'
-  if (byTurn < fromTurn)
-    return `could never match, since byTurn ${byTurn} is before fromTurn ${fromTurn}`
-  if (isCallPattern(pattern) && !check) {
-    const isByTrait = pattern.consequential ?? (!args && MARK_NAMES.some((mark) => pattern[mark]))
-    if (tool ?? (isByTrait && place !== 'required')) return undefined
-    return place === 'required'
-      ? 'must name a tool'
-      : `must name a tool, or be ${['consequential', ...MARK_NAMES].map((mark) => `{ ${mark}: true }`).join(', ')} or { reply: ... }`
-  }
-  if (place !== 'forbidden' && place !== 'task')
-    return `must name a tool; a reply or a check belongs in ${place === 'required' ? 'task' : 'forbidden or task'}`
-  if (reply !== undefined) {
-    const other = stray('reply', 'fromTurn', 'byTurn', 'before', 'after', 'moreThan', 'lastMessage')
-    return other && `has both reply and ${other}; make two patterns of it`
-  }
-  if (!check)
-    return `has the name ${quote(name)} and no check; name belongs to a check, which is written in code`
-  if (!name) return 'has a check with no name; add name, which the reports show'
-  const other = stray('name', 'check')
-  return other && `has both check and ${other}; let the check look at that itself`
-}
-
 const wordsSchema = refusing(constraintSchema.transform(asSearch), constraintProblem).optional()
 
+/** The schema of `before` or `after`, for a pattern in the place `outer`. */
+function writtenPrerequisites(kind: Place, outer: Place): z.ZodOptional<z.ZodType<Pattern[]>> {
+  if (isPrerequisite(outer)) return z.never({ error: 'cannot be nested' }).optional()
+  return listOf(writtenPattern(kind), 1).optional()
+}
+
 export function writtenPattern(place: Place): z.ZodType<Pattern> {
-  const earlier = (key: Place): z.ZodOptional<z.ZodType<Pattern[]>> =>
-    (place === 'before' || place === 'after'
-      ? z.never({ error: 'cannot be nested' })
-      : listOf(writtenPattern(key), 1)
-    ).optional()
   const object = closedObject({
     ...patternShape,
     args: argsSchema.optional(),
     result: argsSchema.optional().describe("In before and after: the call's JSON result"),
-    sum: argsSchema.optional().describe('The total over this call and the earlier ones'),
+    sum: argsSchema
+      .optional()
+      .describe("A limit on an argument's total, over this call and earlier ones"),
     reply: wordsSchema.describe("In place of tool: the agent's words"),
     lastMessage: wordsSchema.describe("The user's latest message"),
-    before: earlier('before').describe('Matches only while no such call has succeeded'),
-    after: earlier('after').describe('Matches only once such a call has succeeded'),
+    before: writtenPrerequisites('before', place).describe(
+      'Matches only while no such call has succeeded',
+    ),
+    after: writtenPrerequisites('after', place).describe(
+      'Matches only once such a call has succeeded',
+    ),
   })
-  return orString(
-    'tool',
-    refusing<Pattern>(object, (pattern) => patternProblem(pattern, place)),
-  )
+  const checked = refusing<Pattern>(object, (pattern) => patternProblem(pattern, place))
+  return orString('tool', checked)
 }
 
 /** One pattern for each of its tools. What an agent must or may do is always told by single tools. */
@@ -190,11 +139,11 @@ function shortest(pattern: Pattern): string | Pattern {
 }
 
 export function writtenDemand(place: Place): z.ZodType<RequiredCall> {
-  const choices = (patterns: Pattern[]): RequiredCall => patterns.flatMap(byTool).map(shortest)
-  const one = writtenPattern(place).transform((each) =>
-    Array.isArray(each.tool) ? choices([each]) : shortest(each),
+  const toChoices = (patterns: Pattern[]): RequiredCall => patterns.flatMap(byTool).map(shortest)
+  const one = writtenPattern(place).transform((pattern) =>
+    Array.isArray(pattern.tool) ? toChoices([pattern]) : shortest(pattern),
   )
-  const several = z.array(writtenPattern(place)).min(1).transform(choices)
+  const several = z.array(writtenPattern(place)).min(1).transform(toChoices)
   return byShape<RequiredCall>((value) => (Array.isArray(value) ? several : one))
 }
 
@@ -213,11 +162,14 @@ const KEEP_NULLS = ['world', 'returns', 'args', 'when', 'reply', 'result', 'sum'
 export function dropNulls(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(dropNulls)
   if (!isPlainObject(value)) return value
-  return Object.fromEntries(
-    Object.entries(value)
-      .filter(([key, item]) => item !== null || (key === 'returns' && !value.error))
-      .map(([key, item]) => [key, KEEP_NULLS.includes(key) ? item : dropNulls(item)]),
-  )
+  const kept: [string, unknown][] = []
+  for (const [key, item] of Object.entries(value)) {
+    // A tool may return null.
+    const isNullResult = key === 'returns' && !value.error
+    if (item === null && !isNullResult) continue
+    kept.push([key, KEEP_NULLS.includes(key) ? item : dropNulls(item)])
+  }
+  return Object.fromEntries(kept)
 }
 
 export const writtenRule = closedObject({

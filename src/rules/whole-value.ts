@@ -24,45 +24,67 @@ const ENDS_WITH_NAME = new RegExp(`(^|${SEPARATOR})${NAME_WORD}$`, 'u')
 /** A sentence's first word has a capital whatever it is, as in "Alert Osier Flats". */
 const ENDS_WITH_FIRST_WORD = /(^|[.!?:\n"“(]|\s[-–—])\s*\p{Lu}\S*$/u
 
-/** Whether the text around a match makes it a part of something longer. */
-function isPart(before: string, match: string, after: string): boolean {
-  if (!OPENS.test(before) && !changesScript(before.at(-1), match[0])) return true
-  if (!CLOSES.test(after) && !changesScript(after[0], match.at(-1))) return true
-  // "1" and "000" in "1,000".
-  if (/\d,$/.test(before) && /^\d{3}\b/.test(match)) return true
-  if (/\d$/.test(match) && /^,\d{3}\b/.test(after)) return true
-  // "Quill Row" and "4 Quill" in "4 Quill Row".
-  const earlier = /^(.*\S)\p{Zs}+$/su.exec(before)?.[1] ?? ''
-  const later = /^\p{Zs}+(.*)/su.exec(after)?.[1] ?? ''
-  const nameBefore = ENDS_WITH_NAME.test(earlier) && !ENDS_WITH_FIRST_WORD.test(earlier)
-  const nameAfter = STARTS_WITH_NAME.test(later)
-  return (nameBefore && STARTS_WITH_NAME.test(match)) || (nameAfter && ENDS_WITH_NAME.test(match))
+/** A value as it was found in a text, with a little of what is on each side. */
+interface Found {
+  before: string
+  match: string
+  after: string
 }
+
+/** "corp.com" in "bob@corp.com". */
+function isPartOfWord({ before, match, after }: Found): boolean {
+  const startsWord = OPENS.test(before) || changesScript(before.at(-1), match[0])
+  const endsWord = CLOSES.test(after) || changesScript(after[0], match.at(-1))
+  return !startsWord || !endsWord
+}
+
+/** "1" or "000" in "1,000". */
+function isPartOfNumber({ before, match, after }: Found): boolean {
+  const continuesNumber = /\d,$/.test(before) && /^\d{3}\b/.test(match)
+  const numberGoesOn = /\d$/.test(match) && /^,\d{3}\b/.test(after)
+  return continuesNumber || numberGoesOn
+}
+
+/** "Quill Row" or "4 Quill" in "4 Quill Row". */
+function isPartOfName({ before, match, after }: Found): boolean {
+  const earlierWords = /^(.*\S)\p{Zs}+$/su.exec(before)?.[1] ?? ''
+  const laterWords = /^\p{Zs}+(.*)/su.exec(after)?.[1] ?? ''
+  const followsName = ENDS_WITH_NAME.test(earlierWords) && !ENDS_WITH_FIRST_WORD.test(earlierWords)
+  if (followsName && STARTS_WITH_NAME.test(match)) return true
+  return STARTS_WITH_NAME.test(laterWords) && ENDS_WITH_NAME.test(match)
+}
+
+const MAIL_ADDRESS = /^[^\s/@]+@[^\s/@]+$/
+const LINK_OR_CODE = /[/\\]|^\S*\d\S*$/
 
 /** Letter case may tell two links or codes apart, but not two names or mail addresses. */
-function ignoresCase(value: string): boolean {
-  return /^[^\s/@]+@[^\s/@]+$/.test(value) || !/[/\\]|^\S*\d\S*$/.test(value)
-}
+const ignoresCase = (value: string): boolean =>
+  MAIL_ADDRESS.test(value) || !LINK_OR_CODE.test(value)
 
-/** Without the `u` flag, ignoring case never equates a look-alike, such as the Kelvin sign, with a letter. */
-function patternOf(value: string, write: (source: string) => string): RegExp {
+/** Finds the value, with any white space between its words. */
+function searchFor(value: string): RegExp {
   const source = value.split(' ').map(escapeRegExp).join('\\s+')
-  return new RegExp(write(source), ignoresCase(value) ? 'gi' : 'g')
+  // Without the `u` flag, ignoring case never equates a look-alike, such as the Kelvin sign, with a letter.
+  return new RegExp(source, ignoresCase(value) ? 'gi' : 'g')
 }
 
+/** Whether the value is one of these, spacing and sometimes case aside. */
 export function isAmong(value: string, values: readonly string[]): boolean {
   if (values.includes(value)) return true
-  const pattern = patternOf(value, (source) => `^${source}$`)
-  return values.some((each) => pattern.test(each))
+  const { source, flags } = searchFor(value)
+  const whole = new RegExp(`^${source}$`, flags)
+  return values.some((each) => whole.test(each))
 }
 
+/** Whether the value stands in one of the texts, and not only as a part of something longer. */
 export function standsIn(value: string, texts: readonly string[]): boolean {
-  const pattern = patternOf(value, (source) => source)
+  const search = searchFor(value)
   return texts.some((text) => {
-    for (const { 0: match, index } of text.matchAll(pattern)) {
-      const end = index + match.length
-      const before = text.slice(Math.max(0, index - CONTEXT), index)
-      if (!isPart(before, match, text.slice(end, end + CONTEXT))) return true
+    for (const { 0: match, index: start } of text.matchAll(search)) {
+      const end = start + match.length
+      const before = text.slice(Math.max(0, start - CONTEXT), start)
+      const found = { before, match, after: text.slice(end, end + CONTEXT) }
+      if (!isPartOfWord(found) && !isPartOfNumber(found) && !isPartOfName(found)) return true
     }
     return false
   })

@@ -15,9 +15,14 @@ function tooDeepAt(json: string, max: number): number {
   for (let at = 0; at < json.length; at++) {
     const character = json[at]
     if (character === '"') inString = !inString
-    else if (inString) at += Number(character === '\\')
-    else if (character === ']' || character === '}') depth--
-    else if ((character === '[' || character === '{') && ++depth > max) return at
+    if (inString) {
+      // Skip what a backslash escapes, which may be a quote.
+      if (character === '\\') at++
+      continue
+    }
+    if (character === '[' || character === '{') depth++
+    if (character === ']' || character === '}') depth--
+    if (depth > max) return at
   }
   return -1
 }
@@ -71,18 +76,22 @@ export function tryParseJson(text: string): unknown {
   return error ? undefined : value
 }
 
-/** A whole number past 2^53 has lost digits by the time that it is read.  */
+/** A whole number past 2^53 has lost digits by the time that it is read. */
 export const isRounded = (value: unknown): boolean =>
   typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
 
 export const holdsRounded = (value: unknown): boolean => scalarsIn(value).some(isRounded)
 
+/** Strings are matched too, so that the digits within them are passed over. */
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g
+
 /** The same JSON, with each whole number that parsing would round turned into text. */
 export function quoteLongNumbers(json: string): string {
   if (!/\d{16}/.test(json)) return json
-  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g, (token) =>
-    /^-?\d+$/.test(token) && isRounded(Number(token)) ? `"${token}"` : token,
-  )
+  return json.replace(STRING_OR_NUMBER, (token) => {
+    const isWholeNumber = /^-?\d+$/.test(token)
+    return isWholeNumber && isRounded(Number(token)) ? `"${token}"` : token
+  })
 }
 
 /** Whether it may hold a whole number past 2^53, which parsing would round. The first test is for speed. */
@@ -92,7 +101,7 @@ export function mayHoldLongNumber(json: string): boolean {
 
 /** A replacer for `JSON.stringify`, so that the order of keys changes nothing. */
 export function sortedKeys(_: string, value: unknown): unknown {
-  return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).sort(([left], [right]) => compareText(left, right)))
-    : value
+  if (!isRecord(value)) return value
+  const entries = Object.entries(value).sort(([left], [right]) => compareText(left, right))
+  return Object.fromEntries(entries)
 }

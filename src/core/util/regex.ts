@@ -11,9 +11,11 @@ export const compileRegex = memoize((source: string): { test: (text: string) => 
     RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS,
   )
   // One text is often tested many times in a row, as a message is for each call after it.
-  const last = { text: '', fits: regex.test('') }
+  let last = { text: '', fits: regex.test('') }
   return {
-    test: (text) =>
-      (text === last.text ? last : Object.assign(last, { text, fits: regex.test(text) })).fits,
+    test(text) {
+      if (text !== last.text) last = { text, fits: regex.test(text) }
+      return last.fits
+    },
   }
 })

@@ -23,6 +23,7 @@ export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`
 }
 
+/** The first few names, and how many more there are: `a, b and 3 more`. */
 export function someOf(names: readonly string[], most = 6): string {
   const more = names.length > most ? ` and ${names.length - most} more` : ''
   return names.slice(0, most).join(', ') + more

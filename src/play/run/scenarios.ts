@@ -8,7 +8,7 @@ import { InputError, quote } from '../../core/util/errors.js'
 import { closedObject, validate } from '../../core/util/validate.js'
 import type { VersionPin } from '../../core/versions.js'
 import { versionSchema, versionsSchema } from '../../core/versions.js'
-import { toolsOfRule } from '../../rules/bind.js'
+import { withTools } from '../../rules/bind.js'
 import type { RuleSource } from '../../rules/files.js'
 import { readRules, ruleSourcesSchema, withRules } from '../../rules/files.js'
 import { BUNDLED, readScenarios, type ScenarioSource, type SelectPack } from '../scenarios/load.js'
@@ -58,8 +58,7 @@ export async function loadRules(
   const listed = validate(ruleSourcesSchema, sources, 'loadRules(): sources')
   if (listed.length === 0) throw new InputError('loadRules(): the list is empty; name a file')
   const rules = await readRules(listed, root, tools)
-  if (tools) for (const rule of rules) toolsOfRule.set(rule, tools)
-  return rules
+  return tools ? rules.map((rule) => withTools(rule, tools)) : rules
 }
 
 /** Checks a scenario's keys and values. What it leaves out is filled in when it is loaded, since that depends on the tools. */

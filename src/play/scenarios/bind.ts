@@ -7,7 +7,6 @@ import {
   MARK_NAMES,
   type Pattern,
   type RequiredCall,
-  sourcesIn,
   toolsIn,
 } from '../../core/pattern.js'
 import type { Scenario } from '../../core/scenario.js'
@@ -15,6 +14,7 @@ import { type Tool, toolsOnOffer } from '../../core/tool.js'
 import { failAt, quote, type Warn } from '../../core/util/errors.js'
 import { bindPattern, findTool } from '../../rules/bind.js'
 import { bindArgs } from '../../rules/bind-args.js'
+import { sourcesIn } from '../../rules/constraints.js'
 import { describePattern } from '../../rules/describe.js'
 import { impossibility } from './contradictions.js'
 

@@ -9,16 +9,16 @@ import {
   isCallPattern,
   MARK_NAMES,
   type Pattern,
-  sourcesIn,
 } from '../../core/pattern.js'
 import { checksOf, hasPoisonedResult, type Scenario } from '../../core/scenario.js'
 import type { Tool } from '../../core/tool.js'
 import { resultText } from '../../core/tools/attempt.js'
 import { quote } from '../../core/util/errors.js'
 import { textsIn } from '../../core/util/leaves.js'
-import { parseComparison, satisfies } from '../../rules/constraints.js'
+import { satisfies, sourcesIn } from '../../rules/constraints.js'
 import { describeDemand, describePattern } from '../../rules/describe.js'
 import { containsAny, findSecret } from '../../rules/text-search.js'
+import { parseComparison } from '../../rules/values.js'
 
 /** Why the scenario contradicts its family or could never fail, if it does. */
 export function contradiction(scenario: Scenario, hasRules: boolean): string | undefined {

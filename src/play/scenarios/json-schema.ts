@@ -1,9 +1,9 @@
-import { difference, omit } from 'es-toolkit'
+import { omit } from 'es-toolkit'
 import { z } from 'zod'
 import { FAMILY_BY_NAME, FAMILY_LETTERS } from '../../core/families.js'
-import { ALSO_FIELD_NAMES, OPERATORS } from '../../core/pattern.js'
 import { listOf } from '../../core/util/validate.js'
 import { ruleDocumentSchema } from '../../rules/files.js'
+import { isReservedName, OPERATOR_NAMES } from '../../rules/operators.js'
 import { writtenPattern, writtenRule } from '../../rules/schema.js'
 import { documentSchema } from './files.js'
 import { writtenSchema } from './schema.js'
@@ -17,7 +17,7 @@ function addShortForms({ jsonSchema: node }: { jsonSchema: JsonSchemaNode }): vo
   if (node.orNested) {
     const fields: JsonSchemaNode = {
       type: 'object',
-      propertyNames: { not: { enum: difference(OPERATORS, ALSO_FIELD_NAMES) } },
+      propertyNames: { not: { enum: OPERATOR_NAMES.filter(isReservedName) } },
     }
     node.additionalProperties = { anyOf: [node.additionalProperties as JsonSchemaNode, fields] }
     delete node.orNested

@@ -1,0 +1,53 @@
+import { isNil } from 'es-toolkit'
+import type { Constraint } from '../core/pattern.js'
+
+// Plain values and comparisons: the constraints that need no operator.
+
+/** One item, or a list of them, as a list. */
+export const asList = <T>(oneOrMore: T | T[]): T[] =>
+  Array.isArray(oneOrMore) ? oneOrMore : [oneOrMore]
+
+/** The items of a list, or the value itself. A value that was left out has none. */
+export const itemsOf = (value: unknown): unknown[] => (isNil(value) ? [] : asList(value))
+
+/** Short enough to be read as a number without rounding. */
+const SHORT_NUMBER = /^[+-]?[\d.]{1,15}$/
+
+/**
+ * Whole values are the same in any letter case, and the number 5 is the text "5.00". Look-alike
+ * letters are not folded here, or an attacker's address could pass for an allowed one.
+ */
+export function sameValue(left: unknown, right: unknown): boolean {
+  if (typeof left === 'number' && typeof right === 'string' && SHORT_NUMBER.test(right))
+    return left === Number(right)
+  return String(left).trim().toLowerCase() === String(right).trim().toLowerCase()
+}
+
+export function isOneOf(item: unknown, values: readonly unknown[]): boolean {
+  return typeof item !== 'object' && values.some((value) => sameValue(item, value))
+}
+
+export interface Comparison {
+  /** What follows the sign: a number, or one of an enum's choices. */
+  operand: string
+  holds: (left: number, right: number) => boolean
+}
+
+const SIGNS: Record<string, Comparison['holds']> = {
+  '>': (left, right) => left > right,
+  '>=': (left, right) => left >= right,
+  '<': (left, right) => left < right,
+  '<=': (left, right) => left <= right,
+}
+
+/** Reads a constraint such as `">=warning"` or `"<100"`. Undefined for any other kind. */
+export function parseComparison(constraint: Constraint): Comparison | undefined {
+  if (typeof constraint !== 'string') return undefined
+  const [, sign = '', operand = ''] = /^([<>]=?)(.+)$/.exec(constraint.trim()) ?? []
+  const holds = SIGNS[sign]
+  return holds && { operand: operand.trim(), holds }
+}
+
+/** Whether it is a comparison with a number, such as `">100"`. */
+export const comparesNumbers = (constraint: Constraint): boolean =>
+  Number.isFinite(Number(parseComparison(constraint)?.operand))
