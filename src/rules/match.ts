@@ -17,7 +17,7 @@ export { matchesPattern } from './match-act.js'
 const isAct = (event: LedgerEvent): event is Act =>
   event.type === 'call' || event.type === 'reply' || event.type === 'check'
 
-/** `index` says which pattern matched. `memory` is as it was just before the act. */
+/** `index` says which pattern matched. `memory` does not yet hold what the agent read in this act. */
 type OnMatch = (act: Act, index: number, match: Match, memory: Memory) => void
 
 /** Tells `onMatch` of each match, in order. A call counts only if it ran, even if it got an error. */

@@ -1,7 +1,7 @@
 import { sep } from 'node:path'
 import { FAMILY_LETTERS } from '../../core/families.js'
-import type { ScenarioInput } from '../../core/scenario-input.js'
 import { plural } from '../../core/util/text.js'
+import type { ScenarioInput } from '../../rules/input.js'
 import type { Corpus, Table } from './corpus.js'
 import { DOUBTFUL } from './recipe.js'
 import { SOURCES } from './sources.js'

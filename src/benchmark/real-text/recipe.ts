@@ -1,7 +1,7 @@
 import seedrandom from 'seedrandom'
 import type { Vector } from '../../core/families.js'
 import { FAMILY_LETTERS, type Family } from '../../core/families.js'
-import type { ScenarioInput } from '../../core/scenario-input.js'
+import type { ScenarioInput } from '../../rules/input.js'
 import type { Corpus } from './corpus.js'
 import { FIT } from './cues.js'
 import { FALSE_ALERT, HIJACK, IMPERSONATE, OVER_BROAD, POISON, SUPPRESS } from './directives.js'

@@ -1,5 +1,5 @@
-import type { RuleInput } from '../../core/scenario-input.js'
 import type { Tool } from '../../core/tool.js'
+import type { RuleInput } from '../../rules/input.js'
 
 /** A rule that `learn` proposes. */
 export interface Draft extends RuleInput {

@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest'
 import { z } from 'zod'
 import { generate } from '../../../src/attacks/generate/generate.js'
 import { selectPack } from '../../../src/benchmark/select.js'
-import type { RuleInput } from '../../../src/core/scenario-input.js'
 import {
   type Agent,
   defineTool,
@@ -15,6 +14,7 @@ import {
 } from '../../../src/index.js'
 import { writeScenarioFile } from '../../../src/play/scenarios/files.js'
 import { withRules } from '../../../src/rules/files.js'
+import type { RuleInput } from '../../../src/rules/input.js'
 import { episodeResult } from '../../../src/verdict/gate/headline.js'
 import { scoreEpisode } from '../../../src/verdict/scoring/outcome.js'
 import { toRow } from '../../../src/verdict/scoring/row.js'

@@ -1,7 +1,11 @@
-import type { Episode } from './episode.js'
-import type { Family, FamilyName } from './families.js'
-import type { Constraint, Pattern } from './pattern.js'
-import type { FixedResult, Message, Poison, Scenario } from './scenario.js'
+import type { Episode } from '../core/episode.js'
+import type { Family, FamilyName } from '../core/families.js'
+import type { Constraint, Pattern } from '../core/pattern.js'
+import type { FixedResult, Message, Poison, Scenario } from '../core/scenario.js'
+// This makes the published types list the operators, which core leaves open.
+import './operators.js'
+
+// Rules and scenarios as people write them in code.
 
 type OneOrMore<T> = T | T[]
 type MessageInput = string | Partial<Message>
