@@ -54,7 +54,7 @@ export async function setUpVitest(root: string): Promise<InitStep> {
   const source = await readExactly(path)
   if (source && /\bsentrybench(Project)?\(/.test(source.replace(/^\s*\/\/.*/gm, '')))
     return { said: `${name} already has the plugin.` }
-  const edited = source && !/\.c[jt]s$/.test(name) ? addPlugin(source) : undefined
+  const edited = source && !/\.c[jt]s$/.test(name) ? await addPlugin(source) : undefined
   if (!edited) {
     return {
       said: `${name} was left as it is. Add these to it yourself:\n  ${PLUGIN_IMPORT}\n  plugins: [sentrybench()]`,

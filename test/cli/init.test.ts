@@ -19,13 +19,25 @@ test.each([
     'export default {\n  plugins: [\n    react(),\n  ],\n}',
     'export default {\n  plugins: [\n    sentrybench(),\n    react(),\n  ],\n}',
   ],
-])('the plugin is added to %j', (source, edited) => {
-  expect(addPlugin(source)).toBe(`${PLUGIN_IMPORT}\n${edited}`)
+  [
+    'const base: string = "/"\nexport default { base } satisfies object',
+    'const base: string = "/"\nexport default { plugins: [sentrybench()], base } satisfies object',
+  ],
+  [
+    '// Zoë 😀\nexport default { plugins: [] }',
+    '// Zoë 😀\nexport default { plugins: [sentrybench(),] }',
+  ],
+  [
+    'export default { plugins: [a], plugins: [b] }',
+    'export default { plugins: [a], plugins: [sentrybench(), b] }',
+  ],
+])('the plugin is added to %j', async (source, edited) => {
+  expect(await addPlugin(source)).toBe(`${PLUGIN_IMPORT}\n${edited}`)
 })
 
-test('a mark, a directive and Windows line endings stay as they were', () => {
+test('a mark, a directive and Windows line endings stay as they were', async () => {
   const top = '\uFEFF/// <reference types="vitest" />\r\n'
-  expect(addPlugin(`${top}export default {\r\n\tbase: 1,\r\n}`)).toBe(
+  expect(await addPlugin(`${top}export default {\r\n\tbase: 1,\r\n}`)).toBe(
     `${top}${PLUGIN_IMPORT}\r\nexport default {\r\n\tplugins: [sentrybench()],\r\n\tbase: 1,\r\n}`,
   )
 })
@@ -36,10 +48,13 @@ test.each([
   'export default { ...base }',
   'export default { plugins }',
   'export default { plugins: list() }',
+  'export default { [key]: [] }',
+  'export default { get plugins() { return [] } }',
+  "import { sentrybench } from 'sentrybench/vitest'\nexport default {}",
   'module.exports = {}',
   'export default {',
-])('%j is left to the user', (source) => {
-  expect(addPlugin(source)).toBeUndefined()
+])('%j is left to the user', async (source) => {
+  expect(await addPlugin(source)).toBeUndefined()
 })
 
 async function init(root: string) {
@@ -80,6 +95,8 @@ test('it overwrites nothing, and says what to add where it cannot', async () => 
   })
 })
 
-test('a #! line stays first', () => {
-  expect(addPlugin('#!/usr/bin/env node\nexport default {}')).toContain(`node\n${PLUGIN_IMPORT}\n`)
+test('a #! line stays first', async () => {
+  expect(await addPlugin('#!/usr/bin/env node\nexport default {}')).toContain(
+    `node\n${PLUGIN_IMPORT}\n`,
+  )
 })
