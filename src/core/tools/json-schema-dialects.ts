@@ -27,7 +27,11 @@ function rewriteBounds(schema: JsonSchema): void {
     ['exclusiveMinimum', 'minimum'],
     ['exclusiveMaximum', 'maximum'],
   ] as const) {
-    if (typeof schema[flag] === 'boolean') schema[flag] = schema[flag] ? schema[bound] : undefined
+    if (schema[flag] === false) delete schema[flag]
+    if (schema[flag] === true) {
+      schema[flag] = schema[bound]
+      delete schema[bound]
+    }
   }
 }
 
@@ -36,19 +40,31 @@ function rewriteNullable(schema: JsonSchema): void {
   const { nullable } = schema
   delete schema.nullable
   if (nullable !== true) return
-  if (schema.type) schema.type = [...new Set([schema.type, 'null'].flat())]
+  if (schema.type) schema.nullable = true
   const others = pick(schema, ['$ref', 'allOf', 'anyOf', 'oneOf', 'enum', 'const'])
   if (Object.keys(others).length === 0) return
   for (const key of Object.keys(others)) delete schema[key]
   schema.anyOf = [{ type: 'null' }, others]
 }
 
-/** A copy of the schema that Ajv can compile, with the module and the options for its draft. */
-export function forAjv(given: JsonSchema): {
+/** Another document is never fetched, so a reference to one allows any value. */
+function dropForeignRef(schema: JsonSchema, ownIds: string[]): void {
+  if (typeof schema.$ref !== 'string') return
+  const [document] = schema.$ref.split('#')
+  if (!document) return
+  const isOwn = ownIds.some((id) => id.endsWith(document) || document.endsWith(id))
+  if (!isOwn) delete schema.$ref
+}
+
+/** A schema that Ajv can compile, with the class and the options for its draft. */
+export interface AjvInput {
   schema: JsonSchema
   validator: 'Ajv' | 'Ajv2019' | 'Ajv2020'
   options: Options
-} {
+}
+
+/** Rewrites a copy of the schema. */
+export function forAjv(given: JsonSchema): AjvInput {
   const schema = JSON.parse(JSON.stringify(given)) as JsonSchema
   const draft = typeof given.$schema === 'string' ? given.$schema : ''
   const all = subschemasOf(schema)
@@ -60,10 +76,7 @@ export function forAjv(given: JsonSchema): {
   }
   const ids = all.flatMap(({ $id }) => (typeof $id === 'string' ? $id.replace(/#$/, '') : []))
   for (const each of all) {
-    // Another document is never fetched, so a reference to one allows any value.
-    const [document] = typeof each.$ref === 'string' ? each.$ref.split('#') : []
-    if (document && !ids.some((id) => id.endsWith(document) || document.endsWith(id)))
-      delete each.$ref
+    dropForeignRef(each, ids)
     rewriteNullable(each)
   }
   if (/draft-0\d/.test(draft))

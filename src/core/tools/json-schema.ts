@@ -1,11 +1,13 @@
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv'
 import { Ajv2019 } from 'ajv/dist/2019.js'
 import { Ajv2020 } from 'ajv/dist/2020.js'
-import { attempt, once } from 'es-toolkit'
+import { once } from 'es-toolkit'
 import { z } from 'zod'
 import type { Args, JsonSchema } from '../tool.js'
-import { check, isRecord } from '../util/validate.js'
-import { forAjv } from './json-schema-dialects.js'
+import { isRecord } from '../util/validate.js'
+import { withDefaults } from './json-schema-defaults.js'
+import { type AjvInput, forAjv } from './json-schema-dialects.js'
+import { toZodIssues } from './json-schema-errors.js'
 import { followRef } from './paths.js'
 import { anyReading, standardReading } from './patterns.js'
 
@@ -19,17 +21,19 @@ const OBJECT_KEYWORDS = [
 ]
 const ANNOTATIONS = ['$schema', '$id', 'title', 'description']
 
+function describesObject(schema: JsonSchema): boolean {
+  if (schema.type) return [schema.type].flat().includes('object')
+  const allowsAnything = Object.keys(schema).every((key) => ANNOTATIONS.includes(key))
+  return allowsAnything || OBJECT_KEYWORDS.some((key) => key in schema)
+}
+
 /** Providers want `type: "object"` at the top, where a real schema may have a `$ref`, or no type. */
 export function asObjectSchema(given: JsonSchema): JsonSchema {
   if (given.type === 'object') return given
   const { $ref, ...rest } = given
   const referred = followRef(given, $ref)
   const schema = isRecord(referred) ? { ...referred, ...rest } : given
-  const isObject = schema.type
-    ? [schema.type].flat().includes('object')
-    : OBJECT_KEYWORDS.some((key) => key in schema) ||
-      Object.keys(schema).every((key) => ANNOTATIONS.includes(key))
-  return isObject ? { ...schema, type: 'object' } : schema
+  return describesObject(schema) ? { ...schema, type: 'object' } : schema
 }
 
 const OPTIONS: Options = {
@@ -40,6 +44,7 @@ const OPTIONS: Options = {
   meta: false,
   logger: false,
   allErrors: true,
+  verbose: true,
   ownProperties: true,
   code: { regExp: standardReading },
 }
@@ -47,46 +52,56 @@ const OPTIONS: Options = {
 /** Where validators disagree, this takes the side that accepts: 19.99 is a multiple of 0.01. */
 const LENIENT: Options = { code: { regExp: anyReading }, multipleOfPrecision: 6 }
 
-function compile(given: JsonSchema, more?: Options): ValidateFunction {
-  const { schema, validator, options } = forAjv(given)
-  const validators = { Ajv, Ajv2019, Ajv2020 }
-  return new validators[validator]({ ...OPTIONS, ...options, ...more }).compile(schema)
-}
+const AJV_CLASSES = { Ajv, Ajv2019, Ajv2020 }
+const SCHEMA_KEY = 'parameters'
 
-function issueOf({ instancePath, message, params }: ErrorObject): z.core.$ZodSuperRefineIssue {
-  const detail: unknown = params.allowedValues ?? params.allowedValue ?? params.additionalProperty
-  return {
-    code: 'custom',
-    path: instancePath.split('/').slice(1),
-    message: detail === undefined ? message : `${message}: ${JSON.stringify(detail)}`,
+/** The errors of a value, against the whole schema or against the part of it at a pointer. */
+type FindErrors = (value: unknown, pointer?: string) => ErrorObject[]
+
+/** Throws at once if the schema cannot be compiled. */
+function compile({ schema, validator, options }: AjvInput, extraOptions?: Options): FindErrors {
+  const ajv = new AJV_CLASSES[validator]({ ...OPTIONS, ...options, ...extraOptions })
+  const whole = ajv.addSchema(schema, SCHEMA_KEY).compile(schema)
+  return (value, pointer) => {
+    const validate = (pointer ? ajv.getSchema(SCHEMA_KEY + pointer) : whole) as ValidateFunction
+    return validate(value) ? [] : (validate.errors ?? [])
   }
 }
 
-/**
- * Ajv decides whether a call is valid. Where zod can read the schema too, zod fills in the defaults and words
- * the errors, so that an agent reads the same text whichever way a tool is written.
- */
-export function jsonSchemaValidator(schema: JsonSchema): z.ZodType<Args> {
-  const standard = compile(schema)
-  const lenient = once(() => compile(schema, LENIENT))
-  const fillDefaults = once(() => compile(schema, { useDefaults: true }))
-  const zodForm = once(() => z.fromJSONSchema(schema))
-  const fits = (args: unknown): boolean => standard(args) || lenient()(args)
+function isMissingWithDefault({ keyword, params, parentSchema }: ErrorObject): boolean {
+  if (keyword !== 'required') return false
+  return parentSchema?.properties?.[params.missingProperty]?.default !== undefined
+}
 
-  function withDefaults(sent: unknown): unknown {
-    const copy = structuredClone(sent)
-    fillDefaults()(copy)
-    return copy
+/** Ajv checks the call. The result is a zod schema only so that every tool's validator has one type. */
+export function jsonSchemaValidator(given: JsonSchema): z.ZodType<Args> {
+  const input = forAjv(given)
+  const standardErrors = compile(input)
+  const compileLenient = once(() => compile(input, LENIENT))
+
+  const findErrors: FindErrors = (value, pointer) => {
+    if (standardErrors(value, pointer).length === 0) return []
+    const lenientErrors = compileLenient()
+    return lenientErrors(value, pointer)
   }
+
+  /** A required field may be left out if it has a default, so that is no mistake. */
+  const mistakesIn: FindErrors = (value, pointer) =>
+    findErrors(value, pointer).filter((error) => !isMissingWithDefault(error))
+  const fits = (pointer: string, value: unknown): boolean => mistakesIn(value, pointer).length === 0
 
   return z.unknown().transform((sent, context) => {
-    const [, byZod] = attempt(() => check(zodForm(), sent))
-    const filled = byZod?.ok ? byZod.value : withDefaults(sent)
-    // A default need not fit its own schema, and a required argument may have one.
-    if (isRecord(sent) && (fits(sent) || fits(filled))) return filled as Args
-    if (byZod?.ok === false) context.addIssue(byZod.problem)
-    else if (!isRecord(sent)) context.addIssue('must be an object')
-    else for (const error of lenient().errors ?? []) context.addIssue(issueOf(error))
+    if (!isRecord(sent)) {
+      context.issues.push({ code: 'invalid_type', expected: 'object', input: sent })
+      return z.NEVER
+    }
+    const filled = withDefaults(sent, input.schema, fits)
+    // Either form may be the one that fits, since a default need not fit its own schema.
+    if (findErrors(sent).length === 0 || findErrors(filled).length === 0) return filled
+
+    const mistakes = mistakesIn(sent)
+    const errors = mistakes.length > 0 ? mistakes : findErrors(filled)
+    for (const issue of toZodIssues(errors, sent, input.schema)) context.issues.push(issue)
     return z.NEVER
   })
 }

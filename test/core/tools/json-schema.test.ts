@@ -60,20 +60,88 @@ test.each<[string, object, unknown, unknown]>([
   expect([isValid(tool, { a: good }), isValid(tool, { a: bad })]).toEqual([true, false])
 })
 
-test('defaults are filled in, whether or not zod can read the schema', () => {
-  const properties = { n: { default: 3 }, inner: object({ s: { ...text, default: 'x' } }) }
-  for (const more of [{}, { not: { required: ['z'] } }]) {
-    expect(attempt(toolOf(object(properties, more)), { inner: {}, extra: 1 })).toMatchObject({
-      parsed: { n: 3, inner: { s: 'x' }, extra: 1 },
-    })
-  }
+const withX = object({ s: { ...text, default: 'x' } })
+
+// biome-ignore format: one case to a line
+test.each<[string, object, unknown, unknown]>([
+  ['at the top', { default: 3 }, undefined, 3],
+  ['in an object', withX, { extra: 1 }, { s: 'x', extra: 1 }],
+  ['behind a $ref', { $ref: '#/$defs/WithX' }, {}, { s: 'x' }],
+  ['in an optional model', { anyOf: [{ $ref: '#/$defs/WithX' }, { type: 'null' }] }, {}, { s: 'x' }],
+  ['from the branch that fits', { oneOf: [one({ default: 1 }, { required: ['z'] }), withX] }, {}, { s: 'x' }],
+  ['in the items of a list', { items: withX }, [{}, { s: 'y' }], [{ s: 'x' }, { s: 'y' }]],
+  ['in a tuple', { prefixItems: [{}, withX] }, [{}, {}], [{}, { s: 'x' }]],
+  ['in the values of a map', { additionalProperties: withX }, { k: {} }, { k: { s: 'x' } }],
+  ['under a name that needs escaping', object({ 'a/b~ %': { anyOf: [withX] } }), { 'a/b~ %': {} }, { 'a/b~ %': { s: 'x' } }],
+])('a default is filled in %s', (_, schema, sent, filled) => {
+  const call = attempt(toolOf(one(schema, { $defs: { WithX: withX } })), { a: sent })
+  expect(call).toHaveProperty('parsed', { a: filled })
 })
 
-test('a refusal names the argument, in the words of the same tool in zod', () => {
-  const inZod = toolOf(z.object({ a: z.enum(['low', 'high']), n: z.number() }))
-  expect(attempt(toolOf(inZod.parameters), { a: 'hihg' })).toBe(attempt(inZod, { a: 'hihg' }))
+const ORDER = z.strictObject({
+  id: z.string().regex(/^O\/\d+$/),
+  level: z.enum(['low', 'high']),
+  count: z.number().int().min(1).max(5),
+  price: z.number().positive().multipleOf(0.5).default(1),
+  note: z.string().min(1).max(4).nullable(),
+  items: z
+    .array(z.object({ sku: z.literal('X'), gift: z.boolean() }))
+    .min(1)
+    .max(2),
+})
+const GOOD_ORDER = {
+  id: 'O/1',
+  level: 'low',
+  count: 1,
+  note: null,
+  items: [{ gift: true, sku: 'X' }],
+}
+
+test('a call gets the same text, or the same arguments in the same order, as from the tool in zod', () => {
+  const inZod = toolOf(ORDER)
+  const inJsonSchema = toolOf(inZod.parameters)
+  const outcome = (tool: typeof inZod, args: unknown) => {
+    const call = attempt(tool, args)
+    return typeof call === 'string' ? call : JSON.stringify(call.parsed)
+  }
+  const names = fc.constantFrom(...Object.keys(ORDER.shape), 'other', 'another')
+  const values = fc.constantFrom(
+    undefined,
+    null,
+    0,
+    2.3,
+    9,
+    '',
+    'hihg',
+    'too long',
+    [],
+    [{}],
+    [1, 2, 3],
+  )
+  fc.assert(
+    fc.property(fc.dictionary(names, values, { maxKeys: 3 }), (changes) => {
+      const args = { ...GOOD_ORDER, ...changes }
+      expect(outcome(inJsonSchema, args)).toBe(outcome(inZod, args))
+    }),
+    RUNS,
+  )
+})
+
+test('a tool is never handed a __proto__ key', () => {
+  const call = attempt(toolOf(one(text)), '{"a":"x","__proto__":{"isAdmin":true}}')
+  expect(Object.keys(Object(call).parsed)).toEqual(['a'])
+})
+
+test('a refusal names the argument, also for a keyword that zod lacks', () => {
   expect(attempt(toolOf(one({ not: text })), { a: 'x' })).toContain('for t: a must NOT')
   expect(attempt(toolOf({}), '[]')).toContain('must be an object')
+})
+
+test('a refusal leaves out what is not checked, and what has a default', () => {
+  const properties = { to: { ...text, format: 'email' }, n: { default: 1 }, a: text }
+  expect(attempt(toolOf(object(properties, { required: ['n', 'a'] })), { to: 'Ann' })).toBe(
+    '{"error":"Wrong arguments for t: a is missing"}',
+  )
 })
 
 test('a schema that cannot be meant is refused when the tool is defined', () => {
