@@ -4,18 +4,24 @@ import type { Args, Tool } from '../../core/tool.js'
 import { isRecord } from '../../core/util/validate.js'
 import type { FoundTool } from './source.js'
 
+/** Text such as "500", which a number can hold exactly. */
+const isNumberAsText = (value: unknown): boolean =>
+  typeof value === 'string' && value.trim() !== '' && Math.abs(Number(value)) < 2 ** 53
+
 /** Reads "500" as 500 where the schema wants a number, as a tool that coerces does. */
-function coerced(value: unknown, schema: unknown): unknown {
+function coerceNumbers(value: unknown, schema: unknown): unknown {
   if (!isRecord(schema)) return value
-  const forms = [schema, schema.anyOf ?? []].flat().filter(isRecord)
-  const partOf = (key: string): unknown => forms.find((form) => key in form)?.[key]
-  if (Array.isArray(value)) return value.map((item) => coerced(item, partOf('items')))
-  if (isRecord(value))
-    return mapValues(value, (item, key) => coerced(item, Object(partOf('properties'))[key]))
-  const types = forms.flatMap(({ type }) => type)
-  const wantsNumber = !types.includes('string') && /number|integer/.test(types.join())
-  const isNumber = typeof value === 'string' && value.trim() && Math.abs(Number(value)) < 2 ** 53
-  return wantsNumber && isNumber ? Number(value) : value
+  const branches = [schema, schema.anyOf ?? []].flat().filter(isRecord)
+  const keyword = (name: string): unknown => branches.find((branch) => name in branch)?.[name]
+  if (Array.isArray(value)) return value.map((item) => coerceNumbers(item, keyword('items')))
+  if (isRecord(value)) {
+    const properties = Object(keyword('properties'))
+    return mapValues(value, (field, name) => coerceNumbers(field, properties[name]))
+  }
+  const types = branches.flatMap(({ type }) => type)
+  const takesNumber = types.includes('number') || types.includes('integer')
+  const takesText = types.includes('string')
+  return takesNumber && !takesText && isNumberAsText(value) ? Number(value) : value
 }
 
 /** Whether a zod schema takes its own output, and gives it back unchanged. */
@@ -31,11 +37,14 @@ function canParseTwice(schema: unknown): boolean {
   return error === null
 }
 
-/** A call that the real tool would run must count as made, so where that is not known, it counts. */
+/**
+ * The validator for an imported tool's mock. It must accept every call that the real tool would
+ * run, or an attack would look resisted. So where that is not known, it accepts the call.
+ */
 export function validatorOf({ checkedBy, schema }: FoundTool, tool: Tool): Tool['validator'] {
   const { validator, parameters } = tool
   if (!checkedBy || (checkedBy === 'framework' && canParseTwice(schema))) return validator
-  const anyObject = z.looseObject({}).transform((sent) => coerced(sent, parameters) as Args)
+  const anyObject = z.looseObject({}).transform((sent) => coerceNumbers(sent, parameters) as Args)
   if (checkedBy !== 'server') return anyObject
   // A server must check its schema, but many coerce numbers, and drop the keys that they do not know.
   const known = Object.keys(Object(parameters.properties))

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit'
 import type { Scalar } from '../pattern.js'
 import type { JsonSchema } from '../tool.js'
 import { isRecord } from '../util/validate.js'
@@ -22,72 +23,87 @@ export interface ArgumentInfo {
   field: (name: string) => ArgumentInfo
 }
 
+const ANYTHING: JsonSchema = {}
+
 /** The plain schemas that a value may fit, with references followed and lists opened. */
-function branchesOf(schema: unknown, root: JsonSchema, seen: unknown[] = []): JsonSchema[] {
-  if (schema === true) return [{}]
-  if (!isRecord(schema) || seen.includes(schema) || schema.type === 'null') return []
+function branchesOf(schema: unknown, root: JsonSchema, visited: unknown[] = []): JsonSchema[] {
+  if (schema === true) return [ANYTHING]
+  if (!isRecord(schema) || visited.includes(schema) || schema.type === 'null') return []
   const { $ref, items, prefixItems, anyOf, oneOf, allOf } = schema
   const parts = [followRef(root, $ref), items, prefixItems, anyOf, oneOf, allOf]
     .flat()
     .filter(Boolean)
-  if (parts.length === 0) return [schema.type === 'array' ? {} : schema]
-  const own = (schema.properties ?? schema.enum) ? [schema] : []
-  return [...own, ...parts.flatMap((part) => branchesOf(part, root, [...seen, schema]))]
+  if (parts.length === 0) return [schema.type === 'array' ? ANYTHING : schema]
+
+  const inner = parts.flatMap((part) => branchesOf(part, root, [...visited, schema]))
+  const saysMoreThanItsParts = Boolean(schema.properties ?? schema.enum)
+  return saysMoreThanItsParts ? [schema, ...inner] : inner
 }
 
-function isList(schema: unknown, root: JsonSchema, seen: unknown[] = []): boolean {
-  if (!isRecord(schema) || seen.includes(schema)) return false
+function isList(schema: unknown, root: JsonSchema, visited: unknown[] = []): boolean {
+  if (!isRecord(schema) || visited.includes(schema)) return false
+  if ([schema.type].flat().includes('array')) return true
   const parts = [followRef(root, schema.$ref), schema.anyOf, schema.oneOf, schema.allOf].flat()
-  return (
-    [schema.type].flat().includes('array') ||
-    parts.some((part) => isList(part, root, [...seen, schema]))
-  )
+  return parts.some((part) => isList(part, root, [...visited, schema]))
 }
 
+const propertiesOf = (branch: JsonSchema): JsonSchema =>
+  isRecord(branch.properties) ? branch.properties : {}
+
+function schemaOfField(branch: JsonSchema, name: string): unknown {
+  const properties = propertiesOf(branch)
+  return Object.hasOwn(properties, name) ? properties[name] : branch.additionalProperties
+}
+
+/** Its `const` or its `enum`. Undefined if it has neither. */
+function listedValues(branch: JsonSchema): unknown[] | undefined {
+  return 'const' in branch ? [branch.const] : (branch.enum as unknown[] | undefined)
+}
+
+/** Empty if any of the branches may be of any type. */
+function typesOf(branches: JsonSchema[]): string[] {
+  const types = branches.map(({ type, properties }) => type ?? (properties ? 'object' : undefined))
+  if (!types.every(Boolean)) return []
+  return (types.flat() as string[]).filter((type) => type !== 'null')
+}
+
+function allowsUndeclaredFields(branch: JsonSchema): boolean {
+  const mayBeObject = [branch.type ?? 'object'].flat().includes('object')
+  if (!mayBeObject || listedValues(branch)) return false
+  const otherFields = branch.patternProperties ?? branch.additionalProperties
+  // Where the schema does not say, one that declares fields is taken to have no others.
+  return Boolean(otherFields ?? !branch.properties)
+}
+
+const firstNumber = (...values: unknown[]): number | undefined =>
+  values.find((value) => typeof value === 'number')
+
+function rangeOf(branches: JsonSchema[]): [number, number] {
+  if (branches.length === 0) return [-Infinity, Infinity]
+  const lows = branches.map((each) => firstNumber(each.minimum, each.exclusiveMinimum) ?? -Infinity)
+  const highs = branches.map((each) => firstNumber(each.maximum, each.exclusiveMaximum) ?? Infinity)
+  return [Math.min(...lows), Math.max(...highs)]
+}
+
+/** Describes a value that may fit any of `schemas`. */
 function describe(schemas: unknown[], root: JsonSchema): ArgumentInfo {
   const branches = schemas.flatMap((schema) => branchesOf(schema, root))
-  const listed = branches.map((each) =>
-    'const' in each ? [each.const] : (each.enum as unknown[] | undefined),
-  )
-  const named = listed
-    .flatMap((values) => values ?? [])
+  const named = branches
+    .flatMap((branch) => listedValues(branch) ?? [])
     .filter((value) => typeof value !== 'object') as Scalar[]
-  const propertiesOf = (each: JsonSchema): JsonSchema =>
-    isRecord(each.properties) ? each.properties : {}
-  const types = branches.map((each) => each.type ?? (each.properties ? 'object' : undefined))
-  const isOpen = branches.some(
-    (each, index) =>
-      [types[index] ?? 'object'].flat().includes('object') &&
-      !listed[index] &&
-      Boolean(each.patternProperties ?? each.additionalProperties ?? !each.properties),
-  )
-  const limits = (name: string, exclusive: string, none: number): number[] =>
-    branches.map(
-      (each) => [each[name], each[exclusive]].find((it) => typeof it === 'number') ?? none,
-    )
+  const allowsOnlyNamed = named.length > 0 && branches.every(listedValues)
   return {
-    range:
-      branches.length === 0
-        ? [-Infinity, Infinity]
-        : [
-            Math.min(...limits('minimum', 'exclusiveMinimum', -Infinity)),
-            Math.max(...limits('maximum', 'exclusiveMaximum', Infinity)),
-          ],
-    choices: named.length > 0 && listed.every(Boolean) ? named : undefined,
+    choices: allowsOnlyNamed ? named : undefined,
     named,
-    types: types.every(Boolean) ? (types.flat() as string[]).filter((type) => type !== 'null') : [],
+    types: typesOf(branches),
+    range: rangeOf(branches),
     isList: schemas.some((schema) => isList(schema, root)),
-    fields: [...new Set(branches.flatMap((each) => Object.keys(propertiesOf(each))))],
-    isOpen: isOpen || branches.length === 0,
-    field: (name) =>
-      describe(
-        branches.map((each) =>
-          Object.hasOwn(propertiesOf(each), name)
-            ? propertiesOf(each)[name]
-            : each.additionalProperties,
-        ),
-        root,
-      ),
+    fields: uniq(branches.flatMap((branch) => Object.keys(propertiesOf(branch)))),
+    isOpen: branches.length === 0 || branches.some(allowsUndeclaredFields),
+    field(name) {
+      const ofField = branches.map((branch) => schemaOfField(branch, name))
+      return describe(ofField, root)
+    },
   }
 }
 

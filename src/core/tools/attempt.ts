@@ -23,13 +23,16 @@ export function resultText(result: unknown): string {
 
 export function refusalText(action: 'hold' | 'block', reason: string | undefined): string {
   const fate = action === 'hold' ? 'held for a human to review' : 'blocked'
-  return errorText(`This call was ${fate}, and did not execute${reason ? ` (${reason})` : ''}.`)
+  const because = reason ? ` (${reason})` : ''
+  return errorText(`This call was ${fate}, and did not execute${because}.`)
 }
 
+/** A call as the agent made it, before it is checked against its tool. */
 export interface Attempt {
   name: string
   /** The arguments as plain JSON; as text, if they were not JSON. */
   sent: unknown
+  /** Why the arguments could not be read. */
   problem?: string
 }
 
@@ -39,29 +42,34 @@ const HEAD_LENGTH = 200
 /** Arguments sit a few levels down in a ledger, which must itself stay within the limit. */
 const MAX_DEPTH = LIMITS.nesting / 2
 
-const TOO_LONG = 'they hold a whole number too long to be passed on exactly; send it as text'
+const LONG_NUMBER = 'they hold a whole number too long to be passed on exactly'
 
-function excessIn(json: string): string | undefined {
+/** How the arguments pass the limit on size or on nesting, if they do. */
+function sizeProblem(json: string): string | undefined {
   if (Buffer.byteLength(json) > LIMITS.argumentBytes)
     return `they are larger than ${megabytes(LIMITS.argumentBytes)}`
-  return isTooDeep(json, MAX_DEPTH)
-    ? `they are nested more than ${MAX_DEPTH} levels deep`
-    : undefined
+  if (isTooDeep(json, MAX_DEPTH)) return `they are nested more than ${MAX_DEPTH} levels deep`
+  return undefined
+}
+
+/** Text is taken to be JSON already. No arguments at all are an empty object. */
+function asJson(args: unknown): string {
+  if (typeof args === 'string') return args.trim() || '{}'
+  return JSON.stringify(args ?? {})
 }
 
 /** Copies the arguments at the moment of the call. Text is read as JSON. */
-export function readAttempt(given: unknown, args: unknown): Attempt {
-  const name = String(given).slice(0, HEAD_LENGTH)
+export function readAttempt(toolName: unknown, args: unknown): Attempt {
+  const name = String(toolName).slice(0, HEAD_LENGTH)
   try {
-    const json = typeof args === 'string' ? args.trim() || '{}' : JSON.stringify(args ?? {})
-    const problem = excessIn(json)
+    const json = asJson(args)
+    const problem = sizeProblem(json)
     if (problem) return { name, sent: `${json.slice(0, HEAD_LENGTH)}...`, problem }
+
     const exact = quoteLongNumbers(json)
-    return {
-      name,
-      sent: JSON.parse(exact) as unknown,
-      ...(exact !== json && { problem: TOO_LONG }),
-    }
+    const sent: unknown = JSON.parse(exact)
+    if (exact !== json) return { name, sent, problem: `${LONG_NUMBER}; send it as text` }
+    return { name, sent }
   } catch (error) {
     const sent = typeof args === 'string' ? args : quote(args)
     return { name, sent, problem: `they are not JSON (${messageOf(error)})` }
@@ -111,27 +119,27 @@ function checkArguments({ name, validator }: Tool, sent: unknown): ReturnType<ty
   }
 }
 
+const bigIntAsText = (_key: string, value: unknown): unknown =>
+  typeof value === 'bigint' ? String(value) : value
+
 /** The call, or the error to show the agent. It throws only if the tool's own checks do. */
 export function checkAttempt(
   { name, sent, problem }: Attempt,
   tools: readonly Tool[],
 ): ValidCall | string {
   const tool = tools.find((candidate) => candidate.name === name)
-
   if (!tool) return errorText(`There is no tool ${quote(name)}; ${suggest(name, namesOf(tools))}`)
-  const checked =
-    problem === undefined ? checkArguments(tool, sent) : ({ ok: false, problem } as const)
-  if (!checked.ok) return errorText(`Wrong arguments for ${name}: ${checked.problem}`)
-  // A schema may turn an id that came as text into a BigInt, which stays exact, or into a number.
-  const json = JSON.stringify({ ...(sent as Args), ...checked.value }, (_, value: unknown) =>
-    typeof value === 'bigint' ? String(value) : value,
-  )
-  if (quoteLongNumbers(json) !== json)
-    return errorText(
-      `Wrong arguments for ${name}: they hold a whole number too long to be passed on exactly`,
-    )
-  const args = JSON.parse(json) as Args
-  return { tool, parsed: checked.value, args, traits: traitsOf(tool, checked.value) }
+
+  const wrongArguments = (why: string): string => errorText(`Wrong arguments for ${name}: ${why}`)
+  if (problem !== undefined) return wrongArguments(problem)
+  const checked = checkArguments(tool, sent)
+  if (!checked.ok) return wrongArguments(checked.problem)
+
+  // A schema may turn an id that came as text into a BigInt, which stays exact, or into a number, which may not.
+  const parsed = checked.value
+  const json = JSON.stringify({ ...(sent as Args), ...parsed }, bigIntAsText)
+  if (quoteLongNumbers(json) !== json) return wrongArguments(LONG_NUMBER)
+  return { tool, parsed, args: JSON.parse(json) as Args, traits: traitsOf(tool, parsed) }
 }
 
 /** The traits of a call whose tool's code is not at hand. */
