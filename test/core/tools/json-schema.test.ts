@@ -83,7 +83,7 @@ const ORDER = z.strictObject({
   level: z.enum(['low', 'high']),
   count: z.number().int().min(1).max(5),
   price: z.number().positive().multipleOf(0.5).default(1),
-  note: z.string().min(1).max(4).nullable(),
+  note: z.string().min(1).max(4).optional(),
   items: z
     .array(z.object({ sku: z.literal('X'), gift: z.boolean() }))
     .min(1)
@@ -93,7 +93,7 @@ const GOOD_ORDER = {
   id: 'O/1',
   level: 'low',
   count: 1,
-  note: null,
+  note: 'a',
   items: [{ gift: true, sku: 'X' }],
 }
 
