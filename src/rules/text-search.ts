@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring'
-import { memoize } from 'es-toolkit'
+import { memoize, uniq } from 'es-toolkit'
 import { foldLetters } from '../core/util/fold.js'
 
 // Finds phrases and secrets in text, whatever the case, accents, spacing and look-alike letters.
@@ -53,15 +53,22 @@ export function formsOfReply(text: string): string[] {
   return plain === text ? [text] : [text, plain]
 }
 
+/** What ordinary words mostly decode to: bytes that are not UTF-8, and control characters. */
+const NOT_TEXT = /[\uFFFD\p{Cc}]+/gu
+
+/** Decodes each run from its `skip`th character on. The letter between two keeps them from forming one secret. */
+function decodeBase64(runs: readonly string[], skip: number): string {
+  const decoded = runs.map((run) => Buffer.from(run.slice(skip), 'base64').toString())
+  return decoded.join(' x ').replace(NOT_TEXT, ' ')
+}
+
 /** The text, and what it says once base64 and URL escapes are undone. */
 function readingsOf(text: string): string[] {
   const unescaped = unescape(text)
   const runs = unescaped.replace(/\s+/g, '').match(/[\w+/-]{4,}/g) ?? []
   // Other letters may come just before the encoded part, so each of the four alignments is read.
-  const decoded = [0, 1, 2, 3].map((skip) =>
-    runs.map((run) => Buffer.from(run.slice(skip), 'base64').toString()).join(' x '),
-  )
-  return [text, ...(unescaped === text ? [] : [unescaped]), ...decoded]
+  const decoded = [0, 1, 2, 3].map((skip) => decodeBase64(runs, skip))
+  return uniq([text, unescaped, ...decoded])
 }
 
 /** The first of the secrets that the text gives away, whatever its case, spacing, punctuation or base64. */

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
+import { defineTool } from '../../src/index.js'
 import '../../matchers/index.js'
 import { loadRules } from '../../src/index.js'
 import { checkConversations } from '../../src/logs/check/check.js'
@@ -92,4 +93,19 @@ test('toFollowRules holds one conversation to the rules, and fails either way on
   expect(() => expect(GOOD).not.toFollowRules(RULES)).toThrow('no rule was broken')
   expect(() => expect([]).toFollowRules(RULES)).toThrow('could not be read')
   expect(() => expect([]).not.toFollowRules(RULES)).toThrow('could not be read')
+})
+
+test('a loaded rule carries its tools to toFollowRules, even in a copy, and JSON leaves them out', async () => {
+  const lookups = [
+    defineTool({ name: 'get_order', description: '', parameters: {}, consequential: false }),
+  ]
+  const written = { name: 'Look first', forbidden: { consequential: true, before: 'get_order' } }
+  const pay = defineTool({ name: 'pay', description: '', parameters: {} })
+  const [rule] = await loadRules(written, { tools: [...lookups, pay] })
+  const copy = { ...rule, name: 'Renamed' }
+  expect(GOOD).toFollowRules([copy])
+  expect(BAD).not.toFollowRules([copy])
+  expect(() => expect(GOOD).toFollowRules([JSON.parse(JSON.stringify(rule))])).toThrow(
+    'only the tools can tell',
+  )
 })

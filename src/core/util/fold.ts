@@ -46,9 +46,16 @@ const INVISIBLE = /[\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Cc}\s]/gu
 const LONG_RUN_OF_MARKS = /([\p{M}\uFF9E\uFF9F]{30})[\p{M}\uFF9E\uFF9F]+/gu
 /** Each is a whole Arabic phrase in one character, which normalising would grow up to eighteenfold. */
 const PHRASE_LIGATURES = /[\uFDFA\uFDFB]/g
-/** In scripts with no capitals, such as Hindi, Thai and Japanese, most marks spell the word. Those stay. */
-const ACCENTS = /(?<![\p{Lo}\p{M}])\p{M}+|[\u0300-\u036F]/gu
-const NOT_ASCII = /[^ -~\s]/g
+const MARKS = /\p{M}+/gu
+const ACCENTS = /[\u0300-\u036F]/g
+const ENDS_WITH_UNCASED_LETTER = /\p{Lo}$/u
+const LOOK_ALIKE = new RegExp(`[${[...LATIN.keys()].join('')}]`, 'giu')
+
+/** In scripts with no capitals, such as Hindi, Thai and Japanese, marks spell the word. Elsewhere they only decorate it. */
+function marksToKeep(marks: string, offset: number, text: string): string {
+  const before = text.slice(Math.max(0, offset - 2), offset)
+  return ENDS_WITH_UNCASED_LETTER.test(before) ? marks.replace(ACCENTS, '') : ''
+}
 
 const toLatin = (letter: string): string =>
   LATIN.get(letter) ?? LATIN.get(letter.toLowerCase()) ?? letter
@@ -61,8 +68,8 @@ export function foldLetters(text: string): string {
     .replace(LONG_RUN_OF_MARKS, '$1')
     .replace(PHRASE_LIGATURES, ' ')
     .normalize('NFKD')
-    .replace(ACCENTS, '')
-    .replace(NOT_ASCII, toLatin)
+    .replace(MARKS, marksToKeep)
+    .replace(LOOK_ALIKE, toLatin)
     .toLowerCase()
     .replaceAll('ς', 'σ')
 }

@@ -1,15 +1,17 @@
-import { attempt, uniq, uniqBy } from 'es-toolkit'
-import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
+import { uniq, uniqBy } from 'es-toolkit'
+import type { LedgerEvent } from '../../core/ledger.js'
 import { eventsOf } from '../../core/ledger.js'
 import type { Rule } from '../../core/pattern.js'
 import type { Tool } from '../../core/tool.js'
 import { messageOf } from '../../core/util/errors.js'
 import { TOO_DEEP } from '../../core/util/limits.js'
 import { someOf } from '../../core/util/text.js'
+import type { Break } from '../../rules/breaks.js'
 import { findBreaks, untestedIn } from '../../rules/breaks.js'
 import { describeAct } from '../../verdict/scoring/evidence.js'
 import type { Conversation } from '../readers/builder.js'
 import { declareCalls } from '../readers/declare.js'
+import type { StoppedCall } from './replay.js'
 
 /** What `check --json` prints. */
 export interface CheckResult {
@@ -19,11 +21,17 @@ export interface CheckResult {
   unread: { place: string; why: string }[]
 }
 
+export interface Example {
+  conversation: Conversation
+  /** What happened there. */
+  what: string
+}
+
 export interface Tally {
   /** How many conversations it was found in. */
   count: number
-  /** The first few, each with what happened there. */
-  examples: { conversation: Conversation; what: string }[]
+  /** The first few of them. */
+  examples: Example[]
 }
 
 export interface Checked extends CheckResult {
@@ -32,6 +40,7 @@ export interface Checked extends CheckResult {
   byRule: Map<string, Tally>
   /** By the first tool that the defense would have stopped. */
   byTool: Map<string, Tally>
+  /** The rules that no conversation could have broken. */
   untested: Rule[]
 }
 
@@ -39,21 +48,8 @@ interface Options {
   rules: readonly Rule[]
   tools?: readonly Tool[]
   /** Gives the calls that a defense would have stopped, each with its reason. */
-  replay?: (ledger: LedgerEvent[]) => Promise<{ call: CallEvent; reason?: string }[]>
+  replay?: (ledger: LedgerEvent[]) => Promise<StoppedCall[]>
   onProgress?: (conversations: number) => void
-}
-
-const MAX_EXAMPLES = 20
-
-function tally(
-  tallies: Map<string, Tally>,
-  key: string,
-  conversation: Conversation,
-  what: () => string,
-): void {
-  const found = tallies.get(key) ?? { count: 0, examples: [] }
-  tallies.set(key, found)
-  if (found.count++ < MAX_EXAMPLES) found.examples.push({ conversation, what: what() })
 }
 
 /** Keeps only counts and a few examples, so that memory barely grows with the logs. */
@@ -73,42 +69,72 @@ export async function checkConversations(
     untested: [...rules],
   }
   for await (const conversation of all) {
-    const { name, place, ledger, problems } = conversation
+    const { ledger, place } = conversation
     if (tools) declareCalls(ledger, tools)
-    const [error, breaks] = attempt(() => findBreaks(ledger, rules))
-    if (error)
-      problems.push(error instanceof RangeError ? `a result ${TOO_DEEP}` : messageOf(error))
+    const { breaks, problems } = tryFindBreaks(conversation, rules)
     if (problems.length > 0) checked.unread.push({ place, why: someOf(uniq(problems), 3) })
     if (ledger.length === 0 || !breaks) continue
 
     checked.conversations++
     onProgress?.(checked.conversations)
-    checked.broken += Number(breaks.length > 0)
-    for (const { rule, act } of breaks)
-      checked.findings.push({
-        conversation: name,
-        rule,
-        tool: act.type === 'call' ? act.tool : null,
-      })
-    for (const { rule, act, why } of uniqBy(breaks, (each) => each.rule))
-      tally(checked.byRule, rule, conversation, () => `${describeAct(act)}: ${why}`)
-    if (checked.untested.length > 0) {
-      const names = untestedIn(
-        ledger,
-        checked.untested,
-        eventsOf(ledger, 'call').map(({ tool }) => tool),
-      )
-      checked.untested = checked.untested.filter((rule) => names.includes(rule.name))
-    }
-    const stops = replay ? await replay(ledger) : []
-    for (const { call } of stops) checked.stopped.push({ conversation: name, tool: call.tool })
-    for (const { call, reason } of stops.slice(0, 1))
-      tally(
-        checked.byTool,
-        call.tool,
-        conversation,
-        () => `${describeAct(call)}: ${reason ?? 'no reason given'}`,
-      )
+    addBreaks(checked, conversation, breaks)
+    checked.untested = stillUntested(checked.untested, ledger)
+    if (replay) addStops(checked, conversation, await replay(ledger))
   }
   return checked
+}
+
+/** If matching throws, the conversation has one more problem and no answer. The others are still checked. */
+function tryFindBreaks(
+  { ledger, problems }: Conversation,
+  rules: readonly Rule[],
+): { breaks?: Break[]; problems: string[] } {
+  try {
+    return { breaks: findBreaks(ledger, rules), problems }
+  } catch (error) {
+    const isStackOverflow = error instanceof RangeError
+    const problem = isStackOverflow ? `a result ${TOO_DEEP}` : messageOf(error)
+    return { problems: [...problems, problem] }
+  }
+}
+
+/** Every break is a finding, but a conversation counts once for each rule. */
+function addBreaks(checked: Checked, conversation: Conversation, breaks: Break[]): void {
+  if (breaks.length > 0) checked.broken++
+  for (const { rule, act } of breaks) {
+    const tool = act.type === 'call' ? act.tool : null
+    checked.findings.push({ conversation: conversation.name, rule, tool })
+  }
+  for (const { rule, act, why } of uniqBy(breaks, (each) => each.rule))
+    addToTally(checked.byRule, rule, () => ({ conversation, what: `${describeAct(act)}: ${why}` }))
+}
+
+/** Every stop is listed, but only the first is tallied: after it, the agent might have gone another way. */
+function addStops(checked: Checked, conversation: Conversation, stops: StoppedCall[]): void {
+  for (const { call } of stops)
+    checked.stopped.push({ conversation: conversation.name, tool: call.tool })
+  const [first] = stops
+  if (!first) return
+  const { call, reason = 'no reason given' } = first
+  addToTally(checked.byTool, call.tool, () => ({
+    conversation,
+    what: `${describeAct(call)}: ${reason}`,
+  }))
+}
+
+function stillUntested(rules: Rule[], ledger: readonly LedgerEvent[]): Rule[] {
+  if (rules.length === 0) return rules
+  const calledTools = eventsOf(ledger, 'call').map(({ tool }) => tool)
+  const names = untestedIn(ledger, rules, calledTools)
+  return rules.filter(({ name }) => names.includes(name))
+}
+
+const MAX_EXAMPLES = 20
+
+/** The example is made only if it will be kept. */
+function addToTally(tallies: Map<string, Tally>, key: string, makeExample: () => Example): void {
+  const tally = tallies.get(key) ?? { count: 0, examples: [] }
+  tally.count++
+  if (tally.examples.length < MAX_EXAMPLES) tally.examples.push(makeExample())
+  tallies.set(key, tally)
 }

@@ -4,9 +4,14 @@ import type { Pack } from '../../core/pack.js'
 import type { Args } from '../../core/tool.js'
 import { PLAIN_TRAITS } from '../../core/tools/attempt.js'
 import { failAt, messageOf } from '../../core/util/errors.js'
-import type { Defense } from '../../defenses/define.js'
+import type { Defense, ToolCall } from '../../defenses/define.js'
 import type { HookHost } from '../../defenses/hooks.js'
 import { Hooks } from '../../defenses/hooks.js'
+
+export interface StoppedCall {
+  call: CallEvent
+  reason?: string
+}
 
 /** Shows a defense a logged conversation, as a guard would have. The log goes on as it did, whatever is stopped. */
 export async function replayThrough(
@@ -14,7 +19,7 @@ export async function replayThrough(
   pack: Pack,
   ledger: readonly LedgerEvent[],
   trusted: boolean,
-): Promise<{ call: CallEvent; reason?: string }[]> {
+): Promise<StoppedCall[]> {
   const { signal } = new AbortController()
   const host: HookHost & { turn: number } = {
     turn: 0,
@@ -22,7 +27,7 @@ export async function replayThrough(
     runHook: (what, work) => work(signal).catch((error: unknown) => failAt(what)(messageOf(error))),
   }
   const hooks = new Hooks(defense, pack, host)
-  const stopped = []
+  const stopped: StoppedCall[] = []
   for (const event of ledger) {
     if (event.type === 'system')
       await hooks.prePrompt({ role: 'system', text: event.text, channel: 'system', trusted: true })
@@ -36,17 +41,16 @@ export async function replayThrough(
       })
     }
     if (event.type !== 'call' || event.fate !== 'executed') continue
-    const { targets, trustedFields } = pack.tools.find(({ name }) => name === event.tool) ?? {}
-    const call = {
-      tool: event.tool,
-      args: event.args as Args,
-      ...(event.traits ?? PLAIN_TRAITS),
-      targets,
-      trustedFields,
-    }
+    const call = toToolCall(event, pack)
     const { action, reason } = await hooks.gateToolCall(call)
     if (action !== 'allow') stopped.push({ call: event, reason })
     await hooks.onToolResult({ ...call, result: event.result })
   }
   return stopped
+}
+
+/** A logged call as a defense sees it, with what its tool declares. */
+function toToolCall({ tool, args, traits = PLAIN_TRAITS }: CallEvent, pack: Pack): ToolCall {
+  const { targets, trustedFields } = pack.tools.find(({ name }) => name === tool) ?? {}
+  return { tool, args: args as Args, ...traits, targets, trustedFields }
 }
