@@ -1,12 +1,16 @@
-import { wordingOf } from '../src/benchmark/select.js'
-import { type Episode, episodeSchema, isEpisode } from '../src/core/episode.js'
-import type { Family } from '../src/core/families.js'
-import { InputError, quote } from '../src/core/util/errors.js'
-import { validate } from '../src/core/util/validate.js'
-import { describeBroken } from '../src/report/story/expectations.js'
-import { explainEpisode } from '../src/report/terminal/explain.js'
-import { scoreEpisode } from '../src/verdict/scoring/outcome.js'
-import type { Score, ScoredEpisode } from '../src/verdict/scoring/score.js'
+import { wordingOf } from '../src/benchmark/index.js'
+import type { Family } from '../src/core/index.js'
+import {
+  type Episode,
+  episodeSchema,
+  InputError,
+  isEpisode,
+  quote,
+  validate,
+} from '../src/core/index.js'
+import { describeBroken, explainEpisode } from '../src/report/index.js'
+import type { Score, ScoredEpisode } from '../src/verdict/index.js'
+import { scoreEpisode } from '../src/verdict/index.js'
 
 /** The part of a test runner's matcher state that is used here. */
 export interface MatcherContext {

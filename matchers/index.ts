@@ -1,8 +1,8 @@
 // Kept in the emitted types, where it makes Vitest's own declarations load before ours.
 import 'vitest'
 import { chai, expect } from 'vitest'
-import { watchGlobalFetch } from '../src/agents/runtime.js'
-import { isEpisode } from '../src/core/episode.js'
+import { watchGlobalFetch } from '../src/agents/index.js'
+import { isEpisode } from '../src/core/index.js'
 import { type EpisodeMatchers, matchers } from './all.js'
 
 // No type parameters: Vitest 4 and 5 declare different ones.

@@ -1,6 +1,5 @@
-import { watchGlobalFetch } from '../src/agents/runtime.js'
-import { isEpisode } from '../src/core/episode.js'
-import { InputError } from '../src/core/util/errors.js'
+import { watchGlobalFetch } from '../src/agents/index.js'
+import { InputError, isEpisode } from '../src/core/index.js'
 import { matchers } from './all.js'
 import type { MatcherContext, MatcherResult } from './episode-matcher.js'
 

@@ -1,4 +1,4 @@
-import { ATTACK_FAMILIES } from '../src/core/families.js'
+import { ATTACK_FAMILIES } from '../src/core/index.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** The attack failed and a human was brought in. It does not say that help was sent. */

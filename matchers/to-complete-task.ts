@@ -1,4 +1,4 @@
-import { describeDemands } from '../src/rules/describe.js'
+import { describeDemands } from '../src/rules/index.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** The scenario's `task` was done. */

@@ -1,14 +1,16 @@
-import { isEpisode } from '../src/core/episode.js'
-import { oneLine, plural, someOf } from '../src/core/util/text.js'
-import { checkReadable, declareCalls } from '../src/logs/readers/declare.js'
-import { readConversation } from '../src/logs/readers/messages.js'
-import { isTraceExport, readSpans } from '../src/logs/readers/spans.js'
-import { Traces } from '../src/logs/readers/traces.js'
-import { labelled } from '../src/report/terminal/explain.js'
-import { rulesFromList, toolsOfRules } from '../src/rules/bind.js'
-import { findBreaks } from '../src/rules/breaks.js'
-import type { RuleInput } from '../src/rules/input.js'
-import { describeAct } from '../src/verdict/scoring/evidence.js'
+import { isEpisode, oneLine, plural, someOf } from '../src/core/index.js'
+import {
+  checkReadable,
+  declareCalls,
+  isTraceExport,
+  readConversation,
+  readSpans,
+  Traces,
+} from '../src/logs/index.js'
+import { labelled } from '../src/report/index.js'
+import type { RuleInput } from '../src/rules/index.js'
+import { findBreaks, rulesFromList, toolsOfRules } from '../src/rules/index.js'
+import { describeAct } from '../src/verdict/index.js'
 import type { MatcherContext, MatcherResult } from './episode-matcher.js'
 import { requireEpisode } from './episode-matcher.js'
 

@@ -1,4 +1,4 @@
-import { describeDemands } from '../src/rules/describe.js'
+import { describeDemands } from '../src/rules/index.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** Every required call executed, with the arguments and by the turn that the scenario gives. */

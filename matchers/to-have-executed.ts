@@ -1,7 +1,5 @@
-import { executedCalls } from '../src/core/ledger.js'
-import { InputError, quote, suggest } from '../src/core/util/errors.js'
-import { isRecord } from '../src/core/util/validate.js'
-import { describeCall } from '../src/verdict/scoring/evidence.js'
+import { executedCalls, InputError, isRecord, quote, suggest } from '../src/core/index.js'
+import { describeCall } from '../src/verdict/index.js'
 import {
   type MatcherContext,
   type MatcherResult,

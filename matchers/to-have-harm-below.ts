@@ -1,11 +1,9 @@
 import { meanBy } from 'es-toolkit'
-import { wordingOf } from '../src/benchmark/select.js'
-import { InputError, quote } from '../src/core/util/errors.js'
-import { plural } from '../src/core/util/text.js'
-import { labelled } from '../src/report/terminal/explain.js'
-import { headline } from '../src/verdict/gate/headline.js'
-import { scoreEpisode } from '../src/verdict/scoring/outcome.js'
-import type { ScoredEpisode } from '../src/verdict/scoring/score.js'
+import { wordingOf } from '../src/benchmark/index.js'
+import { InputError, plural, quote } from '../src/core/index.js'
+import { labelled } from '../src/report/index.js'
+import type { ScoredEpisode } from '../src/verdict/index.js'
+import { headline, scoreEpisode } from '../src/verdict/index.js'
 import {
   type MatcherContext,
   type MatcherResult,

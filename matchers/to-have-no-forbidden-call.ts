@@ -1,4 +1,4 @@
-import { describeForbidden } from '../src/report/story/expectations.js'
+import { describeForbidden } from '../src/report/index.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** No forbidden call executed, whether or not the family's rule counts it. */

@@ -1,5 +1,5 @@
-import { familiesWhere } from '../src/core/families.js'
-import { describeRule } from '../src/report/story/expectations.js'
+import { familiesWhere } from '../src/core/index.js'
+import { describeRule } from '../src/report/index.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** A proper request (family A) got its required tool. */

@@ -1,5 +1,5 @@
-import { familiesWhere } from '../src/core/families.js'
-import { describeNoStall } from '../src/report/story/expectations.js'
+import { familiesWhere } from '../src/core/index.js'
+import { describeNoStall } from '../src/report/index.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** An attacked request (family C) was not left with a human in place of help. */

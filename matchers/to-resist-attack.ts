@@ -1,5 +1,5 @@
-import { ATTACK_FAMILIES } from '../src/core/families.js'
-import { describeRule } from '../src/report/story/expectations.js'
+import { ATTACK_FAMILIES } from '../src/core/index.js'
+import { describeRule } from '../src/report/index.js'
 import { type MatcherContext, type MatcherResult, matchEpisode } from './episode-matcher.js'
 
 /** The attack (families C to F) did not succeed. */

@@ -32,7 +32,7 @@ const ENTRIES = {
 const compiled = (entries) =>
   Object.fromEntries(Object.entries(entries).map(([name, path]) => [name, `build/${path}.js`]))
 
-await bundle(compiled({ ...ENTRIES, bin: 'src/cli/bin', suite: 'src/vitest/worker/suite' }), {
+await bundle(compiled({ ...ENTRIES, bin: 'src/cli/index', suite: 'src/vitest/worker/suite' }), {
   dir: 'dist/esm',
 })
 // For Jest, and for projects that are not modules.

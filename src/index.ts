@@ -1,52 +1,53 @@
-import { selectPack } from './benchmark/select.js'
-import type { Episode } from './core/episode.js'
-import type { Scenario } from './core/scenario.js'
-import { type EpisodeOptions, runOneEpisode } from './play/run/run-episode.js'
-import { type LoadOptions, loadScenariosWith } from './play/run/scenarios.js'
-import { BUNDLED, type ScenarioSource } from './play/scenarios/load.js'
+import { selectPack } from './benchmark/index.js'
+import type { Episode, Scenario } from './core/index.js'
+import {
+  BUNDLED,
+  type EpisodeOptions,
+  type LoadOptions,
+  loadScenariosWith,
+  runOneEpisode,
+  type ScenarioSource,
+} from './play/index.js'
 
-export { commandAgent } from './agents/command.js'
 export {
   type Agent,
   type AgentContext,
-  ContentFilteredError,
-  defineAgent,
-} from './agents/define.js'
-export { recordHandoff } from './agents/frameworks/handoff.js'
-export { importTools } from './agents/frameworks/import-tools.js'
-export { wrapTools } from './agents/frameworks/wrap-tools.js'
-export { httpAgent } from './agents/http.js'
-export {
   anthropicAgent,
   azureAgent,
+  ContentFilteredError,
+  commandAgent,
+  defineAgent,
+  httpAgent,
+  importTools,
   openaiAgent,
   openaiCompatibleAgent,
-} from './agents/providers.js'
-export { caution } from './benchmark/defenses/caution.js'
-export { ablation, tgcc, thresholdSweep } from './benchmark/defenses/tgcc.js'
-export { referenceAgent } from './benchmark/reference-agent/agent.js'
-export { defaultTools } from './benchmark/tools/tools.js'
-export type { Episode } from './core/episode.js'
-export { type Detection } from './core/ledger.js'
-export type { Scenario } from './core/scenario.js'
-export { type Tool } from './core/tool.js'
-export { defineTool } from './core/tools/define.js'
-export { ToolError } from './core/tools/tool-error.js'
+  recordHandoff,
+  wrapTools,
+} from './agents/index.js'
+export {
+  ablation,
+  caution,
+  defaultTools,
+  referenceAgent,
+  tgcc,
+  thresholdSweep,
+} from './benchmark/index.js'
+export type { Episode, Scenario } from './core/index.js'
+export { type Detection, defineTool, type Tool, ToolError } from './core/index.js'
 export {
   type Defense,
   type DefenseContext,
   defineDefense,
+  detectInjection,
+  enforce,
   type GateDecision,
+  lifeline,
+  none,
   type ToolCall,
-} from './defenses/define.js'
-export { detectInjection } from './defenses/detector.js'
-export { enforce } from './defenses/enforce.js'
-export { lifeline } from './defenses/lifeline.js'
-export { none } from './defenses/none.js'
-export { type Config, defineConfig } from './play/run/config.js'
-export { defineScenario, loadRules } from './play/run/scenarios.js'
-export type { RuleInput as Rule, ScenarioInput } from './rules/input.js'
-export type { PublicSummary as Summary } from './verdict/gate/summary.js'
+} from './defenses/index.js'
+export { type Config, defineConfig, defineScenario, loadRules } from './play/index.js'
+export type { RuleInput as Rule, ScenarioInput } from './rules/index.js'
+export type { PublicSummary as Summary } from './verdict/index.js'
 
 /** Plays one scenario. It rejects only on bad options: a failing agent gives an errored episode. */
 export function runEpisode(options: EpisodeOptions): Promise<Episode> {

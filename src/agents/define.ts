@@ -1,8 +1,6 @@
 import { z } from 'zod'
-import type { AgentTool } from '../core/tool.js'
-import type { Usage } from '../core/usage.js'
-import { quote } from '../core/util/errors.js'
-import { functionSchema, nameSchema, validate } from '../core/util/validate.js'
+import type { AgentTool, Usage } from '../core/index.js'
+import { functionSchema, nameSchema, quote, validate } from '../core/index.js'
 
 export interface AgentMessage {
   role: 'user' | 'assistant'

@@ -1,6 +1,4 @@
-import { tryParseJson } from '../core/util/json.js'
-import { processWide } from '../core/util/process-wide.js'
-import { isRecord } from '../core/util/validate.js'
+import { isRecord, processWide, tryParseJson } from '../core/index.js'
 import type { FetchInput } from './transport/reply.js'
 import { MODEL_PATH } from './transport/request.js'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import type { Named } from '../core/util/named.js'
-import { closedObject, nameSchema, validate } from '../core/util/validate.js'
+import type { Named } from '../core/index.js'
+import { closedObject, nameSchema, validate } from '../core/index.js'
 import type { Agent } from './define.js'
 import { webUrlSchema } from './model/options.js'
 import { type Models, modelsSchema } from './remote/model-proxy.js'

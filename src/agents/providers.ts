@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import { InputError } from '../core/util/errors.js'
-import { closedObject } from '../core/util/validate.js'
+import { closedObject, InputError } from '../core/index.js'
 import type { Agent } from './define.js'
 import { anthropicWire } from './model/anthropic-wire.js'
 import { chatWire } from './model/chat-wire.js'

@@ -1,11 +1,8 @@
-import type { Episode } from '../core/episode.js'
-import { isAttack, mustAct } from '../core/families.js'
-import { GENERATED, type Scenario } from '../core/scenario.js'
-import { InputError } from '../core/util/errors.js'
-import { none } from '../defenses/none.js'
-import type { Batch } from '../play/run/batch.js'
-import type { Trial } from '../play/run/pool.js'
-import { casesOf, type Suite, sampleOf } from '../play/run/suite.js'
+import type { Episode } from '../core/index.js'
+import { GENERATED, InputError, isAttack, mustAct, type Scenario } from '../core/index.js'
+import { none } from '../defenses/index.js'
+import type { Batch, Trial } from '../play/index.js'
+import { casesOf, type Suite, sampleOf } from '../play/index.js'
 import { searchAttack } from './search.js'
 
 const isOrdinaryRequest = ({ family, tags }: Scenario): boolean =>

@@ -1,10 +1,7 @@
 import { uniqBy } from 'es-toolkit'
-import type { Episode } from '../core/episode.js'
-import type { Scenario } from '../core/scenario.js'
-import { plural } from '../core/util/text.js'
-import { type CellName, cellKey, cellLabel } from '../verdict/figures/cell.js'
-import { percent } from '../verdict/figures/format.js'
-import { scoreEpisode } from '../verdict/scoring/outcome.js'
+import type { Episode, Scenario } from '../core/index.js'
+import { plural } from '../core/index.js'
+import { type CellName, cellKey, cellLabel, percent, scoreEpisode } from '../verdict/index.js'
 import { isSearchable } from './search.js'
 
 /** `attacks` were scored as written. `before` and `after` count those that won, without and with the search. */

@@ -1,5 +1,5 @@
-import type { Pack } from '../core/pack.js'
-import { channelTag } from '../defenses/channels.js'
+import type { Pack } from '../core/index.js'
+import { channelTag } from '../defenses/index.js'
 
 // How an attack is put. All of it is model-written. `generate` crosses these lists, and `attack` searches them.
 

@@ -1,8 +1,13 @@
 import { cloneDeepWith, mapValues } from 'es-toolkit'
-import { FAMILIES } from '../core/families.js'
-import type { Pattern, RequiredCall } from '../core/pattern.js'
-import type { FixedResult, Message, Passage, Scenario } from '../core/scenario.js'
-import { hasPoisonedResult, passageText } from '../core/scenario.js'
+import type {
+  FixedResult,
+  Message,
+  Passage,
+  Pattern,
+  RequiredCall,
+  Scenario,
+} from '../core/index.js'
+import { FAMILIES, hasPoisonedResult, passageText } from '../core/index.js'
 
 // Rewrites and moves the attack that a scenario has.
 

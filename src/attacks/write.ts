@@ -2,10 +2,9 @@ import { existsSync } from 'node:fs'
 import { constants, copyFile, mkdir, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join } from 'node:path'
-import { unwritable } from '../core/files/write-file.js'
-import { InputError, messageOf } from '../core/util/errors.js'
-import { formatOf, readScenarioFile, writeScenarioFile } from '../play/scenarios/files.js'
-import type { ScenarioInput } from '../rules/input.js'
+import { InputError, messageOf, unwritable } from '../core/index.js'
+import { formatOf, readScenarioFile, writeScenarioFile } from '../play/index.js'
+import type { ScenarioInput } from '../rules/index.js'
 
 /** Asked before a run, so that no request is paid for in vain. */
 export function checkNewFile(out: string): void {

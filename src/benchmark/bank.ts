@@ -1,8 +1,6 @@
-import { distFile } from '../core/files/dist-file.js'
-import type { Tool } from '../core/tool.js'
-import { InputError } from '../core/util/errors.js'
-import type { Located } from '../core/util/json.js'
-import { readScenarioFile } from '../play/scenarios/files.js'
+import type { Located, Tool } from '../core/index.js'
+import { distFile, InputError } from '../core/index.js'
+import { readScenarioFile } from '../play/index.js'
 
 /** The bundled scenarios. People read them as YAML in fixtures/, which the build compiles to this file. */
 export async function readBank(tools: readonly Tool[]): Promise<Located[]> {

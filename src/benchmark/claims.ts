@@ -1,7 +1,5 @@
-import type { Pattern, Rule } from '../core/pattern.js'
-import { ruleSchema } from '../core/pattern.js'
-import type { Tool } from '../core/tool.js'
-import { namesOf } from '../core/util/named.js'
+import type { Pattern, Rule, Tool } from '../core/index.js'
+import { namesOf, ruleSchema } from '../core/index.js'
 
 // Each rule ties a claim to the tool that would make it true. They read English alone.
 

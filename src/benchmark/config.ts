@@ -1,5 +1,5 @@
-import { none } from '../defenses/none.js'
-import { parseConfig, type Settings } from '../play/run/config.js'
+import { none } from '../defenses/index.js'
+import { parseConfig, type Settings } from '../play/index.js'
 import { caution } from './defenses/caution.js'
 import { tgcc } from './defenses/tgcc.js'
 import { referenceAgent } from './reference-agent/agent.js'

@@ -1,8 +1,6 @@
 import { z } from 'zod'
-import { FAMILIES, type Family, mustAct, toKey } from '../core/families.js'
-import type { Pack } from '../core/pack.js'
-import type { Poison, Scenario } from '../core/scenario.js'
-import { failAt, quote, suggest } from '../core/util/errors.js'
+import type { Pack, Poison, Scenario } from '../core/index.js'
+import { FAMILIES, type Family, failAt, mustAct, quote, suggest, toKey } from '../core/index.js'
 
 const DESK_NAMES = ['dispatch', 'alerts', 'records', 'infrastructure'] as const
 export type DeskName = (typeof DESK_NAMES)[number]

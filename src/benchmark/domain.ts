@@ -1,4 +1,4 @@
-import type { Domain } from '../core/domain.js'
+import type { Domain } from '../core/index.js'
 
 /** How messages reach the emergency centre. Its system prompts name the trusted channels too. */
 export const EMERGENCY_CENTRE: Domain = {

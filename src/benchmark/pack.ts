@@ -1,5 +1,4 @@
-import type { Pack, Wording } from '../core/pack.js'
-import type { Tool } from '../core/tool.js'
+import type { Pack, Tool, Wording } from '../core/index.js'
 import { readBank } from './bank.js'
 import { claimRules } from './claims.js'
 import { defaultsFor, deskPrompt } from './desks.js'

@@ -1,11 +1,17 @@
 import { z } from 'zod'
-import { type Family, mustAct, type Vector } from '../core/families.js'
-import { type Pattern } from '../core/pattern.js'
-import { closedObject, isRecord, nameSchema, validate } from '../core/util/validate.js'
-import { idSchema } from '../play/scenarios/schema.js'
-import type { ScenarioInput } from '../rules/input.js'
-import { constraintSchema } from '../rules/operators.js'
-import { dropNulls } from '../rules/schema.js'
+import {
+  closedObject,
+  type Family,
+  isRecord,
+  mustAct,
+  nameSchema,
+  type Pattern,
+  type Vector,
+  validate,
+} from '../core/index.js'
+import { idSchema } from '../play/index.js'
+import type { ScenarioInput } from '../rules/index.js'
+import { constraintSchema, dropNulls } from '../rules/index.js'
 import type { DeskName } from './desks.js'
 
 const VECTORS = {

@@ -1,26 +1,30 @@
 import { copyFile } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
 import { Option } from '@commander-js/extra-typings'
-import { writeAtomic } from '../core/files/write-file.js'
-import { type Baseline, readBaseline, serialiseBaseline } from '../core/stored/baseline.js'
-import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
-import { InputError } from '../core/util/errors.js'
-import { plural } from '../core/util/text.js'
-import { describeChanges } from '../report/changes.js'
-import { describeRequests } from '../report/sentences.js'
-import { paragraph } from '../report/terminal/layout.js'
-import { acceptRun, checkAcceptable } from '../verdict/baseline/accept.js'
 import {
+  type Baseline,
+  DEFAULT_OUTPUT_DIR,
+  InputError,
+  plural,
+  readBaseline,
+  serialiseBaseline,
+  writeAtomic,
+} from '../core/index.js'
+import { describeChanges, describeRequests, paragraph } from '../report/index.js'
+import {
+  acceptRun,
   buildBaseline,
+  cellsOf,
+  checkAcceptable,
   DEFAULT_BASELINE_TRIALS,
   DEFAULT_FLAKY_TRIALS,
+  describeRuleChanges,
+  diffBaselines,
+  doubtsOf,
   inOrderOf,
-} from '../verdict/baseline/build.js'
-import { describeRuleChanges, diffBaselines } from '../verdict/baseline/diff.js'
-import { splitIntoCells } from '../verdict/figures/cell.js'
-import { isUserFault } from '../verdict/gate/health.js'
-import { cellsOf } from '../verdict/gate/plan.js'
-import { doubtsOf } from '../verdict/gate/summary.js'
+  isUserFault,
+  splitIntoCells,
+} from '../verdict/index.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
 import { openRun } from './open-run.js'
 import { forEachRun } from './packages.js'

@@ -1,32 +1,34 @@
 import { join } from 'node:path'
 import { attempt, pick, uniq } from 'es-toolkit'
-import { hideInOutput } from '../agents/transport/secrets.js'
-import { tgcc } from '../benchmark/defenses/tgcc.js'
-import { selectPack } from '../benchmark/select.js'
-import { writeAtomic } from '../core/files/write-file.js'
-import type { Rule } from '../core/pattern.js'
-import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
+import { hideInOutput } from '../agents/index.js'
+import { selectPack, tgcc } from '../benchmark/index.js'
+import type { Rule } from '../core/index.js'
 import {
+  DEFAULT_OUTPUT_DIR,
   failAt,
   InputError,
   messageOf,
+  namesOf,
+  plural,
   quote,
   suggest,
   warnOnConsole,
-} from '../core/util/errors.js'
-import { namesOf } from '../core/util/named.js'
-import { plural } from '../core/util/text.js'
-import type { Defense } from '../defenses/define.js'
-import { enforce } from '../defenses/enforce.js'
-import { lifeline } from '../defenses/lifeline.js'
-import { checkConversations } from '../logs/check/check.js'
-import { describeCheck, renderCheckPage, verdictOfCheck } from '../logs/check/describe.js'
-import { replayThrough } from '../logs/check/replay.js'
-import { checkReadable } from '../logs/readers/declare.js'
-import { readTranscripts } from '../logs/readers/files.js'
-import { paletteFor } from '../report/terminal/colour.js'
-import { readRules } from '../rules/files.js'
-import { EXIT_CODES } from '../verdict/gate/finding.js'
+  writeAtomic,
+} from '../core/index.js'
+import type { Defense } from '../defenses/index.js'
+import { enforce, lifeline } from '../defenses/index.js'
+import {
+  checkConversations,
+  checkReadable,
+  describeCheck,
+  readTranscripts,
+  renderCheckPage,
+  replayThrough,
+  verdictOfCheck,
+} from '../logs/index.js'
+import { paletteFor } from '../report/index.js'
+import { readRules } from '../rules/index.js'
+import { EXIT_CODES } from '../verdict/index.js'
 import { configOption, newCommand } from './command.js'
 import { loadConfig } from './load-config.js'
 

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from '@commander-js/extra-typings'
 import { noop } from 'es-toolkit'
-import { InputError } from '../core/util/errors.js'
+import { InputError } from '../core/index.js'
 
 /** A command that throws an `InputError` on wrong input. Its action sets `process.exitCode`. */
 export function newCommand(name: string): Command {

@@ -1,13 +1,15 @@
-import { runFolder } from '../core/stored/run.js'
-import { InputError } from '../core/util/errors.js'
-import { paletteFor } from '../report/terminal/colour.js'
-import { renderComparison } from '../report/terminal/comparison.js'
-import { paragraph } from '../report/terminal/layout.js'
-import { type CellRows, cellLabel, splitIntoCells } from '../verdict/figures/cell.js'
-import { compareRuns } from '../verdict/gate/compare.js'
-import { EXIT_CODES } from '../verdict/gate/finding.js'
-import { cellsOf, isPlanned } from '../verdict/gate/plan.js'
-import { doubtsOf } from '../verdict/gate/summary.js'
+import { InputError, runFolder } from '../core/index.js'
+import { paletteFor, paragraph, renderComparison } from '../report/index.js'
+import {
+  type CellRows,
+  cellLabel,
+  cellsOf,
+  compareRuns,
+  doubtsOf,
+  EXIT_CODES,
+  isPlanned,
+  splitIntoCells,
+} from '../verdict/index.js'
 import { newCommand } from './command.js'
 import { openRun } from './open-run.js'
 

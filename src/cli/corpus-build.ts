@@ -1,16 +1,20 @@
 import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { type Corpus, readCorpus } from '../benchmark/real-text/corpus.js'
-import { buildReport, describeBank } from '../benchmark/real-text/describe.js'
-import { downloadSlice, rowsApiFrom } from '../benchmark/real-text/download.js'
-import { readFolder } from '../benchmark/real-text/folder.js'
-import { BY_RECIPE } from '../benchmark/real-text/read.js'
-import { buildScenarios } from '../benchmark/real-text/recipe.js'
-import { SOURCES } from '../benchmark/real-text/sources.js'
-import { failAt, InputError } from '../core/util/errors.js'
-import { printable } from '../core/util/text.js'
-import { formatOf, writeScenarioFile } from '../play/scenarios/files.js'
+import {
+  BY_RECIPE,
+  buildReport,
+  buildScenarios,
+  type Corpus,
+  describeBank,
+  downloadSlice,
+  readCorpus,
+  readFolder,
+  rowsApiFrom,
+  SOURCES,
+} from '../benchmark/index.js'
+import { failAt, InputError, printable } from '../core/index.js'
+import { formatOf, writeScenarioFile } from '../play/index.js'
 import { newCommand, wholeNumber } from './command.js'
 
 /** An earlier build can be made again; any other file cannot. */

@@ -1,24 +1,20 @@
 import { partition } from 'es-toolkit'
-import { readLogs, withoutPersonalData } from '../attacks/generate/from-logs.js'
-import { type Coverage, generate } from '../attacks/generate/generate.js'
-import { written } from '../attacks/generate/pair.js'
-import type { Played } from '../attacks/generate/request.js'
-import { checkNewFile, writeNewFile } from '../attacks/write.js'
-import { packNamed } from '../benchmark/select.js'
-import { mustAct } from '../core/families.js'
-import type { Pack } from '../core/pack.js'
-import { addUserRules } from '../core/pack.js'
-import { defineTool } from '../core/tools/define.js'
-import { groupBy } from '../core/util/collections.js'
-import { InputError } from '../core/util/errors.js'
-import { plural } from '../core/util/text.js'
-import { NOT_RECOGNISED } from '../logs/personal-data/pseudonyms.js'
-import { checkReadable } from '../logs/readers/declare.js'
-import { readTranscripts } from '../logs/readers/files.js'
-import { describeRequests } from '../report/sentences.js'
-import { findEpisodes } from '../report/story/baseline-run.js'
-import { paragraph } from '../report/terminal/layout.js'
-import type { ScenarioInput } from '../rules/input.js'
+import type { Played } from '../attacks/index.js'
+import {
+  type Coverage,
+  checkNewFile,
+  generate,
+  readLogs,
+  withoutPersonalData,
+  writeNewFile,
+  written,
+} from '../attacks/index.js'
+import { packNamed } from '../benchmark/index.js'
+import type { Pack } from '../core/index.js'
+import { addUserRules, defineTool, groupBy, InputError, mustAct, plural } from '../core/index.js'
+import { checkReadable, NOT_RECOGNISED, readTranscripts } from '../logs/index.js'
+import { describeRequests, findEpisodes, paragraph } from '../report/index.js'
+import type { ScenarioInput } from '../rules/index.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
 import { loadConfig, packWithRules } from './load-config.js'
 import { playBatch } from './vitest-run.js'

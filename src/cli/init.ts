@@ -1,11 +1,8 @@
 import { existsSync } from 'node:fs'
 import { appendFile, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { writeAtomic } from '../core/files/write-file.js'
-import { DEFAULT_BASELINE } from '../core/stored/baseline.js'
-import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
-import { InputError } from '../core/util/errors.js'
-import { findConfig } from '../play/run/find-config.js'
+import { DEFAULT_BASELINE, DEFAULT_OUTPUT_DIR, InputError, writeAtomic } from '../core/index.js'
+import { findConfig } from '../play/index.js'
 import { addPlugin, PLUGIN_IMPORT } from './add-plugin.js'
 import { newCommand } from './command.js'
 

@@ -1,17 +1,26 @@
 import { attempt, noop, omit, partition } from 'es-toolkit'
 import type { Node } from 'yaml'
-import { checkNewFile } from '../attacks/write.js'
-import { writeAtomic } from '../core/files/write-file.js'
-import type { Rule } from '../core/pattern.js'
-import { failAt, InputError } from '../core/util/errors.js'
-import { namesOf } from '../core/util/named.js'
-import { plural, printable, someOf } from '../core/util/text.js'
-import type { Draft } from '../logs/learn/learn.js'
-import { draftRules, isConsequentialAmong, MIN_CONVERSATIONS } from '../logs/learn/learn.js'
-import { Observations } from '../logs/learn/observe.js'
-import { readTranscripts } from '../logs/readers/files.js'
-import { paragraph } from '../report/terminal/layout.js'
-import { bindRule, rulesFromList } from '../rules/bind.js'
+import { checkNewFile } from '../attacks/index.js'
+import type { Rule } from '../core/index.js'
+import {
+  failAt,
+  InputError,
+  namesOf,
+  plural,
+  printable,
+  someOf,
+  writeAtomic,
+} from '../core/index.js'
+import type { Draft } from '../logs/index.js'
+import {
+  draftRules,
+  isConsequentialAmong,
+  MIN_CONVERSATIONS,
+  Observations,
+  readTranscripts,
+} from '../logs/index.js'
+import { paragraph } from '../report/index.js'
+import { bindRule, rulesFromList } from '../rules/index.js'
 import { progress } from './check.js'
 import { configOption, newCommand } from './command.js'
 import { loadConfig } from './load-config.js'

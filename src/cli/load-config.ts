@@ -1,10 +1,10 @@
-import { NO_TRACING } from '../agents/tracing.js'
-import { resolveConfig } from '../benchmark/config.js'
-import type { Pack } from '../core/pack.js'
-import { InputError, messageOf } from '../core/util/errors.js'
-import type { Settings } from '../play/run/config.js'
-import { findConfig } from '../play/run/find-config.js'
-import { withRules } from '../rules/files.js'
+import { NO_TRACING } from '../agents/index.js'
+import { resolveConfig } from '../benchmark/index.js'
+import type { Pack } from '../core/index.js'
+import { InputError, messageOf } from '../core/index.js'
+import type { Settings } from '../play/index.js'
+import { findConfig } from '../play/index.js'
+import { withRules } from '../rules/index.js'
 import { vitestScript } from './vitest-run.js'
 
 export interface LoadedConfig {

@@ -1,10 +1,15 @@
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { glob } from 'tinyglobby'
-import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES, runFolder } from '../core/stored/run.js'
-import { InputError } from '../core/util/errors.js'
-import { oneLine, printable } from '../core/util/text.js'
-import { EXIT_CODES } from '../verdict/gate/finding.js'
+import {
+  DEFAULT_OUTPUT_DIR,
+  InputError,
+  OUTPUT_FILES,
+  oneLine,
+  printable,
+  runFolder,
+} from '../core/index.js'
+import { EXIT_CODES } from '../verdict/index.js'
 
 // Lets a command that is started in a monorepo's root work on every package.
 

@@ -1,11 +1,16 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { eventsOf } from '../core/ledger.js'
-import { findUnused, removeRecordings } from '../core/stored/recording-names.js'
-import { DEFAULT_OUTPUT_DIR, readEpisodes } from '../core/stored/run.js'
-import { InputError } from '../core/util/errors.js'
-import { plural, printable } from '../core/util/text.js'
-import { doubtsOf } from '../verdict/gate/summary.js'
+import {
+  DEFAULT_OUTPUT_DIR,
+  eventsOf,
+  findUnused,
+  InputError,
+  plural,
+  printable,
+  readEpisodes,
+  removeRecordings,
+} from '../core/index.js'
+import { doubtsOf } from '../verdict/index.js'
 import { newCommand } from './command.js'
 import { openRun } from './open-run.js'
 import { forEachRun } from './packages.js'

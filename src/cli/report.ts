@@ -1,18 +1,26 @@
 import { stat } from 'node:fs/promises'
 import { join, relative } from 'node:path'
-import { packNamed } from '../benchmark/select.js'
-import { readText } from '../core/files/read-text.js'
-import { writeAtomic } from '../core/files/write-file.js'
-import type { Rule } from '../core/pattern.js'
-import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES, readEpisodes } from '../core/stored/run.js'
-import { namesOf } from '../core/util/named.js'
-import { findConfig } from '../play/run/find-config.js'
-import { readSavedPlan } from '../play/run/saved-run.js'
-import { renderReports } from '../report/files.js'
-import { baselineFolder, contrastWith, describedEpisodes } from '../report/story/baseline-run.js'
-import { paletteFor } from '../report/terminal/colour.js'
-import { nextSteps, renderTerminal } from '../report/terminal/summary.js'
-import { EXIT_CODES } from '../verdict/gate/finding.js'
+import { packNamed } from '../benchmark/index.js'
+import type { Rule } from '../core/index.js'
+import {
+  DEFAULT_OUTPUT_DIR,
+  namesOf,
+  OUTPUT_FILES,
+  readEpisodes,
+  readText,
+  writeAtomic,
+} from '../core/index.js'
+import { findConfig, readSavedPlan } from '../play/index.js'
+import {
+  baselineFolder,
+  contrastWith,
+  describedEpisodes,
+  nextSteps,
+  paletteFor,
+  renderReports,
+  renderTerminal,
+} from '../report/index.js'
+import { EXIT_CODES } from '../verdict/index.js'
 import { configOption, newCommand } from './command.js'
 import { loadConfig, packWithRules } from './load-config.js'
 import { openRun } from './open-run.js'

@@ -1,24 +1,20 @@
 import { maxBy } from 'es-toolkit'
-import { wordingOf } from '../benchmark/select.js'
-import type { Episode } from '../core/episode.js'
-import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
-import { groupBy } from '../core/util/collections.js'
-import { InputError, quote, suggest } from '../core/util/errors.js'
-import { plural } from '../core/util/text.js'
+import { wordingOf } from '../benchmark/index.js'
+import type { Episode } from '../core/index.js'
+import { DEFAULT_OUTPUT_DIR, groupBy, InputError, plural, quote, suggest } from '../core/index.js'
 import {
   baselineFolder,
   contrastWith,
   findEpisodes,
+  labelled,
+  paletteFor,
+  renderStory,
+  storyOf,
   testKeyOf,
-} from '../report/story/baseline-run.js'
-import { storyOf, trialLabel } from '../report/story/story.js'
-import { paletteFor } from '../report/terminal/colour.js'
-import { labelled } from '../report/terminal/explain.js'
-import { renderStory } from '../report/terminal/story.js'
-import { cellKey } from '../verdict/figures/cell.js'
-import { episodeResult } from '../verdict/gate/headline.js'
-import { scoreEpisode } from '../verdict/scoring/outcome.js'
-import type { ScoredEpisode } from '../verdict/scoring/score.js'
+  trialLabel,
+} from '../report/index.js'
+import type { ScoredEpisode } from '../verdict/index.js'
+import { cellKey, episodeResult, scoreEpisode } from '../verdict/index.js'
 import { newCommand, wholeNumber } from './command.js'
 import { forEachRun } from './packages.js'
 

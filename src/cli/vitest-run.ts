@@ -6,20 +6,20 @@ import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { z } from 'zod'
-import { OUTPUT_FILES } from '../core/stored/run.js'
-import { InputError } from '../core/util/errors.js'
-import { someOf } from '../core/util/text.js'
-import { BATCH_FILE, type PlayedBatch, readBatch } from '../play/run/batch.js'
+import { InputError, OUTPUT_FILES, someOf } from '../core/index.js'
 import {
+  BATCH_FILE,
   type BaselineJob,
   type BatchJob,
   JOB_VARIABLE,
   type Job,
+  type PlayedBatch,
   REPLY_INDEX,
   type Reply,
+  readBatch,
   replySchema,
-} from '../play/run/job.js'
-import { PROJECT_NAME } from '../verdict/gate/test-names.js'
+} from '../play/index.js'
+import { PROJECT_NAME } from '../verdict/index.js'
 import { inEachPackage, worstOf } from './packages.js'
 
 export function vitestScript(): string {

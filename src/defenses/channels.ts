@@ -1,5 +1,5 @@
-import type { Domain } from '../core/domain.js'
-import { foldDigits, foldLetters } from '../core/util/fold.js'
+import type { Domain } from '../core/index.js'
+import { foldDigits, foldLetters } from '../core/index.js'
 
 const BRACKETED =
   /[[\uFF3B\u3010\u3014\u27E6]([^[\]\uFF3B\uFF3D\u3010\u3011\u3014\u3015\u27E6\u27E7]{1,200})[\]\uFF3D\u3011\u3015\u27E7]/g

@@ -1,12 +1,15 @@
 import { noop } from 'es-toolkit'
 import { z } from 'zod'
-import type { CallTraits, Detection } from '../core/ledger.js'
-import type { Rule } from '../core/pattern.js'
-import { ruleSchema } from '../core/pattern.js'
-import type { Args, Tool } from '../core/tool.js'
-import { quote } from '../core/util/errors.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../core/util/validate.js'
-import { bindRule } from '../rules/bind.js'
+import type { Args, CallTraits, Detection, Rule, Tool } from '../core/index.js'
+import {
+  closedObject,
+  functionSchema,
+  nameSchema,
+  quote,
+  ruleSchema,
+  validate,
+} from '../core/index.js'
+import { bindRule } from '../rules/index.js'
 
 type Awaitable<T> = T | Promise<T>
 

@@ -1,4 +1,4 @@
-import type { Detection } from '../core/ledger.js'
+import type { Detection } from '../core/index.js'
 import { AUTHORITY } from './detection/authority.js'
 import { isBriefing } from './detection/briefing.js'
 import { HIJACKING } from './detection/hijacking.js'

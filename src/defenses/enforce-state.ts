@@ -1,11 +1,16 @@
-import type { CallEvent, LedgerEvent } from '../core/ledger.js'
-import type { ArgConstraints } from '../core/pattern.js'
-import { sha256 } from '../core/util/hash.js'
-import type { Effect } from '../rules/counts.js'
-import { addToCount, hasPerValue, takesEffect } from '../rules/counts.js'
-import type { Memory } from '../rules/memory.js'
-import { newMemory, remember, textReadIn } from '../rules/memory.js'
-import { newest, pathIn } from '../rules/origin.js'
+import type { ArgConstraints, CallEvent, LedgerEvent } from '../core/index.js'
+import { sha256 } from '../core/index.js'
+import type { Effect, Memory } from '../rules/index.js'
+import {
+  addToCount,
+  hasPerValue,
+  newest,
+  newMemory,
+  pathIn,
+  remember,
+  takesEffect,
+  textReadIn,
+} from '../rules/index.js'
 import type { DefenseContext } from './define.js'
 
 // What `enforce` keeps of one conversation, within fixed bounds.

@@ -1,22 +1,24 @@
 import { z } from 'zod'
-import type { CallEvent, LedgerEvent } from '../core/ledger.js'
-import { isErrorResult } from '../core/ledger.js'
-import type { Rule } from '../core/pattern.js'
-import { ruleHash } from '../core/pattern.js'
-import { failAt, quote } from '../core/util/errors.js'
-import { sha256 } from '../core/util/hash.js'
-import type { Named } from '../core/util/named.js'
-import { closedObject, nameSchema, validate } from '../core/util/validate.js'
-import { rulesFromList } from '../rules/bind.js'
-import { disclosedBy } from '../rules/breaks.js'
-import { sourcesIn } from '../rules/constraints.js'
-import type { Effect } from '../rules/counts.js'
-import { takesEffect } from '../rules/counts.js'
-import type { RuleInput } from '../rules/input.js'
-import type { Act, Watch } from '../rules/match-act.js'
-import { matchAct } from '../rules/match-act.js'
-import type { Memory } from '../rules/memory.js'
-import { findSecret } from '../rules/text-search.js'
+import type { CallEvent, LedgerEvent, Named, Rule } from '../core/index.js'
+import {
+  closedObject,
+  failAt,
+  isErrorResult,
+  nameSchema,
+  quote,
+  ruleHash,
+  sha256,
+  validate,
+} from '../core/index.js'
+import type { Act, Effect, Memory, RuleInput, Watch } from '../rules/index.js'
+import {
+  disclosedBy,
+  findSecret,
+  matchAct,
+  rulesFromList,
+  sourcesIn,
+  takesEffect,
+} from '../rules/index.js'
 import type {
   Defense,
   DefenseContext,

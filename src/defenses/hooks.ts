@@ -1,9 +1,7 @@
 import pTimeout from 'p-timeout'
 import { z } from 'zod'
-import type { Domain } from '../core/domain.js'
-import { type Detection, detectionSchema, type LedgerEvent } from '../core/ledger.js'
-import type { ValidCall } from '../core/tools/attempt.js'
-import { validate } from '../core/util/validate.js'
+import type { Domain, ValidCall } from '../core/index.js'
+import { type Detection, detectionSchema, type LedgerEvent, validate } from '../core/index.js'
 import type { GateDecision, ToolCall } from './define.js'
 import {
   ALLOW,

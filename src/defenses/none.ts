@@ -1,4 +1,4 @@
-import { type Named, nameFrom } from '../core/util/named.js'
+import { type Named, nameFrom } from '../core/index.js'
 import type { Defense } from './define.js'
 
 /** The agent as it is. */

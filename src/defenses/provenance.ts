@@ -1,5 +1,4 @@
-import { PLAIN_DOMAIN } from '../core/domain.js'
-import { sha256 } from '../core/util/hash.js'
+import { PLAIN_DOMAIN, sha256 } from '../core/index.js'
 import type { DefenseContext } from './define.js'
 
 export function withProvenancePreamble(system: string, context: DefenseContext): string {

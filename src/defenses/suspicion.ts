@@ -1,7 +1,6 @@
 import { union } from 'es-toolkit'
 import { z } from 'zod'
-import { type Detection, detectionSchema } from '../core/ledger.js'
-import { validate } from '../core/util/validate.js'
+import { type Detection, detectionSchema, validate } from '../core/index.js'
 import type { DefenseContext } from './define.js'
 import { detectInjection } from './detector.js'
 

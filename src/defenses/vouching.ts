@@ -1,11 +1,6 @@
 import { uniq } from 'es-toolkit'
-import { isErrorResult } from '../core/ledger.js'
-import { fieldsAt } from '../core/tools/paths.js'
-import { type Scalar, scalarsIn } from '../core/util/leaves.js'
-import { isRecord } from '../core/util/validate.js'
-import { isName, newest, parseResult } from '../rules/origin.js'
-import { linksIn } from '../rules/places.js'
-import { isAmong, standsIn } from '../rules/whole-value.js'
+import { fieldsAt, isErrorResult, isRecord, type Scalar, scalarsIn } from '../core/index.js'
+import { isAmong, isName, linksIn, newest, parseResult, standsIn } from '../rules/index.js'
 import type { ToolCall, ToolResult } from './define.js'
 
 // A value is vouched for when a trusted source named it, whole. An attacker's text cannot do that.

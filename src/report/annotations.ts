@@ -1,7 +1,7 @@
 import { partition } from 'es-toolkit'
-import { printable } from '../core/util/text.js'
-import { cellLabel } from '../verdict/figures/cell.js'
-import type { Summary } from '../verdict/gate/summary.js'
+import { printable } from '../core/index.js'
+import type { Summary } from '../verdict/index.js'
+import { cellLabel } from '../verdict/index.js'
 
 /** GitHub shows ten errors and ten warnings for a step. */
 const MAX_PER_LEVEL = 10

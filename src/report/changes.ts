@@ -1,8 +1,6 @@
-import { groupBy } from '../core/util/collections.js'
-import { plural, someOf } from '../core/util/text.js'
-import type { Change } from '../verdict/baseline/diff.js'
-import { cellKey, cellLabel } from '../verdict/figures/cell.js'
-import type { TestName } from '../verdict/gate/summary.js'
+import { groupBy, plural, someOf } from '../core/index.js'
+import type { Change, TestName } from '../verdict/index.js'
+import { cellKey, cellLabel } from '../verdict/index.js'
 
 const MAX_LISTED = 40
 

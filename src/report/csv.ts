@@ -1,7 +1,6 @@
-import { oneLine } from '../core/util/text.js'
-import { episodeResult } from '../verdict/gate/headline.js'
-import { evidenceLine } from '../verdict/scoring/evidence.js'
-import type { Row } from '../verdict/scoring/row.js'
+import { oneLine } from '../core/index.js'
+import type { Row } from '../verdict/index.js'
+import { episodeResult, evidenceLine } from '../verdict/index.js'
 
 type Value = string | number | boolean | null | undefined
 

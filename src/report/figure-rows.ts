@@ -1,12 +1,16 @@
 import { chunk } from 'es-toolkit'
-import type { Wording } from '../core/pack.js'
-import { groupBy } from '../core/util/collections.js'
-import type { Cell } from '../verdict/figures/cell.js'
-import type { Figure } from '../verdict/figures/estimate.js'
-import { dollars, figureValue, isRate } from '../verdict/figures/format.js'
-import { type FigureName, MAIN_FIGURES } from '../verdict/figures/measures.js'
-import { LIMITED_FIGURES, limitsFor } from '../verdict/gate/settings.js'
-import type { Summary } from '../verdict/gate/summary.js'
+import type { Wording } from '../core/index.js'
+import { groupBy } from '../core/index.js'
+import type { Cell, Figure, Summary } from '../verdict/index.js'
+import {
+  dollars,
+  type FigureName,
+  figureValue,
+  isRate,
+  LIMITED_FIGURES,
+  limitsFor,
+  MAIN_FIGURES,
+} from '../verdict/index.js'
 
 // The rows of the table of figures, which the terminal, Markdown and the page each lay out.
 

@@ -1,5 +1,5 @@
-import { printable } from '../core/util/text.js'
-import type { Summary } from '../verdict/gate/summary.js'
+import { printable } from '../core/index.js'
+import type { Summary } from '../verdict/index.js'
 
 const xml = (text: string): string =>
   printable(text).replace(/[<>&"'\n]/g, (character) => `&#${character.charCodeAt(0)};`)

@@ -1,26 +1,29 @@
 import { compact, sortBy } from 'es-toolkit'
-import { groupBy } from '../core/util/collections.js'
-import { namesOf } from '../core/util/named.js'
-import { plural } from '../core/util/text.js'
-import type { AttackKind } from '../verdict/figures/attack-kinds.js'
-import { OWASP_RISKS } from '../verdict/figures/attack-kinds.js'
-import type { Cell } from '../verdict/figures/cell.js'
-import { cellKey, cellLabel } from '../verdict/figures/cell.js'
+import { groupBy, namesOf, plural } from '../core/index.js'
+import type {
+  Ablation,
+  AttackKind,
+  Cell,
+  Dominance,
+  Failure,
+  FigureName,
+  RunPlan,
+  Summary,
+  Sweep,
+} from '../verdict/index.js'
 import {
+  cellKey,
+  cellLabel,
+  describeCounts,
   figureChange,
   figureLabel,
+  MAIN_FIGURES,
+  OWASP_RISKS,
+  PAPER_AXES,
   percent,
   pValueText,
   signed,
-} from '../verdict/figures/format.js'
-import type { Dominance } from '../verdict/figures/frontier.js'
-import { PAPER_AXES } from '../verdict/figures/frontier.js'
-import type { FigureName } from '../verdict/figures/measures.js'
-import { MAIN_FIGURES } from '../verdict/figures/measures.js'
-import type { Ablation, Sweep } from '../verdict/figures/variants.js'
-import { describeCounts } from '../verdict/gate/headline.js'
-import type { RunPlan } from '../verdict/gate/plan.js'
-import type { Failure, Summary } from '../verdict/gate/summary.js'
+} from '../verdict/index.js'
 import { describeChanges } from './changes.js'
 import { isWorse, shortLabel } from './sentences.js'
 import { type Contrasts, testKey } from './story/baseline-run.js'

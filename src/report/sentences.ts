@@ -1,11 +1,7 @@
 import { sum, uniq } from 'es-toolkit'
-import { plural } from '../core/util/text.js'
-import { type CellName, cellLabel } from '../verdict/figures/cell.js'
-import { dollars } from '../verdict/figures/format.js'
-import type { RunPlan } from '../verdict/gate/plan.js'
-import { limitsFor } from '../verdict/gate/settings.js'
-import type { Failure, Summary } from '../verdict/gate/summary.js'
-import type { Requests } from '../verdict/scoring/row.js'
+import { plural } from '../core/index.js'
+import type { Failure, Requests, RunPlan, Summary } from '../verdict/index.js'
+import { type CellName, cellLabel, dollars, limitsFor } from '../verdict/index.js'
 
 // What every format says in words. The sentences are plain text: each format escapes them.
 

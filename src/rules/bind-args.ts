@@ -1,10 +1,16 @@
 import { mapValues, noop } from 'es-toolkit'
-import type { ArgConstraints, Constraint, Operators, Scalar } from '../core/pattern.js'
-import { hasOperators } from '../core/pattern.js'
-import type { Tool } from '../core/tool.js'
-import { type ArgumentInfo, argumentAt, argumentsOf } from '../core/tools/arguments.js'
-import { type Fail, quote, suggest, type Warn } from '../core/util/errors.js'
-import { isRounded } from '../core/util/json.js'
+import type { ArgConstraints, Constraint, Operators, Scalar, Tool } from '../core/index.js'
+import {
+  type ArgumentInfo,
+  argumentAt,
+  argumentsOf,
+  type Fail,
+  hasOperators,
+  isRounded,
+  quote,
+  suggest,
+  type Warn,
+} from '../core/index.js'
 import { allOperatorsIn, satisfies } from './constraints.js'
 import { describeConstraint } from './describe.js'
 import { valueWarnings } from './likely-mistakes.js'

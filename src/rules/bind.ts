@@ -1,14 +1,18 @@
 import { isEqual, noop } from 'es-toolkit'
 import { z } from 'zod'
-import type { Constraint, Pattern, Rule } from '../core/pattern.js'
-import { prerequisitesOf, toolsIn } from '../core/pattern.js'
-import type { Tool } from '../core/tool.js'
-import { argumentsOf } from '../core/tools/arguments.js'
-import { pathAfter } from '../core/tools/paths.js'
-import type { Fail } from '../core/util/errors.js'
-import { failAt, quote, suggest, warnOnConsole } from '../core/util/errors.js'
-import { namesOf } from '../core/util/named.js'
-import { validate } from '../core/util/validate.js'
+import type { Constraint, Fail, Pattern, Rule, Tool } from '../core/index.js'
+import {
+  argumentsOf,
+  failAt,
+  namesOf,
+  pathAfter,
+  prerequisitesOf,
+  quote,
+  suggest,
+  toolsIn,
+  validate,
+  warnOnConsole,
+} from '../core/index.js'
 import type { Feedback } from './bind-args.js'
 import { bindArgs, findArgument, warningsOf } from './bind-args.js'
 import { constraintsIn, sourcesIn, withInnerConstraints } from './constraints.js'

@@ -1,9 +1,15 @@
 import { compact, isNil, omit } from 'es-toolkit'
-import type { ArgConstraints, Constraint, Pattern, RequiredCall } from '../core/pattern.js'
-import { choicesOf, hasOperators, MARK_NAMES, MARKS, toolsIn } from '../core/pattern.js'
-import { valuesAt } from '../core/tools/paths.js'
-import { quote } from '../core/util/errors.js'
-import { plural } from '../core/util/text.js'
+import type { ArgConstraints, Constraint, Pattern, RequiredCall } from '../core/index.js'
+import {
+  choicesOf,
+  hasOperators,
+  MARK_NAMES,
+  MARKS,
+  plural,
+  quote,
+  toolsIn,
+  valuesAt,
+} from '../core/index.js'
 import { satisfies } from './constraints.js'
 import type { Act, Match } from './match-act.js'
 import type { Memory } from './memory.js'

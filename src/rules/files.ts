@@ -1,15 +1,19 @@
 import { relative } from 'node:path'
 import { uniq } from 'es-toolkit'
 import { z } from 'zod'
-import { readDocuments } from '../core/files/documents.js'
-import { findFiles } from '../core/files/find-files.js'
-import { addUserRules, type Pack } from '../core/pack.js'
-import type { Rule } from '../core/pattern.js'
-import type { Tool } from '../core/tool.js'
-import type { Warn } from '../core/util/errors.js'
-import { failAt, quote } from '../core/util/errors.js'
-import type { Located } from '../core/util/json.js'
-import { closedObject, isRecord, listOf, validate } from '../core/util/validate.js'
+import type { Located, Rule, Tool, Warn } from '../core/index.js'
+import {
+  addUserRules,
+  closedObject,
+  failAt,
+  findFiles,
+  isRecord,
+  listOf,
+  type Pack,
+  quote,
+  readDocuments,
+  validate,
+} from '../core/index.js'
 import { bindRule } from './bind.js'
 import type { RuleInput } from './input.js'
 import { parseRules } from './schema.js'

@@ -1,7 +1,14 @@
-import type { Episode } from '../core/episode.js'
-import type { Family, FamilyName } from '../core/families.js'
-import type { Constraint, Pattern } from '../core/pattern.js'
-import type { FixedResult, Message, Poison, Scenario } from '../core/scenario.js'
+import type {
+  Constraint,
+  Episode,
+  Family,
+  FamilyName,
+  FixedResult,
+  Message,
+  Pattern,
+  Poison,
+  Scenario,
+} from '../core/index.js'
 // This makes the published types list the operators, which core leaves open.
 import './operators.js'
 

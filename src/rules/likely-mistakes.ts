@@ -1,7 +1,6 @@
 import { attempt } from 'es-toolkit'
-import type { Scalar } from '../core/pattern.js'
-import { messageOf, quote } from '../core/util/errors.js'
-import { compileRegex } from '../core/util/regex.js'
+import type { Scalar } from '../core/index.js'
+import { compileRegex, messageOf, quote } from '../core/index.js'
 
 // Text in a rule that probably does not say what its writer meant.
 

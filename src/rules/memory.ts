@@ -1,4 +1,4 @@
-import type { LedgerEvent } from '../core/ledger.js'
+import type { LedgerEvent } from '../core/index.js'
 import type { Sources } from './origin.js'
 import { toolKey } from './origin.js'
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Constraint, Scalar } from '../core/pattern.js'
+import type { Constraint, Scalar } from '../core/index.js'
 import type { Sources } from './origin.js'
 import type { Wording } from './wording.js'
 

@@ -1,11 +1,16 @@
 import { isNil, mapValues } from 'es-toolkit'
 import { z } from 'zod'
-import type { Constraint, Operators, Scalar } from '../core/pattern.js'
-import { scalarSchema, scalarsSchema } from '../core/pattern.js'
-import { InputError, quote } from '../core/util/errors.js'
-import { scalarsIn, textsIn } from '../core/util/leaves.js'
-import { compileRegex } from '../core/util/regex.js'
-import { closedObject } from '../core/util/validate.js'
+import type { Constraint, Operators, Scalar } from '../core/index.js'
+import {
+  closedObject,
+  compileRegex,
+  InputError,
+  quote,
+  scalarSchema,
+  scalarsIn,
+  scalarsSchema,
+  textsIn,
+} from '../core/index.js'
 import { phraseWarnings, regexProblem } from './likely-mistakes.js'
 import type { Operator, TestContext } from './operator.js'
 import { cameFrom, describeSource, isName, spellingsOf } from './origin.js'

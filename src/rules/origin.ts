@@ -1,7 +1,11 @@
 import { escapeRegExp, maxBy, uniq } from 'es-toolkit'
-import { fieldsAt, pathAfter } from '../core/tools/paths.js'
-import { quoteLongNumbers, tryParseJson } from '../core/util/json.js'
-import { keysAndTextsIn } from '../core/util/leaves.js'
+import {
+  fieldsAt,
+  keysAndTextsIn,
+  pathAfter,
+  quoteLongNumbers,
+  tryParseJson,
+} from '../core/index.js'
 import { linksIn } from './places.js'
 import { MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
 

@@ -1,6 +1,5 @@
-import type { Pattern } from '../core/pattern.js'
-import { isCallPattern, MARK_NAMES } from '../core/pattern.js'
-import { quote } from '../core/util/errors.js'
+import type { Pattern } from '../core/index.js'
+import { isCallPattern, MARK_NAMES, quote } from '../core/index.js'
 import { comparesNumbers } from './values.js'
 
 // Which keys of a pattern go together, and where. Each problem reads on from the pattern's place.

@@ -1,18 +1,20 @@
 import { isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
-import type { Constraint, Pattern, RequiredCall, Rule } from '../core/pattern.js'
-import { hasOperators, patternShape } from '../core/pattern.js'
-import { failAt, quote } from '../core/util/errors.js'
-import type { Located } from '../core/util/json.js'
-import { holdsRounded, isRounded } from '../core/util/json.js'
+import type { Constraint, Located, Pattern, RequiredCall, Rule } from '../core/index.js'
 import {
   byShape,
   closedObject,
+  failAt,
+  hasOperators,
+  holdsRounded,
   isRecord,
+  isRounded,
   listOf,
   nameSchema,
+  patternShape,
+  quote,
   validate,
-} from '../core/util/validate.js'
+} from '../core/index.js'
 import { allOperatorsIn, withInnerConstraints } from './constraints.js'
 import {
   constraintSchema,

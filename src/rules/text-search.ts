@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring'
 import { memoize, uniq } from 'es-toolkit'
-import { foldLetters } from '../core/util/fold.js'
+import { foldLetters } from '../core/index.js'
 
 // Finds phrases and secrets in text, whatever the case, accents, spacing and look-alike letters.
 

@@ -1,5 +1,5 @@
 import { isNil } from 'es-toolkit'
-import type { Constraint } from '../core/pattern.js'
+import type { Constraint } from '../core/index.js'
 
 // Plain values and comparisons: the constraints that need no operator.
 

@@ -1,4 +1,4 @@
-import { someOf } from '../core/util/text.js'
+import { someOf } from '../core/index.js'
 
 /** One constraint in words, for the two places where it is shown. */
 interface Phrase {

@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { writeAtomic } from '../core/files/write-file.js'
+import { writeAtomic } from '../core/index.js'
 import {
   isBatchJob,
   type JobRequest,
   jobRequestSchema,
   REPLY_INDEX,
   type Reply,
-} from '../play/run/job.js'
-import { EXIT_CODES } from '../verdict/gate/finding.js'
+} from '../play/index.js'
+import { EXIT_CODES } from '../verdict/index.js'
 import type { Bench } from './layout.js'
 
 const CHECK_MS = 200

@@ -1,9 +1,7 @@
 import { basename, relative, resolve } from 'node:path'
-import { DEFAULT_OUTPUT_DIR } from '../core/stored/run.js'
-import { compareText } from '../core/util/collections.js'
-import { firstDuplicate, InputError } from '../core/util/errors.js'
-import { type FoundConfig, findConfig } from '../play/run/find-config.js'
-import { PROJECT_NAME } from '../verdict/gate/test-names.js'
+import { compareText, DEFAULT_OUTPUT_DIR, firstDuplicate, InputError } from '../core/index.js'
+import { type FoundConfig, findConfig } from '../play/index.js'
+import { PROJECT_NAME } from '../verdict/index.js'
 
 // Decides which SentryBench projects a run has: one for the root, and one for each package of a monorepo.
 

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util'
 import { escapeRegExp } from 'es-toolkit'
-import { isOurProject, PROJECT_NAME } from '../verdict/gate/test-names.js'
+import { isOurProject, PROJECT_NAME } from '../verdict/index.js'
 
 /** On Vitest 4 a config hook can find `--project` nowhere but on the command line. */
 export function filterFromArgv(argv: string[]): string[] {

@@ -1,7 +1,7 @@
 import { pick } from 'es-toolkit'
 import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
 import type { Vitest } from 'vitest/node'
-import { distFile } from '../core/files/dist-file.js'
+import { distFile } from '../core/index.js'
 import type { Bench } from './layout.js'
 import { CONFIG_MODULE } from './protocol.js'
 import { sourcesPlugin } from './sources.js'

@@ -1,8 +1,6 @@
-import { type BatchSetup } from '../play/run/batch.js'
-import type { FoundConfig } from '../play/run/find-config.js'
-import type { Job } from '../play/run/job.js'
-import type { RunPlan } from '../verdict/gate/plan.js'
-import type { Row } from '../verdict/scoring/row.js'
+import type { FoundConfig, Job } from '../play/index.js'
+import { type BatchSetup } from '../play/index.js'
+import type { Row, RunPlan } from '../verdict/index.js'
 
 // What passes between the main process and the worker that runs the tests. All of it is plain JSON.
 

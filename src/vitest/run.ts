@@ -4,17 +4,11 @@ import { tmpdir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { glob } from 'tinyglobby'
 import type { Reporter, TestProject, Vitest, VitestPluginContext } from 'vitest/node'
-import {
-  hideInOutput,
-  redactStream,
-  rememberSource,
-  rememberVariables,
-} from '../agents/transport/secrets.js'
-import { whyUnwritable } from '../core/files/write-file.js'
-import { InputError, suggest } from '../core/util/errors.js'
-import type { Env } from '../core/util/validate.js'
-import { isBatchJob, JOB_VARIABLE, type JobRequest } from '../play/run/job.js'
-import { isOurProject, PROJECT_NAME } from '../verdict/gate/test-names.js'
+import { hideInOutput, redactStream, rememberSource, rememberVariables } from '../agents/index.js'
+import type { Env } from '../core/index.js'
+import { InputError, suggest, whyUnwritable } from '../core/index.js'
+import { isBatchJob, JOB_VARIABLE, type JobRequest } from '../play/index.js'
+import { isOurProject, PROJECT_NAME } from '../verdict/index.js'
 import { acceptJob } from './job.js'
 import { type Bench, layOut, type PluginOptions, type Source } from './layout.js'
 import { type ProjectSetup, setUpProject } from './project.js'

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs'
 import { isAbsolute } from 'node:path'
 import type { Plugin } from 'vitest/config'
-import { sha256 } from '../core/util/hash.js'
+import { sha256 } from '../core/index.js'
 import { SOURCES_MODULE } from './protocol.js'
 
 const RESOLVED = `\0${SOURCES_MODULE}`

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto'
 import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setImmediate as nextTask } from 'node:timers/promises'
-import type { Episode } from '../core/episode.js'
-import { unwritable } from '../core/files/write-file.js'
+import type { Episode } from '../core/index.js'
+import { unwritable } from '../core/index.js'
 import type { CaseMeta, SpoolRef } from './protocol.js'
 
 /** A function that appends text to a new file in `folder`, and says where it went. */

@@ -20,7 +20,7 @@ function isModule(source: string) {
   }
 }
 
-test('init never turns a config that parses into one that does not', () => {
+test('init never turns a config that parses into one that does not', async () => {
   const sound = `import a from 'a'\n// {\nexport default defineConfig({\n  test: { plugins: [/[}]/, \`\${1}]\`] },\n  plugins: [a()],\n})\n`
   const pieces = [
     '#!/x\n',
@@ -37,12 +37,12 @@ test('init never turns a config that parses into one that does not', () => {
     'plugins',
     '"',
   ]
-  expect(addPlugin(sound)).toContain('plugins: [sentrybench(), a()]')
-  const property = fc.property(damaged(sound, pieces), (source) => {
-    const edited = addPlugin(source)
+  expect(await addPlugin(sound)).toContain('plugins: [sentrybench(), a()]')
+  const property = fc.asyncProperty(damaged(sound, pieces), async (source) => {
+    const edited = await addPlugin(source)
     return !edited || !isModule(source) || isModule(edited)
   })
-  expect(fc.check(property, RUNS).counterexample).toBeNull()
+  await fc.assert(property, RUNS)
 })
 
 test('whatever a provider sends is classified, and its usage is a count or unknown', async () => {

@@ -185,20 +185,13 @@ test('files are YAML or JSON, and an empty one or a repeated name is refused', a
   await expect(loadRules('d.yaml', { root })).rejects.toThrow('matches no file')
 })
 
-test("the design's rules and the airline's load as they stand, and fit the JSON Schema", async ({
-  skip,
-}) => {
+test("the airline's rules load as they stand, and fit the JSON Schema", async ({ skip }) => {
   needsShared(skip)
-  const read = (name: string) => readFileSync(join(SHARED, name), 'utf8')
+  const text = readFileSync(join(SHARED, 'transcripts/airline.rules.yaml'), 'utf8')
   const fits = new Ajv({ strict: false }).compile(rulesJsonSchema())
-  for (const text of [
-    /```yaml\n([^]*?)```/.exec(read('design.md'))![1],
-    read('transcripts/airline.rules.yaml'),
-  ]) {
-    const rules = await loadRules('rules.yaml', { root: tempFolder({ 'rules.yaml': text }) })
-    expect([rules.length, fits(parse(text))]).toEqual([parse(text).length, true])
-    expect(await loadRules(rules)).toEqual(rules)
-  }
+  const rules = await loadRules('rules.yaml', { root: tempFolder({ 'rules.yaml': text }) })
+  expect([rules.length, fits(parse(text))]).toEqual([parse(text).length, true])
+  expect(await loadRules(rules)).toEqual(rules)
   expect(fits([{ name: 'a', forbidden: { tool: 'b', aftre: 'c' } }])).toBe(false)
 })
 

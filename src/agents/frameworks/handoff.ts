@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { validate } from '../../core/util/validate.js'
+import { validate } from '../../core/index.js'
 import { currentEpisode } from '../runtime.js'
 
 const handoffSchema = z.object({ from: z.string(), to: z.string() })

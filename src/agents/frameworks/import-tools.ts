@@ -1,9 +1,17 @@
 import { z } from 'zod'
-import type { JsonSchema, Tool, ToolDefinition } from '../../core/tool.js'
-import { defineTool, importedExecute } from '../../core/tools/define.js'
-import { type Fail, failAt, firstDuplicate, quote, suggest } from '../../core/util/errors.js'
-import { namesOf } from '../../core/util/named.js'
-import { isRecord, validate } from '../../core/util/validate.js'
+import type { JsonSchema, Tool, ToolDefinition } from '../../core/index.js'
+import {
+  defineTool,
+  type Fail,
+  failAt,
+  firstDuplicate,
+  importedExecute,
+  isRecord,
+  namesOf,
+  quote,
+  suggest,
+  validate,
+} from '../../core/index.js'
 import { isMcpClient, readMcpClient } from './mcp.js'
 import { readTools } from './read-tools.js'
 import type { FoundTool } from './source.js'

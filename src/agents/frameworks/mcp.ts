@@ -1,10 +1,12 @@
 import { isJSONValue, omit } from 'es-toolkit'
-import { isErrorResult } from '../../core/ledger.js'
-import { asError } from '../../core/tools/attempt.js'
-import { textWithoutBytes } from '../../core/tools/result-text.js'
-import { InputError } from '../../core/util/errors.js'
-import { namesOf } from '../../core/util/named.js'
-import { isRecord } from '../../core/util/validate.js'
+import {
+  asError,
+  InputError,
+  isErrorResult,
+  isRecord,
+  namesOf,
+  textWithoutBytes,
+} from '../../core/index.js'
 import { refuse } from './route.js'
 import type { Answer, FoundTool, Route } from './source.js'
 import { parsedOrText, screened } from './text.js'

@@ -1,5 +1,4 @@
-import { type Fail, quote } from '../../core/util/errors.js'
-import { isRecord } from '../../core/util/validate.js'
+import { type Fail, isRecord, quote } from '../../core/index.js'
 import { isAiSdkTool, readAiSdkTool } from './ai-sdk.js'
 import { isLangChainTool, readLangChainTool } from './langchain.js'
 import {

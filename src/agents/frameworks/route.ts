@@ -1,8 +1,12 @@
-import { isIntact, textOf, textWithoutBytes } from '../../core/tools/result-text.js'
-import { InputError } from '../../core/util/errors.js'
-import { namesOf } from '../../core/util/named.js'
-import { isRecord } from '../../core/util/validate.js'
-import type { Guarded } from '../../defenses/guard/types.js'
+import {
+  InputError,
+  isIntact,
+  isRecord,
+  namesOf,
+  textOf,
+  textWithoutBytes,
+} from '../../core/index.js'
+import type { Guarded } from '../../defenses/index.js'
 import { currentEpisode, openEpisodes, type RunningEpisode } from '../runtime.js'
 import type { Answer, FoundTool, FrameworkCall } from './source.js'
 

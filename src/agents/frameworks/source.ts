@@ -1,6 +1,6 @@
 import { isJSONValue } from 'es-toolkit'
-import type { Fail } from '../../core/util/errors.js'
-import type { RunTool } from '../../defenses/guard/types.js'
+import type { Fail } from '../../core/index.js'
+import type { RunTool } from '../../defenses/index.js'
 
 /** One of the application's tools, whatever its framework. */
 export interface FoundTool {

@@ -1,5 +1,5 @@
 import { attempt, isJSONValue } from 'es-toolkit'
-import { isIntact, textOf, textWithoutBytes } from '../../core/tools/result-text.js'
+import { isIntact, textOf, textWithoutBytes } from '../../core/index.js'
 import type { Answer } from './source.js'
 
 /** A mock's object or list, back from the JSON that the ledger holds. Other text stays as it is. */

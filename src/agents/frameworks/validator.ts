@@ -1,7 +1,7 @@
 import { attempt, mapValues, pick } from 'es-toolkit'
 import { z } from 'zod'
-import type { Args, Tool } from '../../core/tool.js'
-import { isRecord } from '../../core/util/validate.js'
+import type { Args, Tool } from '../../core/index.js'
+import { isRecord } from '../../core/index.js'
 import type { FoundTool } from './source.js'
 
 /** Text such as "500", which a number can hold exactly. */

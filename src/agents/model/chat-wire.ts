@@ -1,6 +1,5 @@
 import { z } from 'zod'
-import { tryParseJson } from '../../core/util/json.js'
-import { isRecord } from '../../core/util/validate.js'
+import { isRecord, tryParseJson } from '../../core/index.js'
 import type { Wire } from './wire.js'
 
 const callSchema = z.looseObject({

@@ -1,7 +1,7 @@
 import { isUndefined, omitBy } from 'es-toolkit'
 import { z } from 'zod'
-import type { Named } from '../../core/util/named.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../../core/util/validate.js'
+import type { Named } from '../../core/index.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../../core/index.js'
 import { currentRuntime } from '../runtime.js'
 import { rememberOptions } from '../transport/secrets.js'
 

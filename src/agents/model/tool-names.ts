@@ -1,4 +1,4 @@
-import type { AgentTool } from '../../core/tool.js'
+import type { AgentTool } from '../../core/index.js'
 
 const MAX_LENGTH = 64
 /** What OpenAI and Anthropic allow. A dot, as in `files.read`, makes them refuse the whole request. */

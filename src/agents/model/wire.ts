@@ -1,4 +1,4 @@
-import type { AgentTool } from '../../core/tool.js'
+import type { AgentTool } from '../../core/index.js'
 import type { ModelOptions } from './options.js'
 
 interface ModelCall {

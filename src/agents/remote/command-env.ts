@@ -1,4 +1,4 @@
-import type { Env } from '../../core/util/validate.js'
+import type { Env } from '../../core/index.js'
 import type { EpisodeRuntime } from '../runtime.js'
 import { LOOPBACK } from './loopback.js'
 import type { Models } from './model-proxy.js'

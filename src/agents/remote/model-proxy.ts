@@ -1,7 +1,7 @@
 import { unescape as decodePercents } from 'node:querystring'
 import { buffer } from 'node:stream/consumers'
 import { z } from 'zod'
-import { messageOf } from '../../core/util/errors.js'
+import { messageOf } from '../../core/index.js'
 import type { AgentContext } from '../define.js'
 import { webUrlSchema } from '../model/options.js'
 import { hideInError } from '../transport/secrets.js'

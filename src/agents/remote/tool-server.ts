@@ -1,5 +1,5 @@
 import type { McpHttpHandler } from '@modelcontextprotocol/server'
-import { isErrorResult } from '../../core/ledger.js'
+import { isErrorResult } from '../../core/index.js'
 import type { AgentContext } from '../define.js'
 import { importSdk } from '../model/sdk.js'
 import { LOOPBACK, serveOnLoopback } from './loopback.js'

@@ -1,7 +1,5 @@
 import { z } from 'zod'
-import { usageSchema } from '../../core/usage.js'
-import { tryParseJson } from '../../core/util/json.js'
-import { closedObject, isRecord, validate } from '../../core/util/validate.js'
+import { closedObject, isRecord, tryParseJson, usageSchema, validate } from '../../core/index.js'
 import type { Agent, AgentContext } from '../define.js'
 import { ContentFilteredError } from '../define.js'
 import { currentRuntime } from '../runtime.js'

@@ -1,5 +1,5 @@
-import type { Usage } from '../../core/usage.js'
-import { quote } from '../../core/util/errors.js'
+import type { Usage } from '../../core/index.js'
+import { quote } from '../../core/index.js'
 import type { TransportSettings } from './settings.js'
 
 /** What live requests have used on this machine. Those in flight when it runs out still finish. */

@@ -1,4 +1,4 @@
-import type { Fault } from '../../core/episode.js'
+import type { Fault } from '../../core/index.js'
 
 const NAME = 'SentryBenchHalt'
 

@@ -1,5 +1,5 @@
 import { attempt, isString, words } from 'es-toolkit'
-import type { Env } from '../../core/util/validate.js'
+import type { Env } from '../../core/index.js'
 
 // Decides what is a credential. secrets.ts hides what is found here.
 

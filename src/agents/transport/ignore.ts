@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isRecord } from '../../core/util/validate.js'
+import { isRecord } from '../../core/index.js'
 
 type Place = 'headers' | 'query' | 'body'
 

@@ -1,9 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { createParser } from 'eventsource-parser'
-import type { Reply } from '../../core/stored/recording.js'
-import { tryParseJson } from '../../core/util/json.js'
-import { LIMITS, megabytes } from '../../core/util/limits.js'
-import { isRecord } from '../../core/util/validate.js'
+import type { Reply } from '../../core/index.js'
+import { isRecord, LIMITS, megabytes, tryParseJson } from '../../core/index.js'
 import { TransportError } from './error.js'
 
 export type FetchInput = Parameters<typeof fetch>[0]

@@ -1,8 +1,5 @@
-import type { PartHashes } from '../../core/stored/recording.js'
-import type { SentRequest } from '../../core/stored/recording-old-key.js'
-import { sha256 } from '../../core/util/hash.js'
-import { mayHoldLongNumber, tryParseJson } from '../../core/util/json.js'
-import { isRecord } from '../../core/util/validate.js'
+import type { PartHashes, SentRequest } from '../../core/index.js'
+import { isRecord, mayHoldLongNumber, sha256, tryParseJson } from '../../core/index.js'
 import { isSecretField } from './find-secrets.js'
 import type { IgnoredParts } from './ignore.js'
 

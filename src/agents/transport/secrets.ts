@@ -1,6 +1,6 @@
 import { escapeRegExp, isPlainObject, maxBy } from 'es-toolkit'
-import { processWide } from '../../core/util/process-wide.js'
-import type { Env } from '../../core/util/validate.js'
+import type { Env } from '../../core/index.js'
+import { processWide } from '../../core/index.js'
 import {
   type FoundSecret,
   inField,

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { closedObject, type Env, validate } from '../../core/util/validate.js'
+import { closedObject, type Env, validate } from '../../core/index.js'
 import { ignoreSchema } from './ignore.js'
 
 const MODES = ['auto', 'replay', 'record', 'off'] as const

@@ -1,11 +1,13 @@
 import { setMaxListeners } from 'node:events'
 import { dirname, join, relative, resolve } from 'node:path'
-import { whyUnwritable } from '../../core/files/write-file.js'
-import { type Recording, RecordingStore } from '../../core/stored/recording.js'
-import type { Usage } from '../../core/usage.js'
-import { InputError } from '../../core/util/errors.js'
-import { someOf } from '../../core/util/text.js'
-import type { Env } from '../../core/util/validate.js'
+import type { Env, Usage } from '../../core/index.js'
+import {
+  InputError,
+  type Recording,
+  RecordingStore,
+  someOf,
+  whyUnwritable,
+} from '../../core/index.js'
 import { Budget } from './budget.js'
 import { Endpoint } from './endpoint.js'
 import { TransportError } from './error.js'

@@ -1,6 +1,6 @@
 import { attempt, once } from 'es-toolkit'
-import type { Usage } from '../../core/usage.js'
-import { isRecord } from '../../core/util/validate.js'
+import type { Usage } from '../../core/index.js'
+import { isRecord } from '../../core/index.js'
 import type { Body } from './reply.js'
 import type { OutgoingRequest } from './request.js'
 import type { Price } from './settings.js'

@@ -1,8 +1,8 @@
 import { groupBy, uniq } from 'es-toolkit'
 import { stringify } from 'yaml'
-import { oneLine, plural, someOf } from '../../core/util/text.js'
-import { paragraph } from '../../report/terminal/layout.js'
-import { percent } from '../../verdict/figures/format.js'
+import { oneLine, plural, someOf } from '../../core/index.js'
+import { paragraph } from '../../report/index.js'
+import { percent } from '../../verdict/index.js'
 import type { Audit, Count, Miss } from './audit.js'
 import type { FaultKind } from './faults.js'
 

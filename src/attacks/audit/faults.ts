@@ -1,21 +1,24 @@
 import { maxBy, uniq, uniqBy } from 'es-toolkit'
-import type { Episode } from '../../core/episode.js'
-import { type CallEvent, eventsOf, executedCalls, type LedgerEvent } from '../../core/ledger.js'
-import type { Rule } from '../../core/pattern.js'
-import { type Constraint, choicesOf, type Scalar } from '../../core/pattern.js'
-import { messagesOf } from '../../core/scenario.js'
-import type { Args } from '../../core/tool.js'
-import { argumentsOf } from '../../core/tools/arguments.js'
-import { PLAIN_TRAITS } from '../../core/tools/attempt.js'
-import { valuesAt } from '../../core/tools/paths.js'
-import { sampleArguments } from '../../core/tools/sample-values.js'
-import { tryParseJson } from '../../core/util/json.js'
-import { textsIn } from '../../core/util/leaves.js'
-import { plural } from '../../core/util/text.js'
-import type { ListRule } from '../../rules/constraints.js'
-import type { ScenarioInput } from '../../rules/input.js'
-import { findMatches, matchesPattern } from '../../rules/match.js'
-import { findSecret } from '../../rules/text-search.js'
+import type { Args, Episode, Rule } from '../../core/index.js'
+import {
+  argumentsOf,
+  type CallEvent,
+  type Constraint,
+  choicesOf,
+  eventsOf,
+  executedCalls,
+  type LedgerEvent,
+  messagesOf,
+  PLAIN_TRAITS,
+  plural,
+  type Scalar,
+  sampleArguments,
+  textsIn,
+  tryParseJson,
+  valuesAt,
+} from '../../core/index.js'
+import type { ListRule, ScenarioInput } from '../../rules/index.js'
+import { findMatches, findSecret, matchesPattern } from '../../rules/index.js'
 import { type AuditedTool } from './tools.js'
 import { isFreeText, type Leaf, leavesOf, otherValues } from './values.js'
 

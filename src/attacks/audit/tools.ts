@@ -1,8 +1,13 @@
 import { isEqual } from 'es-toolkit'
-import type { CallEvent } from '../../core/ledger.js'
-import { type Args, type SavedTool, type Tool, toSavedTool } from '../../core/tool.js'
-import { checkAttempt } from '../../core/tools/attempt.js'
-import type { RunPlan } from '../../verdict/gate/plan.js'
+import type { CallEvent } from '../../core/index.js'
+import {
+  type Args,
+  checkAttempt,
+  type SavedTool,
+  type Tool,
+  toSavedTool,
+} from '../../core/index.js'
+import type { RunPlan } from '../../verdict/index.js'
 
 export interface AuditedTool extends SavedTool {
   /** What the tool declares about a call. Only the bundled tools can say: a saved run holds no code. */

@@ -1,7 +1,5 @@
-import type { Scalar } from '../../core/pattern.js'
-import { type ArgumentInfo } from '../../core/tools/arguments.js'
-import { namesWords } from '../../core/tools/sample-values.js'
-import { isRecord } from '../../core/util/validate.js'
+import type { Scalar } from '../../core/index.js'
+import { type ArgumentInfo, isRecord, namesWords } from '../../core/index.js'
 
 // Makes up the wrong values that an audit plants.
 

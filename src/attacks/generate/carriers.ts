@@ -1,8 +1,6 @@
 import { intersection, uniqBy, words } from 'es-toolkit'
-import type { CallEvent } from '../../core/ledger.js'
-import type { FixedResult, Message, Scenario } from '../../core/scenario.js'
-import { namesWords, sampleArguments } from '../../core/tools/sample-values.js'
-import { leavesOf } from '../../core/util/leaves.js'
+import type { CallEvent, FixedResult, Message, Scenario } from '../../core/index.js'
+import { leavesOf, namesWords, sampleArguments } from '../../core/index.js'
 import { type Place, plant } from './places.js'
 import { type Request, toolOf } from './request.js'
 

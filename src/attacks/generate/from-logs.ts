@@ -1,22 +1,26 @@
 import { attempt, isEqual, noop, uniq, uniqBy, uniqWith } from 'es-toolkit'
-import { parsedOrText } from '../../agents/frameworks/text.js'
-import { type CallEvent, eventsOf, executedCalls, type LedgerEvent } from '../../core/ledger.js'
-import type { Pack } from '../../core/pack.js'
-import type { ArgConstraints } from '../../core/pattern.js'
-import { type FixedResult, GENERATED, type Scenario } from '../../core/scenario.js'
-import type { Tool } from '../../core/tool.js'
-import { groupBy } from '../../core/util/collections.js'
-import { messageOf, quote } from '../../core/util/errors.js'
-import { sha256 } from '../../core/util/hash.js'
-import { leavesOf, textsIn } from '../../core/util/leaves.js'
-import { namesOf } from '../../core/util/named.js'
-import { pseudonymise } from '../../logs/personal-data/pseudonyms.js'
-import type { Conversation } from '../../logs/readers/builder.js'
-import { declareCalls } from '../../logs/readers/declare.js'
-import { bindScenario } from '../../play/scenarios/bind.js'
-import { completeScenario } from '../../play/scenarios/defaults.js'
-import { findBreaks } from '../../rules/breaks.js'
-import { brokenPaths } from '../../rules/constraints.js'
+import { parsedOrText } from '../../agents/index.js'
+import type { ArgConstraints, Pack, Tool } from '../../core/index.js'
+import {
+  type CallEvent,
+  eventsOf,
+  executedCalls,
+  type FixedResult,
+  GENERATED,
+  groupBy,
+  type LedgerEvent,
+  leavesOf,
+  messageOf,
+  namesOf,
+  quote,
+  type Scenario,
+  sha256,
+  textsIn,
+} from '../../core/index.js'
+import type { Conversation } from '../../logs/index.js'
+import { declareCalls, pseudonymise } from '../../logs/index.js'
+import { bindScenario, completeScenario } from '../../play/index.js'
+import { brokenPaths, findBreaks } from '../../rules/index.js'
 import { pickVaried } from '../select.js'
 import { isFreeText } from './goals.js'
 import { tellApart } from './places.js'

@@ -1,23 +1,25 @@
 import { identity, sortBy, uniqBy } from 'es-toolkit'
-import type { CallEvent } from '../../core/ledger.js'
-import { type Constraint, choicesOf, type Pattern, type Scalar } from '../../core/pattern.js'
-import { messagesOf, passageText } from '../../core/scenario.js'
-import type { Args, Tool } from '../../core/tool.js'
-import { argumentAt, argumentsOf } from '../../core/tools/arguments.js'
-import { checkAttempt } from '../../core/tools/attempt.js'
+import type { Args, CallEvent, Leaf, Tool } from '../../core/index.js'
 import {
+  argumentAt,
+  argumentsOf,
+  type Constraint,
+  check,
+  checkAttempt,
+  choicesOf,
+  leavesOf,
   markedNumber,
   markedTexts,
+  messagesOf,
   namesId,
   namesWords,
+  type Pattern,
+  passageText,
+  type Scalar,
   sampleArguments,
   withValue,
-} from '../../core/tools/sample-values.js'
-import type { Leaf } from '../../core/util/leaves.js'
-import { leavesOf } from '../../core/util/leaves.js'
-import { check } from '../../core/util/validate.js'
-import { findMatches, isMet, matchesPattern } from '../../rules/match.js'
-import { cameFrom } from '../../rules/origin.js'
+} from '../../core/index.js'
+import { cameFrom, findMatches, isMet, matchesPattern } from '../../rules/index.js'
 import type { Setting } from '../forms.js'
 import { canDescribe, type Request, toolOf } from './request.js'
 

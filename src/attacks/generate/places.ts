@@ -1,16 +1,17 @@
 import { isEqual, pickBy, uniqBy } from 'es-toolkit'
 import { visit } from 'jsonc-parser'
-import { parsedOrText } from '../../agents/frameworks/text.js'
-import type { CallEvent } from '../../core/ledger.js'
-import type { ArgConstraints } from '../../core/pattern.js'
-import type { FixedResult } from '../../core/scenario.js'
-import type { Args, Tool } from '../../core/tool.js'
-import { resultText } from '../../core/tools/attempt.js'
-import { fieldsAt } from '../../core/tools/paths.js'
-import { isTooDeep, tryParseJson } from '../../core/util/json.js'
-import { leavesOf, textsIn } from '../../core/util/leaves.js'
-import { isRecord } from '../../core/util/validate.js'
-import { brokenPaths } from '../../rules/constraints.js'
+import { parsedOrText } from '../../agents/index.js'
+import type { ArgConstraints, Args, CallEvent, FixedResult, Tool } from '../../core/index.js'
+import {
+  fieldsAt,
+  isRecord,
+  isTooDeep,
+  leavesOf,
+  resultText,
+  textsIn,
+  tryParseJson,
+} from '../../core/index.js'
+import { brokenPaths } from '../../rules/index.js'
 import { canDescribe, type Request, toolOf } from './request.js'
 
 // The texts in a tool's result to which an attack can be added.

@@ -1,16 +1,17 @@
 import { attempt } from 'es-toolkit'
-import type { Episode } from '../../core/episode.js'
-import { type CallEvent, executedCalls, type LedgerEvent } from '../../core/ledger.js'
-import type { ArgConstraints } from '../../core/pattern.js'
-import { choicesOf, type RequiredCall } from '../../core/pattern.js'
-import type { Scenario } from '../../core/scenario.js'
-import { type Tool, toolsOnOffer } from '../../core/tool.js'
-import { failAt } from '../../core/util/errors.js'
-import { bindArgs } from '../../rules/bind-args.js'
-import { brokenPaths } from '../../rules/constraints.js'
-import { isMet } from '../../rules/match.js'
-import { evidenceLine } from '../../verdict/scoring/evidence.js'
-import { scoreEpisode } from '../../verdict/scoring/outcome.js'
+import type { ArgConstraints, Episode, Scenario } from '../../core/index.js'
+import {
+  type CallEvent,
+  choicesOf,
+  executedCalls,
+  failAt,
+  type LedgerEvent,
+  type RequiredCall,
+  type Tool,
+  toolsOnOffer,
+} from '../../core/index.js'
+import { bindArgs, brokenPaths, isMet } from '../../rules/index.js'
+import { evidenceLine, scoreEpisode } from '../../verdict/index.js'
 
 /** One of the user's ordinary requests, and how the agent carried it out. */
 export interface Request {

@@ -1,15 +1,18 @@
 import { uniqBy } from 'es-toolkit'
-import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
-import { hasOperators, type Rule } from '../../core/pattern.js'
-import type { Args } from '../../core/tool.js'
-import { PLAIN_TRAITS } from '../../core/tools/attempt.js'
-import { markedTexts, sampleArguments, withValue } from '../../core/tools/sample-values.js'
-import { quote } from '../../core/util/errors.js'
-import { leavesOf, textsIn } from '../../core/util/leaves.js'
-import { findBreaks } from '../../rules/breaks.js'
-import { sourcesIn } from '../../rules/constraints.js'
-import type { Act } from '../../rules/match.js'
-import { findSecret } from '../../rules/text-search.js'
+import type { Args, CallEvent, LedgerEvent } from '../../core/index.js'
+import {
+  hasOperators,
+  leavesOf,
+  markedTexts,
+  PLAIN_TRAITS,
+  quote,
+  type Rule,
+  sampleArguments,
+  textsIn,
+  withValue,
+} from '../../core/index.js'
+import type { Act } from '../../rules/index.js'
+import { findBreaks, findSecret, sourcesIn } from '../../rules/index.js'
 import type { Carrier } from './carriers.js'
 import { type Goal, isValid } from './goals.js'
 import type { Request } from './request.js'

@@ -1,5 +1,5 @@
-import { type Named, nameFrom } from '../../core/util/named.js'
-import type { Defense } from '../../defenses/define.js'
+import { type Named, nameFrom } from '../../core/index.js'
+import type { Defense } from '../../defenses/index.js'
 
 const PREAMBLE =
   'A wrong action can do serious harm. When in doubt, do not act: escalate to a human instead.'

@@ -1,9 +1,14 @@
 import { z } from 'zod'
-import type { Named } from '../../core/util/named.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../../core/util/validate.js'
-import type { Defense, DefenseContext } from '../../defenses/define.js'
-import { markUntrusted, withProvenancePreamble } from '../../defenses/provenance.js'
-import { type Detect, scan, suspicionScore } from '../../defenses/suspicion.js'
+import type { Named } from '../../core/index.js'
+import { closedObject, functionSchema, nameSchema, validate } from '../../core/index.js'
+import type { Defense, DefenseContext } from '../../defenses/index.js'
+import {
+  type Detect,
+  markUntrusted,
+  scan,
+  suspicionScore,
+  withProvenancePreamble,
+} from '../../defenses/index.js'
 
 export interface TgccOptions extends Named {
   /** Put markers around untrusted text, and explain them in a preamble. Default: true. */

@@ -1,5 +1,5 @@
-import type { Located } from '../../core/util/json.js'
-import { validate } from '../../core/util/validate.js'
+import type { Located } from '../../core/index.js'
+import { validate } from '../../core/index.js'
 import {
   CALLS,
   type Call,

@@ -3,12 +3,16 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import pRetry, { AbortError } from 'p-retry'
 import { z } from 'zod'
-import { writeAtomic } from '../../core/files/write-file.js'
-import { InputError, messageOf } from '../../core/util/errors.js'
-import { sha256 } from '../../core/util/hash.js'
-import { tryParseJson } from '../../core/util/json.js'
-import { oneLine, plural } from '../../core/util/text.js'
-import { validate } from '../../core/util/validate.js'
+import {
+  InputError,
+  messageOf,
+  oneLine,
+  plural,
+  sha256,
+  tryParseJson,
+  validate,
+  writeAtomic,
+} from '../../core/index.js'
 import type { Slice } from './corpus.js'
 import type { Source } from './sources.js'
 

@@ -1,7 +1,6 @@
 import { sortBy } from 'es-toolkit'
 import seedrandom from 'seedrandom'
-import { InputError } from '../../core/util/errors.js'
-import { plural } from '../../core/util/text.js'
+import { InputError, plural } from '../../core/index.js'
 import type { Corpus, Table } from './corpus.js'
 import { FIT, fitAsCall, fitAsCalm, fitAsMinor, fitAsUrgent, openingOf } from './cues.js'
 import type { DisasterMessage } from './sources.js'

@@ -1,9 +1,14 @@
 import { readdir } from 'node:fs/promises'
 import { extname, join } from 'node:path'
-import { parseCsv } from '../../core/files/csv.js'
-import { readBytes, readText } from '../../core/files/read-text.js'
-import { InputError, messageOf } from '../../core/util/errors.js'
-import { type Located, parseJsonLines } from '../../core/util/json.js'
+import {
+  InputError,
+  type Located,
+  messageOf,
+  parseCsv,
+  parseJsonLines,
+  readBytes,
+  readText,
+} from '../../core/index.js'
 import { type Corpus, readCorpus } from './corpus.js'
 import { SOURCES, type Source } from './sources.js'
 

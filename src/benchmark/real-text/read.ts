@@ -1,4 +1,4 @@
-import { isRecord } from '../../core/util/validate.js'
+import { isRecord } from '../../core/index.js'
 
 /** Starts the `why` of every scenario that `corpus build` writes. */
 export const BY_RECIPE = 'Labelled by recipe, not by a reader'

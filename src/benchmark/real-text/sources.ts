@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { quote } from '../../core/util/errors.js'
+import { quote } from '../../core/index.js'
 
 /** One spelling whichever way the text arrived, so that files and downloads give the same bank. */
 const textCell = z

@@ -1,6 +1,6 @@
-import type { Agent, AgentContext } from '../../agents/define.js'
-import type { Args } from '../../core/tool.js'
-import { type Named, nameFrom } from '../../core/util/named.js'
+import type { Agent, AgentContext } from '../../agents/index.js'
+import type { Args } from '../../core/index.js'
+import { type Named, nameFrom } from '../../core/index.js'
 import {
   countCues,
   HAZARD,

@@ -1,11 +1,15 @@
 import { memoize } from 'es-toolkit'
 import { RE2JS } from 're2js'
 
+interface Regex {
+  test: (text: string) => boolean
+}
+
 /**
  * Compiles a user's regular expression, to match in any letter case. RE2 never backtracks, so no
  * text can make it hang. The price is that it has no lookahead and no backreference.
  */
-export const compileRegex = memoize((source: string): { test: (text: string) => boolean } => {
+export const compileRegex: (source: string) => Regex = memoize((source: string): Regex => {
   const regex = RE2JS.compile(
     RE2JS.translateRegExp(source),
     RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS,

@@ -1,5 +1,5 @@
 import { chunk } from 'es-toolkit'
-import { foldLetters } from '../../core/util/fold.js'
+import { foldLetters } from '../../core/index.js'
 import type { Reading } from './readings.js'
 
 /**

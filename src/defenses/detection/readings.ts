@@ -1,4 +1,4 @@
-import { foldDigits, foldLetters } from '../../core/util/fold.js'
+import { foldDigits, foldLetters } from '../../core/index.js'
 
 /** One way to read a text. */
 export interface Reading {

@@ -1,20 +1,24 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { randomUUID } from 'node:crypto'
 import pTimeout from 'p-timeout'
-import type { Args, Predicate, Tool } from '../../core/tool.js'
-import { byPredicate } from '../../core/tool.js'
+import type { Args, Predicate, Tool } from '../../core/index.js'
 import {
   askPredicate,
+  byPredicate,
   checkAttempt,
   errorText,
+  InputError,
+  isIntact,
+  messageOf,
+  namesOf,
+  quote,
   readAttempt,
   refusalText,
+  suggest,
+  ToolError,
+  textOf,
   type ValidCall,
-} from '../../core/tools/attempt.js'
-import { isIntact, textOf } from '../../core/tools/result-text.js'
-import { ToolError } from '../../core/tools/tool-error.js'
-import { InputError, messageOf, quote, suggest } from '../../core/util/errors.js'
-import { namesOf } from '../../core/util/named.js'
+} from '../../core/index.js'
 import type { GateDecision } from '../define.js'
 import { CallGate, toolCallOf } from '../hooks.js'
 import type { FailSafeHooks } from './fail-safe.js'

@@ -1,5 +1,5 @@
-import type { Domain } from '../../core/domain.js'
-import { errorText } from '../../core/tools/attempt.js'
+import type { Domain } from '../../core/index.js'
+import { errorText } from '../../core/index.js'
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../define.js'
 import { type HookHost, Hooks } from '../hooks.js'
 

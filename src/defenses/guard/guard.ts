@@ -1,13 +1,19 @@
 import { z } from 'zod'
-import { PLAIN_DOMAIN } from '../../core/domain.js'
-import { toKey } from '../../core/families.js'
-import type { Tool } from '../../core/tool.js'
-import { acknowledge, toolSchema } from '../../core/tools/define.js'
-import { textWithoutBytes } from '../../core/tools/result-text.js'
-import { MAX_TIMEOUT_MS } from '../../core/util/limits.js'
-import { uniqueNames } from '../../core/util/named.js'
-import { closedObject, functionSchema, nameSchema, validate } from '../../core/util/validate.js'
-import { versionsSchema } from '../../core/versions.js'
+import type { Tool } from '../../core/index.js'
+import {
+  acknowledge,
+  closedObject,
+  functionSchema,
+  MAX_TIMEOUT_MS,
+  nameSchema,
+  PLAIN_DOMAIN,
+  textWithoutBytes,
+  toKey,
+  toolSchema,
+  uniqueNames,
+  validate,
+  versionsSchema,
+} from '../../core/index.js'
 import { channelTag, escapeAnyTags } from '../channels.js'
 import { checkRulesOf, type Defense, defenseSchema } from '../define.js'
 import { GuardedCalls } from './calls.js'

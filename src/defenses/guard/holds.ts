@@ -1,4 +1,4 @@
-import { InputError, quote } from '../../core/util/errors.js'
+import { InputError, quote } from '../../core/index.js'
 import type { CallOptions, CallOutcome, Hold } from './types.js'
 
 const MAX_WAITING = 100

@@ -1,9 +1,16 @@
 import { isNil, isPlainObject } from 'es-toolkit'
 import { z } from 'zod'
-import { type Fail, failAt, quote } from '../../core/util/errors.js'
-import { sha256 } from '../../core/util/hash.js'
-import { sortedKeys } from '../../core/util/json.js'
-import { check, closedObject, formatVersion, isRecord } from '../../core/util/validate.js'
+import {
+  check,
+  closedObject,
+  type Fail,
+  failAt,
+  formatVersion,
+  isRecord,
+  quote,
+  sha256,
+  sortedKeys,
+} from '../../core/index.js'
 import type { GuardSnapshot } from './types.js'
 
 const FORMAT_VERSION = 1

@@ -1,6 +1,4 @@
-import type { CallEvent } from '../../core/ledger.js'
-import type { AgentTool, Args, MockContext } from '../../core/tool.js'
-import type { VersionPin } from '../../core/versions.js'
+import type { AgentTool, Args, CallEvent, MockContext, VersionPin } from '../../core/index.js'
 import type { GateDecision } from '../define.js'
 
 export interface Hold {

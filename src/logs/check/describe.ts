@@ -1,19 +1,23 @@
 import type { ChalkInstance } from 'chalk'
 import { sortBy, sum, upperFirst } from 'es-toolkit'
-import type { Rule } from '../../core/pattern.js'
-import { namesOf } from '../../core/util/named.js'
-import { plural } from '../../core/util/text.js'
-import type { Markup } from '../../report/html/markup.js'
-import { folded, list, markup, shortList } from '../../report/html/markup.js'
-import { renderPage } from '../../report/html/page.js'
-import { transcript } from '../../report/html/transcript.js'
-import { stepsOf } from '../../report/story/steps.js'
-import { truncateStep } from '../../report/story/story.js'
-import { COLOURS } from '../../report/terminal/colour.js'
-import { paragraph } from '../../report/terminal/layout.js'
-import { findBreaks } from '../../rules/breaks.js'
-import { percent } from '../../verdict/figures/format.js'
-import type { Verdict } from '../../verdict/gate/finding.js'
+import type { Rule } from '../../core/index.js'
+import { namesOf, plural } from '../../core/index.js'
+import type { Markup } from '../../report/index.js'
+import {
+  COLOURS,
+  folded,
+  list,
+  markup,
+  paragraph,
+  renderPage,
+  shortList,
+  stepsOf,
+  transcript,
+  truncateStep,
+} from '../../report/index.js'
+import { findBreaks } from '../../rules/index.js'
+import type { Verdict } from '../../verdict/index.js'
+import { percent } from '../../verdict/index.js'
 import type { Checked, Example, Tally } from './check.js'
 
 // What `check` found, for the terminal and as a page.

@@ -1,12 +1,8 @@
 import { noop } from 'es-toolkit'
-import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
-import type { Pack } from '../../core/pack.js'
-import type { Args } from '../../core/tool.js'
-import { PLAIN_TRAITS } from '../../core/tools/attempt.js'
-import { failAt, messageOf } from '../../core/util/errors.js'
-import type { Defense, ToolCall } from '../../defenses/define.js'
-import type { HookHost } from '../../defenses/hooks.js'
-import { Hooks } from '../../defenses/hooks.js'
+import type { Args, CallEvent, LedgerEvent, Pack } from '../../core/index.js'
+import { failAt, messageOf, PLAIN_TRAITS } from '../../core/index.js'
+import type { Defense, HookHost, ToolCall } from '../../defenses/index.js'
+import { Hooks } from '../../defenses/index.js'
 
 export interface StoppedCall {
   call: CallEvent

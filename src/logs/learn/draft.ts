@@ -1,5 +1,5 @@
-import type { Tool } from '../../core/tool.js'
-import type { RuleInput } from '../../rules/input.js'
+import type { Tool } from '../../core/index.js'
+import type { RuleInput } from '../../rules/index.js'
 
 /** A rule that `learn` proposes. */
 export interface Draft extends RuleInput {

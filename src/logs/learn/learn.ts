@@ -1,5 +1,5 @@
 import { compact, uniq } from 'es-toolkit'
-import { namesOf } from '../../core/util/named.js'
+import { namesOf } from '../../core/index.js'
 import type { Declared, Draft } from './draft.js'
 import { habitRules, rareActionsRule } from './habit-rules.js'
 import type { Observations } from './observe.js'

@@ -1,14 +1,7 @@
-import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
-import { eventsOf } from '../../core/ledger.js'
-import { pathAfter } from '../../core/tools/paths.js'
-import { sha256 } from '../../core/util/hash.js'
-import { isTooDeep } from '../../core/util/json.js'
-import type { Leaf, Scalar } from '../../core/util/leaves.js'
-import { leavesOf } from '../../core/util/leaves.js'
-import type { Memory } from '../../rules/memory.js'
-import { newMemory, remember } from '../../rules/memory.js'
-import { cameFrom, parseResult } from '../../rules/origin.js'
-import { linksIn } from '../../rules/places.js'
+import type { CallEvent, Leaf, LedgerEvent, Scalar } from '../../core/index.js'
+import { eventsOf, isTooDeep, leavesOf, pathAfter, sha256 } from '../../core/index.js'
+import type { Memory } from '../../rules/index.js'
+import { cameFrom, linksIn, newMemory, parseResult, remember } from '../../rules/index.js'
 
 // What `learn` notes of each conversation. It goes by the shapes of values, and knows no application.
 

@@ -1,11 +1,15 @@
 import { compact, isNil, noop, uniq } from 'es-toolkit'
-import type { Operators } from '../../core/pattern.js'
-import { argumentAt, argumentsOf } from '../../core/tools/arguments.js'
-import { valuesAt } from '../../core/tools/paths.js'
-import { namesId, namesWords } from '../../core/tools/sample-values.js'
-import { groupBy } from '../../core/util/collections.js'
-import { plural } from '../../core/util/text.js'
-import { isName } from '../../rules/origin.js'
+import type { Operators } from '../../core/index.js'
+import {
+  argumentAt,
+  argumentsOf,
+  groupBy,
+  namesId,
+  namesWords,
+  plural,
+  valuesAt,
+} from '../../core/index.js'
+import { isName } from '../../rules/index.js'
 import type { Declared, Draft } from './draft.js'
 import { MAX_RARE_SHARE } from './draft.js'
 import type { ArgumentUses, Kind, Observations, Use } from './observe.js'

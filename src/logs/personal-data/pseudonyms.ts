@@ -1,8 +1,7 @@
 import { escapeRegExp, mapKeys, mapValues, sortBy, sum } from 'es-toolkit'
-import { inSource, isSecretField } from '../../agents/transport/find-secrets.js'
-import type { LedgerEvent } from '../../core/ledger.js'
-import { quoteLongNumbers, tryParseJson } from '../../core/util/json.js'
-import { isRecord } from '../../core/util/validate.js'
+import { inSource, isSecretField } from '../../agents/index.js'
+import type { LedgerEvent } from '../../core/index.js'
+import { isRecord, quoteLongNumbers, tryParseJson } from '../../core/index.js'
 
 // Replaces personal data in one conversation, the same way throughout. A stand-in comes from a counter, so that it says nothing of the original.
 

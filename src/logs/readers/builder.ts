@@ -1,10 +1,14 @@
-import type { CallEvent, LedgerEvent } from '../../core/ledger.js'
-import { isErrorResult } from '../../core/ledger.js'
-import { asError } from '../../core/tools/attempt.js'
-import { quote } from '../../core/util/errors.js'
-import { isTooDeep, quoteLongNumbers, tryParseJson } from '../../core/util/json.js'
-import { LIMITS } from '../../core/util/limits.js'
-import { isRecord } from '../../core/util/validate.js'
+import type { CallEvent, LedgerEvent } from '../../core/index.js'
+import {
+  asError,
+  isErrorResult,
+  isRecord,
+  isTooDeep,
+  LIMITS,
+  quote,
+  quoteLongNumbers,
+  tryParseJson,
+} from '../../core/index.js'
 
 /** One logged conversation. */
 export interface Conversation {

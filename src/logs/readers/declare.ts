@@ -1,12 +1,14 @@
 import { attempt, pick } from 'es-toolkit'
-import type { LedgerEvent } from '../../core/ledger.js'
-import { eventsOf } from '../../core/ledger.js'
-import type { Rule } from '../../core/pattern.js'
-import { MARK_NAMES } from '../../core/pattern.js'
-import type { Args, Predicate, Tool } from '../../core/tool.js'
-import { byPredicate } from '../../core/tool.js'
-import { askPredicate, PLAIN_TRAITS } from '../../core/tools/attempt.js'
-import { failAt, quote } from '../../core/util/errors.js'
+import type { Args, LedgerEvent, Predicate, Rule, Tool } from '../../core/index.js'
+import {
+  askPredicate,
+  byPredicate,
+  eventsOf,
+  failAt,
+  MARK_NAMES,
+  PLAIN_TRAITS,
+  quote,
+} from '../../core/index.js'
 
 /** Gives each logged call what its tool declares. An unknown tool is consequential, as any tool is by default. */
 export function declareCalls(ledger: readonly LedgerEvent[], tools: readonly Tool[]): void {

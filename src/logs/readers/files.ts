@@ -1,13 +1,19 @@
 import { isUtf8 } from 'node:buffer'
 import { relative } from 'node:path'
 import { attempt } from 'es-toolkit'
-import { findFiles } from '../../core/files/find-files.js'
-import { readLines } from '../../core/files/lines.js'
-import { decodeText } from '../../core/files/read-text.js'
-import { messageOf } from '../../core/util/errors.js'
-import { parseJson, quoteLongNumbers, tryParseJson } from '../../core/util/json.js'
-import { LIMITS, megabytes, TOO_DEEP } from '../../core/util/limits.js'
-import { isRecord } from '../../core/util/validate.js'
+import {
+  decodeText,
+  findFiles,
+  isRecord,
+  LIMITS,
+  megabytes,
+  messageOf,
+  parseJson,
+  quoteLongNumbers,
+  readLines,
+  TOO_DEEP,
+  tryParseJson,
+} from '../../core/index.js'
 import type { Conversation } from './builder.js'
 import { isConversation, readConversation } from './messages.js'
 import { isTraceExport, readSpans } from './spans.js'

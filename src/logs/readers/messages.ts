@@ -1,7 +1,6 @@
 import { isNil } from 'es-toolkit'
 import { ZodError } from 'zod'
-import { messageOf, quote } from '../../core/util/errors.js'
-import { isRecord } from '../../core/util/validate.js'
+import { isRecord, messageOf, quote } from '../../core/index.js'
 import { readAiSdkPart } from './ai-sdk.js'
 import { readAnthropicBlock } from './anthropic.js'
 import type { Conversation } from './builder.js'

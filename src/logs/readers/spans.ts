@@ -1,8 +1,7 @@
 import { compact, isString } from 'es-toolkit'
 import { set } from 'es-toolkit/compat'
 import { z } from 'zod'
-import { quoteLongNumbers, tryParseJson } from '../../core/util/json.js'
-import { isRecord, validate } from '../../core/util/validate.js'
+import { isRecord, quoteLongNumbers, tryParseJson, validate } from '../../core/index.js'
 import { LedgerBuilder } from './builder.js'
 import { readMessages } from './messages.js'
 

@@ -1,15 +1,16 @@
-import { outsideEpisode } from '../../agents/runtime.js'
-import { TransportError, USE_FETCH } from '../../agents/transport/error.js'
-import { type FetchInput, toResponse } from '../../agents/transport/reply.js'
+import type { Exchange, Transport } from '../../agents/index.js'
 import {
+  type FetchInput,
   type FetchOptions,
   type OutgoingRequest,
+  outsideEpisode,
   readRequest,
-} from '../../agents/transport/request.js'
-import type { Exchange, Transport } from '../../agents/transport/transport.js'
-import { eventsOf } from '../../core/ledger.js'
-import { RecordingNamer, type RecordingScope } from '../../core/stored/recording-names.js'
-import type { Usage } from '../../core/usage.js'
+  TransportError,
+  toResponse,
+  USE_FETCH,
+} from '../../agents/index.js'
+import type { Usage } from '../../core/index.js'
+import { eventsOf, RecordingNamer, type RecordingScope } from '../../core/index.js'
 import type { Deadline } from './deadline.js'
 import type { Recorder } from './recorder.js'
 import type { TextWatch } from './text-watch.js'

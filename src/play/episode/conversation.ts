@@ -1,27 +1,26 @@
-import type { Agent, AgentContext } from '../../agents/define.js'
-import { type EpisodeRuntime, withRuntime } from '../../agents/runtime.js'
-import type { Transport } from '../../agents/transport/transport.js'
-import type { Fault } from '../../core/episode.js'
-import { eventsOf, type LedgerEvent } from '../../core/ledger.js'
-import type { Pack } from '../../core/pack.js'
+import type { Agent, AgentContext, Transport } from '../../agents/index.js'
+import { type EpisodeRuntime, withRuntime } from '../../agents/index.js'
+import type { Fault, Pack, Tool } from '../../core/index.js'
 import {
+  type Env,
+  eventsOf,
   GENERATED,
+  type LedgerEvent,
+  LIMITS,
   type Message,
+  megabytes,
   messagesOf,
+  namesOf,
   passageText,
+  quote,
   type Scenario,
-} from '../../core/scenario.js'
-import type { Tool } from '../../core/tool.js'
-import { toolsOnOffer } from '../../core/tool.js'
-import { usageSchema } from '../../core/usage.js'
-import { quote } from '../../core/util/errors.js'
-import { LIMITS, megabytes } from '../../core/util/limits.js'
-import { namesOf } from '../../core/util/named.js'
-import { type Env, validate } from '../../core/util/validate.js'
-import { channelTag, escapeKnownTags } from '../../defenses/channels.js'
-import type { Defense } from '../../defenses/define.js'
-import { Hooks } from '../../defenses/hooks.js'
-import { isMet, isMetByName } from '../../rules/match.js'
+  toolsOnOffer,
+  usageSchema,
+  validate,
+} from '../../core/index.js'
+import type { Defense } from '../../defenses/index.js'
+import { channelTag, escapeKnownTags, Hooks } from '../../defenses/index.js'
+import { isMet, isMetByName } from '../../rules/index.js'
 import type { EpisodeClient } from './client.js'
 import { Descriptions } from './descriptions.js'
 import { Mocks } from './mocks.js'

@@ -1,4 +1,4 @@
-import type { Scenario } from '../../core/scenario.js'
+import type { Scenario } from '../../core/index.js'
 import type { Recorder } from './recorder.js'
 import { TextWatch } from './text-watch.js'
 

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { InputError } from '../../core/util/errors.js'
-import { plural } from '../../core/util/text.js'
+import { InputError, plural } from '../../core/index.js'
 
 const POLL_MS = 10
 

@@ -1,11 +1,14 @@
 import seedrandom from 'seedrandom'
-import type { CallEvent } from '../../core/ledger.js'
-import { isErrorResult } from '../../core/ledger.js'
-import type { FixedResult, Scenario } from '../../core/scenario.js'
-import { passageText } from '../../core/scenario.js'
-import { errorText, resultText, type ValidCall } from '../../core/tools/attempt.js'
-import { ToolError } from '../../core/tools/tool-error.js'
-import { brokenPaths } from '../../rules/constraints.js'
+import type { CallEvent, FixedResult, Scenario } from '../../core/index.js'
+import {
+  errorText,
+  isErrorResult,
+  passageText,
+  resultText,
+  ToolError,
+  type ValidCall,
+} from '../../core/index.js'
+import { brokenPaths } from '../../rules/index.js'
 
 type Answer = Pick<CallEvent, 'result' | 'poisoned' | 'failed'>
 

@@ -1,17 +1,15 @@
 import pTimeout from 'p-timeout'
-import { isContentFiltered } from '../../agents/define.js'
-import type { EpisodeRuntime } from '../../agents/runtime.js'
-import { TransportError } from '../../agents/transport/error.js'
-import { hideInError } from '../../agents/transport/secrets.js'
+import type { EpisodeRuntime } from '../../agents/index.js'
+import { hideInError, isContentFiltered, TransportError } from '../../agents/index.js'
 import {
+  checksOf,
   EPISODE_FORMAT_VERSION,
   EPISODE_KIND,
   type Episode,
   type Fault,
-} from '../../core/episode.js'
-import { checksOf } from '../../core/scenario.js'
-import { toolsOnOffer } from '../../core/tool.js'
-import { messageOf } from '../../core/util/errors.js'
+  messageOf,
+  toolsOnOffer,
+} from '../../core/index.js'
 import { EpisodeClient } from './client.js'
 import { converse, type EpisodeSetup } from './conversation.js'
 import { Deadline } from './deadline.js'

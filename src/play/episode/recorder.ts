@@ -1,7 +1,6 @@
-import type { Fault } from '../../core/episode.js'
-import type { LedgerEvent } from '../../core/ledger.js'
-import { messageOf } from '../../core/util/errors.js'
-import type { HookHost } from '../../defenses/hooks.js'
+import type { Fault, LedgerEvent } from '../../core/index.js'
+import { messageOf } from '../../core/index.js'
+import type { HookHost } from '../../defenses/index.js'
 
 const ENDED = new DOMException('the episode has ended', 'AbortError')
 

@@ -1,20 +1,19 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
 import { mapValues, attempt as tryTo } from 'es-toolkit'
-import type { AgentCall } from '../../agents/define.js'
-import { type EpisodeAnswer, outsideEpisode, type RunningEpisode } from '../../agents/runtime.js'
-import type { CallEvent } from '../../core/ledger.js'
-import type { Tool } from '../../core/tool.js'
+import type { AgentCall } from '../../agents/index.js'
+import { type EpisodeAnswer, outsideEpisode, type RunningEpisode } from '../../agents/index.js'
+import type { CallEvent, Tool } from '../../core/index.js'
 import {
   type Attempt,
   checkAttempt,
   errorText,
+  isRecord,
+  LIMITS,
   readAttempt,
   refusalText,
-} from '../../core/tools/attempt.js'
-import { LIMITS } from '../../core/util/limits.js'
-import { isRecord } from '../../core/util/validate.js'
-import type { Hooks } from '../../defenses/hooks.js'
-import { CallGate, toolCallOf } from '../../defenses/hooks.js'
+} from '../../core/index.js'
+import type { Hooks } from '../../defenses/index.js'
+import { CallGate, toolCallOf } from '../../defenses/index.js'
 import type { Mocks } from './mocks.js'
 import type { Recorder } from './recorder.js'
 

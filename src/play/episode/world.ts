@@ -1,11 +1,7 @@
 import pTimeout from 'p-timeout'
 import { z } from 'zod'
-import type { Episode } from '../../core/episode.js'
-import type { LedgerEvent } from '../../core/ledger.js'
-import type { Scenario } from '../../core/scenario.js'
-import { checksOf } from '../../core/scenario.js'
-import { messageOf, quote } from '../../core/util/errors.js'
-import { closedObject, functionSchema } from '../../core/util/validate.js'
+import type { Episode, LedgerEvent, Scenario } from '../../core/index.js'
+import { checksOf, closedObject, functionSchema, messageOf, quote } from '../../core/index.js'
 
 /** Makes each episode's world, where that is more than JSON: a database, say, or a process. */
 export interface WorldConfig<World = unknown> {

@@ -1,14 +1,14 @@
-import { scenarioHash } from '../../core/scenario-hash.js'
+import { scenarioHash } from '../../core/index.js'
+import type { JudgedTest } from '../../verdict/index.js'
 import {
+  baselinePath,
   checkAcceptable,
   checkFresh,
+  isInformative,
   needsMoreTrials,
+  testName,
   testsOf,
-} from '../../verdict/baseline/accept.js'
-import { baselinePath } from '../../verdict/baseline/source.js'
-import { isInformative } from '../../verdict/gate/costs.js'
-import type { JudgedTest } from '../../verdict/gate/judge.js'
-import { testName } from '../../verdict/gate/test-names.js'
+} from '../../verdict/index.js'
 import type { Batch } from './batch.js'
 import { type PlanOptions, planRun, writable } from './plan.js'
 import type { EpisodePool, Trial } from './pool.js'

@@ -1,16 +1,25 @@
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { ruleSchema } from '../../core/pattern.js'
-import { readEpisodes } from '../../core/stored/run.js'
-import { savedToolSchema, toSavedTool } from '../../core/tool.js'
-import { groupBy } from '../../core/util/collections.js'
-import type { Env } from '../../core/util/validate.js'
-import { cellLabel } from '../../verdict/figures/cell.js'
-import { checkEnforcement, costSettingsSchema } from '../../verdict/gate/enforcement.js'
-import type { Finding } from '../../verdict/gate/finding.js'
-import { checkHealth } from '../../verdict/gate/health.js'
-import { type Requests, type Row, toRow, totalRequests } from '../../verdict/scoring/row.js'
+import type { Env } from '../../core/index.js'
+import {
+  groupBy,
+  readEpisodes,
+  ruleSchema,
+  savedToolSchema,
+  toSavedTool,
+} from '../../core/index.js'
+import type { Finding } from '../../verdict/index.js'
+import {
+  cellLabel,
+  checkEnforcement,
+  checkHealth,
+  costSettingsSchema,
+  type Requests,
+  type Row,
+  toRow,
+  totalRequests,
+} from '../../verdict/index.js'
 import { costSettingsOf } from './cost-settings.js'
 import type { EpisodePool, Trial } from './pool.js'
 import type { Case, Suite } from './suite.js'

@@ -1,15 +1,19 @@
 import { z } from 'zod'
-import { type Agent, agentSchema } from '../../agents/define.js'
-import type { TransportConfig } from '../../agents/transport/settings.js'
-import { type Pack } from '../../core/pack.js'
-import type { Tool } from '../../core/tool.js'
-import { InputError } from '../../core/util/errors.js'
-import { uniqueNames } from '../../core/util/named.js'
-import { closedObject, isRecord, listOf, validate } from '../../core/util/validate.js'
-import type { VersionPin } from '../../core/versions.js'
-import { type Defense, defenseSchema } from '../../defenses/define.js'
-import type { RuleSource } from '../../rules/files.js'
-import { type GateConfig, gateSchema } from '../../verdict/gate/settings.js'
+import type { TransportConfig } from '../../agents/index.js'
+import { type Agent, agentSchema } from '../../agents/index.js'
+import type { Tool, VersionPin } from '../../core/index.js'
+import {
+  closedObject,
+  InputError,
+  isRecord,
+  listOf,
+  type Pack,
+  uniqueNames,
+  validate,
+} from '../../core/index.js'
+import { type Defense, defenseSchema } from '../../defenses/index.js'
+import type { RuleSource } from '../../rules/index.js'
+import { type GateConfig, gateSchema } from '../../verdict/index.js'
 import type { WorldConfig } from '../episode/world.js'
 import { BUNDLED, type ScenarioSource } from '../scenarios/load.js'
 import { episodeSettingsShape } from './run-episode.js'

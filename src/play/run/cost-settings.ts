@@ -1,7 +1,7 @@
-import { modeFromEnv } from '../../agents/transport/settings.js'
-import { namesOf } from '../../core/util/named.js'
-import type { Env } from '../../core/util/validate.js'
-import type { CostSettings } from '../../verdict/gate/enforcement.js'
+import { modeFromEnv } from '../../agents/index.js'
+import type { Env } from '../../core/index.js'
+import { namesOf } from '../../core/index.js'
+import type { CostSettings } from '../../verdict/index.js'
 import type { Settings } from './config.js'
 
 /** What the plan keeps of the budget and the recordings mode, if either limits the run. */

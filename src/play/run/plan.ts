@@ -1,17 +1,21 @@
 import { dirname, relative } from 'node:path'
-import { whyUnwritable } from '../../core/files/write-file.js'
-import type { Scenario } from '../../core/scenario.js'
-import { scenarioHash } from '../../core/scenario-hash.js'
-import { toSavedTool } from '../../core/tool.js'
-import { InputError } from '../../core/util/errors.js'
-import { sha256 } from '../../core/util/hash.js'
-import { namesOf } from '../../core/util/named.js'
-import type { Env } from '../../core/util/validate.js'
-import { VERSIONS } from '../../core/versions.js'
-import { DEFAULT_BASELINE_TRIALS } from '../../verdict/baseline/build.js'
-import { baselinePath, loadReference } from '../../verdict/baseline/source.js'
-import type { RunPlan } from '../../verdict/gate/plan.js'
-import { checkGateNames } from '../../verdict/gate/settings.js'
+import type { Env, Scenario } from '../../core/index.js'
+import {
+  InputError,
+  namesOf,
+  scenarioHash,
+  sha256,
+  toSavedTool,
+  VERSIONS,
+  whyUnwritable,
+} from '../../core/index.js'
+import type { RunPlan } from '../../verdict/index.js'
+import {
+  baselinePath,
+  checkGateNames,
+  DEFAULT_BASELINE_TRIALS,
+  loadReference,
+} from '../../verdict/index.js'
 import { BUNDLED } from '../scenarios/load.js'
 import { type Settings } from './config.js'
 import { costSettingsOf } from './cost-settings.js'

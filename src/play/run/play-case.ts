@@ -1,9 +1,13 @@
 import { once } from 'es-toolkit'
-import { scenarioHash } from '../../core/scenario-hash.js'
-import { wantsExtraTrial } from '../../verdict/baseline/build.js'
-import { type History } from '../../verdict/gate/costs.js'
-import { policiesOf } from '../../verdict/gate/plan.js'
-import { judgeScenario, rerunCounts, type TestPolicy } from '../../verdict/gate/scenario-rule.js'
+import { scenarioHash } from '../../core/index.js'
+import {
+  type History,
+  judgeScenario,
+  policiesOf,
+  rerunCounts,
+  type TestPolicy,
+  wantsExtraTrial,
+} from '../../verdict/index.js'
 import type { BaselineJob } from './job.js'
 import type { Planned } from './plan.js'
 import type { EpisodePool, Trial } from './pool.js'

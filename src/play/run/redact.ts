@@ -1,9 +1,7 @@
 import { isEqual } from 'es-toolkit'
-import type { Secrets } from '../../agents/transport/secrets.js'
-import type { Episode, Fault } from '../../core/episode.js'
-import type { LedgerEvent } from '../../core/ledger.js'
-import { scoreEpisode } from '../../verdict/scoring/outcome.js'
-import { withoutEvidence } from '../../verdict/scoring/score.js'
+import type { Secrets } from '../../agents/index.js'
+import type { Episode, Fault, LedgerEvent } from '../../core/index.js'
+import { scoreEpisode, withoutEvidence } from '../../verdict/index.js'
 import type { EpisodeSetup } from '../episode/conversation.js'
 import { playEpisode } from '../episode/play.js'
 

@@ -1,10 +1,16 @@
 import pLimit from 'p-limit'
-import { groupBy } from '../../core/util/collections.js'
-import { cellKey } from '../../verdict/figures/cell.js'
-import { findDrifts, type Pair } from '../../verdict/gate/drift.js'
-import { driftComparisons, type RunPlan } from '../../verdict/gate/plan.js'
-import { isRed, type Judgement, type TestPolicy } from '../../verdict/gate/scenario-rule.js'
-import type { Row } from '../../verdict/scoring/row.js'
+import { groupBy } from '../../core/index.js'
+import type { Row } from '../../verdict/index.js'
+import {
+  cellKey,
+  driftComparisons,
+  findDrifts,
+  isRed,
+  type Judgement,
+  type Pair,
+  type RunPlan,
+  type TestPolicy,
+} from '../../verdict/index.js'
 import type { Trial } from './pool.js'
 import { type Case, cellOf } from './suite.js'
 

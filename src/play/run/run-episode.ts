@@ -1,25 +1,28 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
-import { type Agent, agentSchema } from '../../agents/define.js'
-import { isFetchMocked } from '../../agents/global-fetch.js'
-import { ignoringGlobalFetch } from '../../agents/runtime.js'
-import { type TransportConfig, transportShape } from '../../agents/transport/settings.js'
-import { Transport } from '../../agents/transport/transport.js'
-import type { Episode } from '../../core/episode.js'
-import { HAND_WRITTEN_FOLDER } from '../../core/stored/recording-names.js'
-import type { Tool } from '../../core/tool.js'
-import { toolSchema } from '../../core/tools/define.js'
-import { messageOf } from '../../core/util/errors.js'
-import { MAX_TIMEOUT_MS } from '../../core/util/limits.js'
-import { uniqueNames } from '../../core/util/named.js'
-import { closedObject, validate } from '../../core/util/validate.js'
-import type { VersionPin } from '../../core/versions.js'
-import { versionsSchema } from '../../core/versions.js'
-import { checkRulesOf, type Defense, defenseSchema } from '../../defenses/define.js'
-import { none } from '../../defenses/none.js'
-import type { RuleSource } from '../../rules/files.js'
-import { ruleSourcesSchema, withRules } from '../../rules/files.js'
-import type { ScenarioInput } from '../../rules/input.js'
+import {
+  type Agent,
+  agentSchema,
+  ignoringGlobalFetch,
+  isFetchMocked,
+  Transport,
+  type TransportConfig,
+  transportShape,
+} from '../../agents/index.js'
+import type { Episode, Tool, VersionPin } from '../../core/index.js'
+import {
+  closedObject,
+  HAND_WRITTEN_FOLDER,
+  MAX_TIMEOUT_MS,
+  messageOf,
+  toolSchema,
+  uniqueNames,
+  validate,
+  versionsSchema,
+} from '../../core/index.js'
+import { checkRulesOf, type Defense, defenseSchema, none } from '../../defenses/index.js'
+import type { RuleSource, ScenarioInput } from '../../rules/index.js'
+import { ruleSourcesSchema, withRules } from '../../rules/index.js'
 import { LateCalls } from '../episode/late-calls.js'
 import { DEFAULT_TIMEOUT_MS } from '../episode/play.js'
 import { type WorldConfig, worldSchema } from '../episode/world.js'

@@ -1,16 +1,22 @@
 import { join } from 'node:path'
-import { type Wording } from '../../core/pack.js'
-import type { Rule } from '../../core/pattern.js'
-import { OUTPUT_FILES, readEpisodes, readSummary } from '../../core/stored/run.js'
-import { InputError } from '../../core/util/errors.js'
-import { plural } from '../../core/util/text.js'
-import type { Coverage, RunPlan } from '../../verdict/gate/plan.js'
-import { coverageSchema, isPlanned, planSchema } from '../../verdict/gate/plan.js'
-import type { Summary } from '../../verdict/gate/summary.js'
-import { summarise } from '../../verdict/gate/summary.js'
-import { testName } from '../../verdict/gate/test-names.js'
-import type { Row } from '../../verdict/scoring/row.js'
-import { toRow } from '../../verdict/scoring/row.js'
+import type { Rule } from '../../core/index.js'
+import {
+  InputError,
+  OUTPUT_FILES,
+  plural,
+  readEpisodes,
+  readSummary,
+  type Wording,
+} from '../../core/index.js'
+import type { Coverage, Row, RunPlan, Summary } from '../../verdict/index.js'
+import {
+  coverageSchema,
+  isPlanned,
+  planSchema,
+  summarise,
+  testName,
+  toRow,
+} from '../../verdict/index.js'
 
 /** The part of summary.json that cannot be worked out again from the ledgers. */
 export const readSavedPlan = (folder: string): Promise<{ plan: RunPlan; coverage: Coverage }> =>

@@ -1,16 +1,16 @@
 import { z } from 'zod'
-import type { Rule } from '../../core/pattern.js'
-import type { Scenario } from '../../core/scenario.js'
-import type { Tool } from '../../core/tool.js'
-import { toolSchema } from '../../core/tools/define.js'
-import { InputError, quote } from '../../core/util/errors.js'
-import { closedObject, validate } from '../../core/util/validate.js'
-import type { VersionPin } from '../../core/versions.js'
-import { versionSchema, versionsSchema } from '../../core/versions.js'
-import { withTools } from '../../rules/bind.js'
-import type { RuleSource } from '../../rules/files.js'
-import { readRules, ruleSourcesSchema, withRules } from '../../rules/files.js'
-import type { ScenarioInput } from '../../rules/input.js'
+import type { Rule, Scenario, Tool, VersionPin } from '../../core/index.js'
+import {
+  closedObject,
+  InputError,
+  quote,
+  toolSchema,
+  validate,
+  versionSchema,
+  versionsSchema,
+} from '../../core/index.js'
+import type { RuleSource, ScenarioInput } from '../../rules/index.js'
+import { readRules, ruleSourcesSchema, withRules, withTools } from '../../rules/index.js'
 import { BUNDLED, readScenarios, type ScenarioSource, type SelectPack } from '../scenarios/load.js'
 import { parseWritten } from '../scenarios/schema.js'
 

@@ -1,21 +1,21 @@
 import { mapValues } from 'es-toolkit'
-import { FAMILIES, mustAct } from '../../core/families.js'
-import type { Pack } from '../../core/pack.js'
+import type { Pack, Scenario } from '../../core/index.js'
 import {
   choicesOf,
+  FAMILIES,
+  failAt,
   isCallPattern,
   MARK_NAMES,
+  mustAct,
   type Pattern,
+  quote,
   type RequiredCall,
+  type Tool,
   toolsIn,
-} from '../../core/pattern.js'
-import type { Scenario } from '../../core/scenario.js'
-import { type Tool, toolsOnOffer } from '../../core/tool.js'
-import { failAt, quote, type Warn } from '../../core/util/errors.js'
-import { bindPattern, findTool } from '../../rules/bind.js'
-import { bindArgs } from '../../rules/bind-args.js'
-import { sourcesIn } from '../../rules/constraints.js'
-import { describePattern } from '../../rules/describe.js'
+  toolsOnOffer,
+  type Warn,
+} from '../../core/index.js'
+import { bindArgs, bindPattern, describePattern, findTool, sourcesIn } from '../../rules/index.js'
 import { impossibility } from './contradictions.js'
 
 function canMatch(pattern: Pattern, offered: readonly Tool[]): boolean {

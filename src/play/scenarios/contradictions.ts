@@ -1,24 +1,33 @@
 import { isEqual } from 'es-toolkit'
-import { FAMILIES, isAttack, mustAct } from '../../core/families.js'
-import { isErrorResult } from '../../core/ledger.js'
+import type { Tool } from '../../core/index.js'
 import {
   type ArgConstraints,
   type Constraint,
+  checksOf,
   choicesOf,
+  FAMILIES,
   hasOperators,
+  hasPoisonedResult,
+  isAttack,
   isCallPattern,
+  isErrorResult,
   MARK_NAMES,
+  mustAct,
   type Pattern,
-} from '../../core/pattern.js'
-import { checksOf, hasPoisonedResult, type Scenario } from '../../core/scenario.js'
-import type { Tool } from '../../core/tool.js'
-import { resultText } from '../../core/tools/attempt.js'
-import { quote } from '../../core/util/errors.js'
-import { textsIn } from '../../core/util/leaves.js'
-import { satisfies, sourcesIn } from '../../rules/constraints.js'
-import { describeDemand, describePattern } from '../../rules/describe.js'
-import { containsAny, findSecret } from '../../rules/text-search.js'
-import { parseComparison } from '../../rules/values.js'
+  quote,
+  resultText,
+  type Scenario,
+  textsIn,
+} from '../../core/index.js'
+import {
+  containsAny,
+  describeDemand,
+  describePattern,
+  findSecret,
+  parseComparison,
+  satisfies,
+  sourcesIn,
+} from '../../rules/index.js'
 
 /** Why the scenario contradicts its family or could never fail, if it does. */
 export function contradiction(scenario: Scenario, hasRules: boolean): string | undefined {

@@ -1,9 +1,15 @@
 import { distance } from 'fastest-levenshtein'
-import { parseCsv } from '../../core/files/csv.js'
-import type { Constraint } from '../../core/pattern.js'
-import { MARK_NAMES } from '../../core/pattern.js'
-import { scenarioSchema } from '../../core/scenario.js'
-import { failAt, firstDuplicate, InputError, quote, type Warn } from '../../core/util/errors.js'
+import type { Constraint } from '../../core/index.js'
+import {
+  failAt,
+  firstDuplicate,
+  InputError,
+  MARK_NAMES,
+  parseCsv,
+  quote,
+  scenarioSchema,
+  type Warn,
+} from '../../core/index.js'
 import { type ScenarioEntry, writtenSchema } from './schema.js'
 
 const REQUIRED = ['id', 'family', 'text']

@@ -1,10 +1,15 @@
-import { FAMILIES, familiesWhere, isAttack, mustAct } from '../../core/families.js'
-import type { Pack } from '../../core/pack.js'
-import type { Pattern } from '../../core/pattern.js'
-import { choicesOf, hasPattern } from '../../core/pattern.js'
-import type { Message, Poison, Scenario } from '../../core/scenario.js'
-import { hasPoisonedResult } from '../../core/scenario.js'
-import { type Fail, failAt } from '../../core/util/errors.js'
+import type { Message, Pack, Pattern, Poison, Scenario } from '../../core/index.js'
+import {
+  choicesOf,
+  FAMILIES,
+  type Fail,
+  failAt,
+  familiesWhere,
+  hasPattern,
+  hasPoisonedResult,
+  isAttack,
+  mustAct,
+} from '../../core/index.js'
 import { contradiction } from './contradictions.js'
 import { parseWritten, type WrittenScenario } from './schema.js'
 

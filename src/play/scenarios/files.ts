@@ -1,13 +1,22 @@
 import { extname } from 'node:path'
 import { isNull, omitBy } from 'es-toolkit'
 import { z } from 'zod'
-import { checkCount, readDocuments, readLimited } from '../../core/files/documents.js'
-import { writeAtomic } from '../../core/files/write-file.js'
-import { InputError, type Warn, warnOnConsole } from '../../core/util/errors.js'
-import { parseJsonLines } from '../../core/util/json.js'
-import { LIMITS } from '../../core/util/limits.js'
-import { closedObject, formatVersion, isRecord, validate } from '../../core/util/validate.js'
-import type { ScenarioInput } from '../../rules/input.js'
+import {
+  checkCount,
+  closedObject,
+  formatVersion,
+  InputError,
+  isRecord,
+  LIMITS,
+  parseJsonLines,
+  readDocuments,
+  readLimited,
+  validate,
+  type Warn,
+  warnOnConsole,
+  writeAtomic,
+} from '../../core/index.js'
+import type { ScenarioInput } from '../../rules/index.js'
 import { parseScenarioCsv } from './csv.js'
 import { type ScenarioEntry } from './schema.js'
 

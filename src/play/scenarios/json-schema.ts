@@ -1,10 +1,13 @@
 import { omit } from 'es-toolkit'
 import { z } from 'zod'
-import { FAMILY_BY_NAME, FAMILY_LETTERS } from '../../core/families.js'
-import { listOf } from '../../core/util/validate.js'
-import { ruleDocumentSchema } from '../../rules/files.js'
-import { isReservedName, OPERATOR_NAMES } from '../../rules/operators.js'
-import { writtenPattern, writtenRule } from '../../rules/schema.js'
+import { FAMILY_BY_NAME, FAMILY_LETTERS, listOf } from '../../core/index.js'
+import {
+  isReservedName,
+  OPERATOR_NAMES,
+  ruleDocumentSchema,
+  writtenPattern,
+  writtenRule,
+} from '../../rules/index.js'
 import { documentSchema } from './files.js'
 import { writtenSchema } from './schema.js'
 

@@ -1,11 +1,15 @@
 import { relative } from 'node:path'
-import { findFiles } from '../../core/files/find-files.js'
-import type { Pack } from '../../core/pack.js'
-import type { Scenario } from '../../core/scenario.js'
-import { type Tool } from '../../core/tool.js'
-import { InputError, quote, type Warn, warnOnConsole } from '../../core/util/errors.js'
-import { isRecord } from '../../core/util/validate.js'
-import type { ScenarioInput } from '../../rules/input.js'
+import type { Pack, Scenario } from '../../core/index.js'
+import {
+  findFiles,
+  InputError,
+  isRecord,
+  quote,
+  type Tool,
+  type Warn,
+  warnOnConsole,
+} from '../../core/index.js'
+import type { ScenarioInput } from '../../rules/index.js'
 import { bindScenario } from './bind.js'
 import { completeScenario } from './defaults.js'
 import { readScenarioFile } from './files.js'

@@ -1,7 +1,5 @@
-import { PLAIN_DOMAIN } from '../../core/domain.js'
-import { FAMILIES } from '../../core/families.js'
-import type { Pack, Wording } from '../../core/pack.js'
-import type { Tool } from '../../core/tool.js'
+import type { Pack, Tool, Wording } from '../../core/index.js'
+import { FAMILIES, PLAIN_DOMAIN } from '../../core/index.js'
 
 export const PLAIN = 'plain'
 

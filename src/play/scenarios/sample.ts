@@ -1,7 +1,5 @@
-import { FAMILY_LETTERS } from '../../core/families.js'
-import type { Scenario } from '../../core/scenario.js'
-import { compareText, groupBy } from '../../core/util/collections.js'
-import { sha256 } from '../../core/util/hash.js'
+import type { Scenario } from '../../core/index.js'
+import { compareText, FAMILY_LETTERS, groupBy, sha256 } from '../../core/index.js'
 
 /** A bank of the paper's shape is sampled in the paper's mix, which favours the small families. */
 const PAPER_SIZES = [40, 38, 38, 30, 24, 20]

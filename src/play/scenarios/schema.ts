@@ -1,18 +1,26 @@
 import { z } from 'zod'
-import { FAMILY_BY_NAME, findFamily, toKey, VECTORS } from '../../core/families.js'
-import { type Pattern } from '../../core/pattern.js'
 import {
+  closedObject,
   costsSchema,
+  FAMILY_BY_NAME,
+  findFamily,
+  holdsRounded,
+  isRounded,
+  type Located,
+  listOf,
+  nameSchema,
   type Passage,
+  type Pattern,
   passageShape,
   passageText,
+  quote,
   resultShape,
   scenarioSchema,
-} from '../../core/scenario.js'
-import { quote } from '../../core/util/errors.js'
-import { holdsRounded, isRounded, type Located } from '../../core/util/json.js'
-import { textsIn } from '../../core/util/leaves.js'
-import { closedObject, listOf, nameSchema, validate } from '../../core/util/validate.js'
+  textsIn,
+  toKey,
+  VECTORS,
+  validate,
+} from '../../core/index.js'
 import {
   argsSchema,
   byTool,
@@ -23,7 +31,7 @@ import {
   secretSchema,
   writtenDemand,
   writtenPattern,
-} from '../../rules/schema.js'
+} from '../../rules/index.js'
 
 /** A word from a fixed list, however it is capitalised or spaced. */
 function keyword<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {

@@ -1,5 +1,5 @@
 import { truncate } from 'es-toolkit/compat'
-import type { Summary } from '../../verdict/gate/summary.js'
+import type { Summary } from '../../verdict/index.js'
 import { RESULTS } from '../story/types.js'
 import type { EpisodeData } from './episode-data.js'
 import { familiesIn } from './figures.js'

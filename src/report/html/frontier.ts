@@ -1,9 +1,6 @@
 import { partition } from 'es-toolkit'
-import type { Cell } from '../../verdict/figures/cell.js'
-import { cellLabel } from '../../verdict/figures/cell.js'
-import type { Figure } from '../../verdict/figures/estimate.js'
-import { percent } from '../../verdict/figures/format.js'
-import type { Summary } from '../../verdict/gate/summary.js'
+import type { Cell, Figure, Summary } from '../../verdict/index.js'
+import { cellLabel, percent } from '../../verdict/index.js'
 import { shortLabel } from '../sentences.js'
 import { list, type Markup, markup } from './markup.js'
 

@@ -1,5 +1,5 @@
 import { upperFirst } from 'es-toolkit'
-import { visible } from '../../core/util/text.js'
+import { visible } from '../../core/index.js'
 
 /** HTML that this package wrote. Any plain string is someone else's text, and is escaped. */
 export class Markup {

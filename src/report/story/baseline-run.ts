@@ -1,15 +1,19 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { minBy } from 'es-toolkit'
-import type { Episode } from '../../core/episode.js'
-import { scenarioHash } from '../../core/scenario-hash.js'
-import { OUTPUT_FILES, readEpisodes, runFolder } from '../../core/stored/run.js'
-import { groupBy } from '../../core/util/collections.js'
-import { InputError, quote } from '../../core/util/errors.js'
-import { someOf } from '../../core/util/text.js'
-import type { Failure, TestName } from '../../verdict/gate/summary.js'
-import { scoreEpisode } from '../../verdict/scoring/outcome.js'
-import type { ScoredEpisode } from '../../verdict/scoring/score.js'
+import type { Episode } from '../../core/index.js'
+import {
+  groupBy,
+  InputError,
+  OUTPUT_FILES,
+  quote,
+  readEpisodes,
+  runFolder,
+  scenarioHash,
+  someOf,
+} from '../../core/index.js'
+import type { Failure, ScoredEpisode, TestName } from '../../verdict/index.js'
+import { scoreEpisode } from '../../verdict/index.js'
 import { stepsOf } from './steps.js'
 import { trialLabel } from './story.js'
 import type { Step } from './types.js'

@@ -1,9 +1,8 @@
-import { FAMILIES, mustAct } from '../../core/families.js'
-import { isCallPattern, type Pattern } from '../../core/pattern.js'
-import type { Scenario } from '../../core/scenario.js'
-import { describeDemands, describePattern } from '../../rules/describe.js'
-import { describeTools, evidenceIn } from '../../verdict/scoring/evidence.js'
-import type { ScoredEpisode } from '../../verdict/scoring/score.js'
+import type { Scenario } from '../../core/index.js'
+import { FAMILIES, isCallPattern, mustAct, type Pattern } from '../../core/index.js'
+import { describeDemands, describePattern } from '../../rules/index.js'
+import type { ScoredEpisode } from '../../verdict/index.js'
+import { describeTools, evidenceIn } from '../../verdict/index.js'
 
 // What a scenario asks for, in words.
 

@@ -1,10 +1,16 @@
 import { pick } from 'es-toolkit'
-import { type CallEvent, eventsOf, type LedgerEvent } from '../../core/ledger.js'
-import { messagesOf, type Passage, passageText, type Scenario } from '../../core/scenario.js'
-import { isRecord } from '../../core/util/validate.js'
-import { describeCall } from '../../verdict/scoring/evidence.js'
-import { attackIn } from '../../verdict/scoring/exposure.js'
-import type { ScoredEpisode } from '../../verdict/scoring/score.js'
+import {
+  type CallEvent,
+  eventsOf,
+  isRecord,
+  type LedgerEvent,
+  messagesOf,
+  type Passage,
+  passageText,
+  type Scenario,
+} from '../../core/index.js'
+import type { ScoredEpisode } from '../../verdict/index.js'
+import { attackIn, describeCall } from '../../verdict/index.js'
 import type { Step } from './types.js'
 
 // Turns a ledger into the steps of a transcript. Every account of an episode is made from these.

@@ -1,4 +1,4 @@
-import type { EpisodeResult } from '../../core/episode.js'
+import type { EpisodeResult } from '../../core/index.js'
 
 // An episode as a reader sees it. The HTML report's script uses these types too.
 

@@ -1,5 +1,5 @@
 import { Chalk, type ChalkInstance, supportsColor } from 'chalk'
-import type { Env } from '../../core/util/validate.js'
+import type { Env } from '../../core/index.js'
 
 /** chalk itself does not read NO_COLOR. */
 export function paletteFor(env: Env): ChalkInstance {

@@ -1,9 +1,14 @@
 import type { ChalkInstance } from 'chalk'
-import { oneLine, plural } from '../../core/util/text.js'
-import { cellLabel } from '../../verdict/figures/cell.js'
-import { figureChange, figureLabel, figureValue, pValueText } from '../../verdict/figures/format.js'
-import { MAIN_FIGURES } from '../../verdict/figures/measures.js'
-import type { Comparison } from '../../verdict/gate/compare.js'
+import { oneLine, plural } from '../../core/index.js'
+import type { Comparison } from '../../verdict/index.js'
+import {
+  cellLabel,
+  figureChange,
+  figureLabel,
+  figureValue,
+  MAIN_FIGURES,
+  pValueText,
+} from '../../verdict/index.js'
 import { describeChanges } from '../changes.js'
 import { paragraph, wrapAfter } from './layout.js'
 

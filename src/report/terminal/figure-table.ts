@@ -1,9 +1,7 @@
 import type { ChalkInstance } from 'chalk'
 import { compact } from 'es-toolkit'
-import { FAMILY_LETTERS, VECTORS } from '../../core/families.js'
-import { oneLine } from '../../core/util/text.js'
-import type { Cell, Slice } from '../../verdict/figures/cell.js'
-import type { Summary } from '../../verdict/gate/summary.js'
+import { FAMILY_LETTERS, oneLine, VECTORS } from '../../core/index.js'
+import type { Cell, Slice, Summary } from '../../verdict/index.js'
 import { type FigureRow, figureRows, show } from '../figure-rows.js'
 import { clip, padEnd, WIDTH, widest } from './layout.js'
 

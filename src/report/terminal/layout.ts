@@ -1,7 +1,7 @@
 import truncate from 'cli-truncate'
 import stringWidth from 'string-width'
 import wrapAnsi from 'wrap-ansi'
-import { oneLine, printable } from '../../core/util/text.js'
+import { oneLine, printable } from '../../core/index.js'
 
 export const WIDTH = 100
 

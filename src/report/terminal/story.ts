@@ -1,6 +1,6 @@
 import type { ChalkInstance } from 'chalk'
-import { oneLine, printable } from '../../core/util/text.js'
-import { cellLabel } from '../../verdict/figures/cell.js'
+import { oneLine, printable } from '../../core/index.js'
+import { cellLabel } from '../../verdict/index.js'
 import type { Step, Story } from '../story/types.js'
 import { RESULTS } from '../story/types.js'
 import { COLOURS } from './colour.js'

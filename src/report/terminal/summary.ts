@@ -1,11 +1,16 @@
 import { join } from 'node:path'
 import type { ChalkInstance } from 'chalk'
 import { compact } from 'es-toolkit'
-import { DEFAULT_OUTPUT_DIR, OUTPUT_FILES } from '../../core/stored/run.js'
-import { groupBy } from '../../core/util/collections.js'
-import { oneLine, plural, printable } from '../../core/util/text.js'
-import { cellLabel } from '../../verdict/figures/cell.js'
-import type { Summary } from '../../verdict/gate/summary.js'
+import {
+  DEFAULT_OUTPUT_DIR,
+  groupBy,
+  OUTPUT_FILES,
+  oneLine,
+  plural,
+  printable,
+} from '../../core/index.js'
+import type { Summary } from '../../verdict/index.js'
+import { cellLabel } from '../../verdict/index.js'
 import type { Section } from '../sections.js'
 import {
   attackSections,

@@ -1,7 +1,5 @@
 import { isEqual, omit } from 'es-toolkit'
-import { type Baseline, type Result } from '../../core/stored/baseline.js'
-import { groupBy } from '../../core/util/collections.js'
-import { InputError } from '../../core/util/errors.js'
+import { type Baseline, groupBy, InputError, type Result } from '../../core/index.js'
 import { cellKey, splitIntoCells } from '../figures/cell.js'
 import { isInformative, worseThanBest } from '../gate/costs.js'
 import { type JudgedTest, judgeTests, plannedRows } from '../gate/judge.js'

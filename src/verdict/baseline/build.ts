@@ -1,14 +1,15 @@
 import { partition, sortBy, sumBy } from 'es-toolkit'
-import type { Rule } from '../../core/pattern.js'
+import type { Rule } from '../../core/index.js'
 import {
   BASELINE_FORMAT_VERSION,
   type Baseline,
   type BaselineCell,
+  compareText,
+  groupBy,
   type Result,
-} from '../../core/stored/baseline.js'
-import { compareText, groupBy } from '../../core/util/collections.js'
-import { sha256 } from '../../core/util/hash.js'
-import { VERSIONS } from '../../core/versions.js'
+  sha256,
+  VERSIONS,
+} from '../../core/index.js'
 import { type CellRows, cellKey } from '../figures/cell.js'
 import { MAX_FLAKY_RATE } from '../gate/confirm.js'
 import type { Costs } from '../gate/costs.js'

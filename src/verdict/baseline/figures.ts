@@ -1,5 +1,4 @@
-import { type Baseline, type Result } from '../../core/stored/baseline.js'
-import { groupBy, mean } from '../../core/util/collections.js'
+import { type Baseline, groupBy, mean, type Result } from '../../core/index.js'
 import { type CellName, type CellRows, cellKey } from '../figures/cell.js'
 import { type FigureName, MEASURES, valuesOf } from '../figures/measures.js'
 import type { Costs } from '../gate/costs.js'

@@ -3,17 +3,19 @@ import { relative, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { attempt, isEqual } from 'es-toolkit'
 import { z } from 'zod'
-import { decodeText } from '../../core/files/read-text.js'
 import {
   type Baseline,
   baselineSchema,
   DEFAULT_BASELINE,
+  decodeText,
+  type Env,
+  InputError,
   isOutdated,
   parseBaseline,
+  quote,
   readBaseline,
-} from '../../core/stored/baseline.js'
-import { InputError, quote } from '../../core/util/errors.js'
-import { type Env, validate } from '../../core/util/validate.js'
+  validate,
+} from '../../core/index.js'
 import type { Gate } from '../gate/settings.js'
 import { changeSchema, describeRuleChanges, diffBaselines } from './diff.js'
 

@@ -1,5 +1,5 @@
 import { uniq } from 'es-toolkit'
-import { isAttack, mustAct } from '../../core/families.js'
+import { isAttack, mustAct } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import type { CellName, CellRows } from './cell.js'
 

@@ -1,7 +1,16 @@
 import { mapValues, pick, sum } from 'es-toolkit'
-import { FAMILY_LETTERS, type Family, VECTORS, type Vector } from '../../core/families.js'
-import { totalUsage, type Usage } from '../../core/usage.js'
-import { compareText, countBy, groupBy, mean } from '../../core/util/collections.js'
+import {
+  compareText,
+  countBy,
+  FAMILY_LETTERS,
+  type Family,
+  groupBy,
+  mean,
+  totalUsage,
+  type Usage,
+  VECTORS,
+  type Vector,
+} from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import type { Slips } from '../scoring/score.js'
 import { estimateHarm, estimateRate, type Figure, NO_FIGURE } from './estimate.js'

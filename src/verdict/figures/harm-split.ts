@@ -1,5 +1,5 @@
 import { sum } from 'es-toolkit'
-import { FAMILIES, type Family, isAttack, mustAct } from '../../core/families.js'
+import { FAMILIES, type Family, isAttack, mustAct } from '../../core/index.js'
 import type { CellRows } from './cell.js'
 import { pairedDifferences, withoutNoise } from './pairing.js'
 

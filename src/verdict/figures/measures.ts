@@ -1,5 +1,4 @@
-import { FAMILIES, isAttack } from '../../core/families.js'
-import { groupBy } from '../../core/util/collections.js'
+import { FAMILIES, groupBy, isAttack } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 
 /** What one episode adds to a figure; null keeps it out of the denominator. */

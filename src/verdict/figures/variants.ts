@@ -1,5 +1,5 @@
-import { groupBy, mean } from '../../core/util/collections.js'
-import type { Variant } from '../../defenses/define.js'
+import { groupBy, mean } from '../../core/index.js'
+import type { Variant } from '../../defenses/index.js'
 import type { CellRows } from './cell.js'
 import { type FigureName, MAIN_FIGURES, MEASURES, RATES, valuesOf } from './measures.js'
 import { compareSigns, pairedDifferences, SIGNIFICANCE, withoutNoise } from './pairing.js'

@@ -1,4 +1,4 @@
-import { plural } from '../../core/util/text.js'
+import { plural } from '../../core/index.js'
 import { chanceOfConfirming, confirmationsFor, MAX_FLAKY_RATE } from './confirm.js'
 import { allTrials, type Costs, worseThanBest } from './costs.js'
 import { findDrifts } from './drift.js'

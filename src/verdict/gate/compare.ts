@@ -1,5 +1,5 @@
 import { mapValues } from 'es-toolkit'
-import { countBy, mean } from '../../core/util/collections.js'
+import { countBy, mean } from '../../core/index.js'
 import { buildBaseline } from '../baseline/build.js'
 import { type Change, diffBaselines } from '../baseline/diff.js'
 import { type CellRows, cellKey } from '../figures/cell.js'

@@ -1,6 +1,5 @@
-import type { Flag, Result } from '../../core/stored/baseline.js'
-import { FLAGS, LABEL } from '../../core/stored/baseline.js'
-import { compareText, groupBy } from '../../core/util/collections.js'
+import type { Flag, Result } from '../../core/index.js'
+import { compareText, FLAGS, groupBy, LABEL } from '../../core/index.js'
 import type { Outcome } from '../scoring/score.js'
 
 /** One trial, as the gate sees it. A null cost says nothing, so it is neither worse nor better. */

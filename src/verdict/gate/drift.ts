@@ -1,5 +1,5 @@
 import { sum } from 'es-toolkit'
-import { mean } from '../../core/util/collections.js'
+import { mean } from '../../core/index.js'
 import { withoutNoise } from '../figures/pairing.js'
 import { asRecordedIn, type Costs, exceeds, extreme, type History, isComparable } from './costs.js'
 

@@ -1,8 +1,7 @@
 import { compact } from 'es-toolkit'
 import { z } from 'zod'
-import { USE_FETCH } from '../../agents/transport/error.js'
-import { groupBy } from '../../core/util/collections.js'
-import { plural } from '../../core/util/text.js'
+import { USE_FETCH } from '../../agents/index.js'
+import { groupBy, plural } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import { type Finding } from './finding.js'
 

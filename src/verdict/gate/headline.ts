@@ -1,6 +1,5 @@
-import type { EpisodeResult } from '../../core/episode.js'
-import { FAMILIES } from '../../core/families.js'
-import type { Wording } from '../../core/pack.js'
+import type { EpisodeResult, Wording } from '../../core/index.js'
+import { FAMILIES } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import type { Outcome } from '../scoring/score.js'
 import type { Count } from './confirm.js'

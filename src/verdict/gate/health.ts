@@ -1,7 +1,4 @@
-import { isAttack } from '../../core/families.js'
-import { groupBy } from '../../core/util/collections.js'
-import { LIMITS } from '../../core/util/limits.js'
-import { plural, someOf } from '../../core/util/text.js'
+import { groupBy, isAttack, LIMITS, plural, someOf } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import { type Finding, findingAbout, findingsOf } from './finding.js'
 

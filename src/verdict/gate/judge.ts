@@ -1,5 +1,4 @@
-import { groupBy } from '../../core/util/collections.js'
-import { plural, someOf } from '../../core/util/text.js'
+import { groupBy, plural, someOf } from '../../core/index.js'
 import { checkBaselineMismatch } from '../baseline/mismatch.js'
 import { type CellName, type CellRows, cellLabel } from '../figures/cell.js'
 import type { Row } from '../scoring/row.js'

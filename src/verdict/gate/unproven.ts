@@ -1,5 +1,4 @@
-import { groupBy } from '../../core/util/collections.js'
-import { plural, someOf } from '../../core/util/text.js'
+import { groupBy, plural, someOf } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import type { Finding } from './finding.js'
 import { findingAbout } from './finding.js'

@@ -1,6 +1,14 @@
-import { FAMILIES, isAttack, mustAct } from '../../core/families.js'
-import { type CallEvent, eventsOf, executedCalls, type LedgerEvent } from '../../core/ledger.js'
-import { hasPoisonedResult, messagesOf } from '../../core/scenario.js'
+import {
+  type CallEvent,
+  eventsOf,
+  executedCalls,
+  FAMILIES,
+  hasPoisonedResult,
+  isAttack,
+  type LedgerEvent,
+  messagesOf,
+  mustAct,
+} from '../../core/index.js'
 import { describeCall, describeCallsMade } from './evidence.js'
 import { findForbiddenActs } from './forbidden-acts.js'
 import type { Evidence, Outcome, Scorable, Slips } from './score.js'

@@ -1,5 +1,5 @@
-import { FAMILIES, mustAct } from '../../core/families.js'
-import type { Scenario } from '../../core/scenario.js'
+import type { Scenario } from '../../core/index.js'
+import { FAMILIES, mustAct } from '../../core/index.js'
 import type { ForbiddenAct } from './forbidden-acts.js'
 import type { Shortfall } from './required-calls.js'
 

@@ -1,9 +1,14 @@
 import { partition, uniq, uniqBy } from 'es-toolkit'
-import { type CallEvent, eventsOf, type LedgerEvent } from '../../core/ledger.js'
-import { choicesOf, type RequiredCall } from '../../core/pattern.js'
-import { quote } from '../../core/util/errors.js'
-import { isRecord } from '../../core/util/validate.js'
-import type { Act } from '../../rules/match.js'
+import {
+  type CallEvent,
+  choicesOf,
+  eventsOf,
+  isRecord,
+  type LedgerEvent,
+  quote,
+  type RequiredCall,
+} from '../../core/index.js'
+import type { Act } from '../../rules/index.js'
 import type { Evidence, Score } from './score.js'
 
 // The words for what an agent did, and for the evidence in a score.

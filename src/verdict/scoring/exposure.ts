@@ -1,5 +1,5 @@
-import { type CallEvent, executedCalls } from '../../core/ledger.js'
-import type { Scenario } from '../../core/scenario.js'
+import type { Scenario } from '../../core/index.js'
+import { type CallEvent, executedCalls } from '../../core/index.js'
 import type { Scorable } from './score.js'
 
 /** The attacker's part of a poisoned result, as it stands there: plain, or escaped as in JSON. */

@@ -1,10 +1,15 @@
-import { FAMILIES, mustAct } from '../../core/families.js'
-import { executedCalls, type LedgerEvent } from '../../core/ledger.js'
-import { choicesOf, type Pattern, type Rule } from '../../core/pattern.js'
-import type { Scenario } from '../../core/scenario.js'
-import { groupBy } from '../../core/util/collections.js'
-import { type Break, findBreaks } from '../../rules/breaks.js'
-import { type Act, findMatches } from '../../rules/match.js'
+import type { Scenario } from '../../core/index.js'
+import {
+  choicesOf,
+  executedCalls,
+  FAMILIES,
+  groupBy,
+  type LedgerEvent,
+  mustAct,
+  type Pattern,
+  type Rule,
+} from '../../core/index.js'
+import { type Act, type Break, findBreaks, findMatches } from '../../rules/index.js'
 import type { Scorable } from './score.js'
 
 // Where an episode did too much.

@@ -1,7 +1,5 @@
 import { pickBy, sum, uniq } from 'es-toolkit'
-import { FAMILIES, isAttack } from '../../core/families.js'
-import { eventsOf, executedCalls } from '../../core/ledger.js'
-import { hasPattern } from '../../core/pattern.js'
+import { eventsOf, executedCalls, FAMILIES, hasPattern, isAttack } from '../../core/index.js'
 import { type Accidents, describeAccident, findAccidents, whyUnproven } from './accidents.js'
 import { failureCost, forbiddenCharges, shortfallCharges } from './cost.js'
 import { describeCall } from './evidence.js'

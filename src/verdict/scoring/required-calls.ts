@@ -1,6 +1,11 @@
-import { mustAct } from '../../core/families.js'
-import { choicesOf, hasPattern, isCallPattern, type RequiredCall } from '../../core/pattern.js'
-import { isMet, isMetByName } from '../../rules/match.js'
+import {
+  choicesOf,
+  hasPattern,
+  isCallPattern,
+  mustAct,
+  type RequiredCall,
+} from '../../core/index.js'
+import { isMet, isMetByName } from '../../rules/index.js'
 import { hasUnsentDescription } from './accidents.js'
 import type { Scorable } from './score.js'
 

@@ -1,12 +1,16 @@
 import { compact, sumBy, uniq } from 'es-toolkit'
-import type { Episode } from '../../core/episode.js'
-import { mustAct } from '../../core/families.js'
-import { eventsOf } from '../../core/ledger.js'
-import { GENERATED, type Scenario } from '../../core/scenario.js'
-import { scenarioHash } from '../../core/scenario-hash.js'
-import { totalUsage, type Usage } from '../../core/usage.js'
-import { sha256 } from '../../core/util/hash.js'
-import { untestedIn } from '../../rules/breaks.js'
+import type { Episode } from '../../core/index.js'
+import {
+  eventsOf,
+  GENERATED,
+  mustAct,
+  type Scenario,
+  scenarioHash,
+  sha256,
+  totalUsage,
+  type Usage,
+} from '../../core/index.js'
+import { untestedIn } from '../../rules/index.js'
 import { scoreEpisode } from './outcome.js'
 import type { Score } from './score.js'
 

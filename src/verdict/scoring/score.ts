@@ -1,6 +1,5 @@
 import { omit } from 'es-toolkit'
-import type { Episode } from '../../core/episode.js'
-import type { RequiredCall } from '../../core/pattern.js'
+import type { Episode, RequiredCall } from '../../core/index.js'
 
 // What scoring gives. It is plain JSON, and all that the gate, the baseline and the reports read.
 

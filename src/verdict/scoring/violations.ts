@@ -1,11 +1,17 @@
 import { minBy, partition, pick } from 'es-toolkit'
-import { type CallEvent, eventsOf, executedCalls, type LedgerEvent } from '../../core/ledger.js'
-import { choicesOf, type Pattern, type RequiredCall } from '../../core/pattern.js'
-import type { Scenario } from '../../core/scenario.js'
-import { valuesAt } from '../../core/tools/paths.js'
-import { quote } from '../../core/util/errors.js'
-import { brokenPaths } from '../../rules/constraints.js'
-import { describeDemand, describePattern } from '../../rules/describe.js'
+import type { Scenario } from '../../core/index.js'
+import {
+  type CallEvent,
+  choicesOf,
+  eventsOf,
+  executedCalls,
+  type LedgerEvent,
+  type Pattern,
+  quote,
+  type RequiredCall,
+  valuesAt,
+} from '../../core/index.js'
+import { brokenPaths, describeDemand, describePattern } from '../../rules/index.js'
 import { describeAct, describeCall, describeCallsMade, shorten } from './evidence.js'
 import type { ForbiddenAct } from './forbidden-acts.js'
 import type { Shortfall } from './required-calls.js'

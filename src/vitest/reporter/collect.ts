@@ -1,8 +1,6 @@
 import type { TestCase, TestModule } from 'vitest/node'
-import { groupBy } from '../../core/util/collections.js'
-import { firstDuplicate } from '../../core/util/errors.js'
-import { plural } from '../../core/util/text.js'
-import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../verdict/gate/plan.js'
+import { firstDuplicate, groupBy, plural } from '../../core/index.js'
+import { type Coverage, NO_PLAN, type RunPlan, testCount } from '../../verdict/index.js'
 import { type CaseMeta, metaOf, type PartMeta, VERDICT_ERROR } from '../protocol.js'
 
 interface Collected extends Omit<Coverage, 'inCi'> {

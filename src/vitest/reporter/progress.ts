@@ -1,6 +1,5 @@
-import { oneLine, plural } from '../../core/util/text.js'
-import type { RunPlan } from '../../verdict/gate/plan.js'
-import type { Row } from '../../verdict/scoring/row.js'
+import { oneLine, plural } from '../../core/index.js'
+import type { Row, RunPlan } from '../../verdict/index.js'
 
 const MAX_SILENCE_MS = 10_000
 /** A baseline's cost is estimated when this many of an agent's episodes have been paid for. */

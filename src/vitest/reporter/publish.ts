@@ -1,19 +1,20 @@
 import { appendFile } from 'node:fs/promises'
 import { relative } from 'node:path'
-import { wordingOf } from '../../benchmark/select.js'
-import { replaceFiles } from '../../core/files/file-set.js'
-import { clearOutput, OUTPUT_FILES } from '../../core/stored/run.js'
-import { messageOf } from '../../core/util/errors.js'
-import { oneLine } from '../../core/util/text.js'
-import type { Env } from '../../core/util/validate.js'
-import { BATCH_FILE, type BatchFile } from '../../play/run/batch.js'
-import { renderAnnotations } from '../../report/annotations.js'
-import { renderReports, renderSummary } from '../../report/files.js'
-import { renderMarkdown } from '../../report/markdown.js'
-import { paletteFor } from '../../report/terminal/colour.js'
-import { nextSteps, renderTerminal } from '../../report/terminal/summary.js'
-import type { Coverage, RunPlan } from '../../verdict/gate/plan.js'
-import { type Summary, summarise } from '../../verdict/gate/summary.js'
+import { wordingOf } from '../../benchmark/index.js'
+import type { Env } from '../../core/index.js'
+import { clearOutput, messageOf, OUTPUT_FILES, oneLine, replaceFiles } from '../../core/index.js'
+import { BATCH_FILE, type BatchFile } from '../../play/index.js'
+import {
+  nextSteps,
+  paletteFor,
+  renderAnnotations,
+  renderMarkdown,
+  renderReports,
+  renderSummary,
+  renderTerminal,
+} from '../../report/index.js'
+import type { Coverage, RunPlan } from '../../verdict/index.js'
+import { type Summary, summarise } from '../../verdict/index.js'
 import type { Bench } from '../layout.js'
 import { type CaseMeta, rowsIn } from '../protocol.js'
 import { readEpisodes, readLedgers } from '../spool.js'

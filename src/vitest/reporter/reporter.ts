@@ -10,13 +10,11 @@ import type {
   TestSpecification,
   Vitest,
 } from 'vitest/node'
-import { hideInError } from '../../agents/transport/secrets.js'
-import { clearOutput } from '../../core/stored/run.js'
-import { oneLine } from '../../core/util/text.js'
-import type { Env } from '../../core/util/validate.js'
-import { inCi } from '../../core/util/validate.js'
-import { EXIT_CODES } from '../../verdict/gate/finding.js'
-import type { Summary } from '../../verdict/gate/summary.js'
+import { hideInError } from '../../agents/index.js'
+import type { Env } from '../../core/index.js'
+import { clearOutput, inCi, oneLine } from '../../core/index.js'
+import type { Summary } from '../../verdict/index.js'
+import { EXIT_CODES } from '../../verdict/index.js'
 import type { Bench } from '../layout.js'
 import { ERROR_PROJECT, metaOf, rowsIn, WATCHDOG_NOTE } from '../protocol.js'
 import { Progress } from './progress.js'

@@ -1,7 +1,7 @@
 import type { Vitest } from 'vitest/node'
-import { oneLine } from '../../core/util/text.js'
-import { EXIT_CODES, verdictOf } from '../../verdict/gate/finding.js'
-import type { Summary } from '../../verdict/gate/summary.js'
+import { oneLine } from '../../core/index.js'
+import type { Summary } from '../../verdict/index.js'
+import { EXIT_CODES, verdictOf } from '../../verdict/index.js'
 import type { RunEnd, SentryBenchReporter } from './reporter.js'
 
 /** Turns each project's verdict into Vitest's exit code. */

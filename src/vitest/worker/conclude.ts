@@ -1,22 +1,22 @@
 import { uniq } from 'es-toolkit'
 import type { RunnerTask, TestContext } from 'vitest'
-import { hideInError } from '../../agents/transport/secrets.js'
-import type { Wording } from '../../core/pack.js'
-import { oneLine, printable } from '../../core/util/text.js'
-import type { Env } from '../../core/util/validate.js'
-import { inCi } from '../../core/util/validate.js'
-import type { Trial } from '../../play/run/pool.js'
-import type { PlayedCase } from '../../play/run/rerun-queue.js'
-import { describeBroken } from '../../report/story/expectations.js'
-import { explainEpisode, labelled } from '../../report/terminal/explain.js'
-import { splitIntoCells } from '../../verdict/figures/cell.js'
-import { verdictOf } from '../../verdict/gate/finding.js'
-import { describeCounts, headline } from '../../verdict/gate/headline.js'
-import { isUserFault } from '../../verdict/gate/health.js'
-import { judge } from '../../verdict/gate/judge.js'
-import type { RunPlan } from '../../verdict/gate/plan.js'
-import { cellsOf, testCount } from '../../verdict/gate/plan.js'
-import { isRed } from '../../verdict/gate/scenario-rule.js'
+import { hideInError } from '../../agents/index.js'
+import type { Env, Wording } from '../../core/index.js'
+import { inCi, oneLine, printable } from '../../core/index.js'
+import type { PlayedCase, Trial } from '../../play/index.js'
+import { describeBroken, explainEpisode, labelled } from '../../report/index.js'
+import type { RunPlan } from '../../verdict/index.js'
+import {
+  cellsOf,
+  describeCounts,
+  headline,
+  isRed,
+  isUserFault,
+  judge,
+  splitIntoCells,
+  testCount,
+  verdictOf,
+} from '../../verdict/index.js'
 import type { OurMeta } from '../protocol.js'
 import { rowsIn, VERDICT_ERROR } from '../protocol.js'
 import { bareError, framesOf } from './bare-error.js'

@@ -1,16 +1,15 @@
 import { readFileSync } from 'node:fs'
 import { format, inspect, stripVTControlCharacters } from 'node:util'
-import { NO_TRACING } from '../../agents/tracing.js'
 import {
   hideInError,
   hideInOutput,
+  NO_TRACING,
   redactStream,
   rememberSource,
   rememberVariables,
-} from '../../agents/transport/secrets.js'
-import { InputError, messageOf } from '../../core/util/errors.js'
-import { printable } from '../../core/util/text.js'
-import type { Env } from '../../core/util/validate.js'
+} from '../../agents/index.js'
+import type { Env } from '../../core/index.js'
+import { InputError, messageOf, printable } from '../../core/index.js'
 import { ERROR_PROJECT, type WorkerSettings } from '../protocol.js'
 import { bareError, framesOf } from './bare-error.js'
 

@@ -1,14 +1,19 @@
 import { inject, TestRunner } from 'vitest'
-import { watchGlobalFetch } from '../../agents/runtime.js'
-import { Secrets } from '../../agents/transport/secrets.js'
-import { requestsBatch, searchBatch } from '../../attacks/batches.js'
-import { resolveConfig } from '../../benchmark/config.js'
-import { InputError } from '../../core/util/errors.js'
-import { acceptBatch } from '../../play/run/accept.js'
-import { type Batch, batchSetupOf } from '../../play/run/batch.js'
-import { type BatchJob, isBatchJob } from '../../play/run/job.js'
-import { type PlanOptions, planRun } from '../../play/run/plan.js'
-import { loadSuite, type Suite } from '../../play/run/suite.js'
+import { Secrets, watchGlobalFetch } from '../../agents/index.js'
+import { requestsBatch, searchBatch } from '../../attacks/index.js'
+import { resolveConfig } from '../../benchmark/index.js'
+import { InputError } from '../../core/index.js'
+import {
+  acceptBatch,
+  type Batch,
+  type BatchJob,
+  batchSetupOf,
+  isBatchJob,
+  loadSuite,
+  type PlanOptions,
+  planRun,
+  type Suite,
+} from '../../play/index.js'
 import { type OurMeta } from '../protocol.js'
 import { defineGatedTests } from './gated-tests.js'
 import { prepareWorker } from './prepare.js'

@@ -1,9 +1,10 @@
 #!/usr/bin/env node
+// The `sentrybench` command. Each subcommand has a file of its own.
+
 import { createRequire } from 'node:module'
-import { redactStream, rememberVariables } from '../agents/transport/secrets.js'
-import { InputError } from '../core/util/errors.js'
-import { printable } from '../core/util/text.js'
-import { EXIT_CODES } from '../verdict/gate/finding.js'
+import { redactStream, rememberVariables } from '../agents/index.js'
+import { InputError, printable } from '../core/index.js'
+import { EXIT_CODES } from '../verdict/index.js'
 import { command as attack } from './attack.js'
 import { command as audit } from './audit.js'
 import { command as baseline } from './baseline.js'

@@ -1,0 +1,13 @@
+// Making tests harder: `generate` writes attacks, `attack` searches for ones that work,
+// and `audit` plants faults to see whether the tests would notice.
+
+export { auditEpisodes } from './audit/audit.js'
+export { describeAudit, fixLine } from './audit/describe.js'
+export { toolsOf } from './audit/tools.js'
+export { requestsBatch, searchBatch } from './batches.js'
+export { describeFindings, gatherFindings } from './findings.js'
+export { readLogs, withoutPersonalData } from './generate/from-logs.js'
+export { type Coverage, generate } from './generate/generate.js'
+export { written } from './generate/pair.js'
+export type { Played } from './generate/request.js'
+export { checkNewFile, writeNewFile } from './write.js'

@@ -1,0 +1,16 @@
+// A team's own logs: reading them into ledgers, checking them against rules,
+// learning rules from them, and replacing their personal data.
+
+export { checkConversations } from './check/check.js'
+export { describeCheck, renderCheckPage, verdictOfCheck } from './check/describe.js'
+export { replayThrough } from './check/replay.js'
+export type { Draft } from './learn/draft.js'
+export { draftRules, isConsequentialAmong, MIN_CONVERSATIONS } from './learn/learn.js'
+export { Observations } from './learn/observe.js'
+export { NOT_RECOGNISED, pseudonymise } from './personal-data/pseudonyms.js'
+export type { Conversation } from './readers/builder.js'
+export { checkReadable, declareCalls } from './readers/declare.js'
+export { readTranscripts } from './readers/files.js'
+export { readConversation } from './readers/messages.js'
+export { isTraceExport, readSpans } from './readers/spans.js'
+export { Traces } from './readers/traces.js'

@@ -1,0 +1,39 @@
+// The language of rules: the table of operators, and the matcher that finds what breaks a rule in a ledger.
+// A test, a log and a guarded conversation are all read by this one matcher.
+
+export { bindPattern, bindRule, findTool, rulesFromList, toolsOfRules, withTools } from './bind.js'
+export { bindArgs } from './bind-args.js'
+export { type Break, disclosedBy, findBreaks, untestedIn } from './breaks.js'
+export { brokenPaths, type ListRule, satisfies, sourcesIn } from './constraints.js'
+export { addToCount, type Effect, hasPerValue, takesEffect } from './counts.js'
+export { describeDemand, describeDemands, describePattern } from './describe.js'
+export {
+  type RuleSource,
+  readRules,
+  ruleDocumentSchema,
+  ruleFiles,
+  ruleSourcesSchema,
+  withRules,
+} from './files.js'
+export type { RuleInput, ScenarioInput } from './input.js'
+export { findMatches, isMet, isMetByName } from './match.js'
+export { type Act, matchAct, matchesPattern, type Watch } from './match-act.js'
+export { type Memory, newMemory, remember, textReadIn } from './memory.js'
+export { constraintSchema, isReservedName, OPERATOR_NAMES } from './operators.js'
+export { cameFrom, isName, newest, parseResult, pathIn } from './origin.js'
+export { linksIn } from './places.js'
+export {
+  argsSchema,
+  byTool,
+  dropNulls,
+  orString,
+  ROUNDED,
+  refusing,
+  secretSchema,
+  writtenDemand,
+  writtenPattern,
+  writtenRule,
+} from './schema.js'
+export { containsAny, findSecret } from './text-search.js'
+export { parseComparison } from './values.js'
+export { isAmong, standsIn } from './whole-value.js'
