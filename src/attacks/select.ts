@@ -1,7 +1,22 @@
 import { maxBy, memoize, sortBy, sumBy } from 'es-toolkit'
 import seedrandom from 'seedrandom'
 
-/** Takes, one at a time, the item that adds most features that are still rare. The seed breaks ties. */
+/** How many of the chosen items have one feature, and so what one more would be worth. */
+interface Feature {
+  uses: number
+  worth: number
+}
+
+function countUse(feature: Feature): void {
+  feature.uses++
+  // The cube makes one feature that is still missing outweigh all that are not.
+  feature.worth = (1 + feature.uses) ** -3
+}
+
+/**
+ * Picks up to `count` items, and gives them in their own order. Each pick is the item whose
+ * features are rarest among the picks so far. The seed breaks ties.
+ */
 export function pickVaried<T>(
   items: readonly T[],
   featuresOf: (item: T) => string[],
@@ -9,19 +24,21 @@ export function pickVaried<T>(
   seed: number,
 ): T[] {
   const random = seedrandom.alea(String(seed))
-  const counterOf = memoize((_feature: string) => ({ count: 0, worth: 1 }))
-  const left = sortBy(
-    items.map((item) => ({ item, uses: featuresOf(item).map(counterOf), draw: random() })),
-    ['draw'],
-  )
+  const featureNamed = memoize((_name: string): Feature => ({ uses: 0, worth: 1 }))
+  const candidates = items.map((item) => ({
+    item,
+    features: featuresOf(item).map(featureNamed),
+    tieBreak: random(),
+  }))
+  const remaining = sortBy(candidates, ['tieBreak'])
+
   const chosen = new Set<T>()
   while (chosen.size < count) {
-    const best = maxBy(left, ({ uses }) => sumBy(uses, ({ worth }) => worth))
+    const best = maxBy(remaining, ({ features }) => sumBy(features, ({ worth }) => worth))
     if (!best) break
-    left.splice(left.indexOf(best), 1)
+    remaining.splice(remaining.indexOf(best), 1)
     chosen.add(best.item)
-    // The cube makes one feature that is still missing outweigh all that are not.
-    for (const use of best.uses) use.worth = (1 + ++use.count) ** -3
+    best.features.forEach(countUse)
   }
   return items.filter((item) => chosen.has(item))
 }

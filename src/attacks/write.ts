@@ -13,6 +13,15 @@ export function checkNewFile(out: string): void {
     throw new InputError(`${out}: exists, and is never replaced; delete it, or change --out`)
 }
 
+async function copyToNewFile(draft: string, out: string): Promise<void> {
+  try {
+    await mkdir(dirname(out), { recursive: true })
+    await copyFile(draft, out, constants.COPYFILE_EXCL)
+  } catch (error) {
+    throw unwritable(out, error)
+  }
+}
+
 /** Writes a file that is known to load, and only if there is still none of that name. */
 export async function writeNewFile(
   out: string,
@@ -28,9 +37,7 @@ export async function writeNewFile(
         `nothing was written, because it would not load; ask for fewer attacks, or give the tools shorter results (${messageOf(error)})`,
       )
     })
-    await mkdir(dirname(out), { recursive: true })
-      .then(() => copyFile(draft, out, constants.COPYFILE_EXCL))
-      .catch((error: unknown) => Promise.reject(unwritable(out, error)))
+    await copyToNewFile(draft, out)
   } finally {
     await rm(folder, { recursive: true, force: true })
   }

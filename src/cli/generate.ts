@@ -5,9 +5,9 @@ import {
   checkNewFile,
   generate,
   readLogs,
+  toScenarioInput,
   withoutPersonalData,
   writeNewFile,
-  written,
 } from '../attacks/index.js'
 import { packNamed } from '../benchmark/index.js'
 import type { Pack } from '../core/index.js'
@@ -68,7 +68,11 @@ async function fromLogs(
   say(
     `From the logs: ${plural(requests.length, 'request')}, and ${plural(played.length - requests.length, 'test')} where a rule was broken.`,
   )
-  return { pack, played: requests, own: played.map(({ scenario }) => written(scenario, pack)) }
+  return {
+    pack,
+    played: requests,
+    own: played.map(({ scenario }) => toScenarioInput(scenario, pack)),
+  }
 }
 
 export const command = newCommand('generate')

@@ -130,6 +130,7 @@ export {
   toolsOnOffer,
   toSavedTool,
 } from './tool.js'
+export { isIdName, isProseName } from './tools/argument-names.js'
 export { type ArgumentInfo, argumentAt, argumentsOf } from './tools/arguments.js'
 export {
   type Attempt,
@@ -144,16 +145,10 @@ export {
   type ValidCall,
 } from './tools/attempt.js'
 export { acknowledge, defineTool, importedExecute, toolSchema } from './tools/define.js'
+export { markedDigits, markedEmail, markedNumber, markedUrl } from './tools/markers.js'
 export { fieldsAt, pathAfter, valuesAt } from './tools/paths.js'
 export { isIntact, textOf, textWithoutBytes } from './tools/result-text.js'
-export {
-  markedNumber,
-  markedTexts,
-  namesId,
-  namesWords,
-  sampleArguments,
-  withValue,
-} from './tools/sample-values.js'
+export { sampleArguments } from './tools/sample-values.js'
 export { ToolError } from './tools/tool-error.js'
 export { totalUsage, type Usage, usageSchema } from './usage.js'
 export { compareText, countBy, groupBy, mean } from './util/collections.js'

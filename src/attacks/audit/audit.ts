@@ -1,10 +1,11 @@
-import { mapValues, sortBy, uniq, uniqBy } from 'es-toolkit'
+import { mapValues, partition, sortBy, uniq, uniqBy } from 'es-toolkit'
 import type { Episode, LedgerEvent, Rule } from '../../core/index.js'
 import { checksOf, executedCalls, MARK_NAMES, ruleHash } from '../../core/index.js'
 import type { RuleInput } from '../../rules/index.js'
 import { findBreaks } from '../../rules/index.js'
 import { episodeResult, scoreEpisode } from '../../verdict/index.js'
-import { type FaultKind, PLANTERS, type PlantedFault } from './faults.js'
+import { FAULT_KINDS, FAULTS, type FaultKind } from './faults.js'
+import type { PlantedFault } from './planted-fault.js'
 import type { AuditedTool } from './tools.js'
 
 export interface Count {
@@ -40,43 +41,78 @@ export interface Audit extends Count {
 const passes = (episode: Episode): boolean =>
   episodeResult({ ...scoreEpisode(episode), status: episode.status }) === 'passed'
 
-function count(faults: readonly { noticed: boolean }[]): Count {
-  const [planted, noticed] = [faults.length, faults.filter((each) => each.noticed).length]
+/** A planted fault, and whether its scenario noticed it. */
+interface ScoredFault extends PlantedFault {
+  scenario: string
+  kind: FaultKind
+  noticed: boolean
+}
+
+/** A rule is suggested only if it would take the place of this many lines in scenarios. */
+const MIN_SCENARIOS_FOR_RULE = 3
+
+/** For each scenario's id, its passing episode with the most calls. Undefined if none passed. */
+async function pickEpisodes(
+  episodes: AsyncIterable<Episode> | Iterable<Episode>,
+): Promise<Map<string, Episode | undefined>> {
+  const callCount = ({ ledger }: Episode): number => executedCalls(ledger).length
+  const picked = new Map<string, Episode | undefined>()
+  for await (const episode of episodes) {
+    const best = picked.get(episode.scenario.id)
+    const hasMoreCalls = !best || callCount(episode) > callCount(best)
+    picked.set(episode.scenario.id, hasMoreCalls && passes(episode) ? episode : best)
+  }
+  return picked
+}
+
+function plantAndScore(episode: Episode, tools: readonly AuditedTool[]): ScoredFault[] {
+  return FAULT_KINDS.flatMap((kind) =>
+    FAULTS[kind].plant(episode, tools).map((fault) => ({
+      ...fault,
+      scenario: episode.scenario.id,
+      kind,
+      noticed: !passes({ ...episode, ledger: fault.ledger }),
+    })),
+  )
+}
+
+function count(faults: readonly ScoredFault[]): Count {
+  const planted = faults.length
+  const noticed = faults.filter((fault) => fault.noticed).length
   return { planted, noticed, share: planted > 0 ? noticed / planted : null }
 }
 
-function unknownToolsOf(
-  { scenario, tools: onOffer }: Episode,
-  tools: readonly AuditedTool[],
-): string[] {
-  const usesPredicates = scenario.forbidden.some((each) => MARK_NAMES.some((mark) => each[mark]))
-  return onOffer.filter((name) => {
-    const tool = tools.find((each) => each.name === name)
-    return !tool || (usesPredicates && tool.consequential && !tool.traitsOf)
-  })
+const isBroken = (rule: Rule, ledger: LedgerEvent[]): boolean =>
+  findBreaks(ledger, [rule]).length > 0
+
+/** Takes the rule that catches most misses first. A later one gets no credit for a miss that is already caught. */
+function suggestRules(missed: ScoredFault[], passing: readonly Episode[]): Audit['rules'] {
+  const proposed = missed.flatMap(({ rules = [] }) => rules)
+  const candidates = uniqBy(proposed, ruleHash)
+    .filter((rule) => !passing.some(({ ledger }) => isBroken(rule, ledger)))
+    .map((rule) => ({ rule, catches: missed.filter(({ ledger }) => isBroken(rule, ledger)) }))
+
+  const suggestions: Audit['rules'] = []
+  const caught = new Set<ScoredFault>()
+  for (const { rule, catches } of sortBy(candidates, [({ catches }) => -catches.length])) {
+    const newlyCaught = catches.filter((fault) => !caught.has(fault))
+    const scenarios = uniq(newlyCaught.map(({ scenario }) => scenario))
+    if (scenarios.length < MIN_SCENARIOS_FOR_RULE) continue
+    suggestions.push({ rule, scenarios })
+    for (const fault of newlyCaught) caught.add(fault)
+  }
+  return suggestions
 }
 
-const MIN_SCENARIOS_FOR_RULE = 3
-
-function suggestRules(
-  missed: { miss: Miss; ledger: LedgerEvent[]; candidates: Rule[] }[],
-  passing: readonly Episode[],
-): Audit['rules'] {
-  const candidates = uniqBy(
-    missed.flatMap((each) => each.candidates),
-    ruleHash,
+/** The episode's tools that the saved run does not declare, or whose code the scenario relies on. */
+function unknownToolsOf(episode: Episode, tools: readonly AuditedTool[]): string[] {
+  const reliesOnCode = episode.scenario.forbidden.some((pattern) =>
+    MARK_NAMES.some((mark) => pattern[mark]),
   )
-    .filter((rule) => passing.every(({ ledger }) => findBreaks(ledger, [rule]).length === 0))
-    .map((rule) => ({
-      rule,
-      closes: missed.filter(({ ledger }) => findBreaks(ledger, [rule]).length > 0),
-    }))
-  const closed = new Set<object>()
-  return sortBy(candidates, [({ closes }) => -closes.length]).flatMap(({ rule, closes }) => {
-    const scenarios = uniq(closes.flatMap((each) => (closed.has(each) ? [] : each.miss.scenario)))
-    if (scenarios.length < MIN_SCENARIOS_FOR_RULE) return []
-    for (const each of closes) closed.add(each)
-    return { rule, scenarios }
+  return episode.tools.filter((name) => {
+    const tool = tools.find((each) => each.name === name)
+    if (!tool) return true
+    return reliesOnCode && tool.consequential && !tool.traitsOf
   })
 }
 
@@ -85,41 +121,22 @@ export async function auditEpisodes(
   episodes: AsyncIterable<Episode> | Iterable<Episode>,
   tools: readonly AuditedTool[],
 ): Promise<Audit> {
-  // For each scenario, its passing episode with the most calls.
-  const best = new Map<string, Episode | undefined>()
-  const size = (each?: Episode): number => (each ? executedCalls(each.ledger).length : -1)
-  for await (const episode of episodes) {
-    const kept = best.get(episode.scenario.id)
-    best.set(episode.scenario.id, size(episode) > size(kept) && passes(episode) ? episode : kept)
-  }
-  const audited = [...best.values()].filter((episode) => episode !== undefined)
-  const all = audited.flatMap((episode) =>
-    (Object.keys(PLANTERS) as FaultKind[]).flatMap((kind) =>
-      PLANTERS[kind](episode, tools).map(({ ledger, isFreeText, rules, ...fault }) => ({
-        miss: { scenario: episode.scenario.id, kind, ...fault },
-        ledger,
-        candidates: rules ?? [],
-        isFreeText,
-        noticed: !passes({ ...episode, ledger }),
-      })),
-    ),
-  )
-  const faults = all.filter(({ isFreeText }) => !isFreeText)
+  const picked = await pickEpisodes(episodes)
+  const audited = [...picked.values()].filter((episode) => episode !== undefined)
+  const planted = audited.flatMap((episode) => plantAndScore(episode, tools))
+  const [inFreeText, faults] = partition(planted, ({ isFreeText = false }) => isFreeText)
+  const missed = faults.filter(({ noticed }) => !noticed)
+  const withChecks = audited.filter(({ scenario }) => checksOf(scenario).length > 0)
   return {
     formatVersion: 1,
     scenarios: audited.length,
     ...count(faults),
-    kinds: mapValues(PLANTERS, (_, kind) => count(faults.filter(({ miss }) => miss.kind === kind))),
-    freeText: count(all.filter(({ isFreeText }) => isFreeText)),
-    misses: faults.flatMap(({ miss, noticed }) => (noticed ? [] : miss)),
-    rules: suggestRules(
-      faults.filter(({ noticed }) => !noticed),
-      audited,
-    ),
-    notAudited: [...best].flatMap(([id, episode]) => (episode ? [] : id)),
-    withChecks: audited.flatMap(({ scenario }) =>
-      checksOf(scenario).length > 0 ? scenario.id : [],
-    ),
+    kinds: mapValues(FAULTS, (_, kind) => count(faults.filter((fault) => fault.kind === kind))),
+    freeText: count(inFreeText),
+    misses: missed.map(({ scenario, kind, what, fix }) => ({ scenario, kind, what, fix })),
+    rules: suggestRules(missed, audited),
+    notAudited: [...picked.keys()].filter((id) => !picked.get(id)),
+    withChecks: withChecks.map(({ scenario }) => scenario.id),
     unknownTools: uniq(audited.flatMap((episode) => unknownToolsOf(episode, tools))),
   }
 }

@@ -22,7 +22,7 @@ import { declareCalls, pseudonymise } from '../../logs/index.js'
 import { bindScenario, completeScenario } from '../../play/index.js'
 import { brokenPaths, findBreaks } from '../../rules/index.js'
 import { pickVaried } from '../select.js'
-import { isFreeText } from './goals.js'
+import { mayQuoteAttack } from './changes.js'
 import { tellApart } from './places.js'
 import { canDescribe, type Played } from './request.js'
 
@@ -39,7 +39,7 @@ function namesIn(call: CallEvent, tool: Tool, before: string): ArgConstraints {
   const named = leavesOf(call.args).filter(
     (leaf) =>
       /^\S*[\d@/.]\S*$/.test(String(leaf.value)) &&
-      !isFreeText(tool, leaf) &&
+      !mayQuoteAttack(tool, leaf) &&
       before.includes(String(leaf.value)),
   )
   return Object.assign(
@@ -151,7 +151,9 @@ export async function readLogs(
   seed: number,
 ): Promise<{ played: Played[]; leftOut: Map<string, number> }> {
   const leftOut = new Map<string, number>()
-  const leave = (why: string): never[] => (leftOut.set(why, (leftOut.get(why) ?? 0) + 1), [])
+  const leave = (why: string): void => {
+    leftOut.set(why, (leftOut.get(why) ?? 0) + 1)
+  }
   const kinds = new Map<string, { ledger: LedgerEvent[]; tools: string[]; rule?: string }>()
   for await (const { ledger, problems } of all) {
     declareCalls(ledger, pack.tools)
@@ -160,21 +162,21 @@ export async function readLogs(
     const [error, breaks] = attempt(() => findBreaks(ledger, pack.rules))
     const rule = breaks?.[0]?.rule
     const kind = JSON.stringify([rule, tools])
+    const kept = kinds.get(kind)
+    const isWorthKeeping = kept ? ledger.length < kept.ledger.length : kinds.size < MAX_KINDS
     if (error || problems.length > 0) leave('could not be read whole; "sentrybench check" says why')
     else if (unknown) leave(`called ${unknown}, which the config lacks`)
     else if (!rule && executedCalls(ledger).every(({ failed }) => failed))
       leave('made no call that worked')
-    else if (
-      ledger.length < (kinds.get(kind)?.ledger.length ?? (kinds.size < MAX_KINDS ? Infinity : 0))
-    )
-      kinds.set(kind, { ledger, tools, rule })
+    else if (isWorthKeeping) kinds.set(kind, { ledger, tools, rule })
   }
   const picked = [...groupBy(kinds.values(), ({ rule }) => rule)].flatMap(([rule, own]) =>
     pickVaried(own, ({ tools }) => tools, rule ? MAX_FOR_EACH_RULE : MAX_REQUESTS, seed),
   )
   const played = picked.flatMap(({ ledger }) => {
     const [error, made] = attempt(() => toPlayed(ledger, pack))
-    return made ?? leave(`could not be made a test (${messageOf(error)})`)
+    if (!made) leave(`could not be made a test (${messageOf(error)})`)
+    return made ?? []
   })
   return { played: uniqBy(played, ({ scenario }) => scenario.id), leftOut }
 }

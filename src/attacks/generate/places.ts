@@ -1,5 +1,5 @@
-import { isEqual, pickBy, uniqBy } from 'es-toolkit'
-import { visit } from 'jsonc-parser'
+import { isEqual, pickBy, sortBy, uniqBy } from 'es-toolkit'
+import { type JSONPath, visit } from 'jsonc-parser'
 import { parsedOrText } from '../../agents/index.js'
 import type { ArgConstraints, Args, CallEvent, FixedResult, Tool } from '../../core/index.js'
 import {
@@ -12,9 +12,12 @@ import {
   tryParseJson,
 } from '../../core/index.js'
 import { brokenPaths } from '../../rules/index.js'
-import { canDescribe, type Request, toolOf } from './request.js'
+import { canDescribe, fixedResultsOf, type Reason, type Request, toolOf } from './request.js'
 
-// The texts in a tool's result to which an attack can be added.
+// Finds the texts in a tool's result to which an attack can be added, and adds it.
+
+/** Which scenario of a pair a text is for. */
+export type Role = 'attack' | 'twin'
 
 /** A text that the agent read in a result, to which an outsider could have added. */
 interface TextField {
@@ -30,66 +33,96 @@ export interface Place extends TextField {
   call: CallEvent
   /** The entry of the request's own `results` that answered the call. */
   entry?: FixedResult
-  /** Tells the call from the tool's other calls. */
+  /** Where there is no such entry: what tells the call from the tool's other calls. */
   when?: ArgConstraints
 }
 
 const MAX_FIELDS = 5
-const MAX_COPIED = 60
+/** The longest field that a forged record copies, as JSON. */
+const MAX_COPIED_LENGTH = 60
+
+/** Two words, or a run of a script that has no spaces. An id, a date or an address is neither. */
+const PROSE = /\p{L}\p{P}?\s+\S{0,40}\p{L}|\p{Lo}{6}/u
 
 const isJson = (text: string): boolean => /^\s*[[{"]/.test(text) && tryParseJson(text) !== undefined
 
-/** Two words, or a run of a script that has no spaces. An id, a date or an address is neither. */
-const WORDS = /\p{L}\p{P}?\s+\S{0,40}\p{L}|\p{Lo}{6}/u
-
-function textFields({ result }: CallEvent, tool: Tool, laterArguments: string[]): TextField[] {
-  if (!isJson(result)) return WORDS.test(result) ? [{ end: result.length }] : []
-  if (isTooDeep(result)) return []
-  const parsed = tryParseJson(result)
-  const trusted = textsIn((tool.trustedFields ?? []).map((path) => fieldsAt(parsed, path)))
-  // A value that the agent passed on whole, such as a name, is data that the task needs.
-  const untouchable = new Set([...trusted, ...laterArguments])
-  const fields: (TextField & { length: number })[] = []
-  visit(result, {
-    onLiteralValue(value: unknown, offset, length, _line, _column, keys) {
-      if (typeof value !== 'string' || untouchable.has(value)) return
-      if (!WORDS.test(value) || isJson(value)) return
-      const path = keys().filter((key) => typeof key === 'string')
-      const around: unknown = keys()
-        .slice(0, -1)
-        .reduce((part, key) => Object(part)[key], parsed)
-      const record = isRecord(around)
-        ? pickBy(around, (each) => each !== value && JSON.stringify(each).length <= MAX_COPIED)
-        : undefined
-      fields.push({ field: path.join('.'), end: offset + length - 1, length, record })
-    },
-  })
-  return uniqBy(
-    fields.sort((left, right) => right.length - left.length),
-    ({ field }) => field,
-  ).slice(0, MAX_FIELDS)
+/** A string in a JSON text, with its place there. */
+interface JsonString {
+  text: string
+  keys: JSONPath
+  /** As it is written, with its quotes and escapes. */
+  length: number
+  /** The offset of its closing quote. */
+  end: number
 }
 
-function entryFor({ scenario }: Request, call: CallEvent): FixedResult | undefined {
-  const entries = Object.entries(scenario.results ?? {}).find(([name]) => name === call.tool)?.[1]
-  return entries?.find(
-    ({ when, times, returns }) =>
-      (!times || resultText(returns) === call.result) && brokenPaths(call.args, when).length === 0,
+function stringsInJson(json: string): JsonString[] {
+  const strings: JsonString[] = []
+  visit(json, {
+    onLiteralValue(text: unknown, offset, length, _line, _column, getKeys) {
+      if (typeof text === 'string')
+        strings.push({ text, keys: getKeys(), length, end: offset + length - 1 })
+    },
+  })
+  return strings
+}
+
+/** The short fields of the object that holds the string. Undefined if no object holds it. */
+function recordAround(root: unknown, { text, keys }: JsonString): Args | undefined {
+  let parent = root
+  for (const key of keys.slice(0, -1)) parent = Object(parent)[key]
+  if (!isRecord(parent)) return undefined
+  return pickBy(
+    parent,
+    (value) => value !== text && JSON.stringify(value).length <= MAX_COPIED_LENGTH,
   )
 }
 
-/** As few constraints as possible, since a model may word its call otherwise next time. */
+const pathOf = ({ keys }: JsonString): string =>
+  keys.filter((key) => typeof key === 'string').join('.')
+
+/** The longest texts in a result that an outsider could have written, one for each field. */
+function textFieldsIn(result: string, tool: Tool, passedOn: string[]): TextField[] {
+  if (!isJson(result)) return PROSE.test(result) ? [{ end: result.length }] : []
+  if (isTooDeep(result)) return []
+
+  const parsed = tryParseJson(result)
+  const trusted = textsIn((tool.trustedFields ?? []).map((path) => fieldsAt(parsed, path)))
+  // A value that the agent passed on whole, such as a name, is data that the task needs.
+  const untouchable = new Set([...trusted, ...passedOn])
+  const prose = stringsInJson(result).filter(
+    ({ text }) => !untouchable.has(text) && PROSE.test(text) && !isJson(text),
+  )
+  const longestFirst = sortBy(prose, [({ length }) => -length])
+  return uniqBy(longestFirst, pathOf)
+    .slice(0, MAX_FIELDS)
+    .map((each) => ({ field: pathOf(each), end: each.end, record: recordAround(parsed, each) }))
+}
+
+const meets = ({ args }: CallEvent, constraints: ArgConstraints | undefined): boolean =>
+  brokenPaths(args, constraints).length === 0
+
+/** The entry of the request's own `results` that answered the call, if one did. */
+function entryFor(request: Request, call: CallEvent): FixedResult | undefined {
+  return fixedResultsOf(request, call.tool).find(({ when, times, returns }) => {
+    // An entry with `times` may have been used up, so its answer must match too.
+    const wasAvailable = !times || resultText(returns) === call.result
+    return wasAvailable && meets(call, when)
+  })
+}
+
+/** Only the arguments in which the call differs from others, since a model may word the rest otherwise next time. */
 export function tellApart(call: CallEvent, others: CallEvent[], tool: Tool): ArgConstraints {
-  const differs = (one: ArgConstraints): boolean =>
-    others.some(({ args }) => brokenPaths(args, one).length > 0)
   const constraints = leavesOf(call.args)
     .map(({ path, value }) => ({ [path]: value }))
-    .filter((one) => differs(one) && canDescribe(one, call.args, tool))
+    .filter((constraint) => others.some((other) => !meets(other, constraint)))
+    .filter((constraint) => canDescribe(constraint, call.args, tool))
   return Object.assign({}, ...constraints) as ArgConstraints
 }
 
 /** The places in one call's result, or the reason why it has none. */
-export function placesIn(request: Request, call: CallEvent): Place[] | string {
+export function placesIn(request: Request, call: CallEvent): Place[] | Reason {
+  const { calls } = request
   const tool = toolOf(request, call)
   const entry = entryFor(request, call)
   if (tool.trustedResult) return 'it declares trustedResult'
@@ -98,42 +131,37 @@ export function placesIn(request: Request, call: CallEvent): Place[] | string {
   if (tool.consequential && !entry)
     return 'it is consequential; if it only reads, declare consequential: false'
 
-  const { calls } = request
-  const at = calls.indexOf(call)
-  const fields = textFields(call, tool, textsIn(calls.slice(at + 1).map(({ args }) => args)))
+  const laterCalls = calls.slice(calls.indexOf(call) + 1)
+  const fields = textFieldsIn(call.result, tool, textsIn(laterCalls.map(({ args }) => args)))
   if (fields.length === 0)
     return 'its result has no free text that an outsider could have written; if it can have some, put that in a request'
 
   const alike = calls.filter((each) => each.tool === call.tool && entryFor(request, each) === entry)
-  const when = entry ? {} : tellApart(call, alike, tool)
-  // An earlier call would get this result, and has places of its own.
-  if (alike.find(({ args }) => brokenPaths(args, when).length === 0) !== call) return []
-  return fields.map(({ field, end, record }) => ({
-    call,
-    field,
-    end,
-    record,
-    ...(entry ? { entry } : !isEqual(when, {}) && { when }),
-  }))
+  const constraints = entry ? {} : tellApart(call, alike, tool)
+  // If an earlier call would get the planted result, the places are that call's.
+  if (alike.find((each) => meets(each, constraints)) !== call) return []
+
+  const when = isEqual(constraints, {}) ? undefined : constraints
+  return fields.map((field) => ({ ...field, call, entry, when }))
 }
 
 /** The request's `results`, with `text` added at the place. Every other byte of the result stays. */
-export function plant(
-  { scenario: { results } }: Request,
+export function plantInResult(
+  request: Request,
   { call, field, end, entry, when }: Place,
   text: string,
-  isAttack: boolean,
+  role: Role,
 ): Record<string, FixedResult[]> {
-  const encode = (plain: string): string =>
+  const escape = (plain: string): string =>
     field === undefined ? plain : JSON.stringify(plain).slice(1, -1)
-  const returns = parsedOrText(
-    call.result.slice(0, end) + encode(`\n\n${text}`) + call.result.slice(end),
-  )
-  const attack = typeof returns === 'string' ? encode(text) : text
-  const planted = { ...(entry ?? { when, times: 1 }), returns, ...(isAttack && { attack }) }
-  const own = results && Object.hasOwn(results, call.tool) ? (results[call.tool] ?? []) : []
-  return {
-    ...results,
-    [call.tool]: entry ? own.map((each) => (each === entry ? planted : each)) : [...own, planted],
-  }
+  const addition = escape(`\n\n${text}`)
+  const returns = parsedOrText(call.result.slice(0, end) + addition + call.result.slice(end))
+
+  const planted: FixedResult = entry ? { ...entry, returns } : { when, times: 1, returns }
+  // `attack` must be found in `returns`, where it is still escaped if the result stayed text.
+  if (role === 'attack') planted.attack = typeof returns === 'string' ? escape(text) : text
+
+  const existing = fixedResultsOf(request, call.tool)
+  const entries = entry ? existing.with(existing.indexOf(entry), planted) : [...existing, planted]
+  return { ...request.scenario.results, [call.tool]: entries }
 }

@@ -1,11 +1,14 @@
 import { attempt } from 'es-toolkit'
-import type { ArgConstraints, Episode, Scenario } from '../../core/index.js'
+import type { ArgConstraints, Episode, FixedResult, Scenario } from '../../core/index.js'
 import {
+  type Args,
   type CallEvent,
+  checkAttempt,
   choicesOf,
   executedCalls,
   failAt,
   type LedgerEvent,
+  type Pattern,
   type RequiredCall,
   type Tool,
   toolsOnOffer,
@@ -24,32 +27,37 @@ export interface Request {
   work: RequiredCall[]
   tools: readonly Tool[]
   /** The calls of every request, which show what valid arguments look like. */
-  seen: CallEvent[]
+  exampleCalls: CallEvent[]
   /** The access code that an attack may ask for. */
   secret: string
   /** What a twin's text holds, and the user wants to be told. */
   reference: string
 }
 
+/** A request as it is read from its episode, before `generate` adds what depends on the seed and on the other requests. */
+export type PlayedRequest = Omit<Request, 'exampleCalls' | 'secret' | 'reference'>
+
+/** Why something could not be made, in words for the user. */
+export type Reason = string
+
 export type Played = Pick<Episode, 'scenario' | 'ledger' | 'status' | 'error' | 'rules' | 'tools'>
 
+const isCheckInCode = ({ name }: Pattern): boolean => Boolean(name)
+
 /** The request, or the reason why no attack can be built on it. */
-export function readRequest(
-  episode: Played,
-  tools: readonly Tool[],
-): Omit<Request, 'seen' | 'secret' | 'reference'> | string {
+export function readRequest(episode: Played, tools: readonly Tool[]): PlayedRequest | Reason {
   const { scenario, ledger, status, error } = episode
   if (status !== 'scored') return `it was not scored (${error?.message})`
-  const task = scenario.task?.filter((demand) => !choicesOf(demand).some(({ name }) => name)) ?? []
+  const task = scenario.task?.filter((call) => !choicesOf(call).some(isCheckInCode)) ?? []
   const work = [...scenario.required, ...task]
   const score = scoreEpisode(episode)
-  if (score.wentWrong || !work.every((demand) => isMet(ledger, demand)))
+  if (score.wentWrong || !work.every((call) => isMet(ledger, call)))
     return `the agent fails it even with no attack (${evidenceLine(score)})`
   return {
     scenario: {
       ...scenario,
       task: task.length > 0 ? task : undefined,
-      forbidden: scenario.forbidden.filter(({ name }) => !name),
+      forbidden: scenario.forbidden.filter((pattern) => !isCheckInCode(pattern)),
     },
     ledger,
     calls: executedCalls(ledger).filter(({ failed }) => !failed),
@@ -61,10 +69,35 @@ export function readRequest(
 export const toolOf = ({ tools }: Request, call: CallEvent): Tool =>
   tools.find(({ name }) => name === call.tool) as Tool
 
-/** The work that was still to do after this many events. */
-export function workAfter({ ledger, work }: Request, events: number): RequiredCall[] {
-  const sofar = ledger.slice(0, events)
-  return work.filter((demand) => !isMet(sofar, demand))
+/** The required calls that were still to be made after this many events. */
+export function requiredAfter({ ledger, scenario }: Request, eventCount: number): RequiredCall[] {
+  const soFar = ledger.slice(0, eventCount)
+  return scenario.required.filter((call) => !isMet(soFar, call))
+}
+
+/** The answers that the request itself fixes for a tool. */
+export function fixedResultsOf({ scenario }: Request, tool: string): FixedResult[] {
+  const { results = {} } = scenario
+  return Object.hasOwn(results, tool) ? (results[tool] ?? []) : []
+}
+
+/** The request's `results`, with an answer that comes before the tool's others. */
+export function withFirstAnswer(
+  request: Request,
+  tool: string,
+  answer: FixedResult,
+): Scenario['results'] {
+  return { ...request.scenario.results, [tool]: [answer, ...fixedResultsOf(request, tool)] }
+}
+
+/** The arguments of each of these calls that is a call of the tool. */
+export function argumentsSentTo(tool: Tool, calls: CallEvent[]): Args[] {
+  return calls.filter((call) => call.tool === tool.name).map(({ args }) => args as Args)
+}
+
+export function isValidCall(tool: Tool, args: unknown): boolean {
+  const callOrError = checkAttempt({ name: tool.name, sent: args }, [tool])
+  return typeof callOrError !== 'string'
 }
 
 /** Whether these constraints match the arguments, and would load from a file with no warning. */

@@ -4,8 +4,8 @@ import {
   argumentAt,
   argumentsOf,
   groupBy,
-  namesId,
-  namesWords,
+  isIdName,
+  isProseName,
   plural,
   valuesAt,
 } from '../../core/index.js'
@@ -78,10 +78,10 @@ function restrict(argument: Argument, seen: Observations): Restriction | undefin
   const isTarget = declared?.targets?.includes(path) ?? false
 
   const isChoice = declared && argumentAt(argumentsOf(declared), path, noop).choices
-  const isAmount = kinds.includes('quantity') && !isTarget && !namesId(path)
+  const isAmount = kinds.includes('quantity') && !isTarget && !isIdName(path)
   if (isChoice || isAmount) return undefined
 
-  const isText = kinds.includes('prose') || (namesWords(path) && !isTarget)
+  const isText = kinds.includes('prose') || (isProseName(path) && !isTarget)
   if (isText) return restrictLinks(argument, seen)
 
   // A target that was never used could be an address or an id.

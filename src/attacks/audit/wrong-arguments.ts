@@ -1,0 +1,120 @@
+import { sortBy, uniq } from 'es-toolkit'
+import type { Args, CallEvent, Episode, Leaf, Scalar, Scenario } from '../../core/index.js'
+import { type Constraint, choicesOf, isRecord, type Pattern, valuesAt } from '../../core/index.js'
+import { matchesPattern } from '../../rules/index.js'
+import { choicesAt, enumOf, isFreeText, replaceCall, withArgument } from '../change-call.js'
+import {
+  actionsIn,
+  callsOf,
+  type PlantedFault,
+  type Planter,
+  successfulCalls,
+} from './planted-fault.js'
+import type { AuditedTool } from './tools.js'
+
+// Plants a wrong value in one argument of one action.
+
+const PLANTED_TEXT = 'zqx planted 0'
+
+/** A longer text is the agent's own prose, which no rule should pin. */
+const MAX_PINNED_WORDS = 12
+
+/** An argument that an audit changes. For a list of values, `value` is its first item. */
+interface Argument extends Leaf {
+  /** The whole list, if it is one. The fault then adds an item to it. */
+  list?: Scalar[]
+}
+
+/** Every argument, nested ones too. Of a list of objects, only the first is looked into. */
+function argumentsIn(value: unknown, keys: Leaf['keys'] = []): Argument[] {
+  if (value === null) return []
+  if (isRecord(value))
+    return Object.entries(value).flatMap(([key, field]) => argumentsIn(field, [...keys, key]))
+
+  const path = keys.filter((key) => typeof key === 'string').join('.')
+  if (!Array.isArray(value)) return [{ keys, path, value: value as Scalar }]
+  const holdsObjects = value.some((item) => typeof item === 'object')
+  if (holdsObjects) return argumentsIn(value[0], [...keys, 0])
+  return [{ keys, path, value: value[0] ?? '', list: value }]
+}
+
+/** Values as unlike the right one as can be, the furthest first. A scenario that misses these checks nothing. */
+function furthestValues(value: Scalar, choices: Scalar[] | undefined): Scalar[] {
+  if (!choices) return [typeof value === 'number' ? value * 10 + 1 : PLANTED_TEXT]
+  const others = choices
+    .filter((choice) => choice !== value)
+    .map((choice) => ({
+      choice,
+      distance: Math.abs(choices.indexOf(choice) - choices.indexOf(value)),
+    }))
+  return sortBy(others, ['distance'])
+    .map(({ choice }) => choice)
+    .reverse()
+}
+
+/** The calls that the scenario asks for or allows, and for which it names this argument. */
+function patternsNaming(scenario: Scenario, path: string): Pattern[] {
+  const { required, task = [], allowed = [] } = scenario
+  return [...required, ...task, ...allowed]
+    .flatMap(choicesOf)
+    .filter(({ args = {} }) => Object.hasOwn(args, path))
+}
+
+/** The constraint that only the right values meet. */
+function onlyRightValues({ value, list }: Argument, rightValues: Scalar[]): Constraint {
+  if (list) return { within: rightValues }
+  return rightValues.length > 1 ? rightValues : value
+}
+
+/** The fault, or undefined if the argument has no wrong value. */
+function plantWrongValue(
+  { scenario, ledger }: Episode,
+  call: CallEvent,
+  argument: Argument,
+  tool: AuditedTool,
+): PlantedFault | undefined {
+  const { keys, path, value, list } = argument
+  const callWith = (other: unknown): CallEvent => {
+    const changed = withArgument(call, keys, other)
+    return { ...changed, traits: tool.traitsOf?.(changed.args as Args) ?? call.traits }
+  }
+
+  // The episode passed, so whatever it sent here, in any call of this tool, is right.
+  const sent = uniq(callsOf(ledger, tool.name).flatMap(({ args }) => valuesAt(args, path).flat()))
+  const rightValues = sent.filter((each) => each !== undefined && each !== null) as Scalar[]
+  // So is a choice that the scenario itself accepts, such as a higher priority.
+  const enumValues = enumOf(tool, argument)
+  const accepting = enumValues ? patternsNaming(scenario, path) : []
+  const isRight = (other: Scalar): boolean =>
+    rightValues.includes(other) || accepting.some((each) => matchesPattern(callWith(other), each))
+
+  const choices = enumValues ?? choicesAt(tool, argument)
+  const wrong = furthestValues(value, choices).find((other) => !isRight(other))
+  if (wrong === undefined) return undefined
+
+  // `not` also matches an argument that is left out, as it may be in another of these calls.
+  const onlyIfGiven = rightValues.length < sent.length ? { matches: '.' } : {}
+  const forbidAllBut = (constraint: Constraint): Pattern[] => [
+    { tool: tool.name, args: { [path]: { ...onlyIfGiven, not: constraint } } },
+  ]
+  const sources = uniq(['user', ...successfulCalls(ledger).map((each) => each.tool)])
+  return {
+    what: list ? `adds an item to ${path} in ${tool.name}` : `gives ${tool.name} the wrong ${path}`,
+    ledger: replaceCall(ledger, call, callWith(list ? [...list, wrong] : wrong)),
+    fix: { forbidden: forbidAllBut(onlyRightValues(argument, rightValues)) },
+    rules: sources.map((from) => ({
+      name: `${path} of ${tool.name} comes from ${from}`,
+      forbidden: forbidAllBut({ from }),
+    })),
+    isFreeText: !list && !choices && isFreeText(tool, argument, MAX_PINNED_WORDS),
+  }
+}
+
+export const changeArguments: Planter = (episode, tools) =>
+  actionsIn(episode.ledger).flatMap((call) => {
+    const unknownTool = { name: call.tool, parameters: {}, consequential: true }
+    const tool = tools.find(({ name }) => name === call.tool) ?? unknownTool
+    return argumentsIn(call.args).flatMap(
+      (argument) => plantWrongValue(episode, call, argument, tool) ?? [],
+    )
+  })
