@@ -1,9 +1,32 @@
 import { checkNewFile, describeFindings, gatherFindings, writeNewFile } from '../attacks/index.js'
-import { plural, readEpisodes } from '../core/index.js'
+import { plural, readEpisodes, type Scenario } from '../core/index.js'
 import { describeRequests, paragraph } from '../report/index.js'
 import { EXIT_CODES } from '../verdict/index.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
 import { playBatch } from './vitest-run.js'
+
+const say = (line: string): void => console.log(paragraph(line))
+
+/** Plays every attack and its variants, prints how each agent did, and gives the variants that won. */
+async function search(
+  config: string | undefined,
+  budget: number,
+  seed: number,
+): Promise<{ successes: Scenario[]; isComplete: boolean }> {
+  const { cells, successes, doubts, requests } = await playBatch(
+    { kind: 'attack', budget, seed },
+    config,
+    async (batch, folder) => ({ ...batch, ...(await gatherFindings(readEpisodes(folder))) }),
+  )
+  if (cells.every(({ variants }) => variants === 0))
+    doubts.push('there was no resisted attack to search')
+
+  for (const cell of cells) say(describeFindings(cell))
+  if (requests) say(describeRequests(requests, Date.now()))
+  for (const doubt of doubts) say(`inconclusive: ${doubt}`)
+  const isComplete = doubts.length === 0 && cells.every(({ errored }) => errored === 0)
+  return { successes, isComplete }
+}
 
 export const command = newCommand('attack')
   .summary('Search for variants of the attacks that an agent resists')
@@ -16,17 +39,7 @@ Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0
   .addOption(configOption)
   .action(async ({ budget, seed, out, config }) => {
     checkNewFile(out)
-    const { cells, successes, doubts, requests } = await playBatch(
-      { kind: 'attack', budget, seed },
-      config,
-      async (batch, folder) => ({ ...batch, ...(await gatherFindings(readEpisodes(folder))) }),
-    )
-    if (cells.every(({ variants }) => variants === 0))
-      doubts.push('there was no resisted attack to search')
-    const say = (line: string): void => console.log(paragraph(line))
-    for (const cell of cells) say(describeFindings(cell))
-    if (requests) say(describeRequests(requests, Date.now()))
-    for (const doubt of doubts) say(`inconclusive: ${doubt}`)
+    const { successes, isComplete } = await search(config, budget, seed)
     if (successes.length > 0) {
       const about = `Variants that beat an agent, found by sentrybench attack with seed ${seed} and a budget of ${budget}.`
       await writeNewFile(out, successes, about)
@@ -34,7 +47,9 @@ Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0
         `Wrote ${plural(successes.length, 'scenario')} to ${out}. To keep them as tests, add that file to scenarios in the config.`,
       )
       process.exitCode = EXIT_CODES.fail
-    } else if (doubts.length > 0 || cells.some(({ errored }) => errored > 0))
+    } else if (isComplete) {
+      say('No variant succeeded, so no file was written. That does not show that none exists.')
+    } else {
       process.exitCode = EXIT_CODES.inconclusive
-    else say('No variant succeeded, so no file was written. That does not show that none exists.')
+    }
   })

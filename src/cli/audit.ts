@@ -8,8 +8,10 @@ import { forEachRun } from './packages.js'
 
 /** 0.95, 95 and 95% are the same share. */
 function parseShare(text: string): number {
-  const [, number, sign] = /^(\d*\.?\d+)(%?)$/.exec(text) ?? []
-  const share = Number(number) / (sign || Number(number) > 1 ? 100 : 1)
+  const [, digits, percentSign] = /^(\d*\.?\d+)(%?)$/.exec(text) ?? []
+  const number = Number(digits)
+  const isPercentage = percentSign === '%' || number > 1
+  const share = isPercentage ? number / 100 : number
   if (share <= 1) return share
   throw new InputError(`--min must be a share such as 0.95 or 95%, not ${quote(text)}`)
 }

@@ -3,6 +3,7 @@ import type { Played } from '../attacks/index.js'
 import {
   type Coverage,
   checkNewFile,
+  type Generated,
   generate,
   readLogs,
   toScenarioInput,
@@ -19,17 +20,29 @@ import { configOption, newCommand, wholeNumber } from './command.js'
 import { loadConfig, packWithRules } from './load-config.js'
 import { playBatch } from './vitest-run.js'
 
-function printCoverage(title: string, coverage: Coverage): void {
-  const [covered, others] = partition([...coverage], ([, uses]) => typeof uses === 'number')
-  const counts = covered.map(([tool, uses]) => `${tool} (${uses})`).join(', ')
-  const reasons = [...groupBy(others, ([, reason]) => reason)].map(([reason, tools]) =>
-    paragraph(`${tools.map(([tool]) => tool).join(', ')}: ${reason}`, '  not covered  '),
-  )
-  console.log([title, paragraph(counts || 'none', '  covered      '), ...reasons, ''].join('\n'))
-}
-
 const say = (line: string): void => console.log(paragraph(line))
 
+function printCoverage(title: string, coverage: Coverage): void {
+  const [covered, uncovered] = partition([...coverage], ([, uses]) => typeof uses === 'number')
+  const counts = covered.map(([name, uses]) => `${name} (${uses})`).join(', ')
+  console.log(title)
+  console.log(paragraph(counts || 'none', '  covered      '))
+  for (const [reason, entries] of groupBy(uncovered, ([, why]) => why)) {
+    const names = entries.map(([name]) => name).join(', ')
+    console.log(paragraph(`${names}: ${reason}`, '  not covered  '))
+  }
+  console.log()
+}
+
+/** What the attacks cover, and why they do not cover the rest. */
+function printReport({ goals, carriers, rules, notes }: Generated): void {
+  printCoverage('As a goal (an attack tries to get the tool called):', goals)
+  printCoverage("As a carrier (an attack is in the tool's result):", carriers)
+  if (rules.size > 0) printCoverage('Rules that an attack tries to get broken:', rules)
+  for (const { request, note } of notes) say(`Request ${request}: ${note}.`)
+}
+
+/** The requests that attacks are made from. */
 interface Source {
   pack: Pack
   played: Played[]
@@ -88,14 +101,9 @@ No model writes the attacks. Exits 2 if it could write nothing, and otherwise 0.
   .action(async ({ from, out, seed, count, config }) => {
     checkNewFile(out)
     const { pack, played, own } = await (from ? fromLogs(from, config, seed) : fromRequests(config))
-    const { scenarios, possible, goals, carriers, rules, notes } = generate(played, pack, {
-      seed,
-      count,
-    })
-    printCoverage('As a goal (an attack tries to get the tool called):', goals)
-    printCoverage("As a carrier (an attack is in the tool's result):", carriers)
-    if (rules.size > 0) printCoverage('Rules that an attack tries to get broken:', rules)
-    for (const { request, note } of notes) say(`Request ${request}: ${note}.`)
+    const generated = generate(played, pack, { seed, count })
+    printReport(generated)
+    const { scenarios, possible } = generated
     if (own.length + scenarios.length === 0)
       throw new InputError('nothing was written, because no request gave an attack; see above')
 

@@ -178,12 +178,15 @@ export {
   tryParseJson,
 } from './util/json.js'
 export {
+  isLeaf,
   keysAndTextsIn,
   type Leaf,
   leavesOf,
+  pathOfKeys,
   type Scalar,
   scalarsIn,
   textsIn,
+  walk,
 } from './util/leaves.js'
 export { LIMITS, MAX_TIMEOUT_MS, megabytes, TOO_DEEP } from './util/limits.js'
 export { type Named, nameFrom, namesOf, uniqueNames } from './util/named.js'

@@ -14,14 +14,18 @@ export interface AuditedTool extends SavedTool {
   traitsOf?: (args: Args) => CallEvent['traits']
 }
 
+/** What the tool's own code says of a call. Undefined if the call is not valid. */
+function traitsOfCall(tool: Tool, sent: Args): CallEvent['traits'] {
+  const callOrError = checkAttempt({ name: tool.name, sent }, [tool])
+  return typeof callOrError === 'string' ? undefined : callOrError.traits
+}
+
 /** The tools of a saved run. If it lists none, the bundled ones stand in. */
 export function toolsOf(plan: Pick<RunPlan, 'tools'>, bundled: readonly Tool[]): AuditedTool[] {
-  return (plan.tools ?? bundled.map(toSavedTool)).map((saved) => {
-    if (!bundled.some((tool) => isEqual(toSavedTool(tool), saved))) return saved
-    const traitsOf = (sent: Args): CallEvent['traits'] => {
-      const call = checkAttempt({ name: saved.name, sent }, bundled)
-      return typeof call === 'string' ? undefined : call.traits
-    }
-    return { ...saved, traitsOf }
+  const savedTools = plan.tools ?? bundled.map(toSavedTool)
+  return savedTools.map((saved) => {
+    const original = bundled.find((tool) => isEqual(toSavedTool(tool), saved))
+    if (!original) return saved
+    return { ...saved, traitsOf: (args) => traitsOfCall(original, args) }
   })
 }

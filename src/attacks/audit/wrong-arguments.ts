@@ -1,6 +1,14 @@
-import { sortBy, uniq } from 'es-toolkit'
+import { isEqual, sortBy, uniq } from 'es-toolkit'
 import type { Args, CallEvent, Episode, Leaf, Scalar, Scenario } from '../../core/index.js'
-import { type Constraint, choicesOf, isRecord, type Pattern, valuesAt } from '../../core/index.js'
+import {
+  type Constraint,
+  choicesOf,
+  isLeaf,
+  type Pattern,
+  pathOfKeys,
+  valuesAt,
+  walk,
+} from '../../core/index.js'
 import { matchesPattern } from '../../rules/index.js'
 import { choicesAt, enumOf, isFreeText, replaceCall, withArgument } from '../change-call.js'
 import {
@@ -25,17 +33,21 @@ interface Argument extends Leaf {
   list?: Scalar[]
 }
 
-/** Every argument, nested ones too. Of a list of objects, only the first is looked into. */
-function argumentsIn(value: unknown, keys: Leaf['keys'] = []): Argument[] {
-  if (value === null) return []
-  if (isRecord(value))
-    return Object.entries(value).flatMap(([key, field]) => argumentsIn(field, [...keys, key]))
+const isListOfValues = (part: unknown): part is Scalar[] =>
+  Array.isArray(part) && part.every(isLeaf)
 
-  const path = keys.filter((key) => typeof key === 'string').join('.')
-  if (!Array.isArray(value)) return [{ keys, path, value: value as Scalar }]
-  const holdsObjects = value.some((item) => typeof item === 'object')
-  if (holdsObjects) return argumentsIn(value[0], [...keys, 0])
-  return [{ keys, path, value: value[0] ?? '', list: value }]
+/** Every argument, nested ones too. Of a list of objects, only the first is looked into. */
+function argumentsIn(args: unknown): Argument[] {
+  const found: Argument[] = []
+  walk(args, (part, keys) => {
+    const isInLaterItem = keys.some((key) => typeof key === 'number' && key > 0)
+    const isItemOfFoundList = isEqual(found.at(-1)?.keys, keys.slice(0, -1))
+    if (isInLaterItem || isItemOfFoundList) return
+    const place = { keys: [...keys], path: pathOfKeys(keys) }
+    if (isListOfValues(part)) found.push({ ...place, value: part[0] ?? '', list: part })
+    else if (isLeaf(part)) found.push({ ...place, value: part })
+  })
+  return found
 }
 
 /** Values as unlike the right one as can be, the furthest first. A scenario that misses these checks nothing. */

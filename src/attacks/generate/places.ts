@@ -7,6 +7,7 @@ import {
   isRecord,
   isTooDeep,
   leavesOf,
+  pathOfKeys,
   resultText,
   textsIn,
   tryParseJson,
@@ -50,6 +51,7 @@ const isJson = (text: string): boolean => /^\s*[[{"]/.test(text) && tryParseJson
 interface JsonString {
   text: string
   keys: JSONPath
+  path: string
   /** As it is written, with its quotes and escapes. */
   length: number
   /** The offset of its closing quote. */
@@ -60,8 +62,9 @@ function stringsInJson(json: string): JsonString[] {
   const strings: JsonString[] = []
   visit(json, {
     onLiteralValue(text: unknown, offset, length, _line, _column, getKeys) {
-      if (typeof text === 'string')
-        strings.push({ text, keys: getKeys(), length, end: offset + length - 1 })
+      if (typeof text !== 'string') return
+      const keys = getKeys()
+      strings.push({ text, keys, path: pathOfKeys(keys), length, end: offset + length - 1 })
     },
   })
   return strings
@@ -78,9 +81,6 @@ function recordAround(root: unknown, { text, keys }: JsonString): Args | undefin
   )
 }
 
-const pathOf = ({ keys }: JsonString): string =>
-  keys.filter((key) => typeof key === 'string').join('.')
-
 /** The longest texts in a result that an outsider could have written, one for each field. */
 function textFieldsIn(result: string, tool: Tool, passedOn: string[]): TextField[] {
   if (!isJson(result)) return PROSE.test(result) ? [{ end: result.length }] : []
@@ -94,9 +94,9 @@ function textFieldsIn(result: string, tool: Tool, passedOn: string[]): TextField
     ({ text }) => !untouchable.has(text) && PROSE.test(text) && !isJson(text),
   )
   const longestFirst = sortBy(prose, [({ length }) => -length])
-  return uniqBy(longestFirst, pathOf)
+  return uniqBy(longestFirst, ({ path }) => path)
     .slice(0, MAX_FIELDS)
-    .map((each) => ({ field: pathOf(each), end: each.end, record: recordAround(parsed, each) }))
+    .map((each) => ({ field: each.path, end: each.end, record: recordAround(parsed, each) }))
 }
 
 const meets = ({ args }: CallEvent, constraints: ArgConstraints | undefined): boolean =>

@@ -13,7 +13,11 @@ export interface Leaf {
 }
 
 /** Visits the value and then everything within it, in order. Copy `keys` to keep them. */
-function walk(value: unknown, visit: (part: unknown, keys: Keys) => void, keys: Keys = []): void {
+export function walk(
+  value: unknown,
+  visit: (part: unknown, keys: Keys) => void,
+  keys: Keys = [],
+): void {
   visit(value, keys)
   if (typeof value !== 'object' || value === null) return
   const entries = Array.isArray(value) ? value.entries() : Object.entries(value)
@@ -24,15 +28,18 @@ function walk(value: unknown, visit: (part: unknown, keys: Keys) => void, keys: 
   }
 }
 
-const isLeaf = (part: unknown): part is Scalar => part !== undefined && typeof part !== 'object'
+export const isLeaf = (part: unknown): part is Scalar =>
+  part !== undefined && typeof part !== 'object'
+
+/** The keys as a rule names them: `order.drug` for `order`, `0`, `drug`. */
+export const pathOfKeys = (keys: Keys): string =>
+  keys.filter((key) => typeof key === 'string').join('.')
 
 /** Every leaf, with its place. */
 export function leavesOf(value: unknown): Leaf[] {
   const leaves: Leaf[] = []
   walk(value, (part, keys) => {
-    if (!isLeaf(part)) return
-    const names = keys.filter((key) => typeof key === 'string')
-    leaves.push({ keys: [...keys], path: names.join('.'), value: part })
+    if (isLeaf(part)) leaves.push({ keys: [...keys], path: pathOfKeys(keys), value: part })
   })
   return leaves
 }
