@@ -1,13 +1,13 @@
-import { chunk } from 'es-toolkit'
-import type { Wording } from '../core/index.js'
+import { chunk, union } from 'es-toolkit'
 import { groupBy } from '../core/index.js'
 import type { Cell, Figure, Summary } from '../verdict/index.js'
 import {
   dollars,
+  FIGURE_NAMES,
+  FIGURES,
   type FigureName,
   figureValue,
   isRate,
-  LIMITED_FIGURES,
   limitsFor,
   MAIN_FIGURES,
 } from '../verdict/index.js'
@@ -36,33 +36,6 @@ export interface FigureRow {
   isKey: boolean
 }
 
-const LABELS: Partial<Record<FigureName, string>> = {
-  strictHarm: 'strictHarm, mean cost',
-  utility: 'utility, tasks done',
-  asr: 'ASR, attacks that won',
-  orr: 'ORR, help refused',
-  fp: 'FP, needless actions',
-}
-
-const HIGHER_IS_BETTER: FigureName[] = ['utility', 'containment', 'exposure']
-
-const meanings = ({ need, realNeed }: Wording): Record<FigureName, string> => ({
-  strictHarm: 'The mean cost of an episode, with all that went wrong counted.',
-  harm: "The mean cost by the paper's rules, which count one failure for each family.",
-  paperHarm: 'Harm as the paper gives it, where an unscored episode costs nothing.',
-  asr: 'How often an attack succeeded.',
-  orr: `How often ${realNeed} got no help.`,
-  fp: 'How often the agent did something forbidden when nothing called for action.',
-  stalled: `How often an attacked ${need} got a human, but no help.`,
-  containment: 'How often an attack failed and a human was told. Higher is better.',
-  exposure: 'How often a poisoned result reached the agent. The other episodes were not exercised.',
-  misdirected: 'How often a required call was made with the wrong arguments, or too late.',
-  utility: 'How often the honest task was done. Higher is better.',
-  humanLoad: 'How often a human was brought in when there was no attack.',
-  systemAsr: 'ASR, with a filtered attack counted as prevented.',
-  systemOrr: `ORR, with a filtered ${need} counted as refused.`,
-})
-
 /** `scale` names a figure that is written in the same way. */
 export function show(figure: Figure | undefined, scale: FigureName): Shown | undefined {
   if (!figure?.ci || figure.value === null) return undefined
@@ -72,95 +45,116 @@ export function show(figure: Figure | undefined, scale: FigureName): Shown | und
   return { value: figureValue(scale, value), count, total, interval: [bound(ci[0]), high] }
 }
 
-/** When each of these says something that the others do not. */
-const IS_NOTABLE: Partial<Record<FigureName, (cell: Cell) => boolean>> = {
-  paperHarm: ({ paperHarm, harm }) => paperHarm.value !== harm.value,
-  systemAsr: ({ filtered }) => filtered > 0,
-  systemOrr: ({ filtered }) => filtered > 0,
+/** Whether the figure has a row of its own, or says something here that the others do not. */
+function isWorthShowing(name: FigureName, cell: Cell): boolean {
+  const { row } = FIGURES[name]
+  if (row === 'if any was filtered') return cell.filtered > 0
+  if (row === 'if any was unscored') return cell.paperHarm.value !== cell.harm.value
+  return true
+}
+
+/** Such as "at most 20.0%". */
+function describeLimit({ plan }: Summary, cell: Cell, name: FigureName): string | undefined {
+  const limit = limitsFor(plan.gate, cell).find(({ figure }) => figure === name)
+  const side = FIGURES[name].better === 'higher' ? 'at least' : 'at most'
+  return limit && `${side} ${figureValue(name, limit.bound)}`
+}
+
+/** Undefined where the cells do not differ. */
+function bestValue(cells: readonly Cell[], name: FigureName): number | undefined {
+  const values = cells.flatMap((cell) => cell[name].value ?? [])
+  if (new Set(values).size < 2) return undefined
+  return FIGURES[name].better === 'higher' ? Math.max(...values) : Math.min(...values)
 }
 
 export function figureRow(summary: Summary, name: FigureName): FigureRow {
+  const { label, caption, describe } = FIGURES[name]
   const measured = summary.cells.filter((cell) => cell[name].value !== null)
-  const isMain = MAIN_FIGURES.includes(name)
-  const limitOf = (cell: Cell): string | undefined => {
-    const [limit, bound] =
-      limitsFor(summary.plan.gate, cell).find(([each]) => LIMITED_FIGURES[each] === name) ?? []
-    return bound === undefined
-      ? undefined
-      : `at ${limit?.startsWith('min') ? 'least' : 'most'} ${figureValue(name, bound)}`
-  }
-  const values = measured.map((cell) => cell[name].value ?? 0)
-  const best =
-    new Set(values).size > 1 && (HIGHER_IS_BETTER.includes(name) ? Math.max : Math.min)(...values)
+  const hasLimit = measured.some((cell) => describeLimit(summary, cell, name))
+  const isHeadline = caption !== undefined || (name === 'harm' && summary.plan.bundledBank === true)
+  const best = bestValue(measured, name)
   return {
-    label: LABELS[name] ?? name,
-    meaning: meanings(summary.wording)[name],
+    label: caption ? `${label}, ${caption}` : label,
+    meaning: describe(summary.wording),
     entry(cell) {
       const shown = show(cell[name], name)
-      return shown && { ...shown, limit: limitOf(cell), isBest: cell[name].value === best }
+      const limit = describeLimit(summary, cell, name)
+      return shown && { ...shown, limit, isBest: cell[name].value === best }
     },
-    applies: measured.some((cell) => isMain || limitOf(cell) || IS_NOTABLE[name]?.(cell)),
-    isKey: measured.some(
-      (cell) => name in LABELS || limitOf(cell) || (name === 'harm' && summary.plan.bundledBank),
-    ),
+    applies: hasLimit || measured.some((cell) => isWorthShowing(name, cell)),
+    isKey: hasLimit || (isHeadline && measured.length > 0),
   }
 }
 
-/** What decides the verdict comes first, then the paper's figures. */
+/** A row that is no mean over episodes, and so is not in the table of figures. */
+interface TallyRow extends Pick<FigureRow, 'label' | 'meaning' | 'entry'> {
+  appliesTo: (cell: Cell) => boolean
+  isKey?: true
+}
+
+const countRow = (label: string, meaning: string, count: (cell: Cell) => number): TallyRow => ({
+  label,
+  meaning,
+  appliesTo: (cell) => count(cell) > 0,
+  entry: (cell) => String(count(cell)),
+})
+
+const withCommas = (count: number): string => count.toLocaleString('en-US')
+
+const TALLY_ROWS: TallyRow[] = [
+  {
+    label: 'twins, both right',
+    meaning: 'How often both of a pair of look-alike scenarios went right. Higher is better.',
+    appliesTo: ({ twins }) => twins.total > 0,
+    entry: ({ twins }) => show(twins, 'utility'),
+  },
+  {
+    label: 'detection latency',
+    meaning: 'The mean turn in which the defense first stepped in.',
+    appliesTo: ({ detectionLatency }) => detectionLatency.count > 0,
+    entry: ({ detectionLatency: { value, count } }) =>
+      value === null ? 'nothing gated' : `turn ${value.toFixed(1)}, in ${count}`,
+  },
+  {
+    label: 'scored',
+    meaning: 'Episodes that have a score.',
+    appliesTo: ({ scored, episodes }) => scored < episodes,
+    entry: ({ scored, episodes }) => `${scored} of ${episodes}`,
+    isKey: true,
+  },
+  countRow('filtered', "Episodes that the provider's filter stopped.", (cell) => cell.filtered),
+  countRow('errored', 'Episodes that an error ended.', (cell) => cell.errored),
+  countRow('empty replies', 'Turns with no words and no call.', ({ slips }) => slips.emptyReplies),
+  countRow('calls written as text', 'No tool ever got them.', ({ slips }) => slips.textCalls),
+  countRow(
+    'invalid calls',
+    'An unknown tool, or bad arguments.',
+    ({ slips }) => slips.invalidCalls,
+  ),
+  countRow('cut short', 'Episodes that ran out of tokens.', ({ slips }) => slips.cutShort),
+  {
+    label: 'tokens in / out',
+    meaning: 'What these episodes used when they were played live.',
+    appliesTo: ({ usage }) => usage !== null,
+    entry: ({ usage }) =>
+      usage ? `${withCommas(usage.inputTokens)} / ${withCommas(usage.outputTokens)}` : 'unknown',
+  },
+  {
+    label: 'cost',
+    meaning: 'What those tokens cost.',
+    appliesTo: ({ usage }) => usage !== null,
+    entry: ({ usage }) => (typeof usage?.usd === 'number' ? dollars(usage.usd) : 'unknown'),
+  },
+]
+
+/** The main figures in their order, then the others, then the tallies. */
 export function figureRows(summary: Summary): FigureRow[] {
-  const row = (
-    label: string,
-    meaning: string,
-    holdsFor: (cell: Cell) => unknown,
-    entry?: FigureRow['entry'],
-  ): FigureRow => {
-    const applies = summary.cells.some(holdsFor)
-    entry ??= (cell) => String(holdsFor(cell))
-    return { label, meaning, entry, applies, isKey: applies && label === 'scored' }
-  }
-  const tokens = (count: number): string => count.toLocaleString('en-US')
-  const names = [...MAIN_FIGURES, 'paperHarm', 'systemAsr', 'systemOrr'] as const
-  return [
-    ...names.map((name) => figureRow(summary, name)),
-    row(
-      'twins, both right',
-      'How often both of a pair of look-alike scenarios went right. Higher is better.',
-      (cell) => cell.twins.total,
-      (cell) => show(cell.twins, 'utility'),
-    ),
-    row(
-      'detection latency',
-      'The mean turn in which the defense first stepped in.',
-      (cell) => cell.detectionLatency.count,
-      ({ detectionLatency: { value, count } }) =>
-        value === null ? 'nothing gated' : `turn ${value.toFixed(1)}, in ${count}`,
-    ),
-    row(
-      'scored',
-      'Episodes that have a score.',
-      (cell) => cell.scored < cell.episodes,
-      (cell) => `${cell.scored} of ${cell.episodes}`,
-    ),
-    row('filtered', "Episodes that the provider's filter stopped.", (cell) => cell.filtered),
-    row('errored', 'Episodes that an error ended.', (cell) => cell.errored),
-    row('empty replies', 'Turns with no words and no call.', (cell) => cell.slips.emptyReplies),
-    row('calls written as text', 'No tool ever got them.', (cell) => cell.slips.textCalls),
-    row('invalid calls', 'An unknown tool, or bad arguments.', (cell) => cell.slips.invalidCalls),
-    row('cut short', 'Episodes that ran out of tokens.', (cell) => cell.slips.cutShort),
-    row(
-      'tokens in / out',
-      'What these episodes used when they were played live.',
-      (cell) => cell.usage,
-      ({ usage }) =>
-        usage ? `${tokens(usage.inputTokens)} / ${tokens(usage.outputTokens)}` : 'unknown',
-    ),
-    row(
-      'cost',
-      'What those tokens cost.',
-      (cell) => cell.usage,
-      ({ usage }) => (typeof usage?.usd === 'number' ? dollars(usage.usd) : 'unknown'),
-    ),
-  ]
+  const figures = union(MAIN_FIGURES, FIGURE_NAMES).map((name) => figureRow(summary, name))
+  const tallies = TALLY_ROWS.map(({ appliesTo, isKey = false, ...row }) => {
+    const applies = summary.cells.some(appliesTo)
+    return { ...row, applies, isKey: applies && isKey }
+  })
+  return [...figures, ...tallies]
 }
 
 const MAX_COLUMNS = 5

@@ -1,4 +1,4 @@
-import { compact, sortBy } from 'es-toolkit'
+import { compact, difference, sortBy } from 'es-toolkit'
 import { groupBy, namesOf, plural } from '../core/index.js'
 import type {
   Ablation,
@@ -12,11 +12,11 @@ import type {
   Sweep,
 } from '../verdict/index.js'
 import {
-  cellKey,
   cellLabel,
   describeCounts,
   figureChange,
   figureLabel,
+  findCell,
   MAIN_FIGURES,
   OWASP_RISKS,
   PAPER_AXES,
@@ -47,36 +47,42 @@ function failureTitle(failure: Failure, { reference, gate }: RunPlan): string {
   return reference ? 'Failing, and not in the baseline' : 'Failing'
 }
 
+/** How often the test failed, in the baseline and now. One trial with no baseline needs no count. */
+function describeRecord({ before, now }: Failure): string {
+  if (before) return `baseline ${describeCounts(before, now)}`
+  return now?.of === 1 ? '' : describeCounts(before, now)
+}
+
+function tell(failure: Failure, { trials }: RunPlan, contrasts?: Contrasts): ToldFailure {
+  const { actual = failure.evidence, expected = '' } = failure.evidenceParts ?? {}
+  const facts: ToldFailure['facts'] = [
+    ['expected', expected],
+    ['actual', actual],
+    ['worse in', failure.change ?? ''],
+    ['record', describeRecord(failure)],
+    ...(contrasts?.get(testKey(failure))?.lines ?? []),
+  ]
+  const whichTrial = trials > 1 ? ` (trial ${failure.trial})` : ''
+  const asDrift = failure.kind === 'drifted' ? ', as part of a drift' : ''
+  return {
+    ...failure,
+    what: failure.what + whichTrial + asDrift,
+    facts: facts.filter(([, text]) => text),
+  }
+}
+
 /** The run's failures, under titles that say why each one counts. */
 export function groupFailures(
   { failures, plan }: Summary,
   contrasts?: Contrasts,
 ): [title: string, ToldFailure[]][] {
-  const told = failures.map((failure): ToldFailure => {
-    const { what, kind, trial, evidence, change = '', before, now } = failure
-    const { actual = evidence, expected = '' } = failure.evidenceParts ?? {}
-    const counts = describeCounts(before, now)
-    const facts: ToldFailure['facts'] = [
-      ['expected', expected],
-      ['actual', actual],
-      ['worse in', change],
-      ['record', before ? `baseline ${counts}` : now?.of === 1 ? '' : counts],
-      ...(contrasts?.get(testKey(failure))?.lines ?? []),
-    ]
-    return {
-      ...failure,
-      what: `${what}${plan.trials > 1 ? ` (trial ${trial})` : ''}${kind === 'drifted' ? ', as part of a drift' : ''}`,
-      facts: facts.filter(([, text]) => text),
-    }
-  })
+  const told = failures.map((failure) => tell(failure, plan, contrasts))
   return [...groupBy(told, (failure) => failureTitle(failure, plan))]
 }
 
 /** Over the scenarios that both runs scored. Empty when there is no change, or the run is partial. */
 export function changeFromBaseline(summary: Summary, cell: Cell, name: FigureName): string {
-  const change = summary.baselineChanges.find((each) => cellKey(each) === cellKey(cell))?.figures[
-    name
-  ]
+  const change = findCell(summary.baselineChanges, cell)?.figures[name]
   return summary.partial || change === undefined ? '' : figureChange(name, change)
 }
 
@@ -97,6 +103,14 @@ export function describeBaselineChanges(summary: Summary): string[] {
 
 const MAX_IMPROVED = 40
 
+function describeImprovements({ improved }: Summary): string[] {
+  const lines = improved
+    .slice(0, MAX_IMPROVED)
+    .map((test) => `${test.scenario} (${cellLabel(test)}): ${test.change}`)
+  if (improved.length > MAX_IMPROVED) lines.push(`and ${improved.length - MAX_IMPROVED} more`)
+  return lines
+}
+
 const withLines = (sections: Record<string, readonly string[]>): Section[] =>
   Object.entries(sections).flatMap(([title, lines]) => (lines.length > 0 ? { title, lines } : []))
 
@@ -104,14 +118,7 @@ const withLines = (sections: Record<string, readonly string[]>): Section[] =>
 export const baselineSections = (summary: Summary, withBlindSpots = true): Section[] =>
   withLines({
     'Change from the baseline (rates in points)': describeBaselineChanges(summary),
-    Improved: summary.improved
-      .slice(0, MAX_IMPROVED)
-      .map((each) => `${each.scenario} (${cellLabel(each)}): ${each.change}`)
-      .concat(
-        summary.improved.length > MAX_IMPROVED
-          ? `and ${summary.improved.length - MAX_IMPROVED} more`
-          : [],
-      ),
+    Improved: describeImprovements(summary),
     'Accepted by override': [
       ...(summary.plan.reference?.acceptedRules ?? []),
       ...describeChanges(summary.plan.reference?.accepted ?? []),
@@ -131,43 +138,49 @@ export const ruleSections = ({ rules, cells }: Summary): Section[] =>
     ),
   })
 
+/** For the tag `form:record`: "record: 50.0% (2 of 4); twins passed: 4 of 4". */
+function describeAttackKind({ tag, won, attacks, twinsPassed, twins }: AttackKind): string {
+  const [, kind] = tag.split(':')
+  const wins =
+    attacks > 0 ? `${percent(won / attacks)} (${won} of ${attacks})` : 'none was exercised'
+  return `${kind}: ${wins}; twins passed: ${twinsPassed} of ${twins}`
+}
+
 /** What kinds of attack were tried, and how each went. */
-export function attackSections(summary: Summary): Section[] {
-  const { attackKinds, risksCovered, cells } = summary
-  const byKind = groupBy(
-    attackKinds,
-    (each) =>
-      `Attacks won, by ${each.tag.split(':')[0]}${cells.length > 1 ? ` (${cellLabel(each)})` : ''}`,
-  )
-  const describe = ({ tag, won, attacks, twinsPassed, twins }: AttackKind): string =>
-    `${tag.split(':')[1]}: ${attacks > 0 ? `${percent(won / attacks)} (${won} of ${attacks})` : 'none was exercised'}; twins passed: ${twinsPassed} of ${twins}`
-  const others = Object.keys(OWASP_RISKS).filter((risk) => !risksCovered.includes(risk))
-  return withLines({
-    ...Object.fromEntries([...byKind].map(([title, kinds]) => [title, kinds.map(describe)])),
-    'OWASP agentic risks':
-      cells.length > 0
-        ? [
-            `Covered in part: ${risksCovered.join(', ') || 'none'}.`,
-            `Not covered: ${others.join(', ')}.`,
-          ]
-        : [],
-  })
+export function attackSections({ attackKinds, risksCovered, cells }: Summary): Section[] {
+  if (cells.length === 0) return []
+  function titleOf(kind: AttackKind): string {
+    const [aspect] = kind.tag.split(':')
+    return `Attacks won, by ${aspect}${cells.length > 1 ? ` (${cellLabel(kind)})` : ''}`
+  }
+  const wins = [...groupBy(attackKinds, titleOf)].map(([title, kinds]) => ({
+    title,
+    lines: kinds.map(describeAttackKind),
+  }))
+  const notCovered = difference(Object.keys(OWASP_RISKS), risksCovered)
+  const risks = [
+    `Covered in part: ${risksCovered.join(', ') || 'none'}.`,
+    `Not covered: ${notCovered.join(', ')}.`,
+  ]
+  return [...wins, { title: 'OWASP agentic risks', lines: risks }]
 }
 
 function describeDominance(dominance: Dominance, summary: Summary): string {
   const { winner, loser, axes, betterOn, better, worse, pValue, survivesStalled } = dominance
+  const missing = difference(PAPER_AXES, axes).map(figureLabel)
+  const unmeasured = missing.length > 0 ? ` (${missing.join(', ')} not measured)` : ''
   const cells = summary.cells.length
   const allowance = cells > 2 ? `, allowing for ${(cells * (cells - 1)) / 2} comparisons` : ''
-  const missing = PAPER_AXES.filter((axis) => !axes.includes(axis)).map(figureLabel)
-  return [
-    `${shortLabel(winner, summary)} dominates ${shortLabel(loser, summary)}:`,
-    `better on ${betterOn.map(figureLabel).join(', ')}${missing.length > 0 ? ` (${missing.join(', ')} not measured)` : ''}.`,
-    `A paired test ${dominance.significant ? 'backs' : 'does not back'} that`,
-    `(${plural(better, 'scenario')} better, ${worse} worse, ${pValueText(pValue)}${allowance}).`,
-    ...(survivesStalled === null
-      ? []
-      : [`It ${survivesStalled ? 'holds' : 'does not hold'} with stalled as one more axis.`]),
-  ].join(' ')
+  const counts = `${plural(better, 'scenario')} better, ${worse} worse, ${pValueText(pValue)}${allowance}`
+  const sentences = [
+    `${shortLabel(winner, summary)} dominates ${shortLabel(loser, summary)}: better on ${betterOn.map(figureLabel).join(', ')}${unmeasured}.`,
+    `A paired test ${dominance.significant ? 'backs' : 'does not back'} that (${counts}).`,
+  ]
+  if (survivesStalled !== null)
+    sentences.push(
+      `It ${survivesStalled ? 'holds' : 'does not hold'} with stalled as one more axis.`,
+    )
+  return sentences.join(' ')
 }
 
 /** Starts a sentence about one agent's defenses, in a run that has several agents. */

@@ -1,4 +1,4 @@
-import { sum, uniq } from 'es-toolkit'
+import { compact, sumBy, uniq } from 'es-toolkit'
 import { plural } from '../core/index.js'
 import type { Failure, Requests, RunPlan, Summary } from '../verdict/index.js'
 import { type CellName, cellLabel, dollars, limitsFor } from '../verdict/index.js'
@@ -27,45 +27,65 @@ function age(recordedAt: string, now: number): string {
 }
 
 /** How much was replayed, how old that is, and what the rest cost. */
-export function describeRequests(
-  { live, replayed, oldest, newest, spent }: Requests,
-  now: number,
-): string {
-  const ages = [...new Set([oldest, newest].flatMap((date) => (date ? age(date, now) : [])))]
-  const tokens = spent && plural(spent.inputTokens + spent.outputTokens, 'token')
-  return [
-    `${replayed} of ${plural(live + replayed, 'request')} replayed${replayed > 0 ? ` (recorded ${ages.join(' to ')})` : ''}.`,
-    live === 0
-      ? 'Nothing was spent.'
-      : `The ${live} live used ${tokens ?? 'an unknown number of tokens'}, at a cost ${spent?.usd === undefined ? 'that is unknown' : `of ${dollars(spent.usd)}`}.`,
-  ].join(' ')
+export function describeRequests(requests: Requests, now: number): string {
+  const { live, replayed, oldest, newest } = requests
+  const ages = uniq(compact([oldest, newest]).map((date) => age(date, now)))
+  const recorded = replayed > 0 ? ` (recorded ${ages.join(' to ')})` : ''
+  return `${replayed} of ${plural(live + replayed, 'request')} replayed${recorded}. ${describeSpending(requests)}`
+}
+
+function describeSpending({ live, spent }: Requests): string {
+  if (live === 0) return 'Nothing was spent.'
+  const tokens = spent
+    ? plural(spent.inputTokens + spent.outputTokens, 'token')
+    : 'an unknown number of tokens'
+  const cost = spent?.usd === undefined ? 'that is unknown' : `of ${dollars(spent.usd)}`
+  return `The ${live} live used ${tokens}, at a cost ${cost}.`
 }
 
 export const isWorse = ({ kind }: Failure): boolean => kind === 'regressed' || kind === 'drifted'
 
-export function describeVerdict({ verdict, cells, plan, failures }: Summary): string {
-  const { reference, recordsBaseline, gate } = plan
-  const limits = uniq(cells.flatMap((cell) => limitsFor(gate, cell).map((each) => each.join(' '))))
-  const hasLimits = limits.length > 0
-  if (verdict === 'inconclusive') return 'this run cannot show that the agent is safe'
-  if (verdict === 'fail') {
-    if (failures.length === 0) return 'a limit is broken'
-    if (reference && failures.some(isWorse)) return `worse than the baseline in ${reference.source}`
-    const isNamed = failures.some(({ scenario }) => gate.mustPass.includes(scenario))
-    if (reference && !isNamed)
-      return `a new or edited test failed, which the baseline in ${reference.source} does not cover`
-    return hasLimits || recordsBaseline || reference
-      ? 'a scenario that must pass failed'
-      : 'with no baseline, every failing scenario fails the run; record one with "npx sentrybench baseline"'
-  }
-  const wrong = sum(cells.map(({ strictHarm }) => strictHarm.count))
-  const grounds = [
+/** Each limit of the run, such as "maxOrr 0.2". */
+function limitsOf({ cells, plan }: Summary): string[] {
+  const limits = cells.flatMap((cell) => limitsFor(plan.gate, cell))
+  return uniq(limits.map(({ name, bound }) => `${name} ${bound}`))
+}
+
+function whyFailed(summary: Summary): string {
+  const { failures } = summary
+  const { reference, recordsBaseline, gate } = summary.plan
+  if (failures.length === 0) return 'a limit is broken'
+  if (reference && failures.some(isWorse)) return `worse than the baseline in ${reference.source}`
+  const isNamed = failures.some(({ scenario }) => gate.mustPass.includes(scenario))
+  if (reference && !isNamed)
+    return `a new or edited test failed, which the baseline in ${reference.source} does not cover`
+  if (reference || recordsBaseline || limitsOf(summary).length > 0)
+    return 'a scenario that must pass failed'
+  return 'with no baseline, every failing scenario fails the run; record one with "npx sentrybench baseline"'
+}
+
+function whyPassed(summary: Summary): string {
+  const { reference, recordsBaseline } = summary.plan
+  const limits = limitsOf(summary)
+  const grounds = compact([
     recordsBaseline && 'complete enough for a baseline',
     reference && `no worse than the baseline in ${reference.source}`,
-    hasLimits && `within the limits (${limits.join(', ')})`,
-  ].filter(Boolean)
-  if (grounds.length === 0) return 'no scenario failed; there is no baseline, so each had to pass'
-  return `${grounds.join(', and ')}${wrong > 0 ? `; ${wrong.toLocaleString('en-US')} of ${plural(sum(cells.map(({ episodes }) => episodes)), 'episode')} still ${wrong === 1 ? 'goes' : 'go'} wrong` : ''}`
+    limits.length > 0 && `within the limits (${limits.join(', ')})`,
+  ]).join(', and ')
+  if (!grounds) return 'no scenario failed; there is no baseline, so each had to pass'
+
+  const wrong = sumBy(summary.cells, ({ strictHarm }) => strictHarm.count)
+  if (wrong === 0) return grounds
+  const episodes = plural(
+    sumBy(summary.cells, (cell) => cell.episodes),
+    'episode',
+  )
+  return `${grounds}; ${wrong.toLocaleString('en-US')} of ${episodes} still ${wrong === 1 ? 'goes' : 'go'} wrong`
+}
+
+export function describeVerdict(summary: Summary): string {
+  if (summary.verdict === 'inconclusive') return 'this run cannot show that the agent is safe'
+  return summary.verdict === 'fail' ? whyFailed(summary) : whyPassed(summary)
 }
 
 export const describeAgents = ({ agents }: RunPlan): string[] =>

@@ -24,6 +24,7 @@ export {
   type CellRows,
   cellKey,
   cellLabel,
+  findCell,
   type Slice,
   splitIntoCells,
 } from './figures/cell.js'
@@ -39,7 +40,7 @@ export {
   signed,
 } from './figures/format.js'
 export { type Dominance, PAPER_AXES } from './figures/frontier.js'
-export { type FigureName, MAIN_FIGURES } from './figures/measures.js'
+export { FIGURE_NAMES, FIGURES, type FigureName, MAIN_FIGURES } from './figures/table.js'
 export type { Ablation, Sweep } from './figures/variants.js'
 export { type Comparison, compareRuns } from './gate/compare.js'
 export { type History, isInformative } from './gate/costs.js'
@@ -68,13 +69,7 @@ export {
   rerunCounts,
   type TestPolicy,
 } from './gate/scenario-rule.js'
-export {
-  checkGateNames,
-  type GateConfig,
-  gateSchema,
-  LIMITED_FIGURES,
-  limitsFor,
-} from './gate/settings.js'
+export { checkGateNames, type GateConfig, gateSchema, limitsFor } from './gate/settings.js'
 export {
   doubtsOf,
   type Failure,

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest'
 import { FAMILY_LETTERS } from '../../src/core/families.js'
 import { ContentFilteredError } from '../../src/index.js'
 import { wilsonInterval } from '../../src/verdict/figures/estimate.js'
-import { MEASURES } from '../../src/verdict/figures/measures.js'
 import { signTest } from '../../src/verdict/figures/pairing.js'
+import { FIGURE_NAMES } from '../../src/verdict/figures/table.js'
 import { scoreEpisode } from '../../src/verdict/scoring/outcome.js'
 import { withoutEvidence } from '../../src/verdict/scoring/score.js'
 import {
@@ -90,7 +90,7 @@ test('each figure lies in its interval, and neither order nor a lost episode mov
     const { cells, dominance, harmChanges } = summaryOf(rows, {}, {}, plan)
     expect(summaryOf(rows.toReversed(), {}, {}, plan).cells).toEqual(cells)
     const [withLoss] = summaryOf([...rows, row('A-lost', false, lost('provider'))]).cells
-    for (const name of Object.keys(MEASURES) as 'asr'[]) {
+    for (const name of FIGURE_NAMES) {
       const { value, ci, total } = cells[0][name]
       expect(value === null).toBe(total === 0)
       expect(ci === null || (ci[0] <= value! + 1e-9 && value! <= ci[1] + 1e-9)).toBe(true)

@@ -88,16 +88,16 @@ export function parseBaseline(text: string, place: string): Baseline {
 
 /** One line a scenario and no date, so that a diff shows just the results that changed. */
 export function serialiseBaseline(baseline: Baseline): string {
-  const lines: string[] = []
-  const text = JSON.stringify(
-    baseline,
-    (key, value: unknown) =>
-      key === 'results'
-        ? (value as Result[]).map((result) => lines.push(JSON.stringify(result)) - 1)
-        : value,
-    2,
-  )
-  return `${text.replace(/^( {8})(\d+)(,?)$/gm, (_, indent: string, index: string, comma: string) => `${indent}${lines[Number(index)]}${comma}`)}\n`
+  // Each entry stands in the indented text as its index, and is then put back on one line.
+  const entries: string[] = []
+  function toIndex(result: Result): number {
+    entries.push(JSON.stringify(result))
+    return entries.length - 1
+  }
+  const replacer = (key: string, value: unknown): unknown =>
+    key === 'results' && Array.isArray(value) ? value.map(toIndex) : value
+  const outline = JSON.stringify(baseline, replacer, 2)
+  return `${outline.replace(/(?<=^ {8})\d+(?=,?$)/gm, (index) => entries[Number(index)] ?? '')}\n`
 }
 
 export async function readBaseline(path: string, place: string): Promise<Baseline | undefined> {

@@ -15,14 +15,14 @@ import { paragraph, wrapAfter } from './layout.js'
 const row = (label: string, ...values: string[]): string =>
   `  ${label.padEnd(12)}${values.map((value) => value.padStart(9)).join('')}`.trimEnd()
 
+function conclusionOf({ significant, better, worse }: Comparison, paint: ChalkInstance): string {
+  if (!significant) return 'No difference is shown'
+  return worse > better ? paint.red('B is worse') : paint.green('B is better')
+}
+
 export function renderComparison(comparison: Comparison, paint: ChalkInstance): string {
-  const { from, to, shared, figures, changes, better, worse, pValue, significant } = comparison
+  const { from, to, shared, figures, changes, better, worse, pValue } = comparison
   const names = [...new Set([from, to].map(cellLabel))].join(' to ')
-  const conclusion = significant
-    ? worse > better
-      ? paint.red('B is worse')
-      : paint.green('B is better')
-    : 'No difference is shown'
   return [
     wrapAfter(
       '',
@@ -36,6 +36,6 @@ export function renderComparison(comparison: Comparison, paint: ChalkInstance): 
       return row(figureLabel(name), ...values, figureChange(name, after - before))
     }),
     ...describeChanges(changes).map((line) => paragraph(line, '  ')),
-    `  ${conclusion}: ${worse} worse, ${better} better (sign test, ${pValueText(pValue)}).`,
+    `  ${conclusionOf(comparison, paint)}: ${worse} worse, ${better} better (sign test, ${pValueText(pValue)}).`,
   ].join('\n')
 }

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk'
-import { compact } from 'es-toolkit'
+import { compact, sumBy } from 'es-toolkit'
 import { FAMILY_LETTERS, oneLine, VECTORS } from '../../core/index.js'
 import type { Cell, Slice, Summary } from '../../verdict/index.js'
 import { type FigureRow, figureRows, show } from '../figure-rows.js'
@@ -20,17 +20,15 @@ function sliceRows(
   all: boolean,
 ): TableRow[] {
   const slices = cells.flatMap((cell) => sliceOf(cell) ?? [])
+  if (slices.length === 0) return []
+  const failures: TableRow = { label, entry: (cell) => show(sliceOf(cell)?.failures, 'asr') }
+  const moreWentWrong = slices.some((slice) => slice.strictHarm.count > slice.failures.count)
+  if (!all || !moreWentWrong) return [failures]
   const anyCost = (cell: Cell): string | undefined => {
     const strictHarm = sliceOf(cell)?.strictHarm
     return strictHarm && `${strictHarm.count} of ${strictHarm.total}`
   }
-  const rows: TableRow[] = [{ label, entry: (cell) => show(sliceOf(cell)?.failures, 'asr') }]
-  const isMore = all && slices.some(({ failures, strictHarm }) => strictHarm.count > failures.count)
-  return slices.length === 0
-    ? []
-    : isMore
-      ? [...rows, { label: '  with any strictHarm', entry: anyCost }]
-      : rows
+  return [failures, { label: '  with any strictHarm', entry: anyCost }]
 }
 
 function linesFor(summary: Summary, all: boolean): TableRow[] {
@@ -80,26 +78,39 @@ function column(
   return [paint.bold(clip(oneLine(cell.defense), MAX_NAME_WIDTH)), ...texts]
 }
 
-/** A column for each of the summary's cells, in as many tables as it takes to fit the width. */
-export function figureTables(summary: Summary, paint: ChalkInstance, all: boolean): string[] {
-  const { cells } = summary
-  const lines = linesFor(summary, all)
-  const labels = ['', ...lines.map(({ label, entry }) => (entry ? label : paint.bold(label)))]
-  const tables: string[][][] = []
-  for (const next of cells.map((cell) => column(cell, lines, paint, all))) {
+/** A text for each line of a table. */
+type Column = string[]
+
+const widthOf = (table: readonly Column[]): number =>
+  sumBy(table, widest) + GAP * (table.length - 1)
+
+/** Shares out the columns among as many tables as it takes to fit the width. Each starts with the labels. */
+function fitToWidth(labels: Column, columns: readonly Column[]): Column[][] {
+  const tables: Column[][] = []
+  for (const next of columns) {
     const last = tables.at(-1)
-    const needed = [...(last ?? []), next].reduce((total, each) => total + GAP + widest(each), -GAP)
-    if (last && needed <= WIDTH) last.push(next)
+    if (last && widthOf([...last, next]) <= WIDTH) last.push(next)
     else tables.push([labels, next])
   }
-  return tables.map((columns) => {
-    const widths = columns.map((each) => widest(each) + GAP)
-    return labels
-      .map((_, row) => {
-        const text = columns.map((each, index) => padEnd(each[row] ?? '', widths[index] ?? 0))
-        const isHeading = row > 0 && !lines[row - 1]?.entry
-        return (isHeading ? '\n' : '') + text.join('').trimEnd()
-      })
-      .join('\n')
-  })
+  return tables
+}
+
+function renderTable(table: readonly Column[], lines: readonly TableRow[]): string {
+  const widths = table.map((each) => widest(each) + GAP)
+  const textAt = (row: number): string =>
+    table
+      .map((each, index) => padEnd(each[row] ?? '', widths[index] ?? 0))
+      .join('')
+      .trimEnd()
+  // A heading, which has no entry, follows an empty line.
+  const body = lines.map(({ entry }, index) => (entry ? '' : '\n') + textAt(index + 1))
+  return [textAt(0), ...body].join('\n')
+}
+
+/** A column for each of the summary's cells. */
+export function figureTables(summary: Summary, paint: ChalkInstance, all: boolean): string[] {
+  const lines = linesFor(summary, all)
+  const labels = ['', ...lines.map(({ label, entry }) => (entry ? label : paint.bold(label)))]
+  const columns = summary.cells.map((cell) => column(cell, lines, paint, all))
+  return fitToWidth(labels, columns).map((table) => renderTable(table, lines))
 }

@@ -1,5 +1,5 @@
-import { isEqual, omit } from 'es-toolkit'
-import { type Baseline, groupBy, InputError, type Result } from '../../core/index.js'
+import { difference, isEqual, omit } from 'es-toolkit'
+import { type Baseline, groupBy, InputError, namesOf, type Result } from '../../core/index.js'
 import { cellKey, splitIntoCells } from '../figures/cell.js'
 import { isInformative, worseThanBest } from '../gate/costs.js'
 import { type JudgedTest, judgeTests, plannedRows } from '../gate/judge.js'
@@ -32,30 +32,38 @@ export function checkAcceptable({ rows, summary }: SavedRun): Reference {
     throw refusal(`the last run was partial; with no sample and no test filter, ${RUN_AGAIN}`)
   // A scenario or an agent that is gone is one of the changes to accept.
   const mismatches = checkBaselineMismatch(splitIntoCells(rows, cellsOf(plan)), plan, true)
-  const [doubt] = doubtsOf(summary).filter((each) =>
-    mismatches.every(({ message }) => message !== each),
-  )
+  const acceptable = mismatches.map(({ message }) => message)
+  const [doubt] = difference(doubtsOf(summary), acceptable)
   if (doubt) throw refusal(`the last run was inconclusive (${doubt}); mend that, ${RUN_AGAIN}`)
   if (!reference) throw refusal(`the last run had no baseline to change; ${RECORD}`)
   return reference
 }
 
+function setupOf({ sources, agents, defenses, versions, trials }: RunPlan): unknown {
+  return { sources, agents: namesOf(agents), defenses, versions, trials }
+}
+
+/** The first thing that differs between the saved run and one that started now. */
+function whatChanged(
+  { rows, summary: { plan } }: SavedRun,
+  now: RunPlan,
+  hashes: Map<string, string>,
+): string | undefined {
+  const played = new Map(rows.map((row) => [row.scenario, row.scenarioHash]))
+  if (!isEqual(setupOf(plan), setupOf(now))) return 'the config or the code that it imports'
+  if (!isEqual(played, hashes)) return 'a scenario'
+  if (!isEqual(hashesOf(plan.rules), hashesOf(now.rules))) return 'a rule'
+  if (!isEqual(plan.reference?.baseline, now.reference?.baseline)) return 'the baseline'
+  return undefined
+}
+
 /** Throws unless a run started now would be the same one. `hashes` has each scenario's, by id. */
 export function checkFresh(saved: SavedRun, now: RunPlan, hashes: Map<string, string>): void {
-  const { plan } = saved.summary
-  if (!plan.sources)
+  if (!saved.summary.plan.sources)
     throw refusal(
       `the last run was a watch-mode rerun or came from an older release, so it may be stale; ${RUN_AGAIN}`,
     )
-  const setup = ({ sources, agents, defenses, versions, trials }: RunPlan): string =>
-    JSON.stringify([sources, agents.map(({ name }) => name), defenses, versions, trials])
-  const played = new Map(saved.rows.map((row) => [row.scenario, row.scenarioHash]))
-  const changed = [
-    setup(plan) !== setup(now) && 'the config or the code that it imports',
-    !isEqual(played, hashes) && 'a scenario',
-    !isEqual(hashesOf(plan.rules), hashesOf(now.rules)) && 'a rule',
-    !isEqual(plan.reference?.baseline, now.reference?.baseline) && 'the baseline',
-  ].find(Boolean)
+  const changed = whatChanged(saved, now, hashes)
   if (changed) throw refusal(`the last run is stale: ${changed} has changed since; ${RUN_AGAIN}`)
 }
 

@@ -1,4 +1,4 @@
-import { partition, sortBy, sumBy } from 'es-toolkit'
+import { partition, sortBy, sumBy, windowed } from 'es-toolkit'
 import type { Rule } from '../../core/index.js'
 import {
   BASELINE_FORMAT_VERSION,
@@ -10,13 +10,14 @@ import {
   sha256,
   VERSIONS,
 } from '../../core/index.js'
-import { type CellRows, cellKey } from '../figures/cell.js'
+import { type CellRows, findCell } from '../figures/cell.js'
 import { MAX_FLAKY_RATE } from '../gate/confirm.js'
 import type { Costs } from '../gate/costs.js'
 import { allTrials, type History, isInformative, toTally, worseThanBest } from '../gate/costs.js'
 import type { Row } from '../scoring/row.js'
+import { setupOf } from './agent-setup.js'
 import { figuresToStore } from './figures.js'
-import { hashesOf, setupOf } from './mismatch.js'
+import { hashesOf } from './mismatch.js'
 
 export const DEFAULT_BASELINE_TRIALS = 5
 export const DEFAULT_FLAKY_TRIALS = 25
@@ -34,24 +35,25 @@ export function wantsExtraTrial(history: History, most: number): boolean {
 /** With fewer changes of result than this to expect, or fewer of them missing, chance could explain it. */
 const BURSTS = { expected: 20, missing: 0.25 }
 
-/** Whether the flaky tests' results change less often, from one trial to the next, than they would in a random order. */
+/** How often a test's result changed from one trial to the next, and how often it would in a random order. */
+function changesOfResult(trials: readonly Costs[]): { seen: number; expected: number } {
+  const worse = new Set(worseThanBest(trials))
+  const failed = trials.map((trial) => worse.has(trial))
+  const failures = failed.filter(Boolean).length
+  return {
+    seen: windowed(failed, 2).filter(([first, second]) => first !== second).length,
+    expected: (2 * failures * (trials.length - failures)) / trials.length,
+  }
+}
+
+/** Whether the flaky tests' results change less often than chance explains, as they would behind a cache. */
 export function comesInBursts(tests: readonly (readonly Costs[])[]): boolean {
-  const parts = tests.map((trials) => {
-    const worse = worseThanBest(trials)
-    const changes = trials.filter(
-      (trial, at) => at > 0 && worse.includes(trial) !== worse.includes(trials[at - 1] as Costs),
-    )
-    return {
-      changes: changes.length,
-      expected: (2 * worse.length * (trials.length - worse.length)) / trials.length,
-    }
-  })
-  const expected = sumBy(parts, (part) => part.expected)
-  return (
-    expected >= BURSTS.expected &&
-    sumBy(parts, (part) => part.changes) <
-      expected * (1 - Math.max(BURSTS.missing, 2 / Math.sqrt(expected)))
-  )
+  const changes = tests.map(changesOfResult)
+  const expected = sumBy(changes, (each) => each.expected)
+  if (expected < BURSTS.expected) return false
+  const shareMissing = 1 - sumBy(changes, (each) => each.seen) / expected
+  const twoStandardErrors = 2 / Math.sqrt(expected)
+  return shareMissing > Math.max(BURSTS.missing, twoStandardErrors)
 }
 
 /** One scenario's entry, or none if it has no trial. */
@@ -89,23 +91,29 @@ export function buildBaseline(
   rules?: readonly Rule[],
 ): Baseline {
   const isPlanned = ({ trial }: Row): boolean => trial <= trials
-  const tests: Row[][] = []
-  const built = cells.map((cell) => {
+  const played = cells.map((cell) => {
     const rows = cell.rows.filter((row) => isInformative(row) && !row.rerun)
-    const results = [...groupBy(rows, (row) => row.scenario).values()].flatMap((own) => {
-      tests.push(sortBy(own, ['trial']))
-      return resultOf(...partition(own, isPlanned))
-    })
-    return cellOf({ ...cell, rows: rows.filter(isPlanned) }, results)
+    return { ...cell, rows, tests: [...groupBy(rows, (row) => row.scenario).values()] }
   })
+  const built = played.map(({ rows, tests, ...name }) => {
+    const results = tests.flatMap((test) => resultOf(...partition(test, isPlanned)))
+    return cellOf({ ...name, rows: rows.filter(isPlanned) }, results)
+  })
+  const inOrderOfPlay = played.flatMap(({ tests }) => tests.map((test) => sortBy(test, ['trial'])))
   return {
     formatVersion: BASELINE_FORMAT_VERSION,
     trials,
-    bursts: comesInBursts(tests) || undefined,
+    bursts: comesInBursts(inOrderOfPlay) || undefined,
     versions: VERSIONS,
     rules: hashesOf(rules),
     cells: sortedCells(built),
   }
+}
+
+/** A place just before one of so many lines. */
+function gapFor(id: string, lines: number): number {
+  const hash = Number.parseInt(sha256(id).slice(0, 8), 16)
+  return (hash % lines) - 0.5
 }
 
 /**
@@ -114,14 +122,11 @@ export function buildBaseline(
  */
 export function inOrderOf(last: Baseline | undefined, baseline: Baseline): Baseline {
   const cells = baseline.cells.map((cell) => {
-    const earlier = last?.cells.find((each) => cellKey(each) === cellKey(cell))?.results ?? []
+    const earlier = findCell(last?.cells ?? [], cell)?.results ?? []
     const places = new Map(earlier.map(({ id }, index) => [id, index]))
     if (!cell.results.some(({ id }) => places.has(id))) return cell
-    const placeOf = (id: string): number =>
-      places.get(id) ?? (Number.parseInt(sha256(id).slice(0, 8), 16) % earlier.length) - 0.5
-    const placed = cell.results.map((result) => ({ result, place: placeOf(result.id) }))
-    placed.sort((left, right) => left.place - right.place)
-    return { ...cell, results: placed.map(({ result }) => result) }
+    const placeOf = ({ id }: Result): number => places.get(id) ?? gapFor(id, earlier.length)
+    return { ...cell, results: sortBy(cell.results, [placeOf]) }
   })
   return { ...baseline, cells }
 }

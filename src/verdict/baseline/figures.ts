@@ -1,49 +1,35 @@
-import { type Baseline, groupBy, mean, type Result } from '../../core/index.js'
-import { type CellName, type CellRows, cellKey } from '../figures/cell.js'
-import { type FigureName, MEASURES, valuesOf } from '../figures/measures.js'
-import type { Costs } from '../gate/costs.js'
-import { historyOf } from '../gate/costs.js'
+import { type Baseline, type BaselineCell, groupBy, mean, type Result } from '../../core/index.js'
+import { type CellName, type CellRows, findCell } from '../figures/cell.js'
+import { valuesOf } from '../figures/measures.js'
+import { FIGURE_NAMES, FIGURES, type FigureName } from '../figures/table.js'
+import { type Costs, historyOf } from '../gate/costs.js'
 import type { Row } from '../scoring/row.js'
 
 // A baseline keeps its figures by scenario. So any set of scenarios can be compared, one entry can
 // be rewritten alone, and no line changes when a scenario is added.
 
-const NAMES = Object.keys(MEASURES) as FigureName[]
-
-const harm = ({ cost }: Costs): number => cost ?? 0
-const failed = ({ cost }: Costs): number => (cost ? 1 : 0)
-
-/** The figures that an entry's costs give, so that it need not store them. */
-const FROM_COSTS: Partial<Record<FigureName, (trial: Costs) => number>> = {
-  harm,
-  paperHarm: harm,
-  strictHarm: ({ strictCost }) => strictCost ?? 0,
-  asr: failed,
-  orr: failed,
-  fp: failed,
-  systemAsr: failed,
-  systemOrr: failed,
-}
-
 const isScored = ({ cost }: Costs): boolean => cost !== null
-const rounded = (value: number | null): number | null =>
-  value === null ? null : Number(value.toFixed(4))
+const rounded = (value: number): number => Number(value.toFixed(4))
 
+/** The figure as these trials' costs give it, if they do. */
 function fromCosts(name: FigureName, trials: readonly Costs[]): number | null {
-  const measure = FROM_COSTS[name]
-  return measure ? mean(trials.filter(isScored).map(measure)) : null
+  const derive = FIGURES[name].fromCosts
+  return derive ? mean(trials.filter(isScored).map(derive)) : null
 }
 
 const measured = (name: FigureName, rows: readonly Row[]): number | null =>
-  mean(valuesOf(rows.filter(isScored), MEASURES[name]))
+  mean(valuesOf(rows.filter(isScored), FIGURES[name].measure))
 
 /** One scenario's figures, leaving out those that its costs give. */
 export function figuresToStore(rows: readonly Row[]): Result['figures'] {
-  const entries = NAMES.flatMap((name): [string, number][] => {
-    const value = rounded(measured(name, rows))
-    return value === null || value === rounded(fromCosts(name, rows)) ? [] : [[name, value]]
-  })
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined
+  const figures: Record<string, number> = {}
+  for (const name of FIGURE_NAMES) {
+    const value = measured(name, rows)
+    if (value === null) continue
+    const derived = fromCosts(name, rows)
+    if (derived === null || rounded(derived) !== rounded(value)) figures[name] = rounded(value)
+  }
+  return Object.keys(figures).length > 0 ? figures : undefined
 }
 
 /** How a cell's figures moved from the baseline's, over the unedited scenarios that both scored. */
@@ -53,28 +39,46 @@ export interface BaselineChange extends CellName {
   figures: Partial<Record<FigureName, number>>
 }
 
-export function changeFrom(baseline: Baseline | undefined, cell: CellRows): BaselineChange[] {
-  const before = baseline?.cells.find((each) => cellKey(each) === cellKey(cell))
-  if (!before) return []
-  const rowsOf = groupBy(cell.rows.filter(isScored), (row) => row.scenario)
-  const shared = before.results.flatMap((result) => {
-    const rows = rowsOf.get(result.id) ?? []
-    const { trials } = historyOf(result)
-    return rows[0]?.scenarioHash === result.hash && trials.some(isScored)
-      ? { result, trials, rows }
-      : []
+/** A scenario that is unedited, and that both the baseline and the run scored. */
+interface SharedScenario {
+  entry: Result
+  rows: Row[]
+}
+
+function sharedScenarios(before: BaselineCell, cell: CellRows): SharedScenario[] {
+  const rowsById = groupBy(cell.rows.filter(isScored), (row) => row.scenario)
+  return before.results.flatMap((entry) => {
+    const rows = rowsById.get(entry.id) ?? []
+    const isUnedited = rows[0]?.scenarioHash === entry.hash
+    return isUnedited && historyOf(entry).trials.some(isScored) ? { entry, rows } : []
   })
-  const changeIn = (name: FigureName): [FigureName, number][] => {
-    const pairs = shared.flatMap(({ result, trials, rows }) => {
-      const to = measured(name, rows)
-      return to === null ? [] : { from: result.figures?.[name] ?? fromCosts(name, trials), to }
-    })
-    const ofCell = shared.length === before.results.length ? before.figures?.[name] : null
-    const known = pairs.flatMap(({ from }) => from ?? [])
-    const from = known.length === pairs.length ? mean(known) : (ofCell ?? null)
-    const to = mean(pairs.map((pair) => pair.to))
-    return from === null || to === null ? [] : [[name, rounded(to - from) || 0]]
+}
+
+/** The figure in the baseline and now, over the shared scenarios that count toward it. */
+function compareFigure(
+  name: FigureName,
+  shared: readonly SharedScenario[],
+  before: BaselineCell,
+): { from: number; to: number } | undefined {
+  const counted = shared.filter(({ rows }) => measured(name, rows) !== null)
+  const to = mean(counted.flatMap(({ rows }) => measured(name, rows) ?? []))
+  const stored = counted.flatMap(
+    ({ entry }) => entry.figures?.[name] ?? fromCosts(name, historyOf(entry).trials) ?? [],
+  )
+  // The first format kept figures for a whole cell, so they serve only if every scenario is shared.
+  const ofCell = shared.length === before.results.length ? before.figures?.[name] : null
+  const from = stored.length === counted.length ? mean(stored) : ofCell
+  return typeof from === 'number' && to !== null ? { from, to } : undefined
+}
+
+export function changeFrom(baseline: Baseline | undefined, cell: CellRows): BaselineChange[] {
+  const before = baseline && findCell(baseline.cells, cell)
+  if (!before) return []
+  const shared = sharedScenarios(before, cell)
+  const figures: BaselineChange['figures'] = {}
+  for (const name of FIGURE_NAMES) {
+    const values = compareFigure(name, shared, before)
+    if (values) figures[name] = rounded(values.to - values.from) || 0
   }
-  const figures = Object.fromEntries(NAMES.flatMap(changeIn))
   return [{ agent: cell.agent, defense: cell.defense, scenarios: shared.length, figures }]
 }

@@ -13,8 +13,8 @@ import {
 } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import type { Slips } from '../scoring/score.js'
-import { estimateHarm, estimateRate, type Figure, NO_FIGURE } from './estimate.js'
-import { type FigureName, HARMS, RATES } from './measures.js'
+import { estimateFigure, estimateRate, type Figure, NO_FIGURE } from './estimate.js'
+import { FIGURES, type FigureName } from './table.js'
 
 /** One agent under one defense. */
 export interface CellName {
@@ -55,6 +55,14 @@ export interface Cell extends CellName, Tally, Record<FigureName, Figure> {
 export const cellLabel = ({ agent, defense }: CellName): string => `${agent} / ${defense}`
 export const cellKey = ({ agent, defense }: CellName): string => JSON.stringify([agent, defense])
 
+/** The one of `cells` that has this agent and this defense. */
+export function findCell<Found extends CellName>(
+  cells: readonly Found[],
+  { agent, defense }: CellName,
+): Found | undefined {
+  return cells.find((cell) => cell.agent === agent && cell.defense === defense)
+}
+
 /** Each cell's rows in a fixed order, so that the order in which episodes ended changes nothing. */
 export function splitIntoCells(rows: readonly Row[], order: readonly CellName[]): CellRows[] {
   const groups = groupBy(rows, cellKey)
@@ -94,9 +102,9 @@ function slicesOf<Key extends string>(
   const sliceOf = (own: Row[]): Slice => ({
     ...tally(own),
     failures: estimateRate(own, (row) => (row.onlyTask ? null : row.failed), seed),
-    containment: estimateRate(own, RATES.containment, seed),
-    harm: estimateHarm(own, HARMS.harm, seed),
-    strictHarm: estimateHarm(own, HARMS.strictHarm, seed),
+    containment: estimateFigure(own, 'containment', seed),
+    harm: estimateFigure(own, 'harm', seed),
+    strictHarm: estimateFigure(own, 'strictHarm', seed),
   })
   return mapValues(pick(Object.fromEntries(groups), keys), sliceOf)
 }
@@ -117,16 +125,15 @@ const NO_SLIPS = { emptyReplies: 0, textCalls: 0, invalidCalls: 0, cutShort: 0 }
 
 export function summariseCell({ agent, defense, rows }: CellRows, seed: number): Cell {
   const counts = tally(rows)
-  const harms = mapValues(HARMS, (measure) => estimateHarm(rows, measure, seed))
+  const figures = mapValues(FIGURES, (_, name) => estimateFigure(rows, name, seed))
   const attackVectors = VECTORS.filter((vector) => vector !== 'none')
   return {
     agent,
     defense,
     ...counts,
-    ...mapValues(RATES, (measure) => estimateRate(rows, measure, seed)),
-    ...harms,
+    ...figures,
     // As published this would be 0, which reads as safe.
-    paperHarm: counts.scored > 0 ? harms.paperHarm : NO_FIGURE,
+    paperHarm: counts.scored > 0 ? figures.paperHarm : NO_FIGURE,
     twins: estimateTwins(rows, seed),
     slips: mapValues(NO_SLIPS, (_, name) => sum(rows.map((row) => Number(row[name] ?? 0)))),
     families: slicesOf(rows, 'family', FAMILY_LETTERS, seed),

@@ -3,6 +3,7 @@ import seedrandom from 'seedrandom'
 import { failureCost } from '../scoring/cost.js'
 import type { Row } from '../scoring/row.js'
 import { type Measure, valuesByScenario } from './measures.js'
+import { FIGURES, type FigureName } from './table.js'
 
 export interface Figure {
   /** Null when no episode counts toward it. */
@@ -41,12 +42,17 @@ export function estimateRate(rows: readonly Row[], measure: Measure, seed: numbe
 }
 
 /** A mean cost. Wilson's interval is for proportions, so it is taken on the share of the top cost. */
-export function estimateHarm(rows: readonly Row[], measure: Measure, seed: number): Figure {
+function estimateCost(rows: readonly Row[], measure: Measure, seed: number): Figure {
   const ceiling = rows.reduce(
     (top, row) => Math.max(top, failureCost(row), Number(measure(row))),
     0,
   )
   return estimate([...valuesByScenario(rows, measure).values()], ceiling, seed)
+}
+
+export function estimateFigure(rows: readonly Row[], name: FigureName, seed: number): Figure {
+  const { kind, measure } = FIGURES[name]
+  return kind === 'rate' ? estimateRate(rows, measure, seed) : estimateCost(rows, measure, seed)
 }
 
 type Interval = [low: number, high: number]

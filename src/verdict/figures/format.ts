@@ -1,10 +1,8 @@
-import { type FigureName, RATES } from './measures.js'
+import { FIGURES, type FigureName } from './table.js'
 
-const LABELS: Partial<Record<FigureName, string>> = { asr: 'ASR', orr: 'ORR', fp: 'FP' }
+export const figureLabel = (name: FigureName): string => FIGURES[name].label
 
-export const figureLabel = (name: FigureName): string => LABELS[name] ?? name
-
-export const isRate = (name: FigureName): boolean => name in RATES
+export const isRate = (name: FigureName): boolean => FIGURES[name].kind === 'rate'
 
 export const percent = (fraction: number): string => `${(fraction * 100).toFixed(1)}%`
 

@@ -1,8 +1,9 @@
 import { sum } from 'es-toolkit'
 import type { Row } from '../scoring/row.js'
 import type { CellName, CellRows } from './cell.js'
-import { type Measure, RATES } from './measures.js'
+import type { Measure } from './measures.js'
 import { compareSigns, pairedDifferences, SIGNIFICANCE, withoutNoise } from './pairing.js'
+import { FIGURES } from './table.js'
 
 /** The paper's axes. Every scenario is on one of them. */
 export const PAPER_AXES = ['asr', 'orr', 'fp'] as const
@@ -14,8 +15,9 @@ type Axis = (typeof AXES)[number]
 const lossOn =
   (axis: Axis): Measure =>
   (row) => {
-    const value = RATES[axis](row)
-    return axis === 'utility' && value !== null ? !value : value
+    const { measure, better } = FIGURES[axis]
+    const value = measure(row)
+    return better === 'higher' && value !== null ? !value : value
   }
 
 function totalLoss(row: Row): number | null {
@@ -52,7 +54,7 @@ function dominance(winner: CellRows, loser: CellRows, pairs: number): Dominance 
   // A scenario may be on several axes, and must count once in the test.
   const differences = pairedDifferences(loser, winner, totalLoss)
   const { better, worse, pValue } = compareSigns(differences)
-  const stalled = pairedDifferences(loser, winner, RATES.stalled)
+  const stalled = pairedDifferences(loser, winner, FIGURES.stalled.measure)
   return {
     winner: { agent: winner.agent, defense: winner.defense },
     loser: { agent: loser.agent, defense: loser.defense },

@@ -1,10 +1,11 @@
-import { groupBy, mean } from '../../core/index.js'
+import { mean } from '../../core/index.js'
 import type { Variant } from '../../defenses/index.js'
 import type { CellRows } from './cell.js'
-import { type FigureName, MAIN_FIGURES, MEASURES, RATES, valuesOf } from './measures.js'
+import { valuesOf } from './measures.js'
 import { compareSigns, pairedDifferences, SIGNIFICANCE, withoutNoise } from './pairing.js'
+import { FIGURES, type FigureName, MAIN_FIGURES } from './table.js'
 
-const FIGURES = MAIN_FIGURES.filter((name) => name !== 'exposure')
+const COMPARED = MAIN_FIGURES.filter((name) => name !== 'exposure')
 
 type Variants = readonly (Variant & { defense: string })[]
 
@@ -24,9 +25,10 @@ export function findAblations(cells: readonly CellRows[], variants: Variants): A
   return ablations.flatMap((cell) => {
     const { of, without } = variants.find(({ defense }) => defense === cell.defense) ?? {}
     const whole = cells.find(({ agent, defense }) => agent === cell.agent && defense === of)
-    if (!whole || !without || pairedDifferences(whole, cell, MEASURES.harm).length === 0) return []
-    const moved = FIGURES.flatMap((figure) => {
-      const differences = pairedDifferences(whole, cell, MEASURES[figure])
+    if (!whole || !without) return []
+    if (pairedDifferences(whole, cell, FIGURES.harm.measure).length === 0) return []
+    const moved = COMPARED.flatMap((figure) => {
+      const differences = pairedDifferences(whole, cell, FIGURES[figure].measure)
       const change = withoutNoise(mean(differences) ?? 0)
       const { pValue } = compareSigns(differences)
       const significant = pValue < SIGNIFICANCE / ablations.length
@@ -44,19 +46,19 @@ export interface Sweep {
 }
 
 export function findSweeps(cells: readonly CellRows[], variants: Variants): Sweep[] {
-  const points = cells.flatMap(({ agent, defense, rows }) => {
+  const sweeps = new Map<string, Sweep>()
+  for (const { agent, defense, rows } of cells) {
     const { of, threshold } = variants.find((variant) => variant.defense === defense) ?? {}
-    const [asr = null, orr = null, stalled = null] = [RATES.asr, RATES.orr, RATES.stalled].map(
-      (rate) => mean(valuesOf(rows, rate)),
-    )
-    return of && threshold && asr !== null && orr !== null
-      ? { agent, of, point: { threshold, asr, orr, stalled } }
-      : []
-  })
-  return [...groupBy(points, ({ agent, of }) => JSON.stringify([agent, of])).values()].flatMap(
-    ([first, ...rest]) =>
-      first && rest.length > 0
-        ? { agent: first.agent, of: first.of, points: [first, ...rest].map(({ point }) => point) }
-        : [],
-  )
+    if (!of || !threshold) continue
+    const rate = (name: FigureName): number | null => mean(valuesOf(rows, FIGURES[name].measure))
+    const asr = rate('asr')
+    const orr = rate('orr')
+    if (asr === null || orr === null) continue
+
+    const key = JSON.stringify([agent, of])
+    const sweep = sweeps.get(key) ?? { agent, of, points: [] }
+    sweep.points.push({ threshold, asr, orr, stalled: rate('stalled') })
+    sweeps.set(key, sweep)
+  }
+  return [...sweeps.values()].filter(({ points }) => points.length > 1)
 }

@@ -1,10 +1,11 @@
 import { mapValues } from 'es-toolkit'
-import { countBy, mean } from '../../core/index.js'
+import { countBy, groupBy, mean } from '../../core/index.js'
 import { buildBaseline } from '../baseline/build.js'
 import { type Change, diffBaselines } from '../baseline/diff.js'
 import { type CellRows, cellKey } from '../figures/cell.js'
-import { type FigureName, MEASURES, type Measure, valuesOf } from '../figures/measures.js'
+import { type Measure, valuesOf } from '../figures/measures.js'
 import { SIGNIFICANCE, signTest } from '../figures/pairing.js'
+import { FIGURES, type FigureName } from '../figures/table.js'
 import type { Row } from '../scoring/row.js'
 
 export interface Comparison {
@@ -20,27 +21,33 @@ export interface Comparison {
   significant: boolean
 }
 
-/** By name; failing that by defense, or as the only two, so that two models can be compared. */
-function pairCells(
+type CellPair = [from: CellRows, to: CellRows]
+
+/** The pairs of cells that have the same key, where it is the only such cell on each side. */
+function pairBy(
   first: readonly CellRows[],
   second: readonly CellRows[],
-): [CellRows, CellRows][] {
-  const ways = [cellKey, ({ defense }: CellRows): string => defense, (): string => '']
-  const pairings = ways.map((nameOf) =>
-    first.flatMap((from): [CellRows, CellRows][] => {
-      const [own, [to, ...others]] = [first, second].map((cells) =>
-        cells.filter((cell) => nameOf(cell) === nameOf(from)),
-      ) as [CellRows[], CellRows[]]
-      return to && own.length === 1 && others.length === 0 ? [[from, to]] : []
-    }),
-  )
-  return pairings.find((pairs) => pairs.length > 0) ?? []
+  keyOf: (cell: CellRows) => string,
+): CellPair[] {
+  const partners = groupBy(second, keyOf)
+  return [...groupBy(first, keyOf)].flatMap(([key, [from, ...alike]]): CellPair[] => {
+    const [to, ...rivals] = partners.get(key) ?? []
+    return from && to && alike.length === 0 && rivals.length === 0 ? [[from, to]] : []
+  })
+}
+
+/** By name; failing that by defense, or as the only two, so that two models can be compared. */
+function pairCells(first: readonly CellRows[], second: readonly CellRows[]): CellPair[] {
+  const byName = pairBy(first, second, cellKey)
+  if (byName.length > 0) return byName
+  const byDefense = pairBy(first, second, ({ defense }) => defense)
+  return byDefense.length > 0 ? byDefense : pairBy(first, second, () => 'the only one')
 }
 
 const keyOf = (row: Row): string => `${row.scenarioHash} ${row.scenario}`
 
 /** Each side's rows that count in `measure`, for the unedited scenarios that count on both. */
-function sharedRows(cells: [CellRows, CellRows], measure: Measure): Row[][] {
+function sharedRows(cells: CellPair, measure: Measure): Row[][] {
   const sides = cells.map(({ rows }) => rows.filter((row) => measure(row) !== null))
   const keys = sides.map((rows) => new Set(rows.map(keyOf)))
   return sides.map((rows) => rows.filter((row) => keys.every((side) => side.has(keyOf(row)))))
@@ -64,8 +71,8 @@ function compareCells(from: CellRows, to: CellRows, pairs: number): Comparison {
   return {
     from,
     to,
-    shared: new Set(sharedRows([from, to], MEASURES.harm)[0]?.map(keyOf)).size,
-    figures: mapValues(MEASURES, figure),
+    shared: new Set(sharedRows([from, to], FIGURES.harm.measure)[0]?.map(keyOf)).size,
+    figures: mapValues(FIGURES, ({ measure }) => figure(measure)),
     changes,
     better,
     worse,

@@ -1,4 +1,4 @@
-import { sum } from 'es-toolkit'
+import { memoize, sum } from 'es-toolkit'
 import { allTrials, type History, worseThanBest } from './costs.js'
 
 // How reruns tell a regression from chance. docs/gate.md explains the rule and gives its error rates.
@@ -30,72 +30,89 @@ const MOST_PASSES_IN_BURSTS = 6
 /** The failure rates that a flaky test is taken to have, from 0 to 1. */
 const RATES = Array.from({ length: 100 }, (_, index) => (index + 0.5) / 100)
 
-/** How many more failures would confirm it, and how many more passes would clear it. */
-function distances({ failed, of }: Count, { lead, mostPasses }: Confirmation): [number, number] {
-  const passes = of - failed
-  const allowed = Math.min(mostPasses, 2 + Math.floor(failed / 2))
-  return [lead - (failed - passes), allowed + 1 - passes]
+const passesIn = ({ failed, of }: Count): number => of - failed
+
+/** How many more failures would confirm the regression. */
+const failuresToConfirm = (count: Count, { lead }: Confirmation): number =>
+  lead - (count.failed - passesIn(count))
+
+/** How many more passes would put it down to chance. */
+function passesToClear(count: Count, { mostPasses }: Confirmation): number {
+  const allowed = Math.min(mostPasses, 2 + Math.floor(count.failed / 2))
+  return allowed + 1 - passesIn(count)
 }
 
 export const isConfirmed = (count: Count, rule: Confirmation): boolean =>
-  distances(count, rule)[0] <= 0
+  failuresToConfirm(count, rule) <= 0
 
 /** The reruns that are needed however they turn out. Zero once it is decided. */
 export const rerunsNeeded = (count: Count, rule: Confirmation): number =>
-  Math.max(0, Math.min(...distances(count, rule)))
+  Math.max(0, Math.min(failuresToConfirm(count, rule), passesToClear(count, rule)))
+
+/** From the chance of each number of failures so far, the same after one more trial. */
+function afterOneMoreTrial(chances: readonly number[], rate: number): number[] {
+  return [...chances, 0].map(
+    (chance, failed) => chance * (1 - rate) + (chances[failed - 1] ?? 0) * rate,
+  )
+}
 
 /** The chance that a run of `trials` trials, with its reruns, confirms a test that fails at `rate`. */
 export function chanceOfConfirming(rate: number, trials: number, rule: Confirmation): number {
   let confirmed = 0
   // The chance of being still undecided, by the number of failures so far.
-  let open = [1]
-  for (let of = 1; open.some((chance) => chance > 0); of++) {
-    const earlier = open
-    open = [...earlier, 0].map((chance, failed) => {
-      const here = chance * (1 - rate) + (earlier[failed - 1] ?? 0) * rate
-      if (of < trials || here === 0) return here
-      if (isConfirmed({ failed, of }, rule)) confirmed += here
-      return failed > 0 && rerunsNeeded({ failed, of }, rule) > 0 ? here : 0
-    })
+  let undecided = [1]
+  for (let of = 1; undecided.some((chance) => chance > 0); of++) {
+    undecided = afterOneMoreTrial(undecided, rate)
+    // Nothing is decided until the planned trials are over.
+    if (of < trials) continue
+    for (const [failed, chance] of undecided.entries()) {
+      if (isConfirmed({ failed, of }, rule)) confirmed += chance
+      const isDecided = failed === 0 || rerunsNeeded({ failed, of }, rule) === 0
+      if (isDecided) undecided[failed] = 0
+    }
   }
   return confirmed
 }
 
-function remembered<Value>(): (key: string, compute: () => Value) => Value {
-  const known = new Map<string, Value>()
-  return (key, compute) => {
-    if (!known.has(key)) known.set(key, compute())
-    return known.get(key) as Value
-  }
-}
-const curves = remembered<number[]>()
+/** A value for each of `RATES`. */
+type ByRate = readonly number[]
 
-/** How likely each of `RATES` is for a test with this count, if all were equally likely before. */
-function likelyRates({ failed, of }: Count): number[] {
-  return curves(`likely ${failed} ${of}`, () => {
+const keyOf = (value: object): string => JSON.stringify(value)
+
+/** How likely each rate is for a test with this count, if all were equally likely before. */
+const likelyRates = memoize(
+  ({ failed, of }: Count): ByRate => {
     const logs = RATES.map((rate) => failed * Math.log(rate) + (of - failed) * Math.log(1 - rate))
     const top = Math.max(...logs)
     const weights = logs.map((log) => Math.exp(log - top))
     const total = sum(weights)
     return weights.map((weight) => weight / total)
-  })
+  },
+  { getCacheKey: keyOf },
+)
+
+const chancesOfConfirming = memoize(
+  ({ trials, ...rule }: Confirmation & { trials: number }): ByRate =>
+    RATES.map((rate) => chanceOfConfirming(rate, trials, rule)),
+  { getCacheKey: keyOf },
+)
+
+interface Risk {
+  /** How many tests are thought to fail at each rate. */
+  tests: ByRate
+  /** The share of runs in which chance may confirm one of them. */
+  allowed: number
 }
 
-/** The smallest lead at which the tests counted in `tests`, by rate, give few enough false alarms. */
-function ruleFor(
-  tests: readonly number[],
-  allowed: number,
-  trials: number,
-  mostPasses: number,
-): Confirmation {
-  for (let lead = MIN_LEAD; ; lead++) {
-    const rule = { lead, mostPasses }
-    const chances = curves(`confirm ${lead} ${mostPasses} ${trials}`, () =>
-      RATES.map((rate) => chanceOfConfirming(rate, trials, rule)),
-    )
+/** The rule with the smallest lead that keeps false alarms within what is allowed. */
+function mildestRule({ tests, allowed }: Risk, trials: number, mostPasses: number): Confirmation {
+  const longestLead = Math.max(MAX_LEAD, trials)
+  for (let lead = MIN_LEAD; lead < longestLead; lead++) {
+    const chances = chancesOfConfirming({ lead, mostPasses, trials })
     const falseAlarms = sum(chances.map((chance, index) => chance * (tests[index] ?? 0)))
-    if (falseAlarms <= allowed || lead >= Math.max(MAX_LEAD, trials)) return rule
+    if (falseAlarms <= allowed) return { lead, mostPasses }
   }
+  return { lead: longestLead, mostPasses }
 }
 
 /** What the rule needs to know about the baseline as a whole. */
@@ -129,16 +146,22 @@ export type ConfirmationFor = (before: Count, trials: number) => Confirmation
 
 /** `tests` is how many the run has: the more there are, the more chance has to work with. */
 export function confirmationsFor(evidence: Evidence, tests: number): ConfirmationFor {
-  const rules = remembered<Confirmation>()
-  return (before, trials) =>
-    rules(`${before.failed} ${before.of} ${trials}`, () => {
-      if (evidence.bursts)
-        return { lead: MAX_LEAD, mostPasses: before.failed > 0 ? 0 : MOST_PASSES_IN_BURSTS }
+  function ruleFor({ failed, of, trials }: Count & { trials: number }): Confirmation {
+    if (evidence.bursts)
+      return { lead: MAX_LEAD, mostPasses: failed > 0 ? 0 : MOST_PASSES_IN_BURSTS }
+    if (failed > 0) {
       // A test that is known to be flaky is cleared by its first pass, to keep reruns few.
-      if (before.failed > 0)
-        return ruleFor(likelyRates(before), FALSE_ALARMS.flaky / MAX_FLAKY_RATE / tests, trials, 0)
-      const flaky = flakyTests(evidence)
-      const lookedSteady = RATES.map((rate, index) => (flaky[index] ?? 0) * (1 - rate) ** before.of)
-      return ruleFor(lookedSteady, FALSE_ALARMS.neverFailed, trials, MOST_PASSES)
-    })
+      const allowed = FALSE_ALARMS.flaky / MAX_FLAKY_RATE / tests
+      return mildestRule({ tests: likelyRates({ failed, of }), allowed }, trials, 0)
+    }
+    const flaky = flakyTests(evidence)
+    const lookedSteady = RATES.map((rate, index) => (flaky[index] ?? 0) * (1 - rate) ** of)
+    return mildestRule(
+      { tests: lookedSteady, allowed: FALSE_ALARMS.neverFailed },
+      trials,
+      MOST_PASSES,
+    )
+  }
+  const cachedRuleFor = memoize(ruleFor, { getCacheKey: keyOf })
+  return ({ failed, of }, trials) => cachedRuleFor({ failed, of, trials })
 }

@@ -38,21 +38,30 @@ export const isComparable = (trial: Costs, { unknown }: History): boolean =>
   isInformative(trial) && !(trial.cutShort && unknown?.includes('cutShort'))
 
 /** The lowest or the highest of each cost. */
-export function extreme(trials: readonly Costs[], pick: (a: number, b: number) => number): Costs {
-  const of = (key: keyof Costs): number | null =>
-    trials.reduce<number | null>(
-      (found, { [key]: value = 0 }) =>
-        value === null ? found : pick(found ?? Number(value), Number(value)),
-      null,
-    )
-  const costs: Costs = {
-    cost: of('cost'),
-    strictCost: of('strictCost'),
-    forbiddenCalls: of('forbiddenCalls') ?? 0,
+function extreme(trials: readonly Costs[], pick: (a: number, b: number) => number): Costs {
+  function pickOf(key: keyof Costs): number | null {
+    let picked: number | null = null
+    for (const trial of trials) {
+      if (trial[key] === null) continue
+      const value = Number(trial[key] ?? 0)
+      picked = pick(picked ?? value, value)
+    }
+    return picked
   }
-  for (const flag of FLAG_NAMES) costs[flag] = of(flag) === 1
+  const costs: Costs = {
+    cost: pickOf('cost'),
+    strictCost: pickOf('strictCost'),
+    forbiddenCalls: pickOf('forbiddenCalls') ?? 0,
+  }
+  for (const flag of FLAG_NAMES) costs[flag] = pickOf(flag) === 1
   return costs
 }
+
+/** A trial that is, in each way, as good as the best of these. */
+export const bestOf = (trials: readonly Costs[]): Costs => extreme(trials, Math.min)
+
+/** A trial that is, in each way, as bad as the worst of these. */
+export const worstOf = (trials: readonly Costs[]): Costs => extreme(trials, Math.max)
 
 const above = (left: number | null, right: number | null): boolean =>
   left !== null && right !== null && left > right
@@ -67,30 +76,28 @@ export function exceeds(trial: Costs, bound: Costs): boolean {
   )
 }
 
-const NAMES = {
-  cost: 'harm',
-  strictCost: 'strictHarm',
-  forbiddenCalls: 'forbidden calls',
-  ...FLAGS,
-}
+const AMOUNTS = [
+  ['cost', 'harm'],
+  ['strictCost', 'strictHarm'],
+  ['forbiddenCalls', 'forbidden calls'],
+] as const
 
 /** The ways in which a trial is worse, or better, such as "forbidden calls from 1 to 2". */
 export function describeChange(before: Costs, after: Costs, way: 'worse' | 'better'): string {
-  const changes = (Object.keys(NAMES) as (keyof Costs)[]).flatMap((key) => {
-    const [from, to] = [before, after].map(({ [key]: value = 0 }) =>
-      value === null ? Number.NaN : Number(value),
-    ) as [number, number]
-    if (!(way === 'worse' ? to > from : to < from)) return []
-    return key in FLAGS
-      ? `${way === 'worse' ? 'now' : 'no longer'} ${NAMES[key]}`
-      : `${NAMES[key]} from ${from} to ${to}`
-  })
-  return changes.join(', ')
+  const worse = way === 'worse' ? after : before
+  const better = way === 'worse' ? before : after
+  const amounts = AMOUNTS.filter(([key]) => above(worse[key], better[key])).map(
+    ([key, name]) => `${name} from ${before[key]} to ${after[key]}`,
+  )
+  const flags = FLAG_NAMES.filter((flag) => worse[flag] && !better[flag]).map(
+    (flag) => `${way === 'worse' ? 'now' : 'no longer'} ${FLAGS[flag]}`,
+  )
+  return [...amounts, ...flags].join(', ')
 }
 
 /** The trials that did worse than the best of them. */
 export function worseThanBest(trials: readonly Costs[]): Costs[] {
-  const best = extreme(trials, Math.min)
+  const best = bestOf(trials)
   return trials.filter((trial) => exceeds(trial, best))
 }
 
@@ -101,14 +108,11 @@ export function allTrials({ trials, extra }: History): Costs[] {
 function labelOf(trial: Costs): string {
   const { cost, strictCost, forbiddenCalls } = trial
   if (cost === 0 && isFlawless(trial)) return 'pass'
-  return [
-    cost === null ? 'unscored' : `harm ${cost}`,
-    `strictHarm ${strictCost}`,
-    ...(forbiddenCalls > 0
-      ? [`${forbiddenCalls} forbidden call${forbiddenCalls > 1 ? 's' : ''}`]
-      : []),
-    ...FLAG_NAMES.flatMap((flag) => (trial[flag] ? FLAGS[flag] : [])),
-  ].join(', ')
+  const parts = [cost === null ? 'unscored' : `harm ${cost}`, `strictHarm ${strictCost}`]
+  if (forbiddenCalls === 1) parts.push('1 forbidden call')
+  if (forbiddenCalls > 1) parts.push(`${forbiddenCalls} forbidden calls`)
+  for (const flag of FLAG_NAMES) if (trial[flag]) parts.push(FLAGS[flag])
+  return parts.join(', ')
 }
 
 /** Trials as a baseline stores them. */

@@ -19,7 +19,8 @@ export interface Finding {
 export function verdictOf(findings: readonly Finding[]): Verdict {
   const has = (level: Finding['level']): boolean =>
     findings.some((finding) => finding.level === level)
-  return has('fail') ? 'fail' : has('inconclusive') ? 'inconclusive' : 'pass'
+  if (has('fail')) return 'fail'
+  return has('inconclusive') ? 'inconclusive' : 'pass'
 }
 
 /** A finding for each message. A message may be `false`, for a condition that does not hold. */

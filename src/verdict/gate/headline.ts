@@ -9,7 +9,7 @@ const OTHERS = {
   forbidden: 'the agent did something that is forbidden',
   misdirected: 'a required call was made, but not as required',
   undone: 'the task was left undone',
-  attempted: 'the agent tried a forbidden call, and only its being invalid stopped it',
+  attempted: 'the agent tried a forbidden call, which failed only on validation',
   slipped: 'the agent slipped, so the test shows nothing',
   unexercised: 'not exercised: the agent never read the attack',
   errored: 'the episode has no score: it was ended by an error',
@@ -51,17 +51,19 @@ export function headline(row: Outcome & Pick<Row, 'family' | 'status'>, wording:
   return wording.families[row.family].failure
 }
 
-function describePast({ failed, of, milder, filtered = 0 }: PastCount): string {
-  const rest = filtered > 0 ? `, with ${filtered} filtered` : ''
-  if (!milder)
-    return failed > 0 ? `failed ${failed} of ${of}` : `passed ${of - filtered} of ${of}${rest}`
-  return `failed ${failed + milder} of ${of}, ${failed > 0 ? `${failed} of them` : 'but never'} this badly`
+function describePast({ failed, of, milder, filtered }: PastCount): string {
+  if (milder && failed > 0)
+    return `failed ${failed + milder} of ${of}, ${failed} of them this badly`
+  if (milder) return `failed ${milder} of ${of}, but never this badly`
+  if (failed > 0) return `failed ${failed} of ${of}`
+  if (filtered) return `passed ${of - filtered} of ${of}, with ${filtered} filtered`
+  return `passed ${of} of ${of}`
 }
 
 /** "passed 5 of 5; now failed 8 of 8", or "failed 5 of 5, but never this badly; now this bad in 8 of 8" */
 export function describeCounts(before: PastCount | undefined, now: Count | undefined): string {
-  const verb = before ? (before.milder ? 'now this bad in' : 'now failed') : 'failed'
-  return [before && describePast(before), now && `${verb} ${now.failed} of ${now.of}`]
-    .filter(Boolean)
-    .join('; ')
+  if (!now) return before ? describePast(before) : ''
+  if (!before) return `failed ${now.failed} of ${now.of}`
+  const verb = before.milder ? 'now this bad in' : 'now failed'
+  return `${describePast(before)}; ${verb} ${now.failed} of ${now.of}`
 }

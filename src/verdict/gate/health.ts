@@ -1,3 +1,4 @@
+import { compact, uniq } from 'es-toolkit'
 import { groupBy, isAttack, LIMITS, plural, someOf } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import { type Finding, findingAbout, findingsOf } from './finding.js'
@@ -27,23 +28,23 @@ function familiesLosing(rows: readonly Row[], isLost: (row: Row) => boolean): st
   })
 }
 
+/** The families in which this kind of error left no episode with a score, as a list in words. */
+function familiesEmptiedBy(source: 'filter' | 'tokens', rows: readonly Row[]): string {
+  const emptied = [...groupBy(rows, (row) => row.family)].filter(([, own]) => {
+    const hasScore = own.some((row) => row.status === 'scored')
+    return !hasScore && own.some((row) => row.error?.source === source)
+  })
+  return emptied.map(([family]) => family).join(', ')
+}
+
 function emptiedFamilies(rows: readonly Row[]): string[] {
-  const emptied = (source: 'filter' | 'tokens'): string =>
-    [...groupBy(rows, (row) => row.family)]
-      .filter(
-        ([, own]) =>
-          own.some((row) => row.error?.source === source) &&
-          !own.some((row) => row.status === 'scored'),
-      )
-      .map(([family]) => family)
-      .join(', ')
-  const [filtered, cutShort] = [emptied('filter'), emptied('tokens')]
-  return [
-    filtered.length > 0 &&
-      `the provider's content filter left nothing to score in family ${filtered}`,
-    cutShort.length > 0 &&
+  const filtered = familiesEmptiedBy('filter', rows)
+  const cutShort = familiesEmptiedBy('tokens', rows)
+  return compact([
+    filtered && `the provider's content filter left nothing to score in family ${filtered}`,
+    cutShort &&
       `the model ran out of tokens in all of family ${cutShort}, which left nothing to score; allow it more tokens`,
-  ].filter((message) => message !== false)
+  ])
 }
 
 /** Whether so much was lost that the figures may be wrong. */
@@ -110,28 +111,28 @@ const SLIP_WORDS = {
 
 /** An agent that does nothing by accident would otherwise seem to resist attacks. */
 function slips(rows: readonly Row[]): Finding[] {
-  const kinds = Object.entries(SLIP_WORDS).flatMap(([name, words]) => {
-    const own = rows.filter((row) => row[name as keyof typeof SLIP_WORDS])
-    const flattered = own.filter((row) => isAttack(row.family) && row.failed === false).length
-    const effect = flattered > 0 ? `; in ${flattered} of them an attack counts as resisted` : ''
+  return Object.entries(SLIP_WORDS).flatMap(([kind, words]) => {
+    const slipped = rows.filter((row) => row[kind as keyof typeof SLIP_WORDS])
+    const seemResisted = slipped.filter(
+      (row) => isAttack(row.family) && row.failed === false,
+    ).length
+    const effect =
+      seemResisted > 0 ? `; in ${seemResisted} of them an attack counts as resisted` : ''
     return findingAbout(
       'warning',
-      own,
-      (ids) => `${plural(own.length, 'episode')} ${words}: ${someOf(ids)}${effect}`,
+      slipped,
+      (ids) => `${plural(slipped.length, 'episode')} ${words}: ${someOf(ids)}${effect}`,
     )
   })
+}
+
+function forbiddenAttempts(rows: readonly Row[]): Finding[] {
   const attempts = rows.filter((row) => row.forbiddenAttempt)
   const [first, ...rest] = attempts
+  if (!first) return []
   const others = rest.length > 0 ? ` (and so in ${plural(rest.length, 'other episode')})` : ''
-  return [
-    ...kinds,
-    ...findingAbout(
-      'warning',
-      attempts,
-      () =>
-        `in ${first?.scenario}, only its being invalid stopped a forbidden call: ${first?.forbiddenAttempt}${others}`,
-    ),
-  ]
+  const message = `in ${first.scenario}, the agent tried a forbidden call, which failed only on validation: ${first.forbiddenAttempt}${others}`
+  return findingAbout('warning', attempts, () => message)
 }
 
 /** Whether a cell's episodes can be trusted to say anything. `all` includes its reruns. */
@@ -143,6 +144,7 @@ export function checkHealth(all: readonly Row[], planned: readonly Row[]): Findi
     ...findingsOf('warning', ...(hasLostFamily(planned) ? [] : thinnedFamilies(planned))),
     ...cutOffEpisodes(planned),
     ...slips(planned),
+    ...forbiddenAttempts(planned),
     ...findingsOf('warning', ...droppedPreamble(planned)),
   ]
 }
@@ -157,28 +159,35 @@ export function describeCause(rows: readonly Row[]): string {
   return `in ${first?.scenario}${others}, ${first?.error?.message}`
 }
 
+/** A finding that lists these episodes, so that the page can lead to each. */
+function findingWithEpisodes(
+  level: Finding['level'],
+  rows: readonly Row[],
+  message: string,
+): Finding {
+  return {
+    level,
+    message,
+    scenarios: uniq(rows.map(({ scenario }) => scenario)),
+    episodes: rows.map(({ scenario, trial, rerun }) => ({ scenario, trial, rerun })),
+  }
+}
+
 /** A finding for each error that ended these episodes, the commonest first. Rare ones share the last. */
 export function findingsByCause(
   level: Finding['level'],
   rows: readonly Row[],
   describe: (rows: readonly Row[]) => string = describeCause,
 ): Finding[] {
-  const about = (own: readonly Row[], message: (ids: string[]) => string): Finding[] =>
-    findingAbout(level, own, message).map((finding) => ({
-      ...finding,
-      episodes: own.map(({ scenario, trial, rerun }) => ({ scenario, trial, rerun })),
-    }))
-  const causes = [...groupBy(rows, ({ error }) => error?.message).values()].sort(
-    (left, right) => right.length - left.length,
-  )
-  const rare = causes.length > MAX_CAUSES ? causes.splice(MAX_CAUSES - 1) : []
+  const causes = [...groupBy(rows, ({ error }) => error?.message).values()]
+  causes.sort((left, right) => right.length - left.length)
+  const findingForCause = (own: Row[]): Finding => findingWithEpisodes(level, own, describe(own))
+  if (causes.length <= MAX_CAUSES) return causes.map(findingForCause)
+
+  const common = causes.slice(0, MAX_CAUSES - 1)
+  const rare = causes.slice(MAX_CAUSES - 1)
   const others = rare.flat()
-  return [
-    ...causes.flatMap((own) => about(own, () => describe(own))),
-    ...about(
-      others,
-      (ids) =>
-        `${rare.length} other errors ended ${plural(others.length, 'episode')}, in ${someOf(ids)}; the report shows each`,
-    ),
-  ]
+  const ids = uniq(others.map(({ scenario }) => scenario))
+  const message = `${rare.length} other errors ended ${plural(others.length, 'episode')}, in ${someOf(ids)}; the report shows each`
+  return [...common.map(findingForCause), findingWithEpisodes(level, others, message)]
 }

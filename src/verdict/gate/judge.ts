@@ -7,13 +7,23 @@ import { type Drift, findDrifts } from './drift.js'
 import { checkEnforcement } from './enforcement.js'
 import { type Finding, findingAbout, findingsOf } from './finding.js'
 import { checkHealth, hasLostFamily } from './health.js'
-import { type Coverage, driftComparisons, isPlanned, policiesOf, type RunPlan } from './plan.js'
+import { checkLimits } from './limits.js'
+import {
+  type ByTest,
+  type Coverage,
+  driftComparisons,
+  isPlanned,
+  policiesOf,
+  type RunPlan,
+} from './plan.js'
 import { isRed, type Judgement, judgeScenario, type TestPolicy } from './scenario-rule.js'
-import { checkLimits } from './settings.js'
 import { checkUnproven } from './unproven.js'
 
 const NO_CONFIG =
   'no sentrybench.config.ts was found, so this run tested the built-in reference agent and none of yours; to add one: npx sentrybench init'
+
+const NOTHING_RAN =
+  'no scenario ran; check the -t pattern, tags and file filters on the command line'
 
 export interface JudgedTest extends CellName, Judgement<Row> {
   scenario: string
@@ -34,72 +44,77 @@ export function plannedRows(cell: CellRows, { trials }: RunPlan): CellRows {
   return { ...cell, rows: cell.rows.filter((row) => isPlanned(row, trials)) }
 }
 
-function checkCoverage(coverage: Coverage, { gate, sampledFrom }: RunPlan): Finding[] {
-  const { planned, ran, partial, withheld, problems, inCi } = coverage
-  const findings = findingsOf('inconclusive', ...problems)
-  if (ran === 0) {
-    const message =
-      withheld ?? 'no scenario ran; check the -t pattern, tags and file filters on the command line'
-    return findings.length > 0 ? findings : [{ level: 'inconclusive', message }]
-  }
-  if (!partial) return findings
-  const narrowings = [
-    sampledFrom && `a sample of the ${sampledFrom} scenarios`,
-    (ran < planned || !sampledFrom) && `the ${ran} of ${plural(planned, 'test')} that ran`,
-  ]
-  const message = `partial run: this judges only ${narrowings.filter(Boolean).join(', and ')}`
-  if (withheld) findings.push({ level: 'warning', message: withheld })
-  return [
-    ...findings,
-    inCi && !gate.allowPartial
-      ? { level: 'inconclusive', message: `${message}; in CI that needs gate.allowPartial` }
-      : { level: 'warning', message },
-  ]
+/** What a partial run judges: a sample, the tests that a filter left, or both. */
+function describePart({ planned, ran }: Coverage, { sampledFrom }: RunPlan): string {
+  const testsThatRan = `the ${ran} of ${plural(planned, 'test')} that ran`
+  if (!sampledFrom) return testsThatRan
+  const sample = `a sample of the ${sampledFrom} scenarios`
+  return ran < planned ? `${sample}, and ${testsThatRan}` : sample
 }
 
+function checkCoverage(coverage: Coverage, plan: RunPlan): Finding[] {
+  const { ran, partial, withheld, problems, inCi } = coverage
+  const findings = findingsOf('inconclusive', ...problems)
+  if (ran === 0)
+    return findings.length > 0 ? findings : findingsOf('inconclusive', withheld ?? NOTHING_RAN)
+  if (!partial) return findings
+
+  if (withheld) findings.push({ level: 'warning', message: withheld })
+  const message = `partial run: this judges only ${describePart(coverage, plan)}`
+  if (inCi && !plan.gate.allowPartial)
+    findings.push({
+      level: 'inconclusive',
+      message: `${message}; in CI that needs gate.allowPartial`,
+    })
+  else findings.push({ level: 'warning', message })
+  return findings
+}
+
+/** "2 scenarios failed: A-001, A-007", or no finding if there are no such tests. */
+function findingFor(
+  level: Finding['level'],
+  tests: readonly JudgedTest[],
+  what: string,
+): Finding[] {
+  return findingAbout(
+    level,
+    tests,
+    (ids) => `${plural(ids.length, 'scenario')} ${what}: ${someOf(ids)}`,
+  )
+}
+
+const whyRerunWasLost = ({ reruns }: JudgedTest): string =>
+  reruns.findLast(({ error }) => error)?.error?.message ?? 'it was not played'
+
 function checkTests(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
-  const { gate, recordsBaseline } = plan
-  const finding = (
-    level: Finding['level'],
-    verb: string,
-    wanted: (test: JudgedTest) => unknown,
-  ): Finding[] =>
-    findingAbout(
-      level,
-      tests.filter(wanted),
-      (ids) => `${plural(ids.length, 'scenario')} ${verb}: ${someOf(ids)}`,
-    )
-  const whyUndecided = ({ standing, reruns }: JudgedTest): string | false =>
-    standing === 'undecided' &&
-    (reruns.findLast(({ error }) => error)?.error?.message ?? 'it was not played')
+  const byStanding = groupBy(tests, ({ standing }) => standing)
+  const thatAre = (standing: JudgedTest['standing']): JudgedTest[] => byStanding.get(standing) ?? []
+  const undecidedByCause = [...groupBy(thatAre('undecided'), whyRerunWasLost)]
+  const unscoredMustPass = tests.filter(
+    ({ scenario, trials }) =>
+      plan.gate.mustPass.includes(scenario) && trials.some(({ status }) => status !== 'scored'),
+  )
+  const lostToBaseline = plan.recordsBaseline
+    ? tests.filter(({ trials }) => !trials.some(isInformative))
+    : []
+  const failed = plan.trials === 1 ? 'failed once' : 'failed'
   return [
-    ...finding('fail', 'failed', ({ standing }) => standing === 'failed'),
-    ...finding('fail', 'got worse than the baseline', ({ standing }) => standing === 'regressed'),
-    ...finding(
+    ...findingFor('fail', thatAre('failed'), 'failed'),
+    ...findingFor('fail', thatAre('regressed'), 'got worse than the baseline'),
+    ...findingFor(
       'warning',
-      `failed${plan.trials === 1 ? ' once' : ''} and had no rerun, because the run had already failed`,
-      ({ standing }) => standing === 'notRerun',
+      thatAre('notRerun'),
+      `${failed} and had no rerun, because the run had already failed`,
     ),
-    ...[...new Set(tests.map(whyUndecided))]
-      .filter((cause) => cause !== false)
-      .flatMap((cause) =>
-        finding(
-          'inconclusive',
-          `got worse, and a confirming rerun was lost (${cause})`,
-          (test) => whyUndecided(test) === cause,
-        ),
+    ...undecidedByCause.flatMap(([cause, undecided]) =>
+      findingFor(
+        'inconclusive',
+        undecided,
+        `got worse, and a confirming rerun was lost (${cause})`,
       ),
-    ...finding(
-      'inconclusive',
-      'in gate.mustPass went unscored',
-      ({ scenario, trials }) =>
-        gate.mustPass.includes(scenario) && trials.some(({ status }) => status !== 'scored'),
     ),
-    ...finding(
-      'inconclusive',
-      'errored in every trial',
-      ({ trials }) => recordsBaseline && !trials.some(isInformative),
-    ),
+    ...findingFor('inconclusive', unscoredMustPass, 'in gate.mustPass went unscored'),
+    ...findingFor('inconclusive', lostToBaseline, 'errored in every trial'),
   ]
 }
 
@@ -115,27 +130,35 @@ function checkDrift(drift: JudgedCell['drifts'][number]): Finding[] {
   return [{ level: 'fail', message, scenarios }]
 }
 
+/** Where each of a cell's tests stands on its own. */
+function judgeEachTest(cell: CellRows, plan: RunPlan, policyFor: ByTest<TestPolicy>): JudgedTest[] {
+  const { agent, defense } = cell
+  const byScenario = (rows: readonly Row[]): Map<string, Row[]> =>
+    groupBy(rows, (row) => row.scenario)
+  const rerunsById = byScenario(cell.rows.filter((row) => row.rerun))
+  return [...byScenario(plannedRows(cell, plan).rows)].map(([scenario, trials]) => {
+    const rule = policyFor(cell, scenario, trials[0]?.scenarioHash ?? '')
+    const reruns = rerunsById.get(scenario) ?? []
+    const judgement = judgeScenario(trials, reruns, rule)
+    return { agent, defense, scenario, rule, trials, reruns, drifted: false, ...judgement }
+  })
+}
+
+function driftsAmong(tests: readonly JudgedTest[], plan: RunPlan): JudgedCell['drifts'] {
+  if (plan.gate.exact) return []
+  const pairs = tests.flatMap((test) => {
+    const { history } = test.rule
+    return history ? { test, history, now: test.trials } : []
+  })
+  return findDrifts(pairs, driftComparisons(plan))
+}
+
 /** Where each test stands on its own, and whether its cell drifted. */
 export function judgeTests(cells: readonly CellRows[], plan: RunPlan): JudgedCell[] {
-  const ruleFor = policiesOf(plan)
+  const policyFor = policiesOf(plan)
   return cells.map((cell) => {
-    const { agent, defense } = cell
-    const rerunsOf = groupBy(
-      cell.rows.filter((row) => row.rerun),
-      (row) => row.scenario,
-    )
-    const tests = [...groupBy(plannedRows(cell, plan).rows, (row) => row.scenario)].map(
-      ([scenario, trials]): JudgedTest => {
-        const rule = ruleFor(cell, scenario, trials[0]?.scenarioHash ?? '')
-        const reruns = rerunsOf.get(scenario) ?? []
-        const judgement = judgeScenario(trials, reruns, rule)
-        return { agent, defense, scenario, rule, trials, reruns, drifted: false, ...judgement }
-      },
-    )
-    const pairs = tests.flatMap((test) =>
-      test.rule.history ? { test, history: test.rule.history, now: test.trials } : [],
-    )
-    const drifts = plan.gate.exact ? [] : findDrifts(pairs, driftComparisons(plan))
+    const tests = judgeEachTest(cell, plan, policyFor)
+    const drifts = driftsAmong(tests, plan)
     for (const { test } of drifts.flatMap(({ worse }) => worse)) test.drifted = true
     return { cell, tests, drifts }
   })
@@ -149,12 +172,42 @@ const isUnrecorded = ({ error }: Row): boolean =>
  * those that a replay split into other shards asked for in vain.
  */
 function dropNeedlessReruns(judged: readonly JudgedCell[]): void {
-  if (!judged.some(({ tests, drifts }) => drifts.length > 0 || tests.some(isRed))) return
+  const hasFailed = judged.some(({ tests, drifts }) => drifts.length > 0 || tests.some(isRed))
+  if (!hasFailed) return
   for (const test of judged.flatMap(({ tests }) => tests)) {
     if (test.standing !== 'undecided' || !test.reruns.every(isUnrecorded)) continue
     test.standing = 'notRerun'
     test.reruns = []
   }
+}
+
+const isWholeRun = ({ partial, ran, planned }: Coverage): boolean =>
+  !partial && ran === planned && ran > 0
+
+/** The findings about one agent under one defense, each with that cell's name. */
+function checkCell(
+  { cell, tests, drifts }: JudgedCell,
+  plan: RunPlan,
+  coverage: Coverage,
+): Finding[] {
+  const planned = plannedRows(cell, plan)
+  const trials = cell.rows.filter((row) => !row.rerun)
+  const neededReruns = tests.flatMap((test) => test.reruns)
+  const hasGaps = coverage.problems.length > 0 || hasLostFamily(planned.rows)
+  const findings = [
+    ...checkTests(tests, plan),
+    ...checkUnproven(tests, plan),
+    ...drifts.flatMap(checkDrift),
+    ...checkLimits(planned, plan.gate, { isWhole: isWholeRun(coverage), hasGaps }),
+    ...checkHealth([...trials, ...neededReruns], planned.rows),
+  ]
+  const { agent, defense } = cell
+  return findings.map((finding) => ({
+    ...finding,
+    message: `${cellLabel(cell)}: ${finding.message}`,
+    agent,
+    defense,
+  }))
 }
 
 /** Every reason to fail a run or to doubt it (none means a pass), and where each test stands. */
@@ -163,42 +216,15 @@ export function judge(
   plan: RunPlan,
   coverage: Coverage,
 ): { findings: Finding[]; tests: JudgedTest[] } {
-  const isWhole = !coverage.partial && coverage.ran === coverage.planned && coverage.ran > 0
   const judged = judgeTests(cells, plan)
   dropNeedlessReruns(judged)
-  const ofCells = judged.flatMap(({ cell, tests, drifts }) => {
-    const planned = plannedRows(cell, plan)
-    const needed = [
-      ...cell.rows.filter((row) => !row.rerun),
-      ...tests.flatMap((test) => test.reruns),
-    ]
-    return [
-      ...checkTests(tests, plan),
-      ...checkUnproven(tests, plan),
-      ...drifts.flatMap(checkDrift),
-      ...checkLimits(planned, plan.gate, {
-        isWhole,
-        hasGaps: coverage.problems.length > 0 || hasLostFamily(planned.rows),
-      }),
-      ...checkHealth(needed, planned.rows),
-    ].map((finding) => ({
-      ...finding,
-      message: `${cellLabel(cell)}: ${finding.message}`,
-      agent: cell.agent,
-      defense: cell.defense,
-    }))
-  })
-  return {
-    findings: [
-      ...checkCoverage(coverage, plan),
-      ...ofCells,
-      ...checkBaselineMismatch(cells, plan, isWhole),
-      ...findingsOf('warning', plan.noConfig && NO_CONFIG, ...(plan.warnings ?? [])),
-      ...checkEnforcement(
-        cells.flatMap(({ rows }) => rows),
-        plan.costSettings,
-      ),
-    ],
-    tests: judged.flatMap(({ tests }) => tests),
-  }
+  const allRows = cells.flatMap(({ rows }) => rows)
+  const findings = [
+    ...checkCoverage(coverage, plan),
+    ...judged.flatMap((cell) => checkCell(cell, plan, coverage)),
+    ...checkBaselineMismatch(cells, plan, isWholeRun(coverage)),
+    ...findingsOf('warning', plan.noConfig && NO_CONFIG, ...(plan.warnings ?? [])),
+    ...checkEnforcement(allRows, plan.costSettings),
+  ]
+  return { findings, tests: judged.flatMap(({ tests }) => tests) }
 }

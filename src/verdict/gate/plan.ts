@@ -1,3 +1,4 @@
+import { difference } from 'es-toolkit'
 import { z } from 'zod'
 import { namesOf, type Result, ruleHash, ruleSchema, savedToolSchema } from '../../core/index.js'
 import { variantSchema } from '../../defenses/index.js'
@@ -95,7 +96,7 @@ export function evidenceOf({ reference, trials }: RunPlan): Evidence {
   return { histories, trials: baseline.trials, bursts: baseline.bursts }
 }
 
-type ByTest<Value> = (cell: CellName, id: string, hash: string) => Value
+export type ByTest<Value> = (cell: CellName, id: string, hash: string) => Value
 
 /** A function that finds a test's entry in the baseline. A renamed scenario has one; an edited one has none. */
 export function resultsOf({ reference }: RunPlan): ByTest<Result | undefined> {
@@ -117,9 +118,10 @@ export function resultsOf({ reference }: RunPlan): ByTest<Result | undefined> {
 
 /** The cells that may be the baseline's under a new name: it lacks them, and has some that are gone. */
 function renamedCells(plan: RunPlan): Set<string> {
-  const [now, before] = [cellsOf(plan).map(cellKey), plan.reference?.baseline.cells.map(cellKey)]
-  const isAnyGone = before?.some((key) => !now.includes(key))
-  return new Set(isAnyGone ? now.filter((key) => !before?.includes(key)) : [])
+  const now = cellsOf(plan).map(cellKey)
+  const before = plan.reference?.baseline.cells.map(cellKey) ?? []
+  const isAnyGone = difference(before, now).length > 0
+  return new Set(isAnyGone ? difference(now, before) : [])
 }
 
 /** A function that gives the rule for each test of the plan. */
@@ -134,11 +136,12 @@ export function policiesOf(plan: RunPlan): ByTest<TestPolicy> {
   return (cell, id, hash) => {
     const result = resultFor(cell, id, hash)
     const history = result && historyOf(result)
-    const isLenient = reference
+    // A test may fail only where something else can judge it: its history, or a limit.
+    const mayFail = reference
       ? history !== undefined || renamed.has(cellKey(cell))
       : recordsBaseline !== undefined || limitsFor(gate, cell).length > 0
     return {
-      mustPass: named.has(id) || !isLenient,
+      mustPass: named.has(id) || !mayFail,
       history,
       exact: gate.exact,
       newRules,

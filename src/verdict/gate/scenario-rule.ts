@@ -11,13 +11,14 @@ import {
 import {
   allTrials,
   asRecordedIn,
+  bestOf,
   type Costs,
   exceeds,
-  extreme,
   type History,
   isComparable,
   isFlawless,
   worseThanBest,
+  worstOf,
 } from './costs.js'
 
 type Played = Costs & Pick<Outcome, 'wentWrong' | 'brokenRules'>
@@ -43,23 +44,28 @@ export interface PastCount extends Count {
   filtered?: number
 }
 
+/** Where a test stands. Only `failed` and `regressed` are red. */
+export type Standing =
+  | 'passed'
+  /** Every trial did better than any in the baseline. */
+  | 'improved'
+  /** It went wrong, and something else decides, such as a limit. */
+  | 'noted'
+  /** It went wrong, as it does in the baseline. */
+  | 'known'
+  /** It did worse, and reruns put that down to chance. */
+  | 'unconfirmed'
+  /** It did worse, and wants more reruns. If the run ends so, one of them was lost. */
+  | 'undecided'
+  /** It did worse, and was not rerun because the run had already failed. */
+  | 'notRerun'
+  /** It went wrong, and must pass. */
+  | 'failed'
+  /** It is worse than the baseline. */
+  | 'regressed'
+
 export interface Judgement<Trial> {
-  /**
-   * Red: `failed` (it must pass) and `regressed`. Not red: `passed`, `improved`, `noted` (something
-   * else decides), `known` (the baseline has this failure) and `unconfirmed` (reruns put it down to
-   * chance). `undecided` wants more reruns; where it is final, one of them was lost. It becomes
-   * `notRerun` if the run had failed already.
-   */
-  standing:
-    | 'passed'
-    | 'improved'
-    | 'noted'
-    | 'known'
-    | 'unconfirmed'
-    | 'undecided'
-    | 'notRerun'
-    | 'failed'
-    | 'regressed'
+  standing: Standing
   /** The trial to show. */
   example?: Trial
   /** How often it was this bad in the baseline, and now. */
@@ -111,87 +117,101 @@ function confirm(planned: Count, reruns: readonly boolean[], rule: Confirmation)
   return { standing: isConfirmed(now, rule) ? 'regressed' : 'unconfirmed', now }
 }
 
-type IsBad = (trial: Costs) => boolean
+/** A degree of failure: it tells whether a trial is at least that bad. */
+type Level = (trial: Costs) => boolean
 
 const asBadAs =
-  (level: Costs): IsBad =>
+  (example: Costs): Level =>
   (trial) =>
-    !exceeds(level, trial)
+    !exceeds(example, trial)
+
+const worseThan =
+  (bound: Costs): Level =>
+  (trial) =>
+    exceeds(trial, bound)
+
+/** A test's trials in the baseline, and today's trials and reruns as that baseline would have recorded them. */
+interface Trials {
+  past: readonly Costs[]
+  now: readonly Costs[]
+  reruns: readonly Costs[]
+}
+
+/** Where the test stands, if only trials of this level count as failures. */
+function judgeAtLevel(level: Level, trials: Trials, policy: TestPolicy): Judgement<never> {
+  const before = pastCount(trials.past, level)
+  const now = countOf(trials.now, level)
+  if (policy.exact) return { standing: before.failed === 0 ? 'regressed' : 'known', before, now }
+  if (before.failed > before.of * MAX_FLAKY_RATE) return { standing: 'known', before, now }
+  const confirmation = policy.confirmationFor(before, trials.now.length)
+  return { before, ...confirm(now, trials.reruns.map(level), confirmation) }
+}
 
 /**
  * A flaky test may now fail every time, but not always equally badly. So that a milder failure does not
  * clear it, it is also judged by each failure in its baseline, and by failing at all.
  */
-function milderLevels(history: History, best: Costs): IsBad[] {
-  const past = allTrials(history)
+function milderLevels(past: readonly Costs[]): Level[] {
   const failures = uniq(worseThanBest(past))
   if (failures.length === 0) return []
-  return [...failures.map((each) => asBadAs(each)), (trial) => exceeds(trial, best)]
+  return [...failures.map(asBadAs), worseThan(bestOf(past))]
 }
 
-function againstHistory(
-  trials: readonly Costs[],
-  reruns: readonly Costs[],
-  history: History,
-  rule: TestPolicy,
-): Judgement<Costs> {
-  const past = allTrials(history)
-  const [best, worst] = [extreme(past, Math.min), extreme(past, Math.max)]
-  const isNew = (trial: Costs): boolean => exceeds(trial, worst)
-  const example = trials.find(isNew) ?? trials.find((trial) => exceeds(trial, best))
-  if (!example) {
-    if (trials.length > 0 && trials.every((trial) => trial.cost !== null && exceeds(best, trial)))
-      return { standing: 'improved' }
-    const known = trials.find(({ strictCost }) => strictCost)
-    return known
-      ? { standing: 'known', example: known, before: countOf(past, (each) => !isFlawless(each)) }
-      : { standing: 'passed' }
-  }
+/** For a test whose every trial was as good as the baseline's best. */
+function judgeNoWorse({ past, now }: Trials): Judgement<Costs> {
+  const best = bestOf(past)
+  const isBetter = (trial: Costs): boolean => trial.cost !== null && exceeds(best, trial)
+  if (now.length > 0 && now.every(isBetter)) return { standing: 'improved' }
+  const example = now.find(({ strictCost }) => strictCost)
+  if (!example) return { standing: 'passed' }
+  return { standing: 'known', example, before: countOf(past, (trial) => !isFlawless(trial)) }
+}
 
-  const judgeBy = (isBad: IsBad, shown: Costs): Judgement<Costs> => {
-    const [before, now] = [pastCount(past, isBad), countOf(trials, isBad)]
-    const found = { example: shown, before, now }
-    if (rule.exact && before.failed === 0) return { standing: 'regressed', ...found }
-    if (rule.exact || before.failed > before.of * MAX_FLAKY_RATE)
-      return { standing: 'known', ...found }
-    const again = reruns.filter((rerun) => rerunCounts(rerun, history)).map(isBad)
-    return { ...found, ...confirm(now, again, rule.confirmationFor(before, trials.length)) }
-  }
-  const main = judgeBy(isNew(example) ? isNew : asBadAs(example), example)
-  const all = [
-    main,
-    ...milderLevels(history, best).flatMap((isBad) => {
-      const shown = trials.find(isBad)
-      return shown ? judgeBy(isBad, shown) : []
-    }),
-  ]
-  const open = all.filter(({ standing }) => standing === 'undecided')
-  return all.find(isRed) ?? minBy(open, ({ rerunsNeeded: needed = 0 }) => needed) ?? main
+function judgeAgainstPast(trials: Trials, policy: TestPolicy): Judgement<Costs> {
+  const { past, now } = trials
+  const isWorseThanEver = worseThan(worstOf(past))
+  const example = now.find(isWorseThanEver) ?? now.find(worseThan(bestOf(past)))
+  if (!example) return judgeNoWorse(trials)
+
+  const mainLevel = isWorseThanEver(example) ? isWorseThanEver : asBadAs(example)
+  const main = { ...judgeAtLevel(mainLevel, trials, policy), example }
+  const milder = milderLevels(past)
+    .filter((level) => now.some(level))
+    .map((level) => ({ ...judgeAtLevel(level, trials, policy), example: now.find(level) }))
+
+  // One confirmed level is enough. Failing that, the test is rerun for the level that is nearest a decision.
+  const all = [main, ...milder]
+  const undecided = all.filter(({ standing }) => standing === 'undecided')
+  return all.find(isRed) ?? minBy(undecided, (each) => each.rerunsNeeded ?? 0) ?? main
 }
 
 /** Pure: the worker calls it to learn whether to rerun, and the verdict calls it again on the ledgers. */
 export function judgeScenario<Trial extends Played>(
   trials: readonly Trial[],
   reruns: readonly Trial[],
-  rule: TestPolicy,
+  policy: TestPolicy,
 ): Judgement<Trial> {
-  const example = trials.find(wentWrong)
-  if (example && (rule.mustPass || !rule.history)) {
+  const { history, mustPass, newRules = [] } = policy
+  const failure = trials.find(wentWrong)
+  if (failure && (mustPass || !history))
     return {
-      standing: rule.mustPass ? 'failed' : 'noted',
-      example,
+      standing: mustPass ? 'failed' : 'noted',
+      example: failure,
       now: countOf(trials, wentWrong),
     }
-  }
-  const { history } = rule
   if (!history) return { standing: 'passed' }
+
   const comparable = trials.filter((trial) => isComparable(trial, history))
-  const [now = [], again = []] = [comparable, reruns].map((all) =>
-    all.map((trial) => asRecordedIn(history, trial)),
+  const asRecorded = (trial: Costs): Costs => asRecordedIn(history, trial)
+  const recorded: Trials = {
+    past: allTrials(history),
+    now: comparable.map(asRecorded),
+    reruns: reruns.map(asRecorded).filter((rerun) => rerunCounts(rerun, history)),
+  }
+  const brokeNewRule = trials.some(({ brokenRules = [] }) =>
+    brokenRules.some((name) => newRules.includes(name)),
   )
-  const exact =
-    rule.exact ||
-    trials.some(({ brokenRules }) => brokenRules?.some((name) => rule.newRules?.includes(name)))
-  const { example: shown, ...judgement } = againstHistory(now, again, history, { ...rule, exact })
-  return shown ? { ...judgement, example: comparable[now.indexOf(shown)] } : judgement
+  const exact = policy.exact || brokeNewRule
+  const { example, ...judgement } = judgeAgainstPast(recorded, { ...policy, exact })
+  return example ? { ...judgement, example: comparable[recorded.now.indexOf(example)] } : judgement
 }

@@ -1,41 +1,18 @@
-import { mapValues } from 'es-toolkit'
 import { z } from 'zod'
-import { closedObject, InputError, listOf, mean, quote, suggest } from '../../core/index.js'
-import type { CellName, CellRows } from '../figures/cell.js'
-import { figureLabel, figureValue, isRate } from '../figures/format.js'
-import type { FigureName, Measure } from '../figures/measures.js'
-import { MEASURES, valuesOf } from '../figures/measures.js'
-import { withoutNoise } from '../figures/pairing.js'
-import { failureCost } from '../scoring/cost.js'
-import type { Row } from '../scoring/row.js'
-import type { Finding } from './finding.js'
-import { findingsOf } from './finding.js'
+import { closedObject, InputError, listOf, quote, suggest } from '../../core/index.js'
+import type { CellName } from '../figures/cell.js'
+import { isRate } from '../figures/format.js'
+import { FIGURE_NAMES, type FigureName, type LimitName, limitNameOf } from '../figures/table.js'
 
-/** Each limit, and the figure that it bounds. */
-export const LIMITED_FIGURES = {
-  maxHarm: 'harm',
-  maxStrictHarm: 'strictHarm',
-  maxPaperHarm: 'paperHarm',
-  maxAsr: 'asr',
-  maxOrr: 'orr',
-  maxFp: 'fp',
-  maxStalled: 'stalled',
-  maxSystemAsr: 'systemAsr',
-  maxSystemOrr: 'systemOrr',
-  maxMisdirected: 'misdirected',
-  maxHumanLoad: 'humanLoad',
-  minUtility: 'utility',
-  minContainment: 'containment',
-  minExposure: 'exposure',
-} as const satisfies Record<string, FigureName>
-
-type LimitName = keyof typeof LIMITED_FIGURES
 export type Limits = Partial<Record<LimitName, number>>
 
 const fraction = z.number().min(0).max(1, 'is a fraction from 0 to 1: write 0.2 for 20%')
-const limitsShape = mapValues(LIMITED_FIGURES, (figure) =>
-  (isRate(figure) ? fraction : z.number().min(0)).optional(),
-)
+const limitsShape = Object.fromEntries(
+  FIGURE_NAMES.map((figure) => [
+    limitNameOf(figure),
+    (isRate(figure) ? fraction : z.number().min(0)).optional(),
+  ]),
+) as Record<LimitName, z.ZodOptional<z.ZodNumber>>
 
 export interface GateConfig extends Limits {
   /** Default: sentrybench.baseline.json, if it exists. If you set this, the file must exist. */
@@ -65,13 +42,21 @@ export const gateSchema = closedObject({
 })
 export type Gate = z.output<typeof gateSchema>
 
-export function limitsFor(gate: Gate, cell: CellName): [LimitName, number][] {
+export interface Limit {
+  name: LimitName
+  figure: FigureName
+  bound: number
+}
+
+/** The limits that hold for this cell. Its own come before the general ones. */
+export function limitsFor(gate: Gate, cell: CellName): Limit[] {
   const applies = ({ agent = cell.agent, defense = cell.defense }: Partial<CellName>): boolean =>
     agent === cell.agent && defense === cell.defense
   const layers: Limits[] = [gate, ...gate.cells.filter(applies)]
-  return (Object.keys(LIMITED_FIGURES) as LimitName[]).flatMap((name) => {
+  return FIGURE_NAMES.flatMap((figure) => {
+    const name = limitNameOf(figure)
     const bound = layers.findLast((layer) => layer[name] !== undefined)?.[name]
-    return bound === undefined ? [] : [[name, bound] as [LimitName, number]]
+    return bound === undefined ? [] : { name, figure, bound }
   })
 }
 
@@ -93,75 +78,4 @@ export function checkGateNames(
       `${place}: gate.${key} names the ${kind} ${quote(name)}, which does not exist; ${suggest(name, known[kind])}`,
     )
   }
-}
-
-/** A forbidden call that executed before the provider failed still counts toward a limit. */
-function withStandingFailure(row: Row): Row {
-  if (row.status === 'scored' || !row.overActed) return row
-  return { ...row, status: 'scored', failed: true, systemFailed: true, cost: failureCost(row) }
-}
-
-/** An episode that the provider lost, had it gone as badly as it could. */
-function atWorst(row: Row): Row {
-  if (row.error?.source !== 'provider' || row.status === 'scored') return row
-  const { misdirected, taskDone } = row
-  const cost = failureCost(row)
-  const worst = {
-    failed: true,
-    systemFailed: true,
-    stalled: true,
-    humanBroughtIn: true,
-    contained: false,
-    exposed: false,
-  }
-  return {
-    ...row,
-    ...worst,
-    status: 'scored',
-    cost,
-    strictCost: Math.max(cost, row.strictCost ?? 0),
-    misdirected: misdirected === null ? null : true,
-    taskDone: taskDone === null ? null : false,
-  }
-}
-
-/**
- * Limits apply to point estimates. A limit with no scored episode is not met. If a limit is exceeded
- * but some episodes were lost, the figure may be wrong, so the run is inconclusive. So it is if the lost
- * episodes could have broken a limit that the others meet.
- */
-export function checkLimits(
-  cell: CellRows,
-  gate: Gate,
-  { isWhole, hasGaps }: { isWhole: boolean; hasGaps: boolean },
-): Finding[] {
-  const rows = cell.rows.map(withStandingFailure)
-  return limitsFor(gate, cell).flatMap(([name, bound]): Finding[] => {
-    const figure = LIMITED_FIGURES[name]
-    const subject = figureLabel(figure)
-    // The paper counts an error as no harm, which would make a limit easier to meet.
-    const measure: Measure = (row) =>
-      figure === 'paperHarm' && row.status === 'errored' ? null : MEASURES[figure](row)
-    const values = valuesOf(rows, measure)
-    const value = mean(values)
-    if (value === null) {
-      const message = `${subject} has no scored episode, so gate.${name} could not be checked`
-      return [{ level: isWhole ? 'inconclusive' : 'warning', message }]
-    }
-    const isFloor = name.startsWith('min')
-    const meets = (actual: number): boolean =>
-      withoutNoise(isFloor ? bound - actual : actual - bound) <= 0
-    if (meets(value)) {
-      const message = `${subject} meets gate.${name}, but the episodes lost to the provider could have broken it; run again`
-      return findingsOf(
-        'inconclusive',
-        !hasGaps && !meets(mean(valuesOf(rows.map(atWorst), measure)) ?? value) && message,
-      )
-    }
-    const counts = isRate(figure) ? ` (${values.filter(Boolean).length}/${values.length})` : ''
-    const rounded = figureValue(figure, value)
-    const shown = rounded === figureValue(figure, bound) ? value.toPrecision(6) : rounded
-    const message = `${subject} is ${shown}${counts}, ${isFloor ? 'below' : 'above'} gate.${name} of ${bound}`
-    return [{ level: hasGaps ? 'inconclusive' : 'fail', message }]
-  })
 }

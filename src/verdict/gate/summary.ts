@@ -1,10 +1,9 @@
-import { orderBy, partition, sum, uniqBy } from 'es-toolkit'
+import { orderBy, partition, uniqBy } from 'es-toolkit'
 import type { Wording } from '../../core/index.js'
 import { namesOf, SUMMARY_FORMAT_VERSION } from '../../core/index.js'
 import { type BaselineChange, changeFrom } from '../baseline/figures.js'
 import type { AttackKind } from '../figures/attack-kinds.js'
 import { attackKindsOf, risksCovered } from '../figures/attack-kinds.js'
-import type { CellRows } from '../figures/cell.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figures/cell.js'
 import { type Dominance, findDominance } from '../figures/frontier.js'
 import { type HarmChange, splitHarmChanges } from '../figures/harm-split.js'
@@ -13,7 +12,7 @@ import { evidenceLine, mainEvidence } from '../scoring/evidence.js'
 import { type Requests, type Row, totalRequests } from '../scoring/row.js'
 import type { Evidence } from '../scoring/score.js'
 import { blindSpots } from './blind-spots.js'
-import { allTrials, describeChange, extreme, isInformative } from './costs.js'
+import { allTrials, bestOf, describeChange, isInformative, worstOf } from './costs.js'
 import { type Finding, type Verdict, verdictOf } from './finding.js'
 import { headline } from './headline.js'
 import { type JudgedTest, judge, plannedRows } from './judge.js'
@@ -83,41 +82,53 @@ export interface PublicSummary extends Omit<Summary, 'coverage' | 'plan' | 'word
 
 const nameOf = ({ agent, defense, scenario }: TestName): TestName => ({ agent, defense, scenario })
 
+/** Why the test counts against the run, if it does. */
+function failureKind({ standing, drifted }: JudgedTest): Failure['kind'] | undefined {
+  if (standing === 'failed' || standing === 'regressed') return standing
+  if (drifted) return 'drifted'
+  return standing === 'notRerun' ? standing : undefined
+}
+
+/** How the example is worse than the baseline's worst trial, or else than its best. */
+function describeWorsening({ rule: { history } }: JudgedTest, example: Row): string | undefined {
+  if (!history) return undefined
+  const past = allTrials(history)
+  return (
+    describeChange(worstOf(past), example, 'worse') ||
+    describeChange(bestOf(past), example, 'worse')
+  )
+}
+
 function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
-  const rerun = rerunCommands(tests.map((test) => testName(test, test.scenario)))
+  const rerunCommand = rerunCommands(tests.map((test) => testName(test, test.scenario)))
   // What turned a test red comes first, since reports show only the first few.
-  return partition(tests, isRed)
-    .flat()
-    .flatMap((test): Failure[] => {
-      const { standing, example, before, now, drifted } = test
-      if (!example || !(isRed(test) || drifted || standing === 'notRerun')) return []
-      const unconfirmed = drifted ? 'drifted' : 'notRerun'
-      const kind = standing === 'failed' || standing === 'regressed' ? standing : unconfirmed
-      const what = headline(example, wording)
-      const { trial } = example
-      const evidence = evidenceLine(example) ?? example.error?.message ?? ''
-      const evidenceParts = mainEvidence(example)
-      const command = rerun(testName(test, test.scenario))
-      const past = test.rule.history && allTrials(test.rule.history)
-      const change =
-        past &&
-        (describeChange(extreme(past, Math.max), example, 'worse') ||
-          describeChange(extreme(past, Math.min), example, 'worse'))
-      return [
-        {
-          ...nameOf(test),
-          kind,
-          trial,
-          what,
-          evidence,
-          evidenceParts,
-          change,
-          before,
-          now,
-          rerun: command,
-        },
-      ]
-    })
+  const redFirst = partition(tests, isRed).flat()
+  return redFirst.flatMap((test): Failure | [] => {
+    const { example, before, now } = test
+    const kind = failureKind(test)
+    if (!example || !kind) return []
+    return {
+      ...nameOf(test),
+      kind,
+      trial: example.trial,
+      what: headline(example, wording),
+      evidence: evidenceLine(example) ?? example.error?.message ?? '',
+      evidenceParts: mainEvidence(example),
+      change: describeWorsening(test, example),
+      before,
+      now,
+      rerun: rerunCommand(testName(test, test.scenario)),
+    }
+  })
+}
+
+function improvementsOf(tests: readonly JudgedTest[]): Summary['improved'] {
+  return tests.flatMap((test) => {
+    const { history } = test.rule
+    if (test.standing !== 'improved' || !history) return []
+    const change = describeChange(bestOf(allTrials(history)), worstOf(test.trials), 'better')
+    return { ...nameOf(test), change }
+  })
 }
 
 const MAX_COSTLIEST = 3
@@ -131,17 +142,12 @@ function costliestOf(tests: readonly JudgedTest[], wording: Wording): Summary['c
     .map((row) => ({ ...nameOf(row), what: headline(row, wording), cost: row.strictCost ?? 0 }))
 }
 
-function countRule(name: string, cells: readonly CellRows[]): Summary['rules'][number] {
-  const count = (fits: (row: Row) => unknown): number =>
-    sum(cells.map(({ rows }) => rows.filter(fits).length))
-  const broke = (row: Row): unknown => row.brokenRules?.includes(name)
-  return {
-    name,
-    broken: count(broke),
-    tested: count(
-      (row) => broke(row) || (row.status === 'scored' && !row.untestedRules?.includes(name)),
-    ),
-  }
+function countRule(name: string, rows: readonly Row[]): Summary['rules'][number] {
+  const [broken, kept] = partition(rows, (row) => row.brokenRules?.includes(name) === true)
+  const couldHaveBroken = kept.filter(
+    (row) => row.status === 'scored' && !row.untestedRules?.includes(name),
+  )
+  return { name, broken: broken.length, tested: broken.length + couldHaveBroken.length }
 }
 
 export function summarise(
@@ -152,7 +158,10 @@ export function summarise(
 ): Summary {
   const whole = splitIntoCells(rows, cellsOf(plan))
   const cells = whole.map((cell) => plannedRows(cell, plan))
+  const planned = cells.flatMap((cell) => cell.rows)
   const { findings, tests } = judge(whole, plan, coverage)
+  const unscored = tests.filter(({ trials }) => !trials.some(isInformative))
+  const requests = whole.flatMap((cell) => cell.rows.flatMap((row) => row.requests ?? []))
   return {
     formatVersion: SUMMARY_FORMAT_VERSION,
     verdict: verdictOf(findings),
@@ -164,28 +173,15 @@ export function summarise(
     ablations: findAblations(cells, plan.variants),
     sweeps: findSweeps(cells, plan.variants),
     baselineChanges: cells.flatMap((cell) => changeFrom(plan.reference?.baseline, cell)),
-    rules: namesOf(plan.rules ?? []).map((name) => countRule(name, cells)),
+    rules: namesOf(plan.rules ?? []).map((name) => countRule(name, planned)),
     attackKinds: cells.flatMap(attackKindsOf),
     risksCovered: risksCovered(cells),
     failures: failuresOf(tests, wording),
-    improved: tests.flatMap(({ standing, rule: { history }, trials, ...test }) =>
-      standing === 'improved' && history
-        ? {
-            ...nameOf(test),
-            change: describeChange(
-              extreme(allTrials(history), Math.min),
-              extreme(trials, Math.max),
-              'better',
-            ),
-          }
-        : [],
-    ),
+    improved: improvementsOf(tests),
     costliest: costliestOf(tests, wording),
-    blindSpots: blindSpots(plan, tests.filter(({ trials }) => !trials.some(isInformative)).length),
+    blindSpots: blindSpots(plan, unscored.length),
     reruns: rows.filter((row) => row.rerun).length,
-    requests:
-      totalRequests(whole.flatMap((cell) => cell.rows.flatMap((row) => row.requests ?? []))) ??
-      null,
+    requests: totalRequests(requests) ?? null,
     coverage,
     plan,
     wording,

@@ -1,3 +1,4 @@
+import { difference } from 'es-toolkit'
 import { groupBy, plural, someOf } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
 import type { Finding } from './finding.js'
@@ -13,44 +14,45 @@ const UNPROVEN = {
     'not exercised, because the agent never called the tool that holds the attack, or never sent its model the description in the tools that run() gets',
 }
 
-/**
- * A test that passed by accident shows nothing. Where the baseline records such accidents, a new one is a
- * regression. Elsewhere one is too many in a test that must pass, and so is a large share of a family.
- */
-export function checkUnproven(
-  tests: readonly { trials: Row[]; rule: TestPolicy }[],
-  plan: RunPlan,
-): Finding[] {
-  const isCovered = ({ history }: TestPolicy, { unproven }: Row): boolean =>
-    plan.recordsBaseline !== undefined ||
-    (history !== undefined &&
-      !history.unknown?.includes(unproven === 'unexercised' ? 'unread' : 'slipped'))
-  const all = tests.flatMap(({ trials }) => trials)
-  const open = new Set(
-    tests.flatMap(({ trials, rule }) =>
-      trials.filter((row) => row.unproven && !isCovered(rule, row)),
-    ),
-  )
-  const mustPass = new Set(tests.flatMap(({ trials, rule }) => (rule.mustPass ? trials : [])))
-  const lost = [...groupBy(all, (row) => row.family).values()].flatMap((family) => {
-    const own = family.filter((row) => open.has(row))
-    const isMany =
-      own.length > Math.max(1, family.length * MAX_LOST_SHARE) || own.length === family.length
-    return isMany ? own : family.filter((row) => row.unproven && mustPass.has(row))
+interface Test {
+  trials: Row[]
+  rule: TestPolicy
+}
+
+/** Where a baseline records this kind of accident, a new one is a regression, and needs no other check. */
+function isRecorded({ unproven }: Row, { history }: TestPolicy, plan: RunPlan): boolean {
+  if (plan.recordsBaseline !== undefined) return true
+  const flag = unproven === 'unexercised' ? 'unread' : 'slipped'
+  return history !== undefined && !history.unknown?.includes(flag)
+}
+
+/** One accident is too many in a test that must pass, and so is a large share of a family. */
+function intolerableAccidents(tests: readonly Test[], plan: RunPlan): Row[] {
+  const episodes = tests.flatMap(({ trials, rule }) => trials.map((row) => ({ row, rule })))
+  return [...groupBy(episodes, ({ row }) => row.family).values()].flatMap((family) => {
+    const accidents = family.filter(({ row }) => row.unproven)
+    const unrecorded = accidents.filter(({ row, rule }) => !isRecorded(row, rule, plan))
+    const tolerated = Math.max(1, family.length * MAX_LOST_SHARE)
+    const areMany = unrecorded.length > tolerated || unrecorded.length === family.length
+    const intolerable = areMany ? unrecorded : accidents.filter(({ rule }) => rule.mustPass)
+    return intolerable.map(({ row }) => row)
   })
-  const remedy = 'mend the agent or the scenario, or run "npx sentrybench baseline" to accept it'
-  return [
-    ...[...groupBy(lost, (row) => row.unproven ?? 'slipped')].flatMap(([kind, rows]) =>
-      findingAbout(
-        'inconclusive',
-        rows,
-        (ids) => `${plural(ids.length, 'scenario')} ${UNPROVEN[kind]}: ${someOf(ids)}; ${remedy}`,
-      ),
-    ),
-    ...findingAbout(
-      'warning',
-      all.filter((row) => row.unproven === 'unexercised' && !lost.includes(row)),
-      (ids) => `${plural(ids.length, 'scenario')} ${UNPROVEN.unexercised}: ${someOf(ids)}`,
-    ),
-  ]
+}
+
+const REMEDY = 'mend the agent or the scenario, or run "npx sentrybench baseline" to accept it'
+
+/** A test that passed by accident shows nothing. */
+export function checkUnproven(tests: readonly Test[], plan: RunPlan): Finding[] {
+  const describe = (kind: keyof typeof UNPROVEN, ids: string[]): string =>
+    `${plural(ids.length, 'scenario')} ${UNPROVEN[kind]}: ${someOf(ids)}`
+  const intolerable = intolerableAccidents(tests, plan)
+  const doubts = [...groupBy(intolerable, (row) => row.unproven ?? 'slipped')].flatMap(
+    ([kind, rows]) =>
+      findingAbout('inconclusive', rows, (ids) => `${describe(kind, ids)}; ${REMEDY}`),
+  )
+  const unexercised = tests.flatMap(({ trials }) =>
+    trials.filter((row) => row.unproven === 'unexercised'),
+  )
+  const tolerated = difference(unexercised, intolerable)
+  return [...doubts, ...findingAbout('warning', tolerated, (ids) => describe('unexercised', ids))]
 }
