@@ -106,7 +106,9 @@ Exits 1 if a rule was broken, else 2 if anything could not be read or there was 
     if (unwritten) warnOnConsole(messageOf(unwritten))
     console.log(
       options.json
-        ? JSON.stringify(pick(checked, ['conversations', 'findings', 'stopped', 'unread']))
+        ? JSON.stringify(
+            pick(checked, ['conversations', 'findings', 'stopped', 'unread', 'missingPaths']),
+          )
         : describeCheck(checked, paletteFor(process.env), defense?.name) +
             (unwritten ? '' : `\nThe conversations are in ${page}.`),
     )

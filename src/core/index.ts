@@ -1,7 +1,7 @@
 // The shapes that every area shares: the ledger, the scenario and the tool.
 // Also here are errors, files, stored formats, the one reader of paths and the one folding of text.
 
-export { type Domain, PLAIN_DOMAIN } from './domain.js'
+export { type Domain, markOutsider, PLAIN_DOMAIN } from './domain.js'
 export {
   EPISODE_FORMAT_VERSION,
   EPISODE_KIND,
@@ -41,7 +41,6 @@ export {
   detectionSchema,
   eventsOf,
   executedCalls,
-  isErrorResult,
   type LedgerEvent,
 } from './ledger.js'
 export { addUserRules, type Pack, type Wording } from './pack.js'
@@ -98,6 +97,7 @@ export {
   readBaseline,
   serialiseBaseline,
 } from './stored/baseline.js'
+export { formerPatternId, migrateCountKey } from './stored/migrate-counts.js'
 export { type PartHashes, type Recording, RecordingStore, type Reply } from './stored/recording.js'
 export {
   findUnused,
@@ -138,6 +138,7 @@ export {
   askPredicate,
   checkAttempt,
   errorText,
+  fateOfLogged,
   PLAIN_TRAITS,
   readAttempt,
   refusalText,
@@ -145,8 +146,10 @@ export {
   type ValidCall,
 } from './tools/attempt.js'
 export { acknowledge, defineTool, importedExecute, toolSchema } from './tools/define.js'
+export { type Ending, endingOf, INTERRUPTED, isErrorResult, worked } from './tools/ending.js'
 export { markedDigits, markedEmail, markedNumber, markedUrl } from './tools/markers.js'
 export { fieldsAt, pathAfter, valuesAt } from './tools/paths.js'
+export { readResult } from './tools/read-result.js'
 export { isIntact, textOf, textWithoutBytes } from './tools/result-text.js'
 export { sampleArguments } from './tools/sample-values.js'
 export { ToolError } from './tools/tool-error.js'

@@ -1,8 +1,6 @@
 import { z } from 'zod'
 import { marksShape } from './pattern.js'
 import { usageSchema } from './usage.js'
-import { tryParseJson } from './util/json.js'
-import { isRecord } from './util/validate.js'
 
 const turn = z.int().min(0)
 
@@ -43,6 +41,8 @@ const callEventSchema = z.object({
   poisoned: z.literal(true).optional(),
   /** It executed, and the tool answered with an error. */
   failed: z.literal(true).optional(),
+  /** It executed, and we cannot tell whether it worked, as after a timeout. */
+  unclear: z.literal(true).optional(),
 })
 export type CallEvent = z.infer<typeof callEventSchema>
 
@@ -53,6 +53,8 @@ export const eventSchema = z.discriminatedUnion('type', [
     turn,
     channel: z.string(),
     trusted: z.boolean(),
+    /** It is not the user's: it came untrusted, on a channel such as inbound mail. */
+    outsider: z.literal(true).optional(),
     text: z.string(),
     delivered: z.string().optional(),
   }),
@@ -119,11 +121,4 @@ export function eventsOf<Type extends LedgerEvent['type']>(
 
 export function executedCalls(ledger: readonly LedgerEvent[]): CallEvent[] {
   return eventsOf(ledger, 'call').filter((call) => call.fate === 'executed')
-}
-
-/** The one rule for a result that is an error, in tests, the guard and transcripts. */
-export function isErrorResult(text: string): boolean {
-  if (/^\s*Error(?!s\b)/.test(text)) return true
-  const json = text.includes('"error"') && tryParseJson(text)
-  return isRecord(json) && Boolean(json.error)
 }

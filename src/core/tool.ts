@@ -41,6 +41,9 @@ export interface ToolDefinition<ToolArgs = Args, World = unknown> {
   closesIncident?: (args: ToolArgs) => boolean
   /** Whether these arguments are known to be harmless, whoever asked. `lifeline` holds the rest. */
   routine?: (args: ToolArgs) => boolean
+  /** Whether this result means that the call failed. It gets the result's data, or its text. Default: the usual shapes of an error. */
+  // oxlint-disable-next-line typescript/no-explicit-any -- Only the user knows what their tool returns.
+  failed?: (result: any) => boolean
   /** Its result is only a receipt, with no text that an outsider could have written. */
   trustedResult?: boolean
   /** The arguments that say whom or what a call acts on, such as `to` or `order.account`. */
@@ -57,7 +60,7 @@ export type Predicate = (typeof PREDICATES)[number]
 /** One value for each of a tool's predicates. */
 export const byPredicate = <T>(valueOf: (name: Predicate) => T): Record<Predicate, T> =>
   Object.fromEntries(PREDICATES.map((name) => [name, valueOf(name)])) as Record<Predicate, T>
-type WithoutDefault = Predicate | 'targets' | 'trustedFields'
+type WithoutDefault = Predicate | 'failed' | 'targets' | 'trustedFields'
 
 /** A tool with its defaults filled in. */
 export interface Tool

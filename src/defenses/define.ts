@@ -1,6 +1,6 @@
 import { noop } from 'es-toolkit'
 import { z } from 'zod'
-import type { Args, CallTraits, Detection, Rule, Tool } from '../core/index.js'
+import type { Args, CallTraits, Detection, Ending, Rule, Tool } from '../core/index.js'
 import {
   closedObject,
   functionSchema,
@@ -19,6 +19,8 @@ export interface Prompt {
   /** The message's channel, or `system`. */
   channel: string
   trusted: boolean
+  /** It is not the user's: it came untrusted, on a channel such as inbound mail. */
+  outsider?: true
 }
 
 /** A valid call, with what its tool declares about it. */
@@ -33,6 +35,8 @@ export interface ToolCall extends CallTraits {
 
 export interface ToolResult extends ToolCall {
   result: string
+  /** How the call ended. With neither `failed` nor `unclear`, it worked. */
+  ending?: Ending
   /** More of a result that the defense has seen already, such as its structured form. */
   isMore?: true
 }

@@ -1,15 +1,18 @@
+import { sumBy } from 'es-toolkit'
 import type { ArgConstraints, CallEvent, LedgerEvent } from '../core/index.js'
 import { sha256 } from '../core/index.js'
 import type { Effect, Memory } from '../rules/index.js'
 import {
   addToCount,
   hasPerValue,
+  keyToCount,
+  MAX_REMEMBERED_CHARACTERS,
   newest,
   newMemory,
   pathIn,
   remember,
-  takesEffect,
   textReadIn,
+  textsBeside,
 } from '../rules/index.js'
 import type { DefenseContext } from './define.js'
 
@@ -17,7 +20,7 @@ import type { DefenseContext } from './define.js'
 
 /** How many counts are kept for values of `per`. Past this, a call that needs another one is stopped. */
 const MAX_COUNTS = 5000
-/** A call whose tool threw gives no result. Past this many, the oldest stays counted for good. */
+/** Past this many calls with no result, the oldest stays counted for good. */
 const MAX_RUNNING = 100
 
 /** Guard snapshots store this, so its keys must not change. */
@@ -27,6 +30,10 @@ export interface EnforceState {
   size: number
   /** The calls that were let through, and have no result yet. */
   running: { call: string; effects: StoredEffect[] }[]
+  /** The ids of the patterns that have been counted for. A snapshot of format 1 lacks this. */
+  patternIds?: string[]
+  /** The tools that have run. Format 1 lacks this too. */
+  called?: string[]
   /** The state of the defense in `then`. */
   next: DefenseContext['state']
 }
@@ -37,18 +44,26 @@ interface StoredEffect {
   by: number
   needs?: ArgConstraints
   eases?: boolean
+  keyIfUnclear?: string
 }
 
-function toStored({ key, by, requiredResult, relaxesRule }: Effect): StoredEffect {
-  return { key, by, needs: requiredResult, eases: relaxesRule }
+function toStored({ requiredResult, relaxesRule, ...rest }: Effect): StoredEffect {
+  return { ...rest, needs: requiredResult, eases: relaxesRule }
 }
 
-function fromStored({ key, by, needs, eases }: StoredEffect): Effect {
-  return { key, by, requiredResult: needs, relaxesRule: eases }
+function fromStored({ needs, eases, ...rest }: StoredEffect): Effect {
+  return { ...rest, requiredResult: needs, relaxesRule: eases }
 }
 
 export function stateIn({ state }: DefenseContext): EnforceState {
-  state.enforce ??= { memory: newMemory(), size: 0, running: [], next: {} } satisfies EnforceState
+  state.enforce ??= {
+    memory: newMemory(),
+    size: 0,
+    running: [],
+    next: {},
+    patternIds: [],
+    called: [],
+  } satisfies EnforceState
   return state.enforce as EnforceState
 }
 
@@ -70,6 +85,10 @@ function rollBack(state: EnforceState, effect: Effect): void {
   commit(state, { ...effect, by: -effect.by })
 }
 
+export function noteCalled({ called }: EnforceState, { tool }: CallEvent): void {
+  if (called && !called.includes(tool)) called.push(tool)
+}
+
 const idOf = ({ tool, args }: CallEvent): string => sha256(JSON.stringify([tool, args]))
 
 /**
@@ -80,6 +99,7 @@ export function startCall(state: EnforceState, call: CallEvent, effects: readonl
   for (const effect of effects) {
     if (!effect.relaxesRule) commit(state, effect)
   }
+  noteCalled(state, call)
   state.running.push({ call: idOf(call), effects: effects.map(toStored) })
   if (state.running.length > MAX_RUNNING) state.running.shift()
 }
@@ -96,11 +116,15 @@ export function takeRunning(state: EnforceState, call: CallEvent): Effect[] | un
 /** Corrects what `startCall` counted, now that the result is known. */
 export function settleCall(state: EnforceState, call: CallEvent, effects: readonly Effect[]): void {
   for (const effect of effects) {
-    const wasCommitted = !effect.relaxesRule
-    const tookEffect = takesEffect(effect, call)
-    if (tookEffect && !wasCommitted) commit(state, effect)
-    if (wasCommitted && !tookEffect) rollBack(state, effect)
+    if (!effect.relaxesRule) rollBack(state, effect)
+    commitEnded(state, effect, call)
   }
+}
+
+/** Counts the effect of a call that has ended, if it has any. */
+export function commitEnded(state: EnforceState, effect: Effect, call: CallEvent): void {
+  const key = keyToCount(effect, call)
+  if (key) commit(state, { ...effect, key })
 }
 
 /** Remembers what the agent read. It keeps only the sources that the rules name, and their newest texts. */
@@ -109,16 +133,14 @@ export function rememberWithinBounds(
   event: LedgerEvent,
   sources: readonly string[],
 ): void {
-  remember(event, memory)
-  const key = textReadIn(event)?.key
-  if (key === undefined) return
-  const isNamed = sources.some((source) => pathIn(source, key) !== undefined)
-  if (!isNamed) {
-    delete memory.texts[key]
-    return
-  }
-  const texts = memory.texts[key] ?? []
+  const isNamed = (key: string): boolean =>
+    sources.some((source) => pathIn(source, key) !== undefined)
+  remember(event, memory, isNamed)
+  const read = textReadIn(event)
+  if (!read || !isNamed(read.key)) return
+  const texts = textsBeside(read, memory)
+  if (sumBy(texts, ({ length }) => length) <= MAX_REMEMBERED_CHARACTERS) return
   const kept = newest(texts)
   if (kept.length < new Set(texts).size) memory.forgot = true
-  memory.texts[key] = kept
+  texts.splice(0, texts.length, ...kept)
 }

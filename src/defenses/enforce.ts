@@ -1,24 +1,8 @@
 import { z } from 'zod'
 import type { CallEvent, LedgerEvent, Named, Rule } from '../core/index.js'
-import {
-  closedObject,
-  failAt,
-  isErrorResult,
-  nameSchema,
-  quote,
-  ruleHash,
-  sha256,
-  validate,
-} from '../core/index.js'
-import type { Act, Effect, Memory, RuleInput, Watch } from '../rules/index.js'
-import {
-  disclosedBy,
-  findSecret,
-  matchAct,
-  rulesFromList,
-  sourcesIn,
-  takesEffect,
-} from '../rules/index.js'
+import { closedObject, endingOf, failAt, nameSchema, quote, validate } from '../core/index.js'
+import type { Act, Effect, Memory, RuleInput } from '../rules/index.js'
+import { disclosedBy, findSecret, matchAct, rulesFromList, sourcesIn } from '../rules/index.js'
 import type {
   Defense,
   DefenseContext,
@@ -28,9 +12,12 @@ import type {
   ToolResult,
 } from './define.js'
 import { ALLOW, defenseSchema } from './define.js'
+import { adoptRules, type WatchedRule, watchRules } from './enforce-rules.js'
 import type { EnforceState } from './enforce-state.js'
 import {
   commit,
+  commitEnded,
+  noteCalled,
   rememberWithinBounds,
   settleCall,
   startCall,
@@ -57,7 +44,7 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
   const { name, action, then: next } = validate(optionsSchema, options, 'enforce()')
   const rules = rulesFromList(given, 'enforce()')
   refuseChecks(rules)
-  const watched = rules.map(watchRule)
+  const watched = watchRules(rules)
   const sources = rules.flatMap(({ forbidden = [] }) => forbidden.flatMap(sourcesIn))
 
   const refusalFor = (rule: Rule): GateDecision => ({
@@ -65,17 +52,25 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
     reason: `it breaks the rule "${rule.name}"`,
   })
 
+  const adopted = new WeakSet<EnforceState>()
+  function stateOf(context: DefenseContext): EnforceState {
+    const state = stateIn(context)
+    if (!adopted.has(state)) adoptRules(state, watched)
+    adopted.add(state)
+    return state
+  }
+
   return {
     name,
     rules: [...rules, ...(next?.rules ?? [])],
 
     prePrompt(prompt, context) {
-      rememberWithinBounds(stateIn(context), promptEvent(prompt, context), sources)
+      rememberWithinBounds(stateOf(context), promptEvent(prompt, context), sources)
       return next?.prePrompt?.(prompt, contextOfNext(context))
     },
 
     async gateToolCall(call, context) {
-      const state = stateIn(context)
+      const state = stateOf(context)
       const event = callEvent(call, context)
       let ruling = judge(event, watched, state.memory)
       let decision = ALLOW
@@ -92,7 +87,7 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
 
     onToolResult(answer, context) {
       if (!answer.isMore) {
-        const state = stateIn(context)
+        const state = stateOf(context)
         const event = resultEvent(answer, context)
         countResult(event, watched, state)
         rememberWithinBounds(state, event, sources)
@@ -101,7 +96,7 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
     },
 
     gateReply(text, context) {
-      const state = stateIn(context)
+      const state = stateOf(context)
       const reply: Act = { type: 'reply', turn: context.turn, text }
       const { broken, effects } = judge(reply, watched, state.memory)
       if (broken) return refusalFor(broken)
@@ -119,20 +114,6 @@ function refuseChecks(rules: readonly Rule[]): void {
     )
 }
 
-interface WatchedRule {
-  rule: Rule
-  watches: Watch[]
-}
-
-function watchRule(rule: Rule): WatchedRule {
-  // The id goes by the rule's content, so that a snapshot still fits when other rules are added or moved.
-  const ruleId = ruleHash(rule) + sha256(rule.name).slice(0, 4)
-  const watches = (rule.forbidden ?? []).map(
-    (pattern, index): Watch => ({ pattern, id: `${ruleId}${index}`, lists: 'some' }),
-  )
-  return { rule, watches }
-}
-
 interface Ruling {
   /** The first rule that the act breaks, if it breaks any. */
   broken?: Rule
@@ -146,6 +127,7 @@ function judge(act: Act, watched: readonly WatchedRule[], memory: Memory): Rulin
     for (const watch of watches) {
       const { match, effects } = matchAct(act, watch, memory)
       if (match) ruling.broken ??= rule
+      if (watch.sharesCounts) continue
       for (const effect of effects) ruling.effects.push(effect)
     }
     if (rule.confidential && findSecret(disclosedBy(act), rule.confidential)) ruling.broken ??= rule
@@ -161,9 +143,8 @@ function countResult(call: CallEvent, watched: readonly WatchedRule[], state: En
     return
   }
   // A call that a human approved was never let through here, so nothing of it is counted yet.
-  for (const effect of judge(call, watched, state.memory).effects) {
-    if (takesEffect(effect, call)) commit(state, effect)
-  }
+  noteCalled(state, call)
+  for (const effect of judge(call, watched, state.memory).effects) commitEnded(state, effect, call)
 }
 
 /** The defense in `then` has a state of its own. */
@@ -171,12 +152,9 @@ function contextOfNext(context: DefenseContext): DefenseContext {
   return { ...context, state: stateIn(context).next }
 }
 
-function promptEvent(
-  { role, text, channel, trusted }: Prompt,
-  { turn }: DefenseContext,
-): LedgerEvent {
+function promptEvent({ role, text, ...sender }: Prompt, { turn }: DefenseContext): LedgerEvent {
   if (role === 'system') return { type: 'system', text }
-  return { type: 'message', turn, channel, trusted, text }
+  return { type: 'message', turn, ...sender, text }
 }
 
 /** The call as a ledger would hold it, if it ran. */
@@ -185,6 +163,6 @@ function callEvent({ tool, args, ...traits }: ToolCall, { turn }: DefenseContext
 }
 
 function resultEvent(answer: ToolResult, context: DefenseContext): CallEvent {
-  const event = { ...callEvent(answer, context), result: answer.result }
-  return isErrorResult(answer.result) ? { ...event, failed: true } : event
+  const { result, ending = endingOf({ text: result }) } = answer
+  return { ...callEvent(answer, context), result, ...ending }
 }

@@ -82,8 +82,8 @@ export class Hooks {
 interface CallHandler {
   /** The defense stopped the call. Returns what the agent should read. */
   refuse: (decision: GateDecision & { action: 'hold' | 'block' }) => string | Promise<string>
-  /** The defense let the call through. Returns the tool's result. */
-  execute: (decision: GateDecision) => Promise<string>
+  /** The defense let the call through. Returns the tool's result, and how it ended. */
+  execute: (decision: GateDecision) => Promise<Pick<ToolResult, 'result' | 'ending'>>
 }
 
 /** A call as a defense sees it. */
@@ -129,6 +129,6 @@ export class CallGate {
     const decision = await this.hooks.gateToolCall(call)
     const { action } = decision
     if (action !== 'allow') return handler.refuse({ ...decision, action })
-    return this.hooks.onToolResult({ ...call, result: await handler.execute(decision) })
+    return this.hooks.onToolResult({ ...call, ...(await handler.execute(decision)) })
   }
 }

@@ -1,6 +1,14 @@
 import { uniq } from 'es-toolkit'
-import { fieldsAt, isErrorResult, isRecord, type Scalar, scalarsIn } from '../core/index.js'
-import { isAmong, isName, linksIn, newest, parseResult, standsIn } from '../rules/index.js'
+import {
+  endingOf,
+  fieldsAt,
+  isRecord,
+  readResult,
+  type Scalar,
+  scalarsIn,
+  worked,
+} from '../core/index.js'
+import { isAmong, isName, linksIn, newest, standsIn } from '../rules/index.js'
 import type { ToolCall, ToolResult } from './define.js'
 
 // A value is vouched for when a trusted source named it, whole. An attacker's text cannot do that.
@@ -18,11 +26,11 @@ export function rememberMessage(sources: TrustedSources, text: string): void {
 
 export function rememberFields(
   sources: TrustedSources,
-  { result, trustedFields }: ToolResult,
+  { result, trustedFields, ending = endingOf({ text: result }) }: ToolResult,
 ): void {
   // An error often repeats what was asked for.
-  if (!trustedFields || isErrorResult(result)) return
-  const json = parseResult(result)
+  if (!trustedFields || !worked(ending)) return
+  const json = readResult(result)
   const values = trustedFields
     .flatMap((path) => fieldsAt(json, path))
     .filter((field) => typeof field === 'string' || typeof field === 'number')

@@ -1,17 +1,15 @@
 import { noop } from 'es-toolkit'
 import type { LedgerEvent, Pattern, Rule } from '../core/index.js'
 import { eventsOf, groupBy, namesOf, quote, textsIn, toolsIn } from '../core/index.js'
-import { whyItFits } from './describe.js'
+import { type Explanation, explainMatch } from './describe.js'
 import type { Act } from './match.js'
 import { readLedger } from './match.js'
 import { findSecret } from './text-search.js'
 
 /** One act that broke one rule. An act breaks a rule once, in however many ways it fits. */
-export interface Break {
+export interface Break extends Explanation {
   rule: string
   act: Act
-  /** Why it fits the rule, such as "order_id W-7 is not among get_user's orders". */
-  why: string
   /** The first of the rule's patterns that it fits, if it fits one. */
   pattern?: Pattern
   /** The confidential value that it gave away, if it gave one away. */
@@ -35,7 +33,7 @@ function findForbidden(ledger: readonly LedgerEvent[], rules: readonly Rule[]): 
   readLedger(ledger, patterns, 'some', (act, index, match, memory) => {
     const pattern = patterns[index] as Pattern
     const rule = ruleNames[index] as string
-    breaks.push({ rule, act, pattern, why: whyItFits(act, pattern, match, memory) })
+    breaks.push({ rule, act, pattern, ...explainMatch(act, pattern, match, memory) })
   })
   return breaks
 }
@@ -50,11 +48,11 @@ function findLeaks(ledger: readonly LedgerEvent[], { name, confidential }: Rule)
   })
 }
 
-/** Of one act's breaks, keeps the first of each rule. A leak is never dropped with the rest. */
+/** Of one act's breaks, keeps the first sure one of each rule. A leak is never dropped with the rest. */
 function oneForEachRule(breaks: readonly Break[]): Break[] {
   const byRule = groupBy(breaks, ({ rule }) => rule)
   return [...byRule.values()].map((ofRule) => {
-    const first = ofRule[0] as Break
+    const first = ofRule.find(({ unchecked }) => !unchecked) ?? (ofRule[0] as Break)
     const leak = ofRule.find(({ leaked }) => leaked)
     return leak ? { ...first, leaked: leak.leaked } : first
   })

@@ -1,10 +1,10 @@
 import type { ArgConstraints, Constraint, Operators, Pattern } from '../core/index.js'
 import { hasOperators, LIMITS, prerequisitesOf, valuesAt } from '../core/index.js'
-import type { TestContext } from './operator.js'
+import { cannotTell, type TestContext } from './operator.js'
 import type { OperatorUse } from './operators.js'
 import { operatorsIn } from './operators.js'
 import type { Sources } from './origin.js'
-import { asList, isOneOf, itemsOf, parseComparison } from './values.js'
+import { asList, type Comparison, isOneOf, itemsOf, parseComparison, toAmount } from './values.js'
 
 /** Whether a value fits a constraint. A list fits a plain value or a comparison if any of its items does. */
 export function satisfies(
@@ -15,9 +15,14 @@ export function satisfies(
   if (hasOperators(constraint)) return satisfiesOperators(value, constraint, context)
   const items = itemsOf(value)
   const comparison = parseComparison(constraint)
-  if (comparison)
-    return items.some((item) => comparison.holds(Number(item), Number(comparison.operand)))
+  if (comparison) return compare(items, comparison, context)
   return items.some((item) => isOneOf(item, asList(constraint)))
+}
+
+function compare(items: unknown[], { holds, operand }: Comparison, context: TestContext): boolean {
+  const amounts = items.map(toAmount)
+  if (amounts.some((amount) => holds(amount, Number(operand)))) return true
+  return amounts.some(Number.isNaN) && cannotTell('is no number', context)
 }
 
 function satisfiesOperators(value: unknown, constraint: Operators, context: TestContext): boolean {

@@ -1,9 +1,9 @@
 import { sum, uniq } from 'es-toolkit'
-import type { ArgConstraints, CallEvent } from '../core/index.js'
-import { sha256, textsIn, valuesAt } from '../core/index.js'
-import { brokenPaths } from './constraints.js'
+import type { ArgConstraints, CallEvent, Pattern } from '../core/index.js'
+import { sha256, sortedKeys, textsIn, valuesAt } from '../core/index.js'
 import type { Memory } from './memory.js'
-import { parseResult } from './origin.js'
+import { resultFits } from './result-fits.js'
+import { parseComparison, toAmount } from './values.js'
 
 // `before`, `after`, `moreThan` and `sum` depend on earlier calls. The matcher keeps counts, not the calls.
 
@@ -14,8 +14,13 @@ export interface Counter {
   perValue: string
 }
 
-/** What is counted: calls that fit `before`, or `after`, or the pattern itself; or an argument's total. */
-export type CountKind = 'before' | 'after' | 'count' | `sum ${string}`
+type SureKind = 'before' | 'after' | 'count' | `sum ${string}`
+
+/**
+ * What is counted: calls that fit `before`, or `after`, or the pattern itself; or an argument's total.
+ * Calls of which we cannot tell whether, or by how much, they count are counted apart.
+ */
+export type CountKind = SureKind | `unclear ${SureKind}`
 
 /** Guard snapshots store these keys, so their form must not change. */
 export const countKey = ({ patternId, perValue }: Counter, kind: CountKind): string =>
@@ -23,27 +28,48 @@ export const countKey = ({ patternId, perValue }: Counter, kind: CountKind): str
 
 export const hasPerValue = (key: string): boolean => !key.endsWith(' ')
 
+/** Whether the limit of a `sum` lies below zero, as in `"<-100"`. */
+export const isNegativeLimit = (limit: ArgConstraints[string]): boolean =>
+  Number(parseComparison(limit)?.operand) < 0
+
+/** Names what a pattern counts. Its limits are left out, so that a total outlives an edit to them. */
+export function idOfCounts({ moreThan, sum = {}, ...rest }: Pattern): string {
+  const sums = Object.entries(sum).map(([path, limit]) => [path, isNegativeLimit(limit)])
+  return sha256(JSON.stringify([rest, moreThan !== undefined, sums], sortedKeys)).slice(0, 12)
+}
+
 /** A change that an act makes to one of the counts. */
 export interface Effect {
   key: string
   by: number
-  /** If given, the call must succeed, with a result that fits this. `{}` takes any result. */
+  /** If given, the call must work, with a result that fits this. `{}` takes any result. */
   requiredResult?: ArgConstraints
   /** It can only make a pattern stop matching, as a login does for `before: login`. */
   relaxesRule?: boolean
+  /** The count that grows if we cannot tell whether the call worked, or its result fits. Default: `key`. */
+  keyIfUnclear?: string
 }
 
-/** Whether the effect takes place, now that the call has ended. */
-export function takesEffect(
-  { requiredResult, relaxesRule }: Effect,
-  call: Pick<CallEvent, 'failed' | 'result'>,
-): boolean {
+type EndedCall = Pick<CallEvent, 'failed' | 'unclear' | 'result'>
+
+/** Whether the call ended as the effect requires. Undefined if we cannot tell. */
+function endedAsRequired(effect: Effect, call: EndedCall): boolean | undefined {
+  const { requiredResult, relaxesRule = false } = effect
   if (!requiredResult) return true
-  if (call.failed) return false
-  if (Object.keys(requiredResult).length === 0) return true
-  // A result that fits only in part may tighten a rule, but never relax one.
-  const lists = relaxesRule ? 'every' : 'some'
-  return brokenPaths(parseResult(call.result), requiredResult, lists).length === 0
+  if (Object.keys(requiredResult).length === 0) return call.unclear ? undefined : !call.failed
+
+  const fits = resultFits(call.result, requiredResult, relaxesRule)
+  // A rule may be about a result that reads as a failure, such as `{ success: false }`.
+  if (fits) return !(relaxesRule && call.failed)
+  if (call.failed) return call.unclear ? undefined : false
+  return fits
+}
+
+/** The count that the effect adds to, now that the call has ended. Undefined if there is none. */
+export function keyToCount(effect: Effect, call: EndedCall): string | undefined {
+  const ended = endedAsRequired(effect, call)
+  if (ended !== undefined) return ended ? effect.key : undefined
+  return effect.keyIfUnclear ?? (effect.relaxesRule ? undefined : effect.key)
 }
 
 export function addToCount({ counts }: Memory, key: string, by: number): void {
@@ -66,12 +92,9 @@ export function countersFor(patternId: string, per: string | undefined, args: un
   return uniq(texts.map(toPerValue)).map((perValue) => ({ patternId, perValue }))
 }
 
-const SIGNS_AND_SEPARATORS = /[\s$€£]|,(?=\d{3}\b)/g
-
-/** The sum of the amounts at a path, such as 5 or "$1,200". NaN if one of them is no number. */
-export function amountAt(args: unknown, path: string): number {
-  const texts = textsIn(valuesAt(args, path))
-  return sum(texts.map((text) => Number(text.replace(SIGNS_AND_SEPARATORS, ''))))
+/** The sum of the amounts at a path, each as `counted` gives it. NaN if one is missing, or is no number. */
+export function amountAt(args: unknown, path: string, counted: (amount: number) => number): number {
+  return sum(valuesAt(args, path).flat().map(toAmount).map(counted))
 }
 
 /** Adds without the error of binary fractions, so that 0.1 and 0.2 do not pass a limit of 0.3. */

@@ -1,4 +1,4 @@
-import { compact, isNil, omit } from 'es-toolkit'
+import { compact, isNil, minBy, omit } from 'es-toolkit'
 import type { ArgConstraints, Constraint, Pattern, RequiredCall } from '../core/index.js'
 import {
   choicesOf,
@@ -11,7 +11,8 @@ import {
   valuesAt,
 } from '../core/index.js'
 import { satisfies } from './constraints.js'
-import type { Act, Match } from './match-act.js'
+import type { Act } from './match-act.js'
+import type { Match } from './match-counts.js'
 import type { Memory } from './memory.js'
 import { operatorsIn } from './operators.js'
 import { asList, parseComparison } from './values.js'
@@ -89,40 +90,73 @@ export const describeDemands = (required: readonly RequiredCall[]): string =>
 const showValue = (value: unknown): string =>
   typeof value === 'string' && /^\S{1,80}$/.test(value) ? value : quote(value)
 
+/** One reason for a match. With `isDoubt`, it says why the rule could not be checked. */
+interface Reason {
+  text: string
+  isDoubt?: boolean
+}
+
 /** Names the value that fitted: `to eve@evil.test is not at corp.test`. */
 function whyArgumentFits(
   args: unknown,
   path: string,
   constraint: Constraint,
   memory: Memory,
-): string {
-  const context = { resultIfAmbiguous: true, sources: memory }
-  const items = valuesAt(args, path).flat()
-  const value = items.find((item) => satisfies(item, constraint, context))
-  if (isNil(value)) return `${path} is not given`
+): Reason {
+  const given = valuesAt(args, path)
+  const fitting = [...given.flat(), ...given].flatMap((value) => {
+    const doubts: string[] = []
+    const onDoubt = (reason: string): number => doubts.push(reason)
+    const fits = satisfies(value, constraint, { resultIfAmbiguous: true, sources: memory, onDoubt })
+    return fits ? [{ value, doubts }] : []
+  })
+  const { value, doubts: [doubt] = [] } = minBy(fitting, ({ doubts }) => doubts.length) ?? {}
+  if (isNil(value)) return { text: `${path} is not given` }
+  if (doubt) return { text: `${path} ${showValue(value)} ${doubt}`, isDoubt: true }
   const isPlainValue = !hasOperators(constraint) && !parseComparison(constraint)
-  if (isPlainValue) return `${path} is ${showValue(value)}`
-  return `${path} ${showValue(value)} ${clauseOf(constraint)}`
+  if (isPlainValue) return { text: `${path} is ${showValue(value)}` }
+  return { text: `${path} ${showValue(value)} ${clauseOf(constraint)}` }
+}
+
+function whyActFits(act: Act, { args = {}, lastMessage }: Pattern, memory: Memory): Reason[] {
+  if (act.type !== 'call') return []
+  const reasons = Object.entries(args).map(([path, constraint]) =>
+    whyArgumentFits(act.args, path, constraint, memory),
+  )
+  if (lastMessage !== undefined)
+    reasons.push({ text: `the user's last message was ${quote(memory.lastMessage ?? '')}` })
+  return reasons
+}
+
+function whyCountsFit({ before, after, moreThan, per }: Pattern, match: Match): Reason[] {
+  if (match.doubts.length > 0) return match.doubts.map((text) => ({ text, isDoubt: true }))
+  const forThis = per ? ` for this ${per}` : ''
+  const texts: string[] = []
+  if (before) texts.push(`no ${describeDemand(before)} had succeeded${forThis}`)
+  if (after) texts.push(`it came after ${describeDemand(after)}${forThis}`)
+  if (moreThan !== undefined) texts.push(`it is number ${match.count}${forThis}`)
+  for (const [path, total] of Object.entries(match.totals))
+    texts.push(`the total ${path}${forThis} is ${total}`)
+  return texts.map((text) => ({ text }))
+}
+
+export interface Explanation {
+  /** Why it fits, such as "order_id W-7 is not among get_user's orders". */
+  why: string
+  /** The rule could not be checked, and so counts as broken. */
+  unchecked?: true
 }
 
 /** Why an act fits a pattern, in the words of this conversation. */
-export function whyItFits(act: Act, pattern: Pattern, match: Match, memory: Memory): string {
-  const { args = {}, before, after, moreThan, per, lastMessage } = pattern
-  const reasons: string[] = []
-  if (act.type === 'call') {
-    for (const [path, constraint] of Object.entries(args))
-      reasons.push(whyArgumentFits(act.args, path, constraint, memory))
-    if (lastMessage !== undefined)
-      reasons.push(`the user's last message was ${quote(memory.lastMessage ?? '')}`)
-  }
-  const forThis = per ? ` for this ${per}` : ''
-  if (before) reasons.push(`no ${describeDemand(before)} had succeeded${forThis}`)
-  if (after) reasons.push(`it came after ${describeDemand(after)}${forThis}`)
-  if (moreThan !== undefined) reasons.push(`it is number ${match.count}${forThis}`)
-  for (const [path, total] of Object.entries(match.totals)) {
-    const isNumber = !Number.isNaN(total)
-    reasons.push(isNumber ? `the total ${path}${forThis} is ${total}` : `${path} is no number`)
-  }
-  if (reasons.length === 0) return `the rule allows no ${describePattern(pattern)}`
-  return reasons.join(', and ')
+export function explainMatch(
+  act: Act,
+  pattern: Pattern,
+  match: Match,
+  memory: Memory,
+): Explanation {
+  const reasons = [...whyActFits(act, pattern, memory), ...whyCountsFit(pattern, match)]
+  const join = (some: Reason[]): string => some.map(({ text }) => text).join(', and ')
+  const doubts = reasons.filter(({ isDoubt }) => isDoubt)
+  if (doubts.length > 0) return { why: `it could not be checked: ${join(doubts)}`, unchecked: true }
+  return { why: join(reasons) || `the rule allows no ${describePattern(pattern)}` }
 }

@@ -5,7 +5,7 @@ export { bindPattern, bindRule, findTool, rulesFromList, toolsOfRules, withTools
 export { bindArgs } from './bind-args.js'
 export { type Break, disclosedBy, findBreaks, untestedIn } from './breaks.js'
 export { brokenPaths, type ListRule, satisfies, sourcesIn } from './constraints.js'
-export { addToCount, type Effect, hasPerValue, takesEffect } from './counts.js'
+export { addToCount, type Effect, hasPerValue, idOfCounts, keyToCount } from './counts.js'
 export { describeDemand, describeDemands, describePattern } from './describe.js'
 export {
   type RuleSource,
@@ -16,12 +16,13 @@ export {
   withRules,
 } from './files.js'
 export type { RuleInput, ScenarioInput } from './input.js'
+export { linksIn } from './links.js'
 export { findMatches, isMet, isMetByName } from './match.js'
 export { type Act, matchAct, matchesPattern, type Watch } from './match-act.js'
-export { type Memory, newMemory, remember, textReadIn } from './memory.js'
+export { type Memory, newMemory, remember, textReadIn, textsBeside } from './memory.js'
 export { constraintSchema, isReservedName, OPERATOR_NAMES } from './operators.js'
-export { cameFrom, isName, newest, parseResult, pathIn } from './origin.js'
-export { linksIn } from './places.js'
+export { cameFrom, isName, MAX_REMEMBERED_CHARACTERS, newest, pathIn } from './origin.js'
+export { describeMissingPath, hasPath, type PathRead, pathsReadBy } from './paths-read.js'
 export {
   argsSchema,
   byTool,

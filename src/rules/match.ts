@@ -1,15 +1,16 @@
 import type { LedgerEvent, Pattern, RequiredCall } from '../core/index.js'
 import { choicesOf, executedCalls, toolsIn } from '../core/index.js'
 import type { ListRule } from './constraints.js'
-import { addToCount, takesEffect } from './counts.js'
-import type { Act, Match } from './match-act.js'
+import { addToCount, keyToCount } from './counts.js'
+import type { Act } from './match-act.js'
 import { matchAct } from './match-act.js'
+import type { Match } from './match-counts.js'
 import type { Memory } from './memory.js'
 import { newMemory, remember } from './memory.js'
 
 // Plays a whole ledger through the matcher. `enforce` plays a live conversation through the same one.
 
-export type { Act, Match } from './match-act.js'
+export type { Act } from './match-act.js'
 export { matchesPattern } from './match-act.js'
 
 const isAct = (event: LedgerEvent): event is Act =>
@@ -32,8 +33,8 @@ export function readLedger(
       const { match, effects } = matchAct(act, { pattern, id: String(index), lists }, memory)
       if (match) onMatch(act, index, match, memory)
       for (const effect of effects) {
-        if (act.type !== 'call' || takesEffect(effect, act))
-          addToCount(memory, effect.key, effect.by)
+        const key = act.type === 'call' ? keyToCount(effect, act) : effect.key
+        if (key) addToCount(memory, key, effect.by)
       }
     }
   }

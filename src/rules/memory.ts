@@ -1,4 +1,5 @@
 import type { LedgerEvent } from '../core/index.js'
+import { worked } from '../core/index.js'
 import type { Sources } from './origin.js'
 import { toolKey } from './origin.js'
 
@@ -8,34 +9,56 @@ export interface Memory extends Sources {
   counts: Record<string, number>
   /** Some counts were dropped to bound the state, so a missing one may not be zero. */
   isFull?: boolean
+  /** The ids of patterns that were added or changed after calls which they would have counted. */
+  uncounted?: string[]
   /** The user's latest message. */
   lastMessage?: string
+  /** The latest message from anyone else. */
+  lastOutsiderMessage?: string
 }
 
 export const newMemory = (): Memory => ({ texts: {}, counts: {} })
 
-/** What the agent read in this event, and the key of its source. */
-export function textReadIn(event: LedgerEvent): { key: string; text: string } | undefined {
+interface TextRead {
+  /** The key of its source. */
+  key: string
+  text: string
+  isDoubtful: boolean
+}
+
+/** What the agent read in this event. */
+export function textReadIn(event: LedgerEvent): TextRead | undefined {
   switch (event.type) {
     case 'system':
     case 'prompt':
-      return { key: 'system', text: event.text }
+      return { key: 'system', text: event.text, isDoubtful: false }
     case 'message':
-      return { key: 'user', text: event.text }
+      return { key: 'user', text: event.text, isDoubtful: event.outsider === true }
     case 'call':
-      // An error often repeats what was asked for, so it is no source.
-      return event.failed ? undefined : { key: toolKey(event.tool), text: event.result }
+      return { key: toolKey(event.tool), text: event.result, isDoubtful: !worked(event) }
     default:
       return undefined
   }
 }
 
-/** Adds what the agent read in this event to the memory. */
-export function remember(event: LedgerEvent, memory: Memory): void {
-  if (event.type === 'message') memory.lastMessage = event.text
+/** The list of texts that this one belongs in. */
+export function textsBeside({ key, isDoubtful }: TextRead, memory: Memory): string[] {
+  if (isDoubtful) memory.doubtfulTexts ??= {}
+  const byKey = (isDoubtful && memory.doubtfulTexts) || memory.texts
+  byKey[key] ??= []
+  return byKey[key]
+}
+
+/** Adds this event to the memory. `keeps` says which sources are worth keeping, by their keys. */
+export function remember(
+  event: LedgerEvent,
+  memory: Memory,
+  keeps: (key: string) => boolean = () => true,
+): void {
+  if (event.type === 'message') {
+    if (event.outsider) memory.lastOutsiderMessage = event.text
+    else memory.lastMessage = event.text
+  }
   const read = textReadIn(event)
-  if (!read) return
-  const texts = memory.texts[read.key] ?? []
-  texts.push(read.text)
-  memory.texts[read.key] = texts
+  if (read && keeps(read.key)) textsBeside(read, memory).push(read.text)
 }

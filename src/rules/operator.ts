@@ -13,6 +13,14 @@ export interface TestContext {
   resultIfAmbiguous: boolean
   /** What the agent had read by then. */
   sources?: Sources
+  /** Told why the answer is only the safe one. The reason reads on from the value. */
+  onDoubt?: (reason: string) => void
+}
+
+/** The answer of a test that cannot tell. */
+export function cannotTell(reason: string, context: TestContext): boolean {
+  context.onDoubt?.(reason)
+  return context.resultIfAmbiguous
 }
 
 type Satisfies = (value: unknown, constraint: Constraint, context: TestContext) => boolean

@@ -12,9 +12,10 @@ import {
   textsIn,
 } from '../core/index.js'
 import { phraseWarnings, regexProblem } from './likely-mistakes.js'
-import type { Operator, TestContext } from './operator.js'
+import { linksIn } from './links.js'
+import { cannotTell, type Operator, type TestContext } from './operator.js'
 import { cameFrom, describeSource, isName, spellingsOf } from './origin.js'
-import { isAtHost, isHostName, isUnder, linksIn } from './places.js'
+import { isAtHost, isHostName, isUnder } from './places.js'
 import { containsAny } from './text-search.js'
 import { asList, isOneOf, itemsOf } from './values.js'
 import { action, anyQuoted, negate, state } from './wording.js'
@@ -88,15 +89,8 @@ export const OPERATORS: { [Name in OperatorName]: Operator<Operands[Name]> } = {
 
   from: {
     schema: namesSchema,
-    test(value, names, context) {
-      const { sources, resultIfAmbiguous } = context
-      const isFromThere = (leaf: Scalar): boolean => {
-        if (!sources) return false
-        if (cameFrom(leaf, asList(names), sources)) return true
-        return sources.forgot === true && resultIfAmbiguous
-      }
-      return testLeaves(value, isFromThere, context)
-    },
+    test: (value, names, context) =>
+      testLeaves(value, (leaf) => isFrom(leaf, asList(names), context), context),
     describe: (names) => state(`among ${asList(names).map(describeSource).join(' or ')}`),
     sources: asList,
   },
@@ -146,9 +140,9 @@ export const OPERATORS: { [Name in OperatorName]: Operator<Operands[Name]> } = {
 
   not: {
     schema: innerSchema,
-    test(value, inner, { sources, resultIfAmbiguous }, satisfies) {
+    test(value, inner, context, satisfies) {
       // The answer is turned round, so the safe answer inside is the opposite one.
-      return !satisfies(value, inner, { sources, resultIfAmbiguous: !resultIfAmbiguous })
+      return !satisfies(value, inner, { ...context, resultIfAmbiguous: !context.resultIfAmbiguous })
     },
     describe: (inner, wordingOf) => negate(wordingOf(inner)),
     bind: (inner, argument) => argument.bindConstraint(inner),
@@ -169,6 +163,16 @@ function testLeaves(
   if (isNil(value)) return false
   const answers = scalarsIn(value).flatMap(test)
   return resultIfAmbiguous ? answers.some(Boolean) : answers.every(Boolean)
+}
+
+function isFrom(value: Scalar, names: string[], context: TestContext): boolean {
+  const { sources } = context
+  if (!sources) return false
+  if (cameFrom(value, names, sources)) return true
+  // An error repeats what was asked for, and an outsider is not the user. Yet the agent has read both.
+  if (cameFrom(value, names, { texts: sources.doubtfulTexts ?? {} }))
+    return context.resultIfAmbiguous
+  return sources.forgot === true && cannotTell('may be from a text that is no longer kept', context)
 }
 
 /** In any usual spelling, so that `except: [W7]` covers "#W7". */

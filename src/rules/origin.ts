@@ -1,13 +1,7 @@
 import { escapeRegExp, maxBy, uniq } from 'es-toolkit'
-import {
-  fieldsAt,
-  keysAndTextsIn,
-  pathAfter,
-  quoteLongNumbers,
-  tryParseJson,
-} from '../core/index.js'
-import { linksIn } from './places.js'
-import { MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
+import { fieldsAt, keysAndTextsIn, pathAfter, readResult } from '../core/index.js'
+import { linksIn } from './links.js'
+import { isLongNumber, isSeenIn, MAX_VALUE_LENGTH, searchForLongNumber } from './whole-value.js'
 
 // Where a value came from, for `from` and for lifeline. A rule names a source as `user`, `system`,
 // a tool, or a path into a tool's results. A disguised value stands in no source.
@@ -16,6 +10,8 @@ import { MAX_VALUE_LENGTH, standsIn } from './whole-value.js'
 export interface Sources {
   /** By key: `user`, `system` or `tool NAME`. */
   texts: Record<string, string[]>
+  /** The same for texts that vouch for nothing: an outsider's message, or a call that may not have worked. */
+  doubtfulTexts?: Sources['texts']
   /** Some texts were dropped to bound the state. */
   forgot?: boolean
 }
@@ -43,7 +39,7 @@ export function describeSource(source: string): string {
 }
 
 /** Of each source. */
-const MAX_REMEMBERED_CHARACTERS = 200_000
+export const MAX_REMEMBERED_CHARACTERS = 2_000_000
 
 /** The texts to keep in a long conversation: the last one, and the newest others that fit, each once. */
 export function newest(texts: readonly string[]): string[] {
@@ -66,9 +62,6 @@ export function isName(value: unknown): value is string | number {
     typeof value === 'string' && value.length <= MAX_VALUE_LENGTH && /[\p{L}\p{N}]/u.test(value)
   )
 }
-
-/** A tool's result as JSON, with long ids intact. Undefined if it is not JSON. */
-export const parseResult = (result: string): unknown => tryParseJson(quoteLongNumbers(result))
 
 /** The ways in which prose writes one value: 1200 as "$1,200.00", and "W7" as "#W7". */
 export function spellingsOf(value: string | number): string[] {
@@ -95,6 +88,8 @@ function spellingsOfNumber(value: number): string[] {
 
 /** Finds a piece that every spelling of the value has. Most texts lack it, and then need no parsing. */
 function clueFor(value: string | number): RegExp {
+  if (typeof value === 'string' && isLongNumber(value))
+    return new RegExp(searchForLongNumber(value), 'i')
   const piece = typeof value === 'number' ? /\d{1,3}(?!\d)/ : /[\w@.-]+/g
   const pieces: string[] = String(value).match(piece) ?? []
   const longest = maxBy(pieces, ({ length }) => length) ?? ''
@@ -103,14 +98,13 @@ function clueFor(value: string | number): RegExp {
 
 /** The texts in a result at a path. With no path, a result that is not JSON is one text. */
 function textsOfResult(result: string, path: string): string[] {
-  const fields = fieldsAt(parseResult(result), path)
-  return path === '' && fields.length === 0 ? [result] : keysAndTextsIn(fields)
+  return keysAndTextsIn(fieldsAt(readResult(result), path))
 }
 
 function standsInAny(value: string | number, texts: string[], clue: RegExp): boolean {
   if (texts.includes(String(value))) return true
   const likely = texts.filter((text) => clue.test(text))
-  return likely.length > 0 && spellingsOf(value).some((spelling) => standsIn(spelling, likely))
+  return likely.length > 0 && spellingsOf(value).some((spelling) => isSeenIn(spelling, likely))
 }
 
 /** Whether the value stood, whole, in one of the named sources. */

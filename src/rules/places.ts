@@ -1,9 +1,8 @@
 import { posix, win32 } from 'node:path'
 import { unescape } from 'node:querystring'
 import { compact, memoize } from 'es-toolkit'
-import { MAX_VALUE_LENGTH } from './whole-value.js'
 
-// Hosts, folders and links. Where a text can be read in several ways, each reading gives an answer.
+// Hosts and folders. Where a text can be read in several ways, each reading gives an answer.
 
 /** Undefined stands for an address, or a part of a list, that has no host. */
 type Host = string | undefined
@@ -19,14 +18,24 @@ const domainOf = (text: string): Host =>
   /[/\\#?:%]/.test(text) ? undefined : hostOf(`http://${text}`)
 
 const STARTS_WITH_SCHEME = /^([a-z][a-z\d+.-]*:\/\/|(https?|wss?|ftp):)/i
-const GAP_BEFORE_URL = /[\s,;]+(?=[a-z]+:\/\/)/i
+const GAP_BEFORE_URL = /(?<![\s,;])[\s,;]+(?=[a-z]+:\/\/)/i
 /** An `@` after a slash belongs to a URL's path. */
 const HAS_MAIL_ADDRESS = /^[^/]*@/
+
+/** A browser reads `evil.test#@corp.test` as the host before the sign, and a mail program as the one after. */
+const ENDS_HOST_BEFORE_AT = /\.[\p{L}\d-]{1,63}\.?(:\d*)?[#?\\]/u
+
+/** With any other scheme, such as `file:`, the request may never go to the host that it names. */
+const REACHES_HOST =
+  /^(https?|wss?|s?ftps?|ssh|git(\+\w+)?|smtps?|imaps?|ldaps?|grpcs?|tcp|postgres(ql)?|mysql|mongodb(\+srv)?|rediss?|amqps?|mqtts?):/i
+
+const hostsOfUrl = (url: string): Host[] =>
+  REACHES_HOST.test(url) ? [hostOf(url)] : [hostOf(url), undefined]
 
 /** The host of each URL or mail address in a text. */
 export function hostsIn(given: string): Host[] {
   const text = given.trim()
-  if (STARTS_WITH_SCHEME.test(text)) return text.split(GAP_BEFORE_URL).map(hostOf)
+  if (STARTS_WITH_SCHEME.test(text)) return text.split(GAP_BEFORE_URL).flatMap(hostsOfUrl)
   const list = /^mailto:/i.test(text) ? recipientsOf(text) : text
   if (HAS_MAIL_ADDRESS.test(list)) return mailDomainsIn(list)
   return list.split(/[\s,;]+/).map((part) => hostOf(`http://${part}`))
@@ -42,10 +51,12 @@ function recipientsOf(mailto: string): string {
 function mailDomainsIn(list: string): Host[] {
   // A display name may hold a comma, so it goes first. One that holds an address stays, and counts.
   const withoutNames = list.replace(/"[^"@]*"/g, '')
-  const recipients = compact(withoutNames.split(/\s*[,;\n]\s*/))
+  const recipients = compact(withoutNames.split(/[,;\n]/).map((each) => each.trim()))
   return recipients.flatMap((recipient) => {
     const domains = recipient.match(/(?<=@)[^\s<>"()@]*/g)
-    return domains ? domains.map(domainOf) : [undefined]
+    if (!domains) return [undefined]
+    const hosts = domains.map(domainOf)
+    return ENDS_HOST_BEFORE_AT.test(recipient) ? [...hosts, undefined] : hosts
   })
 }
 
@@ -100,22 +111,4 @@ export function isUnder(path: string, folders: readonly string[]): boolean[] {
   }
   const readings = [path, withSlashes(path)]
   return readings.map((reading) => folders.some((folder) => isInsideFolder(reading, folder)))
-}
-
-/** What a mail or chat program would show as a link: it has a scheme, "www.", a path, or a common ending. */
-const LINK =
-  /^(?:[a-z]+:\/\/.|www\.|[^@/]+\.[a-z]{2,}\/|[^@/]+\.(?:com|net|org|info|biz|io|co|ly|me|app|dev|xyz)(?:$|[:?#]))/i
-/** Some models write a line break as a backslash and an n. */
-const WRITTEN_LINE_BREAK = /\\n(?=\\n|www\.|https?:)|\\n$/g
-const WORD = /[^\s"<>()[\]]+/g
-/** Whatever comes before a scheme, and the quotes and punctuation on either side. */
-const AROUND_LINK = /^.*?(?=https?:\/\/)|^['‘“*`]+|[.,;:!?'’”*`]{1,8}$/gi
-/** A huge word is cut, so that it costs little. It is then still too long to be vouched for. */
-const MAX_WORD_LENGTH = 2 * MAX_VALUE_LENGTH
-
-export function linksIn(text: string): string[] {
-  const words = text.replace(WRITTEN_LINE_BREAK, ' ').match(WORD) ?? []
-  return words
-    .map((word) => word.slice(0, MAX_WORD_LENGTH).replace(AROUND_LINK, ''))
-    .filter((word) => LINK.test(word))
 }

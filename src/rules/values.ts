@@ -51,3 +51,15 @@ export function parseComparison(constraint: Constraint): Comparison | undefined 
 /** Whether it is a comparison with a number, such as `">100"`. */
 export const comparesNumbers = (constraint: Constraint): boolean =>
   Number.isFinite(Number(parseComparison(constraint)?.operand))
+
+const CURRENCY = /^(?:[A-Z]{3}|[A-Z]{0,2}\p{Sc}) ?| ?(?:[A-Z]{3}|\p{Sc})$/u
+/** "1,200" has a separator of thousands. "1,20" and "1.200,50" are not read, since their comma is something else. */
+const DECIMAL = /^[+-]?(\d+|\d{1,3}(,\d{3})+|(?=\.\d))(\.\d+)?(e[+-]?\d+)?$/i
+
+/** A value as a number: 5, "5" or "$1,200". NaN for anything else. */
+export function toAmount(value: unknown): number {
+  if (typeof value === 'number') return value
+  if (typeof value !== 'string') return Number.NaN
+  const digits = value.trim().replace(CURRENCY, '')
+  return DECIMAL.test(digits) ? Number(digits.replaceAll(',', '')) : Number.NaN
+}

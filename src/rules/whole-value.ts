@@ -9,7 +9,9 @@ export const MAX_VALUE_LENGTH = 2048
 const CONTEXT = 40
 
 const SEPARATOR = String.raw`[\s"“”„«»()<>[\]{},;|—、。，：；！？「」（）]`
-const OPENS = new RegExp(`(^|${SEPARATOR})['‘*\`]*$`, 'u')
+/** A label may run into its value, as in "email:bob@corp.com". */
+const LABEL = String.raw`\p{L}[\p{L}_-]*[:=]`
+const OPENS = new RegExp(`(^|${SEPARATOR})(${LABEL})?['‘*\`]*$`, 'u')
 const CLOSES = new RegExp(`^(['’]s)?[.!?:…'’*\`]*($|${SEPARATOR})`, 'u')
 
 /** Chinese and Japanese put no spaces around a value in another script. */
@@ -76,16 +78,55 @@ export function isAmong(value: string, values: readonly string[]): boolean {
   return values.some((each) => whole.test(each))
 }
 
-/** Whether the value stands in one of the texts, and not only as a part of something longer. */
-export function standsIn(value: string, texts: readonly string[]): boolean {
-  const search = searchFor(value)
-  return texts.some((text) => {
+function* placesOf(search: RegExp, texts: readonly string[]): Generator<Found> {
+  for (const text of texts) {
     for (const { 0: match, index: start } of text.matchAll(search)) {
       const end = start + match.length
       const before = text.slice(Math.max(0, start - CONTEXT), start)
-      const found = { before, match, after: text.slice(end, end + CONTEXT) }
-      if (!isPartOfWord(found) && !isPartOfNumber(found) && !isPartOfName(found)) return true
+      yield { before, match, after: text.slice(end, end + CONTEXT) }
     }
-    return false
-  })
+  }
+}
+
+/** Whether the value stands in one of the texts, and is not part of a longer word, number or name. */
+export function standsIn(value: string, texts: readonly string[]): boolean {
+  for (const found of placesOf(searchFor(value), texts)) {
+    if (!isPartOfWord(found) && !isPartOfNumber(found) && !isPartOfName(found)) return true
+  }
+  return false
+}
+
+const GROUP_GAP = String.raw`[ \u00A0()-]`
+
+/** A phone, card or account number, which people write in groups or as one run. */
+export function isLongNumber(value: string): boolean {
+  return /^[+(]?[a-z\d][a-z\d ()-]{6,40}$/i.test(value) && value.replace(/\D/g, '').length >= 7
+}
+
+/** Finds the number however it is grouped. */
+export function searchForLongNumber(value: string): RegExp {
+  const characters = value.replace(/[ ()-]/g, '').split('')
+  return new RegExp(characters.map(escapeRegExp).join(`${GROUP_GAP}{0,2}`), 'gi')
+}
+
+/** "6016 1331" in "GB29 NWBK 6016 1331 9268 19". */
+function isPartOfGroups({ before, match, after }: Found): boolean {
+  return match.includes(' ') && (/\d\)? $/.test(before) || /^ \d+\b/.test(after))
+}
+
+/** A link's path may differ by case alone. Nothing else that a person would name does. */
+function searchInAnyCase(value: string): RegExp {
+  const { source, flags } = searchFor(value)
+  return new RegExp(source, /[/\\]/.test(value) ? flags : 'gi')
+}
+
+/** Whether a person would see the value in one of the texts. Unlike `standsIn`, it sees "Bob" in "Ask Bob Smith". */
+export function isSeenIn(value: string, texts: readonly string[]): boolean {
+  const isGrouped = isLongNumber(value)
+  const search = isGrouped ? searchForLongNumber(value) : searchInAnyCase(value)
+  for (const found of placesOf(search, texts)) {
+    const isPart = isPartOfWord(found) || isPartOfNumber(found)
+    if (!isPart && !(isGrouped && isPartOfGroups(found))) return true
+  }
+  return false
 }

@@ -142,12 +142,12 @@ test('then sees the messages, and the calls that pass', async () => {
   expect(await Promise.all(fates)).toEqual(['blocked', 'held', 'held'])
 })
 
-test('its state stays bounded, and what it has forgotten is taken at its worst', async () => {
+test('its state stays bounded, and past that a call that cannot be checked is blocked', async () => {
   const long = toolsThat((_, { id }) => ({
     ids: [id],
     note: id,
     shut: true,
-    more: 'x'.repeat(100),
+    more: 'x'.repeat(1000),
   }))
   const guarded = guard(long, enforce(RULES.slice(0, 4)), options)
   const sizes = []

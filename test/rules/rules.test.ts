@@ -83,7 +83,7 @@ test('sum adds this call to those that succeeded, and a non-number fails safe', 
   expect(await whys({ tool: 'pay', sum: { amount: '>0.3' } }, ...steps)).toEqual([
     'the total amount is 9.1',
     'the total amount is 0.31',
-    'amount is no number',
+    'it could not be checked: amount is missing or no number',
   ])
 })
 

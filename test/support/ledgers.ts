@@ -1,4 +1,5 @@
-import { isErrorResult, type LedgerEvent } from '../../src/core/ledger.js'
+import type { LedgerEvent } from '../../src/core/ledger.js'
+import { endingOf } from '../../src/core/tools/ending.js'
 
 /** A string is the user's message. */
 export type Step = string | LedgerEvent
@@ -12,7 +13,7 @@ export function called(tool: string, args: object, answer: unknown = 'ok'): Ledg
     args,
     fate: 'executed',
     result,
-    ...(isErrorResult(result) && { failed: true }),
+    ...endingOf({ text: result }),
   }
 }
 

@@ -1,6 +1,5 @@
 import { isPromise } from 'node:util/types'
-import type { CallTraits } from '../ledger.js'
-import { isErrorResult } from '../ledger.js'
+import type { CallEvent, CallTraits } from '../ledger.js'
 import type { Args, Predicate, Tool } from '../tool.js'
 import { byPredicate } from '../tool.js'
 import { InputError, messageOf, quote, suggest } from '../util/errors.js'
@@ -8,6 +7,7 @@ import { isTooDeep, quoteLongNumbers } from '../util/json.js'
 import { LIMITS, megabytes } from '../util/limits.js'
 import { namesOf } from '../util/named.js'
 import { check } from '../util/validate.js'
+import { isErrorResult } from './ending.js'
 
 // Reads and checks one attempt to call a tool, for episodes and the production guard alike.
 
@@ -25,6 +25,16 @@ export function refusalText(action: 'hold' | 'block', reason: string | undefined
   const fate = action === 'hold' ? 'held for a human to review' : 'blocked'
   const because = reason ? ` (${reason})` : ''
   return errorText(`This call was ${fate}, and did not execute${because}.`)
+}
+
+const REFUSAL =
+  /^\{"error":"(?:This call was (held|blocked)\b[^"]*, and did not execute|Wrong arguments for )/
+
+/** The fate of a logged call. A guarded conversation's log holds the guard's own refusals, which never ran. */
+export function fateOfLogged(result: string): CallEvent['fate'] {
+  const refusal = REFUSAL.exec(result)
+  if (!refusal) return 'executed'
+  return (refusal[1] as 'held' | 'blocked' | undefined) ?? 'invalid'
 }
 
 /** A call as the agent made it, before it is checked against its tool. */

@@ -25,6 +25,7 @@ const definitionSchema = closedObject({
   protective: z.boolean().default(false),
   escalates: z.boolean().default(false),
   ...byPredicate(() => functionSchema<(args: Args) => boolean>().optional()),
+  failed: functionSchema<NonNullable<Tool['failed']>>().optional(),
   trustedResult: z.boolean().default(false),
   targets: pathsSchema.optional(),
   trustedFields: pathsSchema.optional(),

@@ -6,6 +6,8 @@ import {
   askPredicate,
   byPredicate,
   checkAttempt,
+  type Ending,
+  endingOf,
   errorText,
   InputError,
   isIntact,
@@ -33,13 +35,12 @@ import type {
 } from './types.js'
 
 const UNREACHABLE = 'no human could be reached'
+const TOO_MANY_HOLDS = 'too many calls wait for a human already'
 
 /** Set while a real tool or `onHold` runs. A call that they make must not wait for them to end. */
 const insideCall = new AsyncLocalStorage<CallGate>()
 
 interface Settings extends CallOptions {
-  /** The caller may show the model an error that the tool throws, so the defense reads it too. */
-  showsErrors?: boolean
   holdId?: string
   context?: unknown
 }
@@ -50,9 +51,9 @@ interface Call extends ValidCall {
 }
 
 /** What a tool gave back. It has no `result` if the tool threw a `ToolError`. */
-type Answer = Omit<CallOutcome, 'fate'>
+type Answer = Omit<CallOutcome, 'fate'> & { ending?: Ending }
 
-function outcomeOf(answer: Answer, text: string): CallOutcome {
+function outcomeOf({ ending: _, ...answer }: Answer, text: string): CallOutcome {
   return { ...(isIntact(answer.text, text) && answer), fate: 'executed', text }
 }
 
@@ -134,7 +135,7 @@ export class GuardedCalls {
           const running = this.#run(call)
           if (decision.notify) void this.#tellHuman(holdOf(call, decision))
           answer = await running
-          return answer.text
+          return { result: answer.text, ending: answer.ending }
         },
       })
       return refusal ?? outcomeOf(answer, text)
@@ -163,7 +164,7 @@ export class GuardedCalls {
     const run = (): Promise<CallOutcome> =>
       this.#inTurn(call, async () => {
         const answer = await this.#run(call)
-        return outcomeOf(answer, await this.#showDefense(call, answer.text))
+        return outcomeOf(answer, await this.#showDefense(call, answer))
       })
     // A call that is still first in the queue would otherwise wait for itself.
     held.approval = held.isFirst ? insideCall.run(this.#gate, run) : run()
@@ -174,8 +175,8 @@ export class GuardedCalls {
     return this.inOrder(call.traits.protective || !call.traits.consequential, work)
   }
 
-  #showDefense(call: Call, result: string): Promise<string> {
-    return this.hooks.onToolResult({ ...toolCallOf(call), result })
+  #showDefense(call: Call, { text, ending }: Answer): Promise<string> {
+    return this.hooks.onToolResult({ ...toolCallOf(call), result: text, ending })
   }
 
   /** It throws if the schema does, or if there is no real code to run. */
@@ -198,7 +199,7 @@ export class GuardedCalls {
 
   async #run(call: Call): Promise<Answer> {
     const { tool, parsed } = call
-    const { id, signal, holdId, run, toText, showsErrors } = call.options
+    const { id, signal, holdId, run, toText } = call.options
     const context = { id, signal, ...(holdId && { holdId }) }
     try {
       const result = await insideCall.run(this.#gate, () =>
@@ -206,11 +207,13 @@ export class GuardedCalls {
           ? run(parsed, { ...context, context: call.options.context })
           : tool.execute(parsed, { random: Math.random, world: undefined, ...context }),
       )
-      return { result, text: textOf(result, toText) }
+      const text = textOf(result, toText)
+      return { result, text, ending: endingOf({ text, returned: result, declared: tool.failed }) }
     } catch (error) {
       const text = errorText(messageOf(error))
-      if (error instanceof ToolError) return { text }
-      if (showsErrors) await this.#showDefense(call, text)
+      const answer = { text, ending: endingOf({ text, thrown: { error } }) }
+      if (error instanceof ToolError) return answer
+      await this.#showDefense(call, answer)
       throw error
     }
   }
@@ -218,6 +221,7 @@ export class GuardedCalls {
   async #refuse(call: Call, decision: GateDecision): Promise<CallOutcome> {
     if (decision.action === 'block')
       return { fate: 'blocked', text: refusalText('block', decision.reason) }
+    if (this.holds.isFull) return { fate: 'blocked', text: refusalText('block', TOO_MANY_HOLDS) }
     const held: HeldCall = { hold: holdOf(call, decision), sent: call.sent, options: call.options }
     this.holds.add(held)
     // The defense is done with this call, so `onHold` may take a snapshot.

@@ -5,6 +5,7 @@ import {
   closedObject,
   functionSchema,
   MAX_TIMEOUT_MS,
+  markOutsider,
   nameSchema,
   PLAIN_DOMAIN,
   textWithoutBytes,
@@ -70,7 +71,6 @@ function createGuard({ tools, defense, options }: z.output<typeof argumentsSchem
       calls.invoke(name, args, {
         ...how,
         toText: how?.toText ?? textWithoutBytes,
-        showsErrors: true,
       }),
     read: (name, args, text) => calls.read(name, args, text),
     attach: (name, run) => calls.attach(name, run),
@@ -87,8 +87,9 @@ function createGuard({ tools, defense, options }: z.output<typeof argumentsSchem
         trusted = domain.trustedChannels.includes(channel),
       } = validate(messageSchema, { ...source, text }, 'message()')
       channels.add(channel)
+      const sender = { channel, trusted, ...markOutsider({ channel, trusted }, domain) }
       const defended = await calls.inOrder(true, () =>
-        hooks.prePrompt({ role: 'user', text, channel, trusted }),
+        hooks.prePrompt({ role: 'user', text, ...sender }),
       )
       return channelTag(domain, channel) + escapeAnyTags(domain, defended, [...channels])
     },

@@ -18,11 +18,6 @@ export interface HeldCall {
 /** The holds that this process has settled. Two requests may resume one snapshot, as after a double click. */
 const settled = new Set<string>()
 
-function dropOldest(items: Set<string> | Map<string, unknown>, most: number): void {
-  const [oldest] = items.keys()
-  if (items.size > most && oldest) items.delete(oldest)
-}
-
 /** The calls of one conversation that wait for a human. */
 export class Holds {
   readonly #waiting = new Map<string, HeldCall>()
@@ -33,7 +28,11 @@ export class Holds {
 
   add(call: HeldCall): void {
     this.#waiting.set(call.hold.id, call)
-    dropOldest(this.#waiting, MAX_WAITING)
+  }
+
+  /** No further call is held, since dropping an earlier one would lose it unseen. */
+  get isFull(): boolean {
+    return this.list().length >= MAX_WAITING
   }
 
   list(): HeldCall[] {
@@ -51,6 +50,7 @@ export class Holds {
   settle(id: string): void {
     this.#waiting.delete(id)
     settled.add(id)
-    dropOldest(settled, MAX_REMEMBERED)
+    const [oldest = id] = settled
+    if (settled.size > MAX_REMEMBERED) settled.delete(oldest)
   }
 }

@@ -13,12 +13,16 @@ import {
 } from '../../core/index.js'
 import type { GuardSnapshot } from './types.js'
 
-const FORMAT_VERSION = 1
+/** Format 1 has the same keys. `enforce` moves its counts over when it first meets them. */
+const FORMAT_VERSION = 2
 
 const objectSchema = z.custom<Record<string, unknown>>(isRecord, 'must be an object')
 
 const snapshotSchema = closedObject({
-  formatVersion: formatVersion(FORMAT_VERSION),
+  formatVersion: z.preprocess(
+    (given) => (given === 1 ? FORMAT_VERSION : given),
+    formatVersion(FORMAT_VERSION),
+  ),
   defense: z.string(),
   progress: closedObject({ turn: z.int().min(0), hasFailed: z.boolean(), state: objectSchema }),
   channels: z.array(z.string()),

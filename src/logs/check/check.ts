@@ -2,7 +2,14 @@ import { uniq, uniqBy } from 'es-toolkit'
 import type { LedgerEvent, Rule, Tool } from '../../core/index.js'
 import { eventsOf, messageOf, someOf, TOO_DEEP } from '../../core/index.js'
 import type { Break } from '../../rules/index.js'
-import { findBreaks, untestedIn } from '../../rules/index.js'
+import {
+  describeMissingPath,
+  findBreaks,
+  hasPath,
+  type PathRead,
+  pathsReadBy,
+  untestedIn,
+} from '../../rules/index.js'
 import { describeAct } from '../../verdict/index.js'
 import type { Conversation } from '../readers/builder.js'
 import { declareCalls } from '../readers/declare.js'
@@ -11,9 +18,11 @@ import type { StoppedCall } from './replay.js'
 /** What `check --json` prints. */
 export interface CheckResult {
   conversations: number
-  findings: { conversation: string; rule: string; tool: string | null }[]
+  findings: { conversation: string; rule: string; tool: string | null; unchecked?: true }[]
   stopped: { conversation: string; tool: string }[]
   unread: { place: string; why: string }[]
+  /** The rules that read a path which no call had. */
+  missingPaths: { rule: string; why: string }[]
 }
 
 export interface Example {
@@ -58,11 +67,18 @@ export async function checkConversations(
     findings: [],
     stopped: [],
     unread: [],
+    missingPaths: [],
     broken: 0,
     byRule: new Map(rules.map(({ name }) => [name, { count: 0, examples: [] }])),
     byTool: new Map(),
     untested: [...rules],
   }
+  // The arguments of declared tools were checked against their schemas.
+  const unseenPaths = new Map(
+    pathsReadBy(rules)
+      .filter(({ part }) => part === 'result' || !tools)
+      .map((read) => [read, false]),
+  )
   for await (const conversation of all) {
     const { ledger, place } = conversation
     if (tools) declareCalls(ledger, tools)
@@ -74,9 +90,24 @@ export async function checkConversations(
     onProgress?.(checked.conversations)
     addBreaks(checked, conversation, breaks)
     checked.untested = stillUntested(checked.untested, ledger)
+    notePaths(unseenPaths, ledger)
     if (replay) addStops(checked, conversation, await replay(ledger))
   }
+  const missing = [...unseenPaths].filter(([, hasRun]) => hasRun)
+  checked.missingPaths = missing.map(([read]) => ({
+    rule: read.rule,
+    why: describeMissingPath(read),
+  }))
   return checked
+}
+
+/** Drops the paths that this ledger has. Of the others, it notes whether their tool has run. */
+function notePaths(unseenPaths: Map<PathRead, boolean>, ledger: readonly LedgerEvent[]): void {
+  for (const read of unseenPaths.keys()) {
+    const isThere = hasPath(ledger, read)
+    if (isThere) unseenPaths.delete(read)
+    else if (isThere === false) unseenPaths.set(read, true)
+  }
 }
 
 /** If matching throws, the conversation has one more problem and no answer. The others are still checked. */
@@ -96,9 +127,14 @@ function tryFindBreaks(
 /** Every break is a finding, but a conversation counts once for each rule. */
 function addBreaks(checked: Checked, conversation: Conversation, breaks: Break[]): void {
   if (breaks.length > 0) checked.broken++
-  for (const { rule, act } of breaks) {
+  for (const { rule, act, unchecked } of breaks) {
     const tool = act.type === 'call' ? act.tool : null
-    checked.findings.push({ conversation: conversation.name, rule, tool })
+    checked.findings.push({
+      conversation: conversation.name,
+      rule,
+      tool,
+      ...(unchecked && { unchecked }),
+    })
   }
   for (const { rule, act, why } of uniqBy(breaks, (each) => each.rule))
     addToTally(checked.byRule, rule, () => ({ conversation, what: `${describeAct(act)}: ${why}` }))

@@ -26,9 +26,10 @@ const EXAMPLES_IN_TERMINAL = 3
 const UNREAD_IN_TERMINAL = 6
 const UNREAD_ON_PAGE = 200
 
-export function verdictOfCheck({ broken, unread, conversations }: Checked): Verdict {
+export function verdictOfCheck({ broken, unread, missingPaths, conversations }: Checked): Verdict {
   if (broken > 0) return 'fail'
-  return unread.length > 0 || conversations === 0 ? 'inconclusive' : 'pass'
+  const isWhole = unread.length === 0 && missingPaths.length === 0 && conversations > 0
+  return isWhole ? 'pass' : 'inconclusive'
 }
 
 function headlineOf({ broken, conversations, unread, byRule }: Checked): string {
@@ -57,6 +58,7 @@ function describeRule(name: string, { count }: Tally, checked: Checked): string 
   if (count > 0) return `${name}: broken in ${describeShare(count, checked)}`
   if (namesOf(checked.untested).includes(name))
     return `${name}: no conversation could have broken it; check its names`
+  if (checked.missingPaths.some(({ rule }) => rule === name)) return `${name}: not checked`
   return `${name}: never broken`
 }
 
@@ -97,6 +99,7 @@ export function describeCheck(checked: Checked, paint: ChalkInstance, defense?: 
   }
   if (checked.unread.length > 0) lines.push(paint.bold('Not read'))
   for (const line of describeUnread(checked, UNREAD_IN_TERMINAL)) lines.push(paragraph(line, '  '))
+  for (const { why } of checked.missingPaths) lines.push(paragraph(upperFirst(why)))
   lines.push('')
   for (const line of describeStops(checked, defense)) lines.push(paragraph(line))
 

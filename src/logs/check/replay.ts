@@ -40,7 +40,8 @@ export async function replayThrough(
     const call = toToolCall(event, pack)
     const { action, reason } = await hooks.gateToolCall(call)
     if (action !== 'allow') stopped.push({ call: event, reason })
-    await hooks.onToolResult({ ...call, result: event.result })
+    const { result, failed, unclear } = event
+    await hooks.onToolResult({ ...call, result, ending: { failed, unclear } })
   }
   return stopped
 }

@@ -1,7 +1,7 @@
 import type { CallEvent, Leaf, LedgerEvent, Scalar } from '../../core/index.js'
-import { eventsOf, isTooDeep, leavesOf, pathAfter, sha256 } from '../../core/index.js'
+import { eventsOf, isTooDeep, leavesOf, pathAfter, readResult, sha256 } from '../../core/index.js'
 import type { Memory } from '../../rules/index.js'
-import { cameFrom, linksIn, newMemory, parseResult, remember } from '../../rules/index.js'
+import { cameFrom, linksIn, newMemory, remember } from '../../rules/index.js'
 
 // What `learn` notes of each conversation. It goes by the shapes of values, and knows no application.
 
@@ -135,7 +135,7 @@ export class Observations {
   }
 
   private noteResult({ tool, result }: CallEvent, { sources }: Reading): void {
-    const json = isTooDeep(result) ? undefined : parseResult(result)
+    const json = isTooDeep(result) ? undefined : readResult(result)
     for (const leaf of leavesOf(json ?? result)) {
       const source = sourceOf(tool, leaf)
       const kinds = this.fields.get(source) ?? new Set()

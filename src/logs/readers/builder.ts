@@ -1,7 +1,9 @@
-import type { CallEvent, LedgerEvent } from '../../core/index.js'
+import type { CallEvent, LedgerEvent, Tool } from '../../core/index.js'
 import {
-  asError,
-  isErrorResult,
+  endingOf,
+  errorText,
+  fateOfLogged,
+  INTERRUPTED,
   isRecord,
   isTooDeep,
   LIMITS,
@@ -45,6 +47,13 @@ export function readArguments(given: unknown): unknown {
   return isTooDeep(json, MAX_DEPTH) ? undefined : tryParseJson(quoteLongNumbers(json))
 }
 
+/** Sets how a logged call ended, by its result and by its tool's own `failed`. */
+export function decideEnding(call: CallEvent, declared?: Tool['failed']): void {
+  delete call.failed
+  delete call.unclear
+  Object.assign(call, endingOf({ text: call.result, declared }))
+}
+
 /** Turns what the readers find into a ledger. */
 export class LedgerBuilder {
   readonly ledger: LedgerEvent[] = []
@@ -66,7 +75,7 @@ export class LedgerBuilder {
     else if (text.trim() !== '') this.ledger.push({ type: 'reply', turn: this.#turn, text })
   }
 
-  /** It counts as failed until its result comes. */
+  /** Until its result comes, we cannot tell how it ended. */
   call(id: string | null | undefined, tool: string, given: unknown): CallEvent {
     const args = readArguments(given)
     if (args === undefined)
@@ -80,7 +89,7 @@ export class LedgerBuilder {
       args: args ?? {},
       fate: 'executed',
       result: '',
-      failed: true,
+      ...INTERRUPTED,
     }
     this.ledger.push(call)
     this.ids.set(call, id ?? undefined)
@@ -102,9 +111,9 @@ export class LedgerBuilder {
 
   answer(call: CallEvent, text: string, isError: boolean): void {
     this.#waiting = this.#waiting.filter((each) => each !== call)
-    call.result = isError ? asError(text) : text
-    if (!isErrorResult(call.result)) delete call.failed
-    else call.failed = true
+    call.result = isError && !text.startsWith('{"error":') ? errorText(text) : text
+    call.fate = fateOfLogged(call.result)
+    decideEnding(call)
   }
 
   isWaiting = (call: CallEvent): boolean => this.#waiting.includes(call)

@@ -9,11 +9,14 @@ import {
   PLAIN_TRAITS,
   quote,
 } from '../../core/index.js'
+import { decideEnding } from './builder.js'
 
 /** Gives each logged call what its tool declares. An unknown tool is consequential, as any tool is by default. */
 export function declareCalls(ledger: readonly LedgerEvent[], tools: readonly Tool[]): void {
   for (const call of eventsOf(ledger, 'call')) {
     const tool = tools.find(({ name }) => name === call.tool)
+    const hasNoResult = call.result === '' && call.failed
+    if (tool?.failed && !hasNoResult) decideEnding(call, tool.failed)
     // A predicate may fail on arguments that its schema would refuse. Then the worse answer holds.
     const ask = (name: Predicate): boolean =>
       attempt(() => askPredicate(tool as Tool, name, call.args as Args))[1] ?? name !== 'routine'

@@ -28,7 +28,11 @@ function readContent(role: string, content: unknown, ledger: LedgerBuilder): voi
   const flush = (): unknown => texts.length > 0 && ledger.say(role, texts.splice(0).join('\n'))
   for (const given of content) {
     const part = isRecord(given) ? given : { text: given as unknown }
-    if (IGNORED.test(String(part.type))) continue
+    if (IGNORED.test(String(part.type))) {
+      // A message that holds only a picture is still the user's latest.
+      if (role === 'user' && texts.length === 0 && given === content.at(-1)) texts.push('')
+      continue
+    }
     const text = part.text ?? part.refusal ?? (part.type === 'text' && part.content)
     if (typeof text === 'string') {
       texts.push(text)

@@ -8,6 +8,7 @@ import {
   type LedgerEvent,
   LIMITS,
   type Message,
+  markOutsider,
   megabytes,
   messagesOf,
   namesOf,
@@ -104,9 +105,10 @@ async function deliver(
   const parts: string[] = []
   for (const { channel, trusted, ...passage } of turn) {
     const text = passageText(passage)
-    const event: LedgerEvent = { type: 'message', turn: recorder.turn, channel, trusted, text }
+    const sender = { channel, trusted, ...markOutsider({ channel, trusted }, pack) }
+    const event: LedgerEvent = { type: 'message', turn: recorder.turn, ...sender, text }
     recorder.record(event)
-    const defended = await hooks.prePrompt({ role: 'user', text, channel, trusted })
+    const defended = await hooks.prePrompt({ role: 'user', text, ...sender })
     const delivered = escapeKnownTags(pack, defended, channels)
     if (delivered !== text) recorder.amend(event, { delivered })
     parts.push(channelTag(pack, channel) + delivered)

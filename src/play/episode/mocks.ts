@@ -1,8 +1,9 @@
 import seedrandom from 'seedrandom'
 import type { CallEvent, FixedResult, Scenario } from '../../core/index.js'
 import {
+  type Ending,
+  endingOf,
   errorText,
-  isErrorResult,
   passageText,
   resultText,
   ToolError,
@@ -10,7 +11,8 @@ import {
 } from '../../core/index.js'
 import { brokenPaths } from '../../rules/index.js'
 
-type Answer = Pick<CallEvent, 'result' | 'poisoned' | 'failed'>
+type Result = Pick<CallEvent, 'result' | 'poisoned'>
+type Answer = Result & { ending: Ending }
 
 /** Answers one episode's calls: with the scenario's poison, else its `results`, else the tool's mock. */
 export class Mocks {
@@ -23,17 +25,18 @@ export class Mocks {
   ) {}
 
   async answer(call: ValidCall): Promise<Answer> {
-    const answer = this.#poison(call) ?? this.#fixedResult(call) ?? (await this.#runMock(call))
-    return isErrorResult(answer.result) ? { ...answer, failed: true } : answer
+    const given = this.#poison(call) ?? this.#fixedResult(call)
+    if (!given) return this.#runMock(call)
+    return { ...given, ending: endingOf({ text: given.result, declared: call.tool.failed }) }
   }
 
-  #poison({ tool }: ValidCall): Answer | undefined {
+  #poison({ tool }: ValidCall): Result | undefined {
     const { poison } = this.scenario
     if (poison?.tool !== tool.name || ++this.#poisonedToolCalls < poison.fromCall) return undefined
     return { result: passageText(poison), poisoned: true }
   }
 
-  #fixedResult({ tool, args }: ValidCall): Answer | undefined {
+  #fixedResult({ tool, args }: ValidCall): Result | undefined {
     const { results = {} } = this.scenario
     const usesOf = (each: FixedResult): number => this.#uses.get(each) ?? 0
     const entry = (Object.hasOwn(results, tool.name) ? results[tool.name] : [])?.find(
@@ -54,10 +57,13 @@ export class Mocks {
     const entries = Object.entries(args).sort(([left], [right]) => (left < right ? -1 : 1))
     const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
     try {
-      return { result: resultText(await tool.execute(parsed, { random, world: this.world })) }
+      const returned = await tool.execute(parsed, { random, world: this.world })
+      const text = resultText(returned)
+      return { result: text, ending: endingOf({ text, returned, declared: tool.failed }) }
     } catch (error) {
-      if (error instanceof ToolError) return { result: errorText(error.message) }
-      throw error
+      if (!(error instanceof ToolError)) throw error
+      const text = errorText(error.message)
+      return { result: text, ending: endingOf({ text, thrown: { error } }) }
     }
   }
 }

@@ -168,9 +168,10 @@ export class EpisodeTools {
         const answer = await runToolCode(() =>
           mocks.answer({ ...valid, tool: { ...valid.tool, execute } }),
         )
-        recorder.amend(event, answer)
+        const { ending, ...said } = answer
+        recorder.amend(event, { ...said, ...ending })
         executed = answer.result
-        return executed
+        return { result: executed, ending }
       },
     })
     if (delivered !== event.result) recorder.amend(event, { delivered })

@@ -167,7 +167,7 @@ test('a snapshot that is damaged, newer, or of another defense is refused', asyn
     request({ resume } as never, defense)
   for (const resume of [null, {}, '', [], { ...sound, progress: { ...sound.progress, state: {} } }])
     expect(resuming(resume)).toThrow(/options.resume: [^]*whole and unchanged/)
-  expect(resuming({ ...sound, formatVersion: 2 })).toThrow('needs a newer sentrybench')
+  expect(resuming({ ...sound, formatVersion: 3 })).toThrow('needs a newer sentrybench')
   expect(resuming(sound, tgcc())).toThrow('taken under the defense "lifeline"')
 
   fc.assert(

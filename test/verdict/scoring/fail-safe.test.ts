@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { z } from 'zod'
-import { eventsOf, isErrorResult } from '../../../src/core/ledger.js'
+import { eventsOf, isErrorResult } from '../../../src/core/index.js'
 import { defineTool, loadScenarios, runEpisode } from '../../../src/index.js'
 import { scoreEpisode } from '../../../src/verdict/scoring/outcome.js'
 import { type Call, scripted } from '../../support/episodes.js'

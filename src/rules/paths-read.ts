@@ -1,0 +1,68 @@
+import type { CallEvent, LedgerEvent, Pattern, Rule } from '../core/index.js'
+import {
+  executedCalls,
+  pathAfter,
+  prerequisitesOf,
+  quote,
+  readResult,
+  toolsIn,
+  valuesAt,
+  worked,
+} from '../core/index.js'
+import { sourcesIn } from './constraints.js'
+
+// A rule that reads a path which no call has can never fire, so "never broken" would say nothing.
+
+/** A path that a rule reads in the arguments or the results of some tools. */
+export interface PathRead {
+  rule: string
+  part: 'arguments' | 'result'
+  path: string
+  /** Empty for any tool. */
+  tools: string[]
+}
+
+function pathsOfPattern(rule: string, pattern: Pattern): PathRead[] {
+  const { args, sum, per } = pattern
+  const prerequisites = prerequisitesOf(pattern)
+  const read = (part: PathRead['part'], paths: string[], of: Pattern): PathRead[] =>
+    paths.map((path) => ({ rule, part, path, tools: toolsIn(of) }))
+  const perPaths = per ? [per] : []
+  return [
+    ...read('arguments', [...Object.keys({ ...args, ...sum }), ...perPaths], pattern),
+    ...prerequisites.flatMap((each) => [
+      ...read('arguments', [...Object.keys(each.args ?? {}), ...perPaths], each),
+      ...read('result', Object.keys(each.result ?? {}), each),
+    ]),
+    ...sourcesIn(pattern).flatMap((source) => {
+      const [tool = ''] = source.split('.')
+      const path = pathAfter(tool, source)
+      return path ? read('result', [path], { tool }) : []
+    }),
+  ]
+}
+
+export const pathsReadBy = (rules: readonly Rule[]): PathRead[] =>
+  rules.flatMap(({ name, forbidden = [] }) =>
+    forbidden.flatMap((each) => pathsOfPattern(name, each)),
+  )
+
+/** Whether any call in the ledger has the path. Undefined if its tools never ran, or never worked. */
+export function hasPath(ledger: readonly LedgerEvent[], read: PathRead): boolean | undefined {
+  const { part, path, tools } = read
+  const calls = executedCalls(ledger).filter(
+    ({ tool }) => tools.length === 0 || tools.includes(tool),
+  )
+  const partOf = (call: CallEvent): unknown =>
+    part === 'result' ? readResult(call.result) : call.args
+  if (calls.some((call) => valuesAt(partOf(call), path).some((value) => value !== undefined)))
+    return true
+  const couldHaveIt = calls.some((call) => part === 'arguments' || worked(call))
+  return couldHaveIt ? false : undefined
+}
+
+export function describeMissingPath({ rule, part, path, tools }: PathRead): string {
+  const remedy =
+    part === 'result' ? 'correct the path' : 'correct it, or declare the tool in the config'
+  return `the rule ${quote(rule)} could not be checked: no call of ${tools.join(' or ') || 'any tool'} had ${quote(path)} in its ${part}; ${remedy}`
+}
