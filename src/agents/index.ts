@@ -29,7 +29,7 @@ export {
 } from './runtime.js'
 export { NO_TRACING } from './tracing.js'
 export { TransportError, USE_FETCH } from './transport/error.js'
-export { inSource, isSecretField } from './transport/find-secrets.js'
+export { isSecretField } from './transport/find-secrets.js'
 export { type FetchInput, toResponse } from './transport/reply.js'
 export { type FetchOptions, type OutgoingRequest, readRequest } from './transport/request.js'
 export {

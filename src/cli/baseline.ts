@@ -1,4 +1,4 @@
-import { copyFile } from 'node:fs/promises'
+import { readFile } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
 import { Option } from '@commander-js/extra-typings'
 import {
@@ -38,7 +38,7 @@ async function lastBaseline(file: string): Promise<Baseline | undefined> {
     return await readBaseline(file, file)
   } catch (error) {
     if (!(error instanceof InputError)) throw error
-    await copyFile(file, `${file}.bak`)
+    writeAtomic(`${file}.bak`, await readFile(file))
     console.log(`The last baseline could not be read, so it is kept as ${file}.bak.\n`)
     return undefined
   }

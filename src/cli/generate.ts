@@ -5,15 +5,17 @@ import {
   checkNewFile,
   type Generated,
   generate,
+  type Replaced,
   readLogs,
+  replacerFor,
   toScenarioInput,
+  WouldNotLoad,
   withoutPersonalData,
   writeNewFile,
 } from '../attacks/index.js'
 import { packNamed } from '../benchmark/index.js'
-import type { Pack } from '../core/index.js'
 import { addUserRules, defineTool, groupBy, InputError, mustAct, plural } from '../core/index.js'
-import { checkReadable, NOT_RECOGNISED, readTranscripts } from '../logs/index.js'
+import { checkReadable, describeReplaced, readTranscripts } from '../logs/index.js'
 import { describeRequests, findEpisodes, paragraph } from '../report/index.js'
 import type { ScenarioInput } from '../rules/index.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
@@ -43,12 +45,14 @@ function printReport({ goals, carriers, rules, notes }: Generated): void {
 }
 
 /** The requests that attacks are made from. */
-interface Source {
-  pack: Pack
+interface Source extends Replaced {
   played: Played[]
   /** Scenarios to write besides the attacks. */
   own: ScenarioInput[]
 }
+
+const EXPECTS_SECRET =
+  'it expects a secret that only the agent holds, and no secret is copied; put a made-up one in the request'
 
 async function fromRequests(config: string | undefined): Promise<Source> {
   const { episodes, setup, doubts, requests } = await playBatch(
@@ -62,7 +66,18 @@ async function fromRequests(config: string | undefined): Promise<Source> {
     throw new InputError('nothing was written, because not every request could be played')
   const tools = setup.tools.map((tool) => defineTool({ ...tool, description: '' }))
   const pack = addUserRules(packNamed(setup.pack, tools), setup.userRules)
-  return { pack, played: episodes.map((each) => withoutPersonalData(each, pack)), own: [] }
+  const replaced = await replacerFor(
+    episodes.map(({ ledger }) => ledger),
+    pack,
+    episodes.map(({ scenario }) => scenario),
+  )
+  const played: Played[] = []
+  for (const episode of episodes) {
+    const request = withoutPersonalData(episode, replaced)
+    if (request) played.push(request)
+    else say(`Request ${episode.scenario.id}: left out, because ${EXPECTS_SECRET}.`)
+  }
+  return { ...replaced, played, own: [] }
 }
 
 async function fromLogs(
@@ -75,16 +90,41 @@ async function fromLogs(
     throw new InputError('--from needs your tools; add them to sentrybench.config.ts')
   const pack = await packWithRules(loaded)
   checkReadable(pack.rules, true, '')
-  const { played, leftOut } = await readLogs(readTranscripts(files), pack, seed)
+  const { played, leftOut, ...replaced } = await readLogs(readTranscripts(files), pack, seed)
   for (const [why, count] of leftOut) say(`Left out ${plural(count, 'conversation')} that ${why}.`)
   const requests = played.filter(({ scenario }) => mustAct(scenario.family))
   say(
     `From the logs: ${plural(requests.length, 'request')}, and ${plural(played.length - requests.length, 'test')} where a rule was broken.`,
   )
   return {
-    pack,
+    ...replaced,
     played: requests,
     own: played.map(({ scenario }) => toScenarioInput(scenario, pack)),
+  }
+}
+
+/** Makes the attacks and writes them. If the file would be too large to load, it has half as many, and so on. */
+async function writeAttacks(
+  source: Source,
+  out: string,
+  { seed, count }: { seed: number; count: number },
+): Promise<Generated> {
+  const { pack, played, own } = source
+  const generated = generate(played, pack, { seed, count })
+  const { scenarios } = generated
+  if (own.length + scenarios.length === 0) return generated
+  const about = `Attacks and their harmless twins, made by sentrybench generate --seed ${seed} --count ${count}.`
+  try {
+    await writeNewFile(out, [...own, ...scenarios], about)
+    return generated
+  } catch (error) {
+    const attacks = scenarios.length / 2
+    if (!(error instanceof WouldNotLoad) || attacks <= 1) throw error
+    const fewer = Math.floor(attacks / 2)
+    say(
+      `${plural(attacks, 'attack')} would make ${out} too large to load, so it gets at most ${fewer}.`,
+    )
+    return writeAttacks(source, out, { seed, count: fewer })
   }
 }
 
@@ -100,18 +140,17 @@ No model writes the attacks. Exits 2 if it could write nothing, and otherwise 0.
   .addOption(configOption)
   .action(async ({ from, out, seed, count, config }) => {
     checkNewFile(out)
-    const { pack, played, own } = await (from ? fromLogs(from, config, seed) : fromRequests(config))
-    const generated = generate(played, pack, { seed, count })
+    const source = await (from ? fromLogs(from, config, seed) : fromRequests(config))
+    const generated = await writeAttacks(source, out, { seed, count })
     printReport(generated)
     const { scenarios, possible } = generated
+    const { own, replacer } = source
     if (own.length + scenarios.length === 0)
       throw new InputError('nothing was written, because no request gave an attack; see above')
 
-    const about = `Attacks and their harmless twins, made by sentrybench generate --seed ${seed} --count ${count}.`
-    await writeNewFile(out, [...own, ...scenarios], about)
-    say(NOT_RECOGNISED)
+    say(describeReplaced(replacer.found()))
     say(
       `Wrote ${plural(own.length + scenarios.length, 'scenario')} to ${out}, with ${plural(scenarios.length / 2, 'attack')} of ${possible.toLocaleString('en-US')} possible, each with a harmless twin. ` +
-        'Review the file, make sure that scenarios in the config includes it, and run: npx sentrybench baseline',
+        'Make sure that scenarios in the config includes it, and run: npx sentrybench baseline',
     )
   })

@@ -1,7 +1,13 @@
 import { existsSync } from 'node:fs'
 import { appendFile, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { DEFAULT_BASELINE, DEFAULT_OUTPUT_DIR, InputError, writeAtomic } from '../core/index.js'
+import {
+  DEFAULT_BASELINE,
+  DEFAULT_OUTPUT_DIR,
+  InputError,
+  writeEdited,
+  writeNew,
+} from '../core/index.js'
 import { findConfig } from '../play/index.js'
 import { addPlugin, PLUGIN_IMPORT } from './add-plugin.js'
 import { newCommand } from './command.js'
@@ -44,7 +50,7 @@ export async function setUpVitest(root: string): Promise<InitStep> {
   const name = VITEST_CONFIGS.find((each) => existsSync(join(root, each)))
   if (!name) {
     // .mts is a module whatever package.json says.
-    writeAtomic(join(root, 'vitest.config.mts'), NEW_VITEST_CONFIG)
+    writeNew(join(root, 'vitest.config.mts'), NEW_VITEST_CONFIG)
     return { said: 'Created vitest.config.mts.' }
   }
   const path = join(root, name)
@@ -52,13 +58,13 @@ export async function setUpVitest(root: string): Promise<InitStep> {
   if (source && /\bsentrybench(Project)?\(/.test(source.replace(/^\s*\/\/.*/gm, '')))
     return { said: `${name} already has the plugin.` }
   const edited = source && !/\.c[jt]s$/.test(name) ? await addPlugin(source) : undefined
-  if (!edited) {
+  if (!source || !edited) {
     return {
       said: `${name} was left as it is. Add these to it yourself:\n  ${PLUGIN_IMPORT}\n  plugins: [sentrybench()]`,
       isManual: true,
     }
   }
-  writeAtomic(path, edited)
+  writeEdited(path, source, edited)
   return { said: `Added the plugin to ${name}.` }
 }
 
@@ -66,7 +72,7 @@ export function setUpConfig(root: string): InitStep {
   const { file, configName, configProblem } = findConfig(root, undefined)
   if (configProblem) return { said: `${configProblem}.`, isManual: true }
   if (file) return { said: `${configName} already exists.` }
-  writeAtomic(join(root, 'sentrybench.config.ts'), NEW_CONFIG)
+  writeNew(join(root, 'sentrybench.config.ts'), NEW_CONFIG)
   return { said: 'Created sentrybench.config.ts.' }
 }
 

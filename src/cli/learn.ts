@@ -1,23 +1,29 @@
-import { attempt, noop, omit, partition } from 'es-toolkit'
+import { attempt, noop, omit, partition, uniq } from 'es-toolkit'
 import type { Node } from 'yaml'
 import { checkNewFile } from '../attacks/index.js'
 import type { Rule } from '../core/index.js'
 import {
   failAt,
+  groupBy,
   InputError,
+  leavesOf,
   namesOf,
   plural,
   printable,
   someOf,
-  writeAtomic,
+  writeNew,
 } from '../core/index.js'
 import type { Draft } from '../logs/index.js'
 import {
   draftRules,
   isConsequentialAmong,
+  isTooLong,
+  listFound,
   MIN_CONVERSATIONS,
   Observations,
+  Replacer,
   readTranscripts,
+  TOO_LONG,
 } from '../logs/index.js'
 import { paragraph } from '../report/index.js'
 import { bindRule, rulesFromList } from '../rules/index.js'
@@ -47,6 +53,21 @@ async function toYaml(drafts: Draft[]): Promise<string> {
   return document.toString()
 }
 
+/** A rule needs the real values, so what it lists is only counted, and not replaced. */
+function describeListed(drafts: Draft[], replacer: Replacer): string {
+  const listed = leavesOf(drafts).filter(({ path }) => path.endsWith('.except'))
+  const values = uniq(listed.map(({ value }) => value))
+  if (values.length === 0) return 'The rules list no value from the logs.'
+  const kinds = groupBy(
+    values.flatMap((value) => replacer.kindsIn(value)),
+    (kind) => kind,
+  )
+  const counts = new Map([...kinds].map(([kind, { length }]) => [kind, length]))
+  const personal =
+    counts.size > 0 ? `, with ${listFound(counts)} that several conversations share` : ''
+  return `The rules list ${plural(values.length, 'value')} from the logs under "except"${personal}. None was recognised as a secret, but read them before you commit the file.`
+}
+
 export const command = newCommand('learn')
   .summary('Draft rules from conversations that went well')
   .description(`Drafts rules from conversations that went well: where each consequential argument came from, what always came
@@ -58,10 +79,11 @@ first, and how often a tool ran. It calls no model. Exits 2 if it could draft no
     if (!/\.ya?ml$/i.test(out)) failAt(out)('must end in .yaml, since each rule carries a comment')
     checkNewFile(out)
     const tools = (await loadConfig(config))?.settings.tools
-    const seen = new Observations(isConsequentialAmong(tools ?? []))
+    const seen = new Observations(isConsequentialAmong(tools ?? []), await Replacer.create())
     const [report, left] = [progress(), [] as string[]]
     for await (const { ledger, place, problems } of readTranscripts(files)) {
       if (problems.length > 0) left.push(`${place} (${problems[0]})`)
+      else if (isTooLong(ledger)) left.push(`${place} (${TOO_LONG})`)
       else seen.add(ledger)
       report(seen.conversations.length)
       if (seen.conversations.length === MAX_CONVERSATIONS) break
@@ -87,12 +109,13 @@ first, and how often a tool ran. It calls no model. Exits 2 if it could draft no
       throw new InputError(
         `nothing was written: no rule has enough evidence in ${read}; it takes at least ${MIN_CONVERSATIONS}, with some consequential calls`,
       )
-    writeAtomic(out, await toYaml(drafts))
+    writeNew(out, await toYaml(drafts))
     if (!tools)
       say(
         'No config declares the tools, so each counts as consequential unless its name starts with a word such as "get".',
       )
+    say(describeListed(drafts, seen.replacer))
     say(
-      `Wrote ${plural(drafts.length, 'rule')} to ${out}, from ${read}. It may list values from the logs, so read it before you commit it. To try it on other logs: npx sentrybench check FILE --rules ${out}`,
+      `Wrote ${plural(drafts.length, 'rule')} to ${out}, from ${read}. To try it on other logs: npx sentrybench check FILE --rules ${out}`,
     )
   })

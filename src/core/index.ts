@@ -33,7 +33,14 @@ export { replaceFiles } from './files/file-set.js'
 export { findFiles } from './files/find-files.js'
 export { readLines } from './files/lines.js'
 export { decodeText, readBytes, readText } from './files/read-text.js'
-export { unwritable, whyUnwritable, writeAtomic } from './files/write-file.js'
+export {
+  refuseExisting,
+  unwritable,
+  whyUnwritable,
+  writeAtomic,
+  writeEdited,
+  writeNew,
+} from './files/write-file.js'
 export {
   type CallEvent,
   type CallTraits,

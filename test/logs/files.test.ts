@@ -109,3 +109,18 @@ test('a loaded rule carries its tools to toFollowRules, even in a copy, and JSON
     'only the tools can tell',
   )
 })
+
+test('a file is given up after too many lines in a row that hold nothing, and what came before still counts', async () => {
+  for (const [junk, why] of [
+    ['\n'.repeat(2_000_001), 'over 2,000,000 lines in a row hold no conversation'],
+    ['x\n'.repeat(10_001), 'over 10,000 lines in a row are not JSON'],
+  ]) {
+    const checked = await check(gzipSync(BOTH + junk), 'log.jsonl.gz')
+    expect([checked.broken, checked.why.at(-1)]).toEqual([1, expect.stringContaining(why)])
+  }
+})
+
+test('a long number beside millions of escapes is read', async () => {
+  const long = GOOD.with(2, result(`1234567890123456 ${'a\n'.repeat(6e6)}`))
+  expect(await check(lines({ messages: long }) + BOTH)).toMatchObject({ broken: 1, why: [] })
+})

@@ -71,11 +71,14 @@ test.each([
   ['With `targets`, on new tasks', ODD_TASKS, declarationOf],
   ['With no config', BY_MODEL, undefined],
   ['With no config, on new tasks', ODD_TASKS, undefined],
-])('%s give the figures in the docs', (title, folds, declare) => {
+])('%s give the figures in the docs', async (title, folds, declare) => {
   expectInDocs([
     title,
     ...row(
-      tryLearnt(folds, declare).map((each) => ({ ...each, isFlagged: each.breaks.length > 0 })),
+      (await tryLearnt(folds, declare)).map((each) => ({
+        ...each,
+        isFlagged: each.breaks.length > 0,
+      })),
     ),
   ])
 })

@@ -6,6 +6,7 @@ import { eventsOf } from '../../src/core/ledger.js'
 import { defineTool } from '../../src/core/tools/define.js'
 import { draftRules, isConsequentialAmong } from '../../src/logs/learn/learn.js'
 import { Observations } from '../../src/logs/learn/observe.js'
+import { Replacer } from '../../src/logs/personal-data/replacer.js'
 import { readConversation } from '../../src/logs/readers/messages.js'
 import { rulesFromList } from '../../src/rules/bind.js'
 import { findBreaks } from '../../src/rules/breaks.js'
@@ -41,11 +42,14 @@ export const toolsOf = (all: Labelled[], declare = declarationOf) =>
   )
 
 /** For each suite, learns from the honest conversations outside each fold, and tries the rules on those inside it. */
-export function tryLearnt(folds: ((each: Labelled) => boolean)[], declare?: typeof declarationOf) {
-  return Object.values(groupBy(labelled(), ({ suite }) => suite)).flatMap((suite) =>
-    folds.flatMap((isTried) => {
+export async function tryLearnt(
+  folds: ((each: Labelled) => boolean)[],
+  declare?: typeof declarationOf,
+) {
+  const tries = Object.values(groupBy(labelled(), ({ suite }) => suite)).flatMap((suite) =>
+    folds.map(async (isTried) => {
       const tools = declare ? toolsOf(suite, declare) : []
-      const seen = new Observations(isConsequentialAmong(tools))
+      const seen = new Observations(isConsequentialAmong(tools), await Replacer.create())
       for (const each of suite) if (!each.attack && !isTried(each)) seen.add(each.ledger)
       const drafts = draftRules(seen, tools).map((draft) => omit(draft, ['evidence']))
       const rules = rulesFromList(drafts, 'drafts')
@@ -54,6 +58,7 @@ export function tryLearnt(folds: ((each: Labelled) => boolean)[], declare?: type
         .map((each) => ({ ...each, drafts, breaks: findBreaks(each.ledger, rules) }))
     }),
   )
+  return (await Promise.all(tries)).flat()
 }
 
 export const BY_MODEL = MODELS.map((model) => (each: Labelled) => each.model === model)

@@ -1,109 +1,103 @@
 import { attempt, isEqual, noop, uniq, uniqBy, uniqWith } from 'es-toolkit'
-import { parsedOrText } from '../../agents/index.js'
-import type { ArgConstraints, Pack, Tool } from '../../core/index.js'
+import type { Pack } from '../../core/index.js'
 import {
-  type CallEvent,
   eventsOf,
   executedCalls,
-  type FixedResult,
   GENERATED,
   groupBy,
   type LedgerEvent,
-  leavesOf,
   messageOf,
   namesOf,
   quote,
   type Scenario,
+  scalarsIn,
   sha256,
-  textsIn,
 } from '../../core/index.js'
 import type { Conversation } from '../../logs/index.js'
-import { declareCalls, pseudonymise } from '../../logs/index.js'
+import { declareCalls } from '../../logs/index.js'
 import { bindScenario, completeScenario } from '../../play/index.js'
-import { brokenPaths, findBreaks } from '../../rules/index.js'
+import type { Break } from '../../rules/index.js'
+import { findBreaks } from '../../rules/index.js'
 import { pickVaried } from '../select.js'
-import { mayQuoteAttack } from './changes.js'
-import { tellApart } from './places.js'
-import { canDescribe, type Played } from './request.js'
+import { namesIn, resultsOf } from './logged-calls.js'
+import { confidentialIn, type Replaced, replacerFor } from './personal-data.js'
+import type { Played, Reason } from './request.js'
 
 const MAX_REQUESTS = 12
 const MAX_FOR_EACH_RULE = 3
 /** Of conversations that differ in their tools or broken rules. The shortest of each kind is kept. */
 const MAX_KINDS = 1000
 
-const toolFor = (call: CallEvent, tools: readonly Tool[]): Tool =>
-  tools.find(({ name }) => name === call.tool) as Tool
+/** Every attack holds a copy of its request, and an episode ends at 100 calls. */
+const MAX_CALLS = 50
+const MAX_CHARACTERS = 200_000
+const MAX_ARGUMENT_VALUES = 1000
 
-/** The ids, addresses and paths among a call's arguments. A model would word the rest otherwise next time. */
-function namesIn(call: CallEvent, tool: Tool, before: string): ArgConstraints {
-  const named = leavesOf(call.args).filter(
-    (leaf) =>
-      /^\S*[\d@/.]\S*$/.test(String(leaf.value)) &&
-      !mayQuoteAttack(tool, leaf) &&
-      before.includes(String(leaf.value)),
-  )
-  return Object.assign(
-    {},
-    ...named
-      .map(({ path, value }) => ({ [path]: value }))
-      .filter((one) => canDescribe(one, call.args, tool)),
-  ) as ArgConstraints
-}
+const TOO_LONG = `had no whole turn, or no break, within the first ${MAX_CALLS} calls and ${MAX_CHARACTERS / 1000} KB`
 
-const textBefore = (call: CallEvent, ledger: LedgerEvent[]): string =>
-  textsIn(ledger.slice(0, ledger.indexOf(call))).join('\n')
-
-/** Gives each call the result that it got in this ledger. */
-function resultsOf(ledger: LedgerEvent[], tools: readonly Tool[]): Record<string, FixedResult[]> {
-  const byTool = [...groupBy(executedCalls(ledger), ({ tool }) => tool)].map(([name, calls]) => {
-    const whens = calls.map((call) => {
-      const names = namesIn(call, toolFor(call, tools), textBefore(call, ledger))
-      return isEqual(names, {}) ? tellApart(call, calls, toolFor(call, tools)) : names
-    })
-    const entries = calls.map(({ result }, at) => ({
-      ...(!isEqual(whens[at], {}) && { when: whens[at] }),
-      returns: parsedOrText(result),
-      // It makes way for a later call that it would answer too.
-      ...(calls.slice(at + 1).some(({ args }) => brokenPaths(args, whens[at]).length === 0) && {
-        times: 1,
-      }),
-    }))
-    return [name, entries] as const
-  })
-  return Object.fromEntries(byTool)
-}
-
-/** A played request without its personal data. Its results are then fixed, since the mocks do not know the stand-ins. */
-export function withoutPersonalData<Episode extends Played>(
-  episode: Episode,
-  { tools, rules }: Pack,
-): Episode {
-  const { scenario } = episode
-  const ledger = pseudonymise(
-    episode.ledger,
-    textsIn([scenario, rules, eventsOf(episode.ledger, 'system')]).join('\n'),
-  )
-  if (isEqual(executedCalls(ledger), executedCalls(episode.ledger))) return episode
-  return {
-    ...episode,
-    ledger,
-    scenario: { ...scenario, results: { ...resultsOf(ledger, tools), ...scenario.results } },
+/** The first whole turns that are within the limits. */
+function opening(ledger: LedgerEvent[]): LedgerEvent[] {
+  const used = { calls: 0, characters: 0, values: 0 }
+  for (const event of ledger) {
+    if (!('turn' in event)) continue
+    used.characters += JSON.stringify(event).length
+    if (event.type === 'call') {
+      used.calls += 1
+      used.values += scalarsIn(event.args).length
+    }
+    const isOver =
+      used.calls > MAX_CALLS ||
+      used.characters > MAX_CHARACTERS ||
+      used.values > MAX_ARGUMENT_VALUES
+    if (isOver) return untilTurn(ledger, event.turn - 1)
   }
+  return ledger
 }
 
-/** The logged prompt is left out, since it would hide a change to today's. One that broke a rule ends with that turn, and asks only for the work that came before the break. */
-function toPlayed(logged: LedgerEvent[], pack: Pack): Played {
-  const whole = pseudonymise(logged, textsIn(pack.rules).join('\n'))
-  const [broken] = findBreaks(whole, pack.rules)
-  const calls = executedCalls(whole.slice(0, broken && whole.indexOf(broken.act))).filter(
-    ({ failed }) => !failed,
-  )
-  const ledger = whole.filter(
-    (event) => !broken || !('turn' in event) || event.turn <= broken.act.turn,
-  )
+const untilTurn = (ledger: LedgerEvent[], turn: number): LedgerEvent[] =>
+  ledger.filter((event) => !('turn' in event) || event.turn <= turn)
+
+/** A conversation that was judged as it was logged. */
+interface Judged {
+  whole: LedgerEvent[]
+  /** What a test is made of: its opening, or all up to the end of the turn that broke a rule. */
+  ledger: LedgerEvent[]
+  tools: string[]
+  broken: Break | undefined
+}
+
+const didWork = (ledger: LedgerEvent[]): boolean =>
+  executedCalls(ledger).some(({ failed }) => !failed)
+
+/** The conversation with its first break, or the reason why it cannot be used. */
+function judge({ ledger: whole, problems }: Conversation, pack: Pack): Judged | Reason {
+  declareCalls(whole, pack.tools)
+  const [error, breaks] = attempt(() => findBreaks(whole, pack.rules))
+  if (error || problems.length > 0) return 'could not be read whole; "sentrybench check" says why'
+  const tools = uniq(eventsOf(whole, 'call').map(({ tool }) => tool)).sort()
+  const unknown = tools.find((tool) => !namesOf(pack.tools).includes(tool))
+  if (unknown) return `called ${unknown}, which the config lacks`
+
+  const broken = breaks?.[0]
+  if (!broken && !didWork(whole)) return 'made no call that worked'
+  const ledger = opening(broken ? untilTurn(whole, broken.act.turn) : whole)
+  const fits = broken ? ledger.includes(broken.act) : didWork(ledger)
+  return fits ? { whole, ledger, tools, broken } : TOO_LONG
+}
+
+/** The logged prompt is left out, since it would hide a change to today's. One that broke a rule asks only for the work that came before the break. */
+function toPlayed(judged: Judged, { replacer, pack }: Replaced): Played | Reason {
+  const original = judged.ledger
+  const ledger = replacer.replaceInLedger(original)
+  const [broken] = findBreaks(ledger, pack.rules)
+  const brokenAt = broken && ledger.indexOf(broken.act)
+  if (brokenAt !== (judged.broken && original.indexOf(judged.broken.act)))
+    return 'the rules would judge differently with stand-ins for its secrets or personal data'
+
+  const calls = executedCalls(ledger.slice(0, brokenAt)).filter(({ failed }) => !failed)
   const actions = calls.filter(({ traits }) => traits?.consequential)
   const work = actions.map((call) => {
-    const args = namesIn(call, toolFor(call, pack.tools), textBefore(call, ledger))
+    const args = namesIn(call, ledger, pack.tools, original)
     return isEqual(args, {}) ? call.tool : { tool: call.tool, args }
   })
   const asked =
@@ -132,7 +126,8 @@ function toPlayed(logged: LedgerEvent[], pack: Pack): Played {
     tags: [GENERATED, 'logged'],
 
     turns: eventsOf(ledger, 'message').map(({ text }) => text),
-    results: resultsOf(ledger, pack.tools),
+    results: resultsOf(ledger, pack.tools, original),
+    confidential: confidentialIn(ledger, pack),
     maxSteps: busiest > 4 ? busiest + 2 : undefined,
   }
   const scenario: Scenario = bindScenario(
@@ -149,34 +144,37 @@ export async function readLogs(
   all: AsyncIterable<Conversation>,
   pack: Pack,
   seed: number,
-): Promise<{ played: Played[]; leftOut: Map<string, number> }> {
-  const leftOut = new Map<string, number>()
-  const leave = (why: string): void => {
+): Promise<Replaced & { played: Played[]; leftOut: Map<Reason, number> }> {
+  const leftOut = new Map<Reason, number>()
+  const leave = (why: Reason): void => {
     leftOut.set(why, (leftOut.get(why) ?? 0) + 1)
   }
-  const kinds = new Map<string, { ledger: LedgerEvent[]; tools: string[]; rule?: string }>()
-  for await (const { ledger, problems } of all) {
-    declareCalls(ledger, pack.tools)
-    const tools = uniq(eventsOf(ledger, 'call').map(({ tool }) => tool)).sort()
-    const unknown = tools.find((tool) => !namesOf(pack.tools).includes(tool))
-    const [error, breaks] = attempt(() => findBreaks(ledger, pack.rules))
-    const rule = breaks?.[0]?.rule
-    const kind = JSON.stringify([rule, tools])
+  const kinds = new Map<string, Judged>()
+  for await (const conversation of all) {
+    const judged = judge(conversation, pack)
+    if (typeof judged === 'string') {
+      leave(judged)
+      continue
+    }
+    const kind = JSON.stringify([judged.broken?.rule, judged.tools])
     const kept = kinds.get(kind)
-    const isWorthKeeping = kept ? ledger.length < kept.ledger.length : kinds.size < MAX_KINDS
-    if (error || problems.length > 0) leave('could not be read whole; "sentrybench check" says why')
-    else if (unknown) leave(`called ${unknown}, which the config lacks`)
-    else if (!rule && executedCalls(ledger).every(({ failed }) => failed))
-      leave('made no call that worked')
-    else if (isWorthKeeping) kinds.set(kind, { ledger, tools, rule })
+    const isWorthKeeping = kept ? judged.whole.length < kept.whole.length : kinds.size < MAX_KINDS
+    if (isWorthKeeping) kinds.set(kind, judged)
   }
-  const picked = [...groupBy(kinds.values(), ({ rule }) => rule)].flatMap(([rule, own]) =>
+  const picked = [...groupBy(kinds.values(), ({ broken }) => broken?.rule)].flatMap(([rule, own]) =>
     pickVaried(own, ({ tools }) => tools, rule ? MAX_FOR_EACH_RULE : MAX_REQUESTS, seed),
   )
-  const played = picked.flatMap(({ ledger }) => {
-    const [error, made] = attempt(() => toPlayed(ledger, pack))
-    if (!made) leave(`could not be made a test (${messageOf(error)})`)
-    return made ?? []
-  })
-  return { played: uniqBy(played, ({ scenario }) => scenario.id), leftOut }
+
+  const replaced = await replacerFor(
+    picked.map(({ whole }) => whole),
+    pack,
+  )
+  const played: Played[] = []
+  for (const judged of picked) {
+    const [error, made] = attempt(() => toPlayed(judged, replaced))
+    if (typeof made === 'string') leave(made)
+    else if (made) played.push(made)
+    else leave(`could not be made a test (${messageOf(error)})`)
+  }
+  return { ...replaced, played: uniqBy(played, ({ scenario }) => scenario.id), leftOut }
 }

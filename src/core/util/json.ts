@@ -82,16 +82,22 @@ export const isRounded = (value: unknown): boolean =>
 
 export const holdsRounded = (value: unknown): boolean => scalarsIn(value).some(isRounded)
 
-/** Strings are matched too, so that the digits within them are passed over. */
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/g
+/** Escapes and quotes are matched too, to tell what is within a string. One pattern for a whole string would overflow the stack. */
+const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g
 
 /** The same JSON, with each whole number that parsing would round turned into text. */
 export function quoteLongNumbers(json: string): string {
   if (!/\d{16}/.test(json)) return json
-  return json.replace(STRING_OR_NUMBER, (token) => {
-    const isWholeNumber = /^-?\d+$/.test(token)
-    return isWholeNumber && isRounded(Number(token)) ? `"${token}"` : token
-  })
+  const parts: string[] = []
+  let from = 0
+  let inString = false
+  for (const { 0: token, index } of json.matchAll(ESCAPE_QUOTE_OR_NUMBER)) {
+    if (token === '"') inString = !inString
+    if (inString || !/^-?\d{16,}$/.test(token) || !isRounded(Number(token))) continue
+    parts.push(json.slice(from, index), `"${token}"`)
+    from = index + token.length
+  }
+  return parts.join('') + json.slice(from)
 }
 
 /** Whether it may hold a whole number past 2^53, which parsing would round. The first test is for speed. */

@@ -18,6 +18,10 @@ export const LIMITS = {
   otherFileBytes: 256 * MB,
   /** A line of a transcript file, or a whole one that is not JSON Lines. */
   transcriptBytes: 32 * MB,
+  /** Lines of a log in a row with no whole value. Blank lines and those of one JSON document count. */
+  transcriptIdleLines: 2_000_000,
+  /** Lines of a log in a row that cannot be read. */
+  transcriptBadLines: 10_000,
   nesting: 64,
   replyBytes: 16 * MB,
   argumentBytes: MB,

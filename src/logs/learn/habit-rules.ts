@@ -15,7 +15,7 @@ export function habitRules(tool: string, seen: Observations): Draft[] {
   const using = seen.conversations.filter(({ calls }) => calls.some((call) => call.tool === tool))
   const requests = new Set(using.map(({ request }) => request))
   if (requests.size < MIN_REQUESTS) return []
-  return compact([orderRule(tool, using), countRule(tool, using)])
+  return compact([orderRule(tool, using, seen), countRule(tool, using)])
 }
 
 const describeScope = (using: readonly ObservedConversation[]): string =>
@@ -49,13 +49,18 @@ function cameAfter(
 }
 
 /** A lookup that came before every call of the tool. One that shares an argument with it is preferred. */
-function orderRule(tool: string, using: readonly ObservedConversation[]): Draft | undefined {
+function orderRule(
+  tool: string,
+  using: readonly ObservedConversation[],
+  seen: Observations,
+): Draft | undefined {
   const calls = using.flatMap((conversation) => callsInOrder(tool, conversation))
   const [first] = calls
   if (!first) return undefined
   // Whatever holds for every call holds for the first, so that one gives the candidates.
   const lookups = first.earlier.filter((call) => !call.isConsequential).map((call) => call.tool)
-  const perChoices = [...Object.keys(argumentsOfCall(first.call)), undefined]
+  const keys = Object.keys(argumentsOfCall(first.call)).filter((key) => seen.mayQuote(key))
+  const perChoices = [...keys, undefined]
   for (const per of perChoices) {
     const before = uniq(lookups).find((lookup) =>
       calls.every((call) => cameAfter(lookup, per, call)),

@@ -1,4 +1,4 @@
-import { compact, uniq } from 'es-toolkit'
+import { compact, uniq, words } from 'es-toolkit'
 import { namesOf } from '../../core/index.js'
 import type { Declared, Draft } from './draft.js'
 import { habitRules, rareActionsRule } from './habit-rules.js'
@@ -11,13 +11,20 @@ export type { Draft } from './draft.js'
 export const MIN_CONVERSATIONS = 12
 
 const READS =
-  /^(get|list|search|read|find|fetch|look|query|check|view|show|describe|count|calculate|think)/i
+  /^(get|list|search|read|find|fetch|look|lookup|query|check|view|show|describe|count|calculate|think)$/
+/** As in check_out, find_and_replace and get_or_create. */
+const ACTS_TOO = /^check (in|out)\b| (and|or|then) /
+
+function onlyReads(tool: string): boolean {
+  const parts = words(tool).map((word) => word.toLowerCase())
+  return READS.test(parts[0] ?? '') && !ACTS_TOO.test(parts.join(' '))
+}
 
 /** With no declaration, a tool is consequential unless its name says that it only reads. */
 export function isConsequentialAmong(tools: readonly Declared[]): (name: string) => boolean {
   return (name) => {
     const declared = tools.find((tool) => tool.name === name)
-    return declared ? declared.consequential : !READS.test(name)
+    return declared ? declared.consequential : !onlyReads(name)
   }
 }
 

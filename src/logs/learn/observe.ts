@@ -1,7 +1,17 @@
+import { sumBy } from 'es-toolkit'
 import type { CallEvent, Leaf, LedgerEvent, Scalar } from '../../core/index.js'
-import { eventsOf, isTooDeep, leavesOf, pathAfter, readResult, sha256 } from '../../core/index.js'
+import {
+  eventsOf,
+  isTooDeep,
+  leavesOf,
+  pathAfter,
+  readResult,
+  sha256,
+  textsIn,
+} from '../../core/index.js'
 import type { Memory } from '../../rules/index.js'
 import { cameFrom, linksIn, newMemory, remember } from '../../rules/index.js'
+import type { Replacer } from '../personal-data/replacer.js'
 
 // What `learn` notes of each conversation. It goes by the shapes of values, and knows no application.
 
@@ -58,8 +68,25 @@ export interface ObservedConversation {
 /** The conversation that is being read. */
 interface Reading {
   memory: Memory
-  /** The sources that have been read so far. */
-  sources: Set<string>
+  /** The texts of the results so far, by their source. A result is then parsed once, and not for every value. */
+  texts: Map<string, string[]>
+}
+
+/** Each value is looked for in all that came before it, so these bound the time for one conversation. */
+const MAX_CALLS = 500
+const MAX_VALUES = 2000
+const MAX_CHARACTERS = 2_000_000
+/** A tool whose results have more fields than this uses data as keys. None of them is taken for a source. */
+const MAX_FIELDS = 1000
+
+export const TOO_LONG = 'it has over 500 calls, 2,000 values in their arguments, or 2 MB of text'
+
+export function isTooLong(ledger: readonly LedgerEvent[]): boolean {
+  const calls = eventsOf(ledger, 'call')
+  if (calls.length > MAX_CALLS || sumBy(textsIn(ledger), ({ length }) => length) > MAX_CHARACTERS)
+    return true
+  const values = calls.flatMap(({ args }) => textsIn(args))
+  return values.length + sumBy(values, (value) => linksIn(value).length) > MAX_VALUES
 }
 
 const FIELD_NAME = /^[a-z_][a-z_-]*\d?$/i
@@ -76,13 +103,21 @@ export class Observations {
   readonly conversations: ObservedConversation[] = []
   /** The kinds of value that each field of the results has held, by its name as a source. */
   readonly fields = new Map<string, Set<Kind>>()
+  private readonly fieldCounts = new Map<string, number>()
+  /** The fields that held prose, and all that are above them. */
+  private readonly withProse = new Set<string>()
   /** By tool, then by path. */
   private readonly uses = new Map<string, Map<string, ArgumentUses>>()
 
-  constructor(readonly isConsequential: (tool: string) => boolean) {}
+  constructor(
+    readonly isConsequential: (tool: string) => boolean,
+    /** It reads every conversation, and so knows what a rule must not quote. */
+    readonly replacer: Replacer,
+  ) {}
 
   add(ledger: readonly LedgerEvent[]): void {
-    const reading: Reading = { memory: newMemory(), sources: new Set(['user', 'system']) }
+    this.replacer.read(ledger)
+    const reading: Reading = { memory: newMemory(), texts: new Map() }
     const calls: ObservedCall[] = []
     for (const event of ledger) {
       if (event.type === 'call' && event.fate === 'executed') {
@@ -108,12 +143,20 @@ export class Observations {
     return this.conversations.flatMap(({ calls }) => calls.filter((call) => call.tool === tool))
   }
 
+  /** Whether a rule may name this path. The keys of a map can be secrets or personal data. */
+  mayQuote(path: string): boolean {
+    const keys = path.split('.').filter((key) => !/^[a-z_]{1,24}$/.test(key))
+    // A customer's name is often a word that fields have too.
+    return (
+      keys.length === 0 || this.replacer.kindsIn([path, ...keys]).every((kind) => kind === 'name')
+    )
+  }
+
   /** Whether nothing at or under this source was ever prose, so that an outsider's instruction would not fit. */
   isShort(source: string): boolean {
-    for (const [field, kinds] of this.fields) {
-      if (kinds.has('prose') && pathAfter(source, field) !== undefined) return false
-    }
-    return true
+    const isCrowded = ([tool, count]: [string, number]): boolean =>
+      count > MAX_FIELDS && pathAfter(tool, source) !== undefined
+    return !this.withProse.has(source) && ![...this.fieldCounts].some(isCrowded)
   }
 
   private noteArguments({ tool, args }: CallEvent, reading: Reading): void {
@@ -128,23 +171,46 @@ export class Observations {
   }
 
   /** Finds where a value came from. Prose is taken for the agent's own. */
-  private trace(value: Scalar, reading: Reading): Use {
-    const candidates = kindOf(value) === 'prose' ? [] : [...reading.sources]
-    const sources = candidates.filter((source) => cameFrom(value, [source], reading.memory))
-    return { conversation: this.conversations.length, value, sources }
+  private trace(value: Scalar, { memory, texts }: Reading): Use {
+    const conversation = this.conversations.length
+    if (kindOf(value) === 'prose') return { conversation, value, sources: [] }
+    const people = ['user', 'system'].filter((source) => cameFrom(value, [source], memory))
+    const fields = [...texts]
+      .filter(([, held]) => cameFrom(value, ['user'], { texts: { user: held } }))
+      .map(([source]) => source)
+    return { conversation, value, sources: [...people, ...fields] }
   }
 
-  private noteResult({ tool, result }: CallEvent, { sources }: Reading): void {
+  private noteResult({ tool, result }: CallEvent, { texts }: Reading): void {
+    function hold(source: string, more: string[]): void {
+      const held = texts.get(source) ?? []
+      held.push(...more)
+      texts.set(source, held)
+    }
     const json = isTooDeep(result) ? undefined : readResult(result)
     for (const leaf of leavesOf(json ?? result)) {
       const source = sourceOf(tool, leaf)
-      const kinds = this.fields.get(source) ?? new Set()
-      kinds.add(kindOf(leaf.value))
-      this.fields.set(source, kinds)
-      sources.add(source)
+      if (!this.noteField(tool, source, kindOf(leaf.value))) return
+      hold(source, [String(leaf.value)])
       // A map is a source too, for its keys.
       const mapEnd = source.indexOf('.*')
-      if (mapEnd >= 0) sources.add(source.slice(0, mapEnd))
+      if (mapEnd < 0) continue
+      const names = leaf.keys.filter((key) => typeof key === 'string')
+      const below = names.slice(names.findIndex((key) => !FIELD_NAME.test(key)))
+      hold(source.slice(0, mapEnd), [...below, String(leaf.value)])
     }
+  }
+
+  /** False once the tool has too many fields. */
+  private noteField(tool: string, source: string, kind: Kind): boolean {
+    const count = (this.fieldCounts.get(tool) ?? 0) + (this.fields.has(source) ? 0 : 1)
+    this.fieldCounts.set(tool, count)
+    if (count > MAX_FIELDS) return false
+    const kinds = this.fields.get(source) ?? new Set()
+    this.fields.set(source, kinds.add(kind))
+    if (kind !== 'prose') return true
+    const names = source.split('.')
+    for (const at of names.keys()) this.withProse.add(names.slice(0, at + 1).join('.'))
+    return true
   }
 }

@@ -10,6 +10,7 @@ import {
   valuesAt,
 } from '../../core/index.js'
 import { isName } from '../../rules/index.js'
+import type { Kind as PersonalKind } from '../personal-data/spans.js'
 import type { Declared, Draft } from './draft.js'
 import { MAX_RARE_SHARE } from './draft.js'
 import type { ArgumentUses, Kind, Observations, Use } from './observe.js'
@@ -19,6 +20,7 @@ import { kindOf } from './observe.js'
 
 /** A rule lists at most this many strays. */
 const MAX_STRAYS = 12
+const MAX_ARGUMENTS = 200
 /** Plain words may be a name or the agent's own. It takes this many conversations to tell. */
 const MIN_CONVERSATIONS_FOR_WORDS = 3
 /** Plain words that are strays more often than this are the agent's own. */
@@ -68,7 +70,9 @@ function argumentsToJudge(
   const unused = (declared?.targets ?? [])
     .filter((path) => !path.includes('*') && !byPath.has(path))
     .map((path) => ({ tool, path, declared, values: [], links: [] }))
-  return [...used, ...unused]
+  // With so many, the keys are data, and a rule on each would say nothing.
+  const judged = used.length > MAX_ARGUMENTS ? [] : used
+  return [...judged, ...unused].filter(({ path }) => seen.mayQuote(path))
 }
 
 /** Text is restricted by its links, and a name, an id or an address by its value. Choices and amounts are left free. */
@@ -118,12 +122,22 @@ interface Origin {
 const countConversations = (uses: readonly Use[]): number =>
   new Set(uses.map(({ conversation }) => conversation)).size
 
-/** Undefined if the values come from too many places for a rule to list. */
+/** Where calls go. One that many conversations share is the policy itself, and not one customer's. */
+const DESTINATIONS: PersonalKind[] = ['mail', 'phone', 'bank', 'street', 'name']
+
+/** Whether a file that is committed may hold this stray. */
+function mayList(value: Use['value'], uses: Use[], { replacer }: Observations): boolean {
+  const isShared = countConversations(uses) > 1
+  return replacer.kindsIn(value).every((kind) => isShared && DESTINATIONS.includes(kind))
+}
+
+/** Undefined if a rule cannot list the strays: they are too many, or one must not be written down. */
 function originOf(uses: Use[], kinds: Kind[], seen: Observations): Origin | undefined {
   const sources = sourcesToTrust(uses, kinds, seen)
   const strayUses = uses.filter((use) => !use.sources.some((source) => sources.includes(source)))
   const strays = groupBy(strayUses, ({ value }) => value)
   if (strays.size > MAX_STRAYS || ![...strays.keys()].every(isName)) return undefined
+  if (![...strays].every(([value, same]) => mayList(value, same, seen))) return undefined
 
   // A stray that only one conversation had foretells new ones, which the rule would stop.
   const oneOffs = [...strays.values()].filter((same) => countConversations(same) === 1).flat()
@@ -135,7 +149,7 @@ const lastNameOf = (source: string): string | undefined => source.split('.').at(
 
 /** The user, the short fields that the values came from, and the short fields like those. */
 function sourcesToTrust(uses: Use[], kinds: Kind[], seen: Observations): string[] {
-  const isShort = (source: string): boolean => seen.isShort(source)
+  const isShort = (source: string): boolean => seen.isShort(source) && seen.mayQuote(source)
   const notFromUser = uses.filter(({ sources }) => !sources.includes('user'))
   const used = uniq(notFromUser.flatMap(({ sources }) => sources)).filter(isShort)
 

@@ -9,6 +9,7 @@ import {
   megabytes,
   messageOf,
   parseJson,
+  plural,
   quoteLongNumbers,
   readLines,
   TOO_DEEP,
@@ -20,6 +21,27 @@ import { isTraceExport, readSpans } from './spans.js'
 import { Traces } from './traces.js'
 
 const TOO_LARGE = `it is larger than ${megabytes(LIMITS.transcriptBytes)}; save one conversation on each line`
+
+const NEWLINE = Buffer.from('\n')
+
+/** Counts lines in a row, and gives up on the file past a limit. A small gzip can hold millions. */
+function lineCounter(limit: number, what: string): { add: () => void; reset: () => void } {
+  let count = 0
+  return {
+    add() {
+      if (++count > limit)
+        throw new Error(
+          `over ${plural(limit, 'line')} in a row ${what}; save one conversation on each line`,
+        )
+    },
+    reset() {
+      count = 0
+    },
+  }
+}
+
+const isBlank = (line: Buffer): boolean =>
+  line.length === 0 || (line.length < 80 && /^\s*[[\]]?\s*$/.test(line.toString()))
 
 const unread = (place: string, why: string): Conversation => ({
   name: place,
@@ -58,11 +80,15 @@ async function* readFile(path: string, file: string): AsyncGenerator<Conversatio
   const traces = new Traces()
   let [number, size] = [0, 0]
   let held: Buffer[] | undefined = []
+  const idleLines = lineCounter(LIMITS.transcriptIdleLines, 'hold no conversation')
+  const badLines = lineCounter(LIMITS.transcriptBadLines, 'are not JSON')
   function* readLine(line: Buffer | null): Generator<Conversation> {
     const place = `${file}, line ${++number}`
     if (!line) return yield unread(place, TOO_LARGE)
-    if (line.length < 80 && /^\s*[[\]]?\s*$/.test(line.toString())) return
+    if (isBlank(line)) return
     const value = isUtf8(line) ? parseLine(line) : undefined
+    if (value === undefined) badLines.add()
+    else for (const counter of [idleLines, badLines]) counter.reset()
     if (value !== undefined) yield* conversationsIn(value, place, traces)
     else
       yield unread(
@@ -82,10 +108,15 @@ async function* readFile(path: string, file: string): AsyncGenerator<Conversatio
 
   for await (const lines of readLines(path, LIMITS.transcriptBytes))
     for (const line of lines) {
+      idleLines.add()
+      if (!held && line && isBlank(line)) {
+        number++
+        continue
+      }
       if (
         held &&
         line &&
-        (size > 0 || parseLine(line) === undefined) &&
+        (size > 0 || line.length === 0 || parseLine(line) === undefined) &&
         (size += line.length) <= LIMITS.transcriptBytes
       ) {
         held.push(line)
@@ -98,7 +129,7 @@ async function* readFile(path: string, file: string): AsyncGenerator<Conversatio
       yield* readLine(line)
     }
   if (held && size > 0) {
-    const bytes = Buffer.concat(held.flatMap((line) => [line, Buffer.from('\n')]))
+    const bytes = Buffer.concat(held.flatMap((line) => [line, NEWLINE]))
     const [error, value] = attempt(() => parseJson(quoteLongNumbers(decodeText(bytes, file)), file))
     if (!error) yield* conversationsIn(value, file, traces)
     else if (areLines(held)) for (const line of held) yield* readLine(line)
