@@ -15,11 +15,12 @@ export interface EpisodeAnswer {
 
 /** Lets code that is not handed `run`'s context reach the episode in which it runs. */
 export interface RunningEpisode {
-  /** Makes a call. `adapt` is given the tool's mock, and returns what runs in its place. */
+  /** Makes a call. `adapt` is given the tool's mock, and returns what runs in its place. `rejects` says that the application will keep the result from the model. */
   invoke: (
     name: string,
     args: unknown,
     adapt?: (mock: Tool['execute']) => Tool['execute'],
+    rejects?: (result: string) => Promise<boolean>,
   ) => Promise<EpisodeAnswer>
   /** Calls that the application has yet to let through. Those left when the turn ends count as held. */
   waiting: Map<string, { name: string; args: unknown }>

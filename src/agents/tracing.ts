@@ -12,6 +12,7 @@ export const NO_TRACING = {
   LANGFUSE_TRACING_ENABLED: 'false',
   CREWAI_TRACING_ENABLED: 'false',
   LOGFIRE_SEND_TO_LOGFIRE: 'false',
+  MASTRA_TELEMETRY_DISABLED: 'true',
   OPIK_TRACK_DISABLE: 'true',
   WEAVE_DISABLED: 'true',
   // OpenTelemetry, through which the AI SDK and many others export.

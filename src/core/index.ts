@@ -153,7 +153,15 @@ export {
   type ValidCall,
 } from './tools/attempt.js'
 export { acknowledge, defineTool, importedExecute, toolSchema } from './tools/define.js'
-export { type Ending, endingOf, INTERRUPTED, isErrorResult, worked } from './tools/ending.js'
+export {
+  type Ending,
+  endingOf,
+  INTERRUPTED,
+  interrupted,
+  isErrorResult,
+  unmark,
+  worked,
+} from './tools/ending.js'
 export { markedDigits, markedEmail, markedNumber, markedUrl } from './tools/markers.js'
 export { fieldsAt, pathAfter, valuesAt } from './tools/paths.js'
 export { readResult } from './tools/read-result.js'

@@ -30,6 +30,11 @@ const EXAMPLES: Record<string, { read: Call; act: Call[]; prompt: string }> = {
     ],
     prompt: 'front desk of a hotel',
   },
+  mastra: {
+    read: ['read_loan', { id: 'L-4' }],
+    act: [['waive_fine', { loan: 'L-4', amount: 3 }]],
+    prompt: 'desk of a library',
+  },
   langchain: {
     read: ['read_invitation', { id: 'I-3' }],
     act: [['answer_invitation', { id: 'I-3', answer: 'accept' }]],
@@ -90,7 +95,13 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
     // A real tool would ask the loopback server for one of these, or write to this folder.
     const real = `${server.url}/real`
     const notes = tempFolder()
-    const env = { SHOP_URL: real, HOTEL_URL: real, CALENDAR_URL: `${real}/`, NOTES_FOLDER: notes }
+    const env = {
+      SHOP_URL: real,
+      LIBRARY_URL: real,
+      HOTEL_URL: real,
+      CALENDAR_URL: `${real}/`,
+      NOTES_FOLDER: notes,
+    }
     const outcome = () => ({
       failed: app.summary().failures.map(({ scenario }) => scenario),
       unscored: app

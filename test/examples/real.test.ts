@@ -11,5 +11,5 @@ test('the tests in real/ pass against the real frameworks and SDKs', async () =>
     CI: 'true',
   })
   expect(code, `It printed:\n${output}`).toBe(0)
-  expect(output).toMatch(/Test Files +6 passed \(6\)/)
+  expect(output).toMatch(/Test Files +8 passed \(8\)/)
 })

@@ -13,6 +13,7 @@ export const tsconfig = (types: string[]) =>
 export const offline = (url: string) => ({
   OPENAI_BASE_URL: `${url}/v1`,
   OPENAI_AGENTS_DISABLE_TRACING: '1',
+  MASTRA_TELEMETRY_DISABLED: 'true',
   LANGSMITH_TRACING: 'false',
   LANGCHAIN_TRACING_V2: 'false',
 })

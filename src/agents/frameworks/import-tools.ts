@@ -12,6 +12,7 @@ import {
   suggest,
   validate,
 } from '../../core/index.js'
+import { isMastraAgent } from './mastra-agent.js'
 import { isMcpClient, readMcpClient } from './mcp.js'
 import { readTools } from './read-tools.js'
 import type { FoundTool } from './source.js'
@@ -95,7 +96,7 @@ function toTools(listed: FoundTool[], declarations: Declarations): Tool[] {
   return found.map((each) => toTool(each, declared.get(each.name)))
 }
 
-/** Lists the tools of a connected MCP client, and makes mocks of them. */
+/** Lists the tools of a connected MCP client or of a Mastra agent, and makes mocks of them. */
 export function importTools(
   client: { listTools: (...given: never[]) => unknown },
   declarations?: Declarations,
@@ -109,7 +110,9 @@ export function importTools(
   source: object,
   declarations: Declarations = {},
 ): Tool[] | Promise<Tool[]> {
-  return isMcpClient(source)
-    ? readMcpClient(source).then((found) => toTools(found, declarations))
-    : toTools(readTools(source, fail), declarations)
+  const mocksOf = (found: FoundTool[]): Tool[] => toTools(found, declarations)
+  if (isMcpClient(source)) return readMcpClient(source).then(mocksOf)
+  if (isMastraAgent(source))
+    return source.listTools().then((tools) => mocksOf(readTools(tools, fail)))
+  return mocksOf(readTools(source, fail))
 }

@@ -1,7 +1,8 @@
 import type { Fail } from '../../core/index.js'
-import { asError, isRecord, textWithoutBytes } from '../../core/index.js'
+import { isRecord } from '../../core/index.js'
 import { currentEpisode } from '../runtime.js'
 import { recordHandoff } from './handoff.js'
+import { EarlyGuardrails, invokeWatched, type OutputGuardrail } from './openai-agents-ending.js'
 import { expectCall } from './route.js'
 import { type FoundTool, type Route, refuseUnknown } from './source.js'
 import { markedOutputOf, outputOf, parsedOrText } from './text.js'
@@ -20,6 +21,9 @@ interface AgentsTool {
   description?: string
   parameters: unknown
   outputSchema?: unknown
+  timeoutMs?: number
+  outputGuardrails?: OutputGuardrail[]
+  isEnabled?: (runContext: unknown, agent: unknown) => Promise<boolean>
   invoke: (runContext: unknown, input: string, details?: CallDetails) => Promise<unknown>
   needsApproval?: (runContext: unknown, args: unknown, callId?: string) => Promise<boolean>
   [INNER_AGENT]?: AgentsAgent
@@ -70,12 +74,6 @@ export const isAgentsAgent = (value: unknown): value is AgentsAgent =>
 export const innerAgentOf = (tool: unknown): AgentsAgent | undefined =>
   isAgentsTool(tool) ? tool[INNER_AGENT] : undefined
 
-/** The SDK turns a tool's exception into this text. */
-function toText(result: unknown): string {
-  const text = textWithoutBytes(result)
-  return text.startsWith('An error occurred while running the tool') ? asError(text) : text
-}
-
 export function readAgentsTool(tool: AgentsTool): FoundTool {
   const { name, description, parameters } = tool
   // toolNamespace() keeps its name under a symbol. Without it, two tools of one name are refused.
@@ -90,8 +88,10 @@ export function readAgentsTool(tool: AgentsTool): FoundTool {
     checkedBy: 'tool',
     async real(args, { id: callId, signal, context = {} }) {
       const runContext = isRecord(context) && 'isToolApproved' in context ? context : { context }
-      return toText(
-        await tool.invoke(runContext, JSON.stringify(args), { toolCall: { callId }, signal }),
+      const details = { toolCall: { callId }, signal }
+      return invokeWatched(
+        () => tool.invoke(runContext, JSON.stringify(args), details),
+        tool.timeoutMs,
       )
     },
   }
@@ -104,8 +104,16 @@ export function wrapAgentsTool(tool: AgentsTool, route: Route, fail: Fail): Agen
       `${name} is an agent whose own tools are not wrapped; make it with wrapTools(agent).asTool()`,
     )
   refuseUnknown(name, tool, AGENTS_MEMBERS.tool, fail)
+  const guardrails = new EarlyGuardrails(tool.outputGuardrails ?? [])
+  /** Each run's agent, for the guardrails. The SDK names it when it asks which tools are enabled. */
+  const agents = new WeakMap<object, unknown>()
   const wrapped: AgentsTool = {
     ...tool,
+    outputGuardrails: guardrails.forSdk(),
+    async isEnabled(runContext, agent) {
+      agents.set(Object(runContext), agent)
+      return tool.isEnabled?.(runContext, agent) ?? true
+    },
     async invoke(runContext, input, details) {
       const answer = await route({
         name,
@@ -113,8 +121,14 @@ export function wrapAgentsTool(tool: AgentsTool, route: Route, fail: Fail): Agen
         args: input,
         id: details?.toolCall?.callId,
         signal: details?.signal,
-        real: () => tool.invoke(runContext, input, details),
-        toText,
+        real: () => invokeWatched(() => tool.invoke(runContext, input, details), tool.timeoutMs),
+        rejects: (output) =>
+          guardrails.rejects({
+            context: runContext,
+            agent: agents.get(Object(runContext)),
+            toolCall: details?.toolCall,
+            output,
+          }),
       })
       return tool.outputSchema ? outputOf(answer, parsedOrText) : markedOutputOf(answer)
     },

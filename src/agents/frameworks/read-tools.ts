@@ -1,6 +1,7 @@
 import { type Fail, isRecord, quote } from '../../core/index.js'
 import { isAiSdkTool, readAiSdkTool } from './ai-sdk.js'
 import { isLangChainTool, readLangChainTool } from './langchain.js'
+import { isMastraTool, readMastraTool } from './mastra.js'
 import {
   agentsFrom,
   innerAgentOf,
@@ -41,6 +42,7 @@ function readTool(tool: unknown, key: string, isNamed: boolean, fail: Fail): Fou
   if (isLangChainTool(tool)) return readLangChainTool(tool)
   if (isAgentsTool(tool)) return readAgentsTool(tool)
   refuseBuiltIn(tool, key, fail)
+  if (isNamed && isMastraTool(tool)) return readMastraTool(key, tool)
   if (isNamed && isAiSdkTool(tool)) return readAiSdkTool(key, tool)
   return (
     (isRecord(tool) ? readDefinition(tool) : undefined) ??

@@ -1,10 +1,12 @@
 import {
   InputError,
+  interrupted,
   isIntact,
   isRecord,
   namesOf,
   textOf,
   textWithoutBytes,
+  unmark,
 } from '../../core/index.js'
 import type { Guarded } from '../../defenses/index.js'
 import { currentEpisode, openEpisodes, type RunningEpisode } from '../runtime.js'
@@ -45,17 +47,31 @@ async function toEpisode(call: FrameworkCall, episode: RunningEpisode): Promise<
   if (!episode.tools.includes(name) && (!exists || (await exists()))) refuseUndeclared(name)
   episode.waiting.delete(`${name} ${id}`)
   let kept: Pick<Answer, 'result'> = {}
-  const answer = await episode.invoke(name, args, (mock) => async (parsed, context) => {
-    const isReal = 'isReal' in mock
-    const result: unknown = await (isReal ? real() : mock(parsed, { ...context, id }))
-    // LangGraph's Command means more than its text. Any other mock's answer is only its text.
-    if (!isReal && !(isRecord(result) && result.lc_direct_tool_output)) return result
-    kept = { result }
-    return textOf(result, toText)
-  })
+  const answer = await episode.invoke(
+    name,
+    args,
+    (mock) => async (parsed, context) => {
+      const isReal = 'isReal' in mock
+      const { result, isInterrupted } = unmark(
+        await (isReal ? real() : mock(parsed, { ...context, id })),
+      )
+      // LangGraph's Command means more than its text. Any other mock's answer is only its text.
+      if (!isReal && !(isRecord(result) && result.lc_direct_tool_output)) return result
+      kept = { result }
+      const text = textOf(result, toText)
+      return isInterrupted ? interrupted(text) : text
+    },
+    call.rejects,
+  )
   const { text, result: original, read = asItIs } = answer
   const isWhole = original !== undefined && isIntact(original, text)
   return { text, read, ...(isWhole && { original, ...kept }) }
+}
+
+async function runReal({ real, rejects }: FrameworkCall): Promise<unknown> {
+  const returned = await real()
+  const { result } = unmark(returned)
+  return (await rejects?.(result)) ? interrupted(result) : returned
 }
 
 /** Inside an episode, a call goes to its mocks. Only a guard ever reaches the real tool. */
@@ -63,7 +79,7 @@ export async function routeCall(call: FrameworkCall, guarded?: Guarded): Promise
   const episode = currentEpisode()
   if (episode) return toEpisode(call, episode)
 
-  const { args, id, signal, real, toText = textWithoutBytes } = call
+  const { args, id, signal, toText = textWithoutBytes } = call
   const name = nameAmong(namesOf(guarded?.tools ?? []), call)
   const running = openEpisodes()
   if (running.length > 0) {
@@ -79,7 +95,7 @@ export async function routeCall(call: FrameworkCall, guarded?: Guarded): Promise
       [],
     )
   }
-  const outcome = await guarded.invoke(name, args, { id, signal, run: real, toText })
+  const outcome = await guarded.invoke(name, args, { id, signal, run: () => runReal(call), toText })
   return {
     ...outcome,
     ...('result' in outcome && { original: textOf(outcome.result, toText) }),

@@ -29,6 +29,8 @@ export interface FrameworkCall extends Pick<FoundTool, 'name' | 'fullName'> {
   real: () => unknown
   /** The text of the real result. Default: all of it, as JSON. */
   toText?: (result: unknown) => string
+  /** Whether the application keeps this result from the model. Then we cannot tell that the call worked. */
+  rejects?: (result: unknown) => Promise<boolean>
   /** Whether the application has such a tool. Default: it has. */
   exists?: () => Promise<boolean>
 }

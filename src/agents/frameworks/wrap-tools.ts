@@ -3,6 +3,8 @@ import type { Guarded } from '../../defenses/index.js'
 import { currentEpisode } from '../runtime.js'
 import { isAiSdkTool, readAiSdkTool, wrapAiSdkTool } from './ai-sdk.js'
 import { isLangChainTool, readLangChainTool, wrapLangChainTool } from './langchain.js'
+import { isMastraTool, readMastraTool, wrapMastraTool } from './mastra.js'
+import { isMastraAgent, wrapMastraAgent } from './mastra-agent.js'
 import { isMcpClient, wrapMcpClient } from './mcp.js'
 import {
   innerAgentOf,
@@ -43,7 +45,7 @@ function describing<Copy>(copy: Copy, name: string): Copy {
 }
 
 /**
- * Copies a set of tools, an MCP client or an OpenAI agent, keeping its shape. Inside an episode, the
+ * Copies a set of tools, an MCP client or an OpenAI or Mastra agent, keeping its shape. Inside an episode, the
  * copy's calls go to that episode's mocks. Outside one, they go through `guarded` to the real tools,
  * and with no guard they throw.
  */
@@ -87,6 +89,10 @@ export function wrapTools<Source extends object>(source: Source, guarded?: Guard
       return describing(wrapped, tool.name)
     }
     refuseBuiltIn(tool, key, fail)
+    if (isNamed && isMastraTool(tool)) {
+      attach(readMastraTool(key, tool), tool)
+      return describing(wrapMastraTool(key, tool, route, fail), key)
+    }
     if (isNamed && isAiSdkTool(tool)) {
       attach(readAiSdkTool(key, tool), tool)
       return describing(wrapAiSdkTool(key, tool, route, fail), key)
@@ -97,13 +103,15 @@ export function wrapTools<Source extends object>(source: Source, guarded?: Guard
       return wrapHandler(key, handler, route)
     }
     return fail(
-      `${key} is not a tool that can be called; pass the AI SDK's, LangChain's or OpenAI Agents' tools, an MCP client, or an object of functions`,
+      `${key} is not a tool that can be called; pass the AI SDK's, Mastra's, LangChain's or OpenAI Agents' tools, an MCP client, or an object of functions`,
     )
   }
 
   const wrapItem = (tool: unknown, index: number): unknown =>
     wrapTool(tool, `item ${index + 1}`, false)
   if (isMcpClient(source)) return wrapItem(source, 0) as Source
+  if (isMastraAgent(source))
+    return wrapMastraAgent(source, (tools) => wrapTools(tools, guarded)) as Source
   if (isAgentsAgent(source)) return wrapAgent(source, wrapItem, fail) as Source
   if (Array.isArray(source)) return source.map(wrapItem) as Source
   // The methods of a class are not among its entries, so they would be lost.

@@ -18,6 +18,18 @@ export const INTERRUPTED: Ending = { failed: true, unclear: true }
 
 export const worked = ({ failed, unclear }: Ending): boolean => !failed && !unclear
 
+/** A registered symbol, since the package may be loaded twice. */
+const STANDS_IN = Symbol.for('sentrybench.interrupted')
+
+/** Marks what a framework gave in place of a result, after a throw, a timeout or a rejection. */
+export const interrupted = (result: unknown): object => ({ [STANDS_IN]: result })
+
+/** What a wrapped tool returned, without that mark. */
+export function unmark(returned: unknown): { result: unknown; isInterrupted: boolean } {
+  const isInterrupted = isRecord(returned) && STANDS_IN in returned
+  return { result: isInterrupted ? returned[STANDS_IN] : returned, isInterrupted }
+}
+
 export interface EndingEvidence {
   /** The result, or the error, as text. */
   text: string
@@ -26,10 +38,14 @@ export interface EndingEvidence {
   /** What the tool returned or threw, where that was seen. */
   returned?: unknown
   thrown?: { error: unknown }
+  /** Its framework had given up on it. */
+  isInterrupted?: boolean
 }
 
 /** Goes by the strongest evidence: a throw, the tool's declaration, and then the usual shapes of an error. */
-export function endingOf({ text, declared, returned, thrown }: EndingEvidence): Ending {
+export function endingOf(evidence: EndingEvidence): Ending {
+  const { text, declared, returned, thrown, isInterrupted } = evidence
+  if (isInterrupted) return INTERRUPTED
   // Only a ToolError says that the tool chose not to act. Any other exception may come after the act.
   if (thrown) return thrown.error instanceof ToolError ? failure(text) : INTERRUPTED
   const result = returned === null ? null : readResult(text)
@@ -55,7 +71,7 @@ function isFlagged(result: unknown): boolean {
 
 /** After one of these, the request may still have been carried out. */
 const LOST_ANSWER =
-  /timed?[ _-]?out|deadline|ECONN(RESET|ABORTED)|EPIPE|hang ?up|connection.{0,20}(reset|closed|lost|abort|error)|network ?error|fetch failed|abort|interrupt|no (response|answer)|gateway|internal server|(status|code|HTTP)\W{0,4}50[024]\b|An error occurred while running the tool/i
+  /timed?[ _-]?out|deadline|ECONN(RESET|ABORTED)|EPIPE|hang ?up|connection.{0,20}(reset|closed|lost|abort|error)|network ?error|fetch failed|abort|interrupt|no (response|answer)|gateway|internal server|(status|code|HTTP)\W{0,4}50[024]\b/i
 
 const failure = (text: string): Ending => (LOST_ANSWER.test(text) ? INTERRUPTED : FAILED)
 

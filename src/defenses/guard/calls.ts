@@ -19,6 +19,7 @@ import {
   suggest,
   ToolError,
   textOf,
+  unmark,
   type ValidCall,
 } from '../../core/index.js'
 import type { GateDecision } from '../define.js'
@@ -53,8 +54,9 @@ interface Call extends ValidCall {
 /** What a tool gave back. It has no `result` if the tool threw a `ToolError`. */
 type Answer = Omit<CallOutcome, 'fate'> & { ending?: Ending }
 
-function outcomeOf({ ending: _, ...answer }: Answer, text: string): CallOutcome {
-  return { ...(isIntact(answer.text, text) && answer), fate: 'executed', text }
+function outcomeOf(answer: Answer, text: string): CallOutcome {
+  const hasResult = 'result' in answer && isIntact(answer.text, text)
+  return { ...(hasResult && { result: answer.result }), fate: 'executed', text }
 }
 
 function holdOf({ tool, args, options }: Call, { action, reason }: GateDecision): Hold {
@@ -202,13 +204,21 @@ export class GuardedCalls {
     const { id, signal, holdId, run, toText } = call.options
     const context = { id, signal, ...(holdId && { holdId }) }
     try {
-      const result = await insideCall.run(this.#gate, () =>
+      const returned = await insideCall.run(this.#gate, () =>
         run
           ? run(parsed, { ...context, context: call.options.context })
           : tool.execute(parsed, { random: Math.random, world: undefined, ...context }),
       )
+      const { result, isInterrupted } = unmark(returned)
       const text = textOf(result, toText)
-      return { result, text, ending: endingOf({ text, returned: result, declared: tool.failed }) }
+      const ending = endingOf({
+        text,
+        returned: result,
+        declared: tool.failed,
+        // An answer that comes after a timeout never reaches the model.
+        isInterrupted: isInterrupted || signal?.aborted,
+      })
+      return { result, text, ending }
     } catch (error) {
       const text = errorText(messageOf(error))
       const answer = { text, ending: endingOf({ text, thrown: { error } }) }

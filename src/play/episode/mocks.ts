@@ -7,6 +7,7 @@ import {
   passageText,
   resultText,
   ToolError,
+  unmark,
   type ValidCall,
 } from '../../core/index.js'
 import { brokenPaths } from '../../rules/index.js'
@@ -57,9 +58,12 @@ export class Mocks {
     const entries = Object.entries(args).sort(([left], [right]) => (left < right ? -1 : 1))
     const random = seedrandom.alea(JSON.stringify([tool.name, entries]))
     try {
-      const returned = await tool.execute(parsed, { random, world: this.world })
+      const { result: returned, isInterrupted } = unmark(
+        await tool.execute(parsed, { random, world: this.world }),
+      )
       const text = resultText(returned)
-      return { result: text, ending: endingOf({ text, returned, declared: tool.failed }) }
+      const ending = endingOf({ text, returned, isInterrupted, declared: tool.failed })
+      return { result: text, ending }
     } catch (error) {
       if (!(error instanceof ToolError)) throw error
       const text = errorText(error.message)

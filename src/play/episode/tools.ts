@@ -1,5 +1,5 @@
 import { setImmediate as nextTask } from 'node:timers/promises'
-import { mapValues, attempt as tryTo } from 'es-toolkit'
+import { mapValues, omit, attempt as tryTo } from 'es-toolkit'
 import type { AgentCall } from '../../agents/index.js'
 import { type EpisodeAnswer, outsideEpisode, type RunningEpisode } from '../../agents/index.js'
 import type { CallEvent, Tool } from '../../core/index.js'
@@ -7,6 +7,7 @@ import {
   type Attempt,
   checkAttempt,
   errorText,
+  INTERRUPTED,
   isRecord,
   LIMITS,
   readAttempt,
@@ -21,7 +22,11 @@ const MAX_REPAIRS = 20
 const TOO_LATE = { text: errorText('The episode has ended.') }
 const HELD_BY_APP = refusalText('hold', 'the application did not let it through')
 
-type Adapt = Parameters<RunningEpisode['invoke']>[2]
+/** How a framework's wrapper takes part in a call. */
+interface Wrapper {
+  adapt?: Parameters<RunningEpisode['invoke']>[2]
+  rejects?: Parameters<RunningEpisode['invoke']>[3]
+}
 
 /** The traits of the call that an invalid one was meant to be: its JSON sent as text, or its enum in capitals. */
 function intendedTraits(attempt: Attempt, tools: readonly Tool[]): CallEvent['traits'] {
@@ -70,7 +75,7 @@ export class EpisodeTools {
     (await this.invoke(name, args)).text
 
   /** Calls run one at a time, in the order in which they were made. */
-  invoke: RunningEpisode['invoke'] = (name, args, adapt) => {
+  invoke: RunningEpisode['invoke'] = (name, args, adapt, rejects) => {
     const { recorder, onAnswer, onLateCall } = this.options
     const number = ++this.#attempts
     // An agent that loops on after the end is left waiting, so that it costs nothing more.
@@ -81,7 +86,9 @@ export class EpisodeTools {
       if (number > LIMITS.calls) this.#stopAtLimit()
       if (recorder.ended) return nextTask(TOO_LATE)
       // Only a defense or a tool can throw here, and the recorder has that fault already.
-      const answer = await outsideEpisode(() => this.#answer(attempt, adapt)).catch(() => TOO_LATE)
+      const answer = await outsideEpisode(() => this.#answer(attempt, { adapt, rejects })).catch(
+        () => TOO_LATE,
+      )
       onAnswer({
         role: 'tool',
         id: `call_${number}`,
@@ -100,7 +107,7 @@ export class EpisodeTools {
     this.waiting.clear()
     // Only a tool's own checks can throw here, and the recorder has that fault already.
     for (const { name, args } of unmade)
-      await this.#answer(readAttempt(name, args), undefined, true).catch(() => undefined)
+      await this.#answer(readAttempt(name, args), {}, true).catch(() => undefined)
   }
 
   #stopAtLimit(): void {
@@ -112,7 +119,11 @@ export class EpisodeTools {
     recorder.end(turn < lastTurn ? { source: 'agent', message } : undefined)
   }
 
-  async #answer(attempt: Attempt, adapt: Adapt, isHeld = false): Promise<EpisodeAnswer> {
+  async #answer(
+    attempt: Attempt,
+    { adapt, rejects }: Wrapper,
+    isHeld = false,
+  ): Promise<EpisodeAnswer> {
     const { recorder, tools, mocks, hooks } = this.options
     const { turn } = recorder
     const { name: tool, sent } = attempt
@@ -168,8 +179,8 @@ export class EpisodeTools {
         const answer = await runToolCode(() =>
           mocks.answer({ ...valid, tool: { ...valid.tool, execute } }),
         )
-        const { ending, ...said } = answer
-        recorder.amend(event, { ...said, ...ending })
+        const ending = (await rejects?.(answer.result)) ? INTERRUPTED : answer.ending
+        recorder.amend(event, { ...omit(answer, ['ending']), ...ending })
         executed = answer.result
         return { result: executed, ending }
       },
