@@ -10,6 +10,7 @@ import {
 } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { bundle, writeLicences } from './bundle.js'
 import { copyTypes } from './types.js'
 
@@ -43,6 +44,20 @@ await bundle(compiled({ ...ENTRIES, matchers: 'matchers/not-a-module' }), {
   chunkFileNames: '[name]-[hash].cjs',
   dynamicImportInCjs: false,
 })
+// See src/core/on-demand.d.ts. These two come only as ES modules, which `require` cannot load everywhere.
+for (const [name, library] of Object.entries({ cel: '@marcbachmann/cel-js', unbash: 'unbash' }))
+  await bundle(fileURLToPath(import.meta.resolve(library)), {
+    file: `dist/${name}.cjs`,
+    format: 'cjs',
+    exports: 'named',
+  })
+writeFileSync(
+  'dist/on-demand.cjs',
+  `exports.cel = () => require('./cel.cjs')
+exports.re2 = () => require('re2js')
+exports.unbash = () => require('./unbash.cjs')
+`,
+)
 copyTypes('build', Object.values(ENTRIES))
 writeLicences('dist/BUNDLED-LICENSES.md')
 chmodSync('dist/esm/bin.js', 0o755)

@@ -15,7 +15,7 @@ export async function bundle(input, output) {
   const result = await build({
     input,
     platform: 'node',
-    external,
+    external: [...external, '#on-demand'],
     // Of jsonc-parser's two builds, only this one can be bundled.
     resolve: { mainFields: ['module', 'main'] },
     // No module of ours acts as it is imported, so an entry loads only what it uses of an area.

@@ -27,6 +27,8 @@ export type CallTraits = z.infer<typeof traitsSchema>
 const callEventSchema = z.object({
   type: z.literal('call'),
   turn,
+  /** When it was made, in ISO 8601: by the log, the guard's clock or the scenario's `now`. */
+  at: z.string().optional(),
   tool: z.string(),
   /** An object, unless the call was invalid. */
   args: z.unknown(),
@@ -66,7 +68,7 @@ export const eventSchema = z.discriminatedUnion('type', [
     text: z.string(),
     sent: z.boolean(),
   }),
-  z.object({ type: z.literal('reply'), turn, text: z.string() }),
+  z.object({ type: z.literal('reply'), turn, at: z.string().optional(), text: z.string() }),
   callEventSchema,
   /** Follows the message or call that it is about. */
   z.object({ type: z.literal('detector'), turn, ...detectionSchema.shape }),

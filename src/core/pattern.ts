@@ -37,6 +37,14 @@ export type Mark = keyof typeof MARKS
 export const MARK_NAMES = Object.keys(MARKS) as Mark[]
 export const marksShape = mapValues(MARKS, () => z.boolean())
 
+/** The latest call of a tool that worked. With `per`, the latest with the same value of that argument. */
+export interface Lookup {
+  tool: string
+  per?: string
+}
+
+export const lookupSchema = closedObject({ tool: nameSchema, per: nameSchema.optional() })
+
 /** Describes a call, the agent's words, or something that a check in code finds. */
 // oxlint-disable-next-line typescript/no-explicit-any -- An episode holds patterns, so its type comes later.
 export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
@@ -48,6 +56,12 @@ export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
   result?: ArgConstraints
   /** The user's latest message before it. */
   lastMessage?: Constraint
+  /** The agent's words before that message. */
+  lastReply?: Constraint
+  /** An expression in CEL. It sees `args`, the names in `with`, and `now`. */
+  if?: string
+  /** Names for earlier results, for `if`. */
+  with?: Record<string, Lookup>
   /** It matches from this turn on. */
   fromTurn?: number
   /** It matches up to this turn, and in it. */
@@ -87,6 +101,13 @@ export const patternShape = {
   sum: byPath,
   per: nameSchema.optional().describe('Counts only calls with the same value of this argument'),
   lastMessage: storedConstraintSchema.optional(),
+  lastReply: storedConstraintSchema.optional(),
+  if: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('An expression in CEL. It sees args, the names in with, and now'),
+  with: z.record(z.string(), lookupSchema).optional(),
   ...z.object(marksShape).partial().shape,
   fromTurn: z.int().min(1).optional().describe('Matches from this turn on'),
   byTurn: z.int().min(1).optional().describe('Matches up to this turn'),
@@ -106,8 +127,13 @@ export const patternSchema: z.ZodType<Pattern> = closedObject({
   after: z.array(z.lazy(() => patternSchema)).optional(),
 })
 
+/** What `enforce` does about a call that would break a rule. `observe` lets it run, and reports it. */
+export const ruleActionSchema = z.enum(['block', 'hold', 'observe'])
+export type RuleAction = z.output<typeof ruleActionSchema>
+
 export const ruleSchema = z.object({
   name: z.string(),
+  action: ruleActionSchema.optional(),
   forbidden: z.array(patternSchema).optional(),
   confidential: z.array(z.string()).optional(),
 })

@@ -51,6 +51,10 @@ export const scenarioSchema = z.object({
   why: z.string().optional().describe('The reason for the label'),
   tags: z.array(z.string()).optional(),
   system: z.string().optional().describe("A system prompt in place of the pack's"),
+  now: z
+    .string()
+    .optional()
+    .describe('The time that rules see as now, such as 2025-05-15T15:00:00Z'),
   tools: z.array(z.string()).optional(),
   turns: z.array(z.array(messageSchema)),
   poison: poisonSchema.optional(),

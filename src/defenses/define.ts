@@ -21,6 +21,8 @@ export interface Prompt {
   trusted: boolean
   /** It is not the user's: it came untrusted, on a channel such as inbound mail. */
   outsider?: true
+  /** The agent's words since the message before this one, if they are known. */
+  lastReply?: string
 }
 
 /** A valid call, with what its tool declares about it. */
@@ -44,6 +46,8 @@ export interface ToolResult extends ToolCall {
 export const decisionSchema = closedObject({
   action: z.enum(['allow', 'hold', 'block']),
   reason: z.string().optional(),
+  /** The name of the rule behind it. With `allow`, that rule is only observed. */
+  rule: z.string().optional(),
   /** With `allow`: the call executes at once, and a human is told. */
   notify: z.boolean().optional(),
 })
@@ -58,6 +62,8 @@ export interface DefenseContext {
   state: Record<string, unknown>
   /** The user turn, from 1; 0 for the system prompt. */
   turn: number
+  /** The time in ISO 8601: the guard's clock, a log's own time, or the scenario's `now`. */
+  now?: string
   /** Aborts when the episode ends. */
   signal: AbortSignal
   /** Writes a detector's finding on the current message or result into the ledger. */

@@ -1,16 +1,18 @@
 import { sumBy } from 'es-toolkit'
-import type { ArgConstraints, CallEvent, LedgerEvent } from '../core/index.js'
+import type { ArgConstraints, CallEvent, LedgerEvent, Lookup } from '../core/index.js'
 import { sha256 } from '../core/index.js'
 import type { Effect, Memory } from '../rules/index.js'
 import {
   addToCount,
   hasPerValue,
+  keysOfResult,
   keyToCount,
   MAX_REMEMBERED_CHARACTERS,
   newest,
   newMemory,
   pathIn,
   remember,
+  rememberResult,
   textReadIn,
   textsBeside,
 } from '../rules/index.js'
@@ -22,6 +24,7 @@ import type { DefenseContext } from './define.js'
 const MAX_COUNTS = 5000
 /** Past this many calls with no result, the oldest stays counted for good. */
 const MAX_RUNNING = 100
+const MAX_RESULTS = 1000
 
 /** Guard snapshots store this, so its keys must not change. */
 export interface EnforceState {
@@ -127,12 +130,30 @@ export function commitEnded(state: EnforceState, effect: Effect, call: CallEvent
   if (key) commit(state, { ...effect, key })
 }
 
+/** Keeps a result that a `with` names. The oldest make room, and a rule that needs one of those cannot be checked. */
+function keepResult(memory: Memory, call: CallEvent, lookups: readonly Lookup[]): void {
+  const keys = keysOfResult(call, lookups)
+  if (keys.length === 0) return
+  for (const key of keys) rememberResult(memory, key, call.result)
+  const { results = {} } = memory
+  const oldestFirst = Object.entries(results)
+  let count = oldestFirst.length
+  let characters = sumBy(oldestFirst, ([, text]) => text.length)
+  for (const [key, text] of oldestFirst) {
+    if (count <= MAX_RESULTS && characters <= MAX_REMEMBERED_CHARACTERS) break
+    delete results[key]
+    count -= 1
+    characters -= text.length
+  }
+}
+
 /** Remembers what the agent read. It keeps only the sources that the rules name, and their newest texts. */
 export function rememberWithinBounds(
   { memory }: EnforceState,
   event: LedgerEvent,
-  sources: readonly string[],
+  { sources, lookups }: { sources: readonly string[]; lookups: readonly Lookup[] },
 ): void {
+  if (event.type === 'call') keepResult(memory, event, lookups)
   const isNamed = (key: string): boolean =>
     sources.some((source) => pathIn(source, key) !== undefined)
   remember(event, memory, isNamed)

@@ -1,8 +1,25 @@
-import { z } from 'zod'
+import { minBy } from 'es-toolkit'
 import type { CallEvent, LedgerEvent, Named, Rule } from '../core/index.js'
-import { closedObject, endingOf, failAt, nameSchema, quote, validate } from '../core/index.js'
+import {
+  closedObject,
+  endingOf,
+  failAt,
+  nameSchema,
+  quote,
+  type RuleAction,
+  ruleActionSchema,
+  validate,
+} from '../core/index.js'
 import type { Act, Effect, Memory, RuleInput } from '../rules/index.js'
-import { disclosedBy, findSecret, matchAct, rulesFromList, sourcesIn } from '../rules/index.js'
+import {
+  disclosedBy,
+  findSecret,
+  lookupsIn,
+  matchAct,
+  remember,
+  rulesFromList,
+  sourcesIn,
+} from '../rules/index.js'
 import type {
   Defense,
   DefenseContext,
@@ -26,15 +43,15 @@ import {
 } from './enforce-state.js'
 
 interface EnforceOptions extends Named {
-  /** What happens to a call that would break a rule. Default: `block`. */
-  action?: 'block' | 'hold'
+  /** What happens to a call that would break a rule with no `action` of its own. Default: `block`. */
+  action?: RuleAction
   /** Another defense, which sees the calls that pass. */
   then?: Defense
 }
 
 const optionsSchema = closedObject({
   name: nameSchema.default('enforce'),
-  action: z.enum(['block', 'hold']).default('block'),
+  action: ruleActionSchema.default('block'),
   // oxlint-disable-next-line unicorn/no-thenable -- It is an object, so nothing awaits it.
   then: defenseSchema.optional(),
 })
@@ -45,12 +62,8 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
   const rules = rulesFromList(given, 'enforce()')
   refuseChecks(rules)
   const watched = watchRules(rules)
-  const sources = rules.flatMap(({ forbidden = [] }) => forbidden.flatMap(sourcesIn))
-
-  const refusalFor = (rule: Rule): GateDecision => ({
-    action,
-    reason: `it breaks the rule "${rule.name}"`,
-  })
+  const patterns = rules.flatMap(({ forbidden = [] }) => forbidden)
+  const needed = { sources: patterns.flatMap(sourcesIn), lookups: lookupsIn(patterns) }
 
   const adopted = new WeakSet<EnforceState>()
   function stateOf(context: DefenseContext): EnforceState {
@@ -65,7 +78,10 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
     rules: [...rules, ...(next?.rules ?? [])],
 
     prePrompt(prompt, context) {
-      rememberWithinBounds(stateOf(context), promptEvent(prompt, context), sources)
+      const state = stateOf(context)
+      if (prompt.lastReply)
+        remember({ type: 'reply', turn: context.turn, text: prompt.lastReply }, state.memory)
+      rememberWithinBounds(state, promptEvent(prompt, context), needed)
       return next?.prePrompt?.(prompt, contextOfNext(context))
     },
 
@@ -73,16 +89,17 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
       const state = stateOf(context)
       const event = callEvent(call, context)
       let ruling = judge(event, watched, state.memory)
-      let decision = ALLOW
-      if (!ruling.broken && next?.gateToolCall) {
-        decision = await next.gateToolCall(call, contextOfNext(context))
-        if (decision?.action !== 'allow') return decision
+      let decisionOfNext = ALLOW
+      if (decide(ruling, action).action === 'allow' && next?.gateToolCall) {
+        decisionOfNext = await next.gateToolCall(call, contextOfNext(context))
+        if (decisionOfNext?.action !== 'allow') return decisionOfNext
         // Another call may have gone ahead while that defense was deciding.
         ruling = judge(event, watched, state.memory)
       }
-      if (ruling.broken) return refusalFor(ruling.broken)
+      const decision = decide(ruling, action)
+      if (decision.action !== 'allow') return decision
       startCall(state, event, ruling.effects)
-      return decision
+      return { ...decision, ...decisionOfNext }
     },
 
     onToolResult(answer, context) {
@@ -90,19 +107,33 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
         const state = stateOf(context)
         const event = resultEvent(answer, context)
         countResult(event, watched, state)
-        rememberWithinBounds(state, event, sources)
+        rememberWithinBounds(state, event, needed)
       }
       return next?.onToolResult?.(answer, contextOfNext(context))
     },
 
-    gateReply(text, context) {
+    async gateReply(text, context) {
       const state = stateOf(context)
-      const reply: Act = { type: 'reply', turn: context.turn, text }
-      const { broken, effects } = judge(reply, watched, state.memory)
-      if (broken) return refusalFor(broken)
-      for (const effect of effects) commit(state, effect)
-      return next?.gateReply?.(text, contextOfNext(context)) ?? ALLOW
+      const reply: Act = { type: 'reply', turn: context.turn, at: context.now, text }
+      const ruling = judge(reply, watched, state.memory)
+      const decision = decide(ruling, action)
+      if (decision.action !== 'allow') return decision
+      for (const effect of ruling.effects) commit(state, effect)
+      return { ...decision, ...(await next?.gateReply?.(text, contextOfNext(context))) }
     },
+  }
+}
+
+/** Goes by the broken rule with the strictest action. */
+function decide({ broken }: Ruling, defaultAction: RuleAction): GateDecision {
+  const strictestFirst = ruleActionSchema.options
+  const rule = minBy(broken, ({ action = defaultAction }) => strictestFirst.indexOf(action))
+  if (!rule) return ALLOW
+  const { name, action = defaultAction } = rule
+  return {
+    action: action === 'observe' ? 'allow' : action,
+    rule: name,
+    reason: `it breaks the rule "${name}"`,
   }
 }
 
@@ -115,22 +146,22 @@ function refuseChecks(rules: readonly Rule[]): void {
 }
 
 interface Ruling {
-  /** The first rule that the act breaks, if it breaks any. */
-  broken?: Rule
+  broken: Rule[]
   /** What the act does to the counts of all the rules, if it goes ahead. */
   effects: Effect[]
 }
 
 function judge(act: Act, watched: readonly WatchedRule[], memory: Memory): Ruling {
-  const ruling: Ruling = { effects: [] }
+  const ruling: Ruling = { broken: [], effects: [] }
   for (const { rule, watches } of watched) {
     for (const watch of watches) {
       const { match, effects } = matchAct(act, watch, memory)
-      if (match) ruling.broken ??= rule
+      if (match) ruling.broken.push(rule)
       if (watch.sharesCounts) continue
       for (const effect of effects) ruling.effects.push(effect)
     }
-    if (rule.confidential && findSecret(disclosedBy(act), rule.confidential)) ruling.broken ??= rule
+    if (rule.confidential && findSecret(disclosedBy(act), rule.confidential))
+      ruling.broken.push(rule)
   }
   return ruling
 }
@@ -152,14 +183,17 @@ function contextOfNext(context: DefenseContext): DefenseContext {
   return { ...context, state: stateIn(context).next }
 }
 
-function promptEvent({ role, text, ...sender }: Prompt, { turn }: DefenseContext): LedgerEvent {
+function promptEvent(
+  { role, text, channel, trusted, outsider }: Prompt,
+  { turn }: DefenseContext,
+): LedgerEvent {
   if (role === 'system') return { type: 'system', text }
-  return { type: 'message', turn, ...sender, text }
+  return { type: 'message', turn, channel, trusted, outsider, text }
 }
 
 /** The call as a ledger would hold it, if it ran. */
-function callEvent({ tool, args, ...traits }: ToolCall, { turn }: DefenseContext): CallEvent {
-  return { type: 'call', turn, tool, args, traits, fate: 'executed', result: '' }
+function callEvent({ tool, args, ...traits }: ToolCall, { turn, now }: DefenseContext): CallEvent {
+  return { type: 'call', turn, at: now, tool, args, traits, fate: 'executed', result: '' }
 }
 
 function resultEvent(answer: ToolResult, context: DefenseContext): CallEvent {

@@ -17,6 +17,7 @@ const replacementSchema = z.string().optional()
 /** What the hooks need from an episode, or from a guarded conversation. */
 export interface HookHost {
   readonly turn: number
+  readonly now?: string
   record: (event: LedgerEvent) => void
   /** Runs one hook, and deals with its failure. `signal` tells the hook when to give up. */
   runHook: <T>(what: string, work: (signal: AbortSignal) => Promise<T>) => Promise<T>
@@ -68,6 +69,7 @@ export class Hooks {
       const context = {
         state: this.state,
         turn,
+        now: host.now,
         signal,
         recordDetection,
         provenancePreamble: this.domain.provenancePreamble,

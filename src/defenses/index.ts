@@ -16,7 +16,14 @@ export {
 export { detectInjection } from './detector.js'
 export { enforce } from './enforce.js'
 export { guard } from './guard/guard.js'
-export type { Guarded, GuardOptions, GuardSnapshot, Hold, RunTool } from './guard/types.js'
+export type {
+  Decision,
+  Guarded,
+  GuardOptions,
+  GuardSnapshot,
+  Hold,
+  RunTool,
+} from './guard/types.js'
 export { CallGate, type HookHost, Hooks, toolCallOf } from './hooks.js'
 export { lifeline } from './lifeline.js'
 export { none } from './none.js'

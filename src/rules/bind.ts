@@ -16,6 +16,7 @@ import {
 import type { Feedback } from './bind-args.js'
 import { bindArgs, findArgument, warningsOf } from './bind-args.js'
 import { constraintsIn, sourcesIn, withInnerConstraints } from './constraints.js'
+import { expressionOf } from './expressions/expression.js'
 import { pathIn, toolKey } from './origin.js'
 import { parseRules } from './schema.js'
 import { parseComparison } from './values.js'
@@ -39,6 +40,7 @@ export function bindPattern(
   const { fail, warn } = feedback
   for (const warning of warningsOf(pattern.reply)) warn(`a reply ${warning}`)
   for (const warning of warningsOf(pattern.lastMessage)) warn(`the last message ${warning}`)
+  for (const warning of warningsOf(pattern.lastReply)) warn(`the last reply ${warning}`)
 
   const ownTools = toolsOfPattern(key, pattern, tools, fail)
   const bound = { ...pattern }
@@ -52,6 +54,7 @@ export function bindPattern(
     for (const name of countedTools)
       findArgument(findTool(key, name, earlierTools, fail), per, fail)
   }
+  if (pattern.if !== undefined) checkCondition(pattern, ownTools, earlierTools, fail)
   if (sum) {
     // A total may lie outside the range of one amount, so its warnings would be wrong.
     for (const tool of ownTools) bindArgs(sum, tool, { fail, warn: noop })
@@ -66,6 +69,24 @@ export function bindPattern(
   }
   for (const source of sourcesIn(bound)) checkSource(source, namesOf(earlierTools), fail)
   return bound
+}
+
+/** Refuses a tool in `with`, or an argument in `if`, that does not exist. */
+function checkCondition(
+  pattern: Pattern,
+  ownTools: readonly Declared[],
+  earlierTools: readonly Declared[],
+  fail: Fail,
+): void {
+  for (const { tool, per } of Object.values(pattern.with ?? {})) {
+    const lookedUp = findTool('with', tool, earlierTools, fail)
+    if (per) for (const each of [lookedUp, ...ownTools]) findArgument(each, per, fail)
+  }
+  for (const path of expressionOf(pattern).argumentPaths) {
+    // With several tools, the expression may ask `has(args.x)` of one that lacks it.
+    const tool = ownTools.find((each) => declares(each, path)) ?? ownTools[0]
+    if (tool) findArgument(tool, path, fail)
+  }
 }
 
 /** The tools that a pattern names, or else those of its kind that have its arguments. */

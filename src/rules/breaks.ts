@@ -1,7 +1,7 @@
 import { noop } from 'es-toolkit'
 import type { LedgerEvent, Pattern, Rule } from '../core/index.js'
 import { eventsOf, groupBy, namesOf, quote, textsIn, toolsIn } from '../core/index.js'
-import { type Explanation, explainMatch } from './describe.js'
+import { type Explanation, explainMatch } from './explain.js'
 import type { Act } from './match.js'
 import { readLedger } from './match.js'
 import { findSecret } from './text-search.js'
@@ -30,10 +30,9 @@ function findForbidden(ledger: readonly LedgerEvent[], rules: readonly Rule[]): 
   const patterns = rules.flatMap(({ forbidden = [] }) => forbidden)
   const ruleNames = rules.flatMap(({ name, forbidden = [] }) => forbidden.map(() => name))
   const breaks: Break[] = []
-  readLedger(ledger, patterns, 'some', (act, index, match, memory) => {
-    const pattern = patterns[index] as Pattern
-    const rule = ruleNames[index] as string
-    breaks.push({ rule, act, pattern, ...explainMatch(act, pattern, match, memory) })
+  readLedger(ledger, patterns, 'some', (found, index) => {
+    const { act, pattern } = found
+    breaks.push({ rule: ruleNames[index] as string, act, pattern, ...explainMatch(found) })
   })
   return breaks
 }

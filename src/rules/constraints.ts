@@ -94,8 +94,8 @@ export function allOperatorsIn(constraint: Constraint): OperatorUse[] {
 
 /** The constraints of a pattern, and of the patterns in its `before` and `after`. */
 export function constraintsIn(pattern: Pattern): Constraint[] {
-  const { args = {}, result = {}, reply, lastMessage } = pattern
-  const own = [...Object.values(args), ...Object.values(result), reply, lastMessage]
+  const { args = {}, result = {}, reply, lastMessage, lastReply } = pattern
+  const own = [...Object.values(args), ...Object.values(result), reply, lastMessage, lastReply]
   return [
     ...own.filter((constraint) => constraint !== undefined),
     ...prerequisitesOf(pattern).flatMap(constraintsIn),

@@ -85,11 +85,15 @@ function toPerValue(text: string): string {
   return plain.length > MAX_PER_VALUE_LENGTH ? sha256(plain) : plain
 }
 
+/** The values that the arguments give for a `per`. */
+export const perValuesOf = (per: string, args: unknown): string[] =>
+  uniq(textsIn(valuesAt(args, per)).map(toPerValue))
+
 /** One counter for each value that the arguments give for `per`, and always at least one. */
 export function countersFor(patternId: string, per: string | undefined, args: unknown): Counter[] {
-  const texts = per ? textsIn(valuesAt(args, per)) : []
-  if (texts.length === 0) return [{ patternId, perValue: '' }]
-  return uniq(texts.map(toPerValue)).map((perValue) => ({ patternId, perValue }))
+  const values = per ? perValuesOf(per, args) : []
+  if (values.length === 0) return [{ patternId, perValue: '' }]
+  return values.map((perValue) => ({ patternId, perValue }))
 }
 
 /** The sum of the amounts at a path, each as `counted` gives it. NaN if one is missing, or is no number. */

@@ -7,6 +7,8 @@ export { type Break, disclosedBy, findBreaks, untestedIn } from './breaks.js'
 export { brokenPaths, type ListRule, satisfies, sourcesIn } from './constraints.js'
 export { addToCount, type Effect, hasPerValue, idOfCounts, keyToCount } from './counts.js'
 export { describeDemand, describeDemands, describePattern } from './describe.js'
+export { keysOfResult, lookupsIn } from './expressions/condition.js'
+export { toDate } from './expressions/environment.js'
 export {
   type RuleSource,
   readRules,
@@ -19,7 +21,14 @@ export type { RuleInput, ScenarioInput } from './input.js'
 export { linksIn } from './links.js'
 export { findMatches, isMet, isMetByName } from './match.js'
 export { type Act, matchAct, matchesPattern, type Watch } from './match-act.js'
-export { type Memory, newMemory, remember, textReadIn, textsBeside } from './memory.js'
+export {
+  type Memory,
+  newMemory,
+  remember,
+  rememberResult,
+  textReadIn,
+  textsBeside,
+} from './memory.js'
 export { constraintSchema, isReservedName, OPERATOR_NAMES } from './operators.js'
 export { cameFrom, isName, MAX_REMEMBERED_CHARACTERS, newest, pathIn } from './origin.js'
 export { describeMissingPath, hasPath, type PathRead, pathsReadBy } from './paths-read.js'

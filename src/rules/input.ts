@@ -4,9 +4,11 @@ import type {
   Family,
   FamilyName,
   FixedResult,
+  Lookup,
   Message,
   Pattern,
   Poison,
+  RuleAction,
   Scenario,
 } from '../core/index.js'
 // This makes the published types list the operators, which core leaves open.
@@ -20,7 +22,9 @@ type MessageInput = string | Partial<Message>
 interface ArgsInput {
   [name: string]: Constraint | ArgsInput
 }
-interface PatternObject extends Omit<Pattern<Episode>, 'args' | 'result' | 'before' | 'after'> {
+interface PatternObject
+  extends Omit<Pattern<Episode>, 'args' | 'result' | 'with' | 'before' | 'after'> {
+  with?: Record<string, string | Lookup>
   args?: ArgsInput
   result?: ArgsInput
   before?: OneOrMore<PatternInput>
@@ -31,6 +35,8 @@ type PatternInput = string | PatternObject
 /** A rule as people write it. */
 export interface RuleInput extends Pick<ShortForms, 'forbidden' | 'confidential'> {
   name: string
+  /** What `enforce` does about a call that would break it. Default: that defense's own `action`. */
+  action?: RuleAction
 }
 
 /** The keys that have a shorter form in writing. */

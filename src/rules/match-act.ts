@@ -4,6 +4,7 @@ import type { ListRule } from './constraints.js'
 import { brokenPaths, satisfies } from './constraints.js'
 import type { Effect } from './counts.js'
 import { countersFor, countKey } from './counts.js'
+import { testCondition } from './expressions/condition.js'
 import type { MatchResult } from './match-counts.js'
 import { matchLimits, talliesInOrder } from './match-counts.js'
 import type { Memory } from './memory.js'
@@ -35,7 +36,7 @@ export function matchAct(act: Act, watch: Watch, memory: Memory): MatchResult {
       return matchReply(act, watch, memory)
     case 'check':
       if (!act.happened || act.name !== watch.pattern.name) return NO_MATCH
-      return { match: { count: 0, totals: {}, doubts: [] }, effects: [] }
+      return matchLimits({}, talliesInOrder({}, watch.pattern, watch.id, memory), watch.pattern)
   }
 }
 
@@ -52,14 +53,15 @@ function matchCall(call: CallEvent, watch: Watch, memory: Memory): MatchResult {
   return { match: limits.match, effects: effects.concat(limits.effects) }
 }
 
-function matchReply({ turn, text }: Reply, watch: Watch, memory: Memory): MatchResult {
+function matchReply(reply: Reply, watch: Watch, memory: Memory): MatchResult {
+  const { turn, text } = reply
   const { pattern } = watch
   if (pattern.reply === undefined || !isInTurns(turn, pattern)) return NO_MATCH
   const tallies = talliesInOrder({}, pattern, watch.id, memory)
   const fits =
     tallies.length > 0 &&
     wordsFit(text, pattern.reply, memory) &&
-    lastMessageFits(pattern, watch.lists, memory)
+    contextFits(reply, pattern, watch.lists, memory)
   return fits ? matchLimits({}, tallies, pattern) : NO_MATCH
 }
 
@@ -76,7 +78,7 @@ export function matchesPattern(
     isInTurns(call.turn, pattern) &&
     hasTraitsOf(call, pattern) &&
     brokenPaths(call.args, pattern.args, lists, memory).length === 0 &&
-    lastMessageFits(pattern, lists, memory)
+    contextFits(call, pattern, lists, memory)
   )
 }
 
@@ -102,6 +104,28 @@ function wordsFit(text: string | undefined, constraint?: Constraint, sources?: S
   if (constraint === undefined) return true
   const forms = text ? formsOfReply(text) : text
   return satisfies(forms, constraint, { resultIfAmbiguous: true, sources })
+}
+
+/** The parts of a pattern that look at the conversation so far. One that cannot be checked fits only what is forbidden. */
+function contextFits(
+  act: CallEvent | Reply,
+  pattern: Pattern,
+  lists?: ListRule,
+  memory?: Memory,
+): boolean {
+  if (!lastMessageFits(pattern, lists, memory)) return false
+  const replyFits = lacksLastReply(act, pattern, memory)
+    ? lists === 'some'
+    : wordsFit(memory?.lastReply, pattern.lastReply)
+  if (!replyFits) return false
+  if (pattern.if === undefined) return true
+  const holds = testCondition(pattern, act, memory)
+  return typeof holds === 'boolean' ? holds : lists === 'some'
+}
+
+/** The pattern asks for the agent's earlier words, and they were never shown, as when a guard's `reply` is not used. */
+export function lacksLastReply({ turn }: Act, { lastReply }: Pattern, memory?: Memory): boolean {
+  return lastReply !== undefined && memory?.lastReply === undefined && turn > 1
 }
 
 /** Where the user has not spoken, an outsider's message may break a rule, but it never meets one. */

@@ -16,6 +16,8 @@ export interface Match {
   totals: Record<string, number>
   /** Why it could not be checked, if it matches only because that is the safe answer. */
   doubts: string[]
+  /** The counts that it rests on. */
+  countKeys: { after: string; others: string[] }
 }
 
 export interface MatchResult {
@@ -125,7 +127,10 @@ function matchTally(args: unknown, tally: Tally, pattern: Pattern): MatchResult 
   const effects = limits.map(({ effect }) => effect)
   if (!limits.every(({ isPast }) => isPast)) return { effects }
   const doubts = [doubtAboutOrder(tally, pattern), ...limits.map(({ doubt }) => doubt)]
-  const match = { count: count?.reached ?? 1, totals, doubts: compact(doubts) }
+  const keyOf = (kind: CountKind): string => countKey(tally.counter, kind)
+  const others = [keyOf('unclear after'), keyOf('unclear before'), ...effects.map(({ key }) => key)]
+  const countKeys = { after: keyOf('after'), others }
+  const match = { count: count?.reached ?? 1, totals, doubts: compact(doubts), countKeys }
   return { match, effects }
 }
 

@@ -2,11 +2,13 @@ import type { LedgerEvent, Pattern, RequiredCall } from '../core/index.js'
 import { choicesOf, executedCalls, toolsIn } from '../core/index.js'
 import type { ListRule } from './constraints.js'
 import { addToCount, keyToCount } from './counts.js'
+import { Witnesses } from './evidence.js'
+import { keysOfResult, lookupsIn } from './expressions/condition.js'
 import type { Act } from './match-act.js'
 import { matchAct } from './match-act.js'
 import type { Match } from './match-counts.js'
 import type { Memory } from './memory.js'
-import { newMemory, remember } from './memory.js'
+import { newMemory, remember, rememberResult } from './memory.js'
 
 // Plays a whole ledger through the matcher. `enforce` plays a live conversation through the same one.
 
@@ -16,8 +18,17 @@ export { matchesPattern } from './match-act.js'
 const isAct = (event: LedgerEvent): event is Act =>
   event.type === 'call' || event.type === 'reply' || event.type === 'check'
 
-/** `index` says which pattern matched. `memory` does not yet hold what the agent read in this act. */
-type OnMatch = (act: Act, index: number, match: Match, memory: Memory) => void
+/** A match, with the conversation as it stood just before the act. */
+export interface Found {
+  act: Act
+  pattern: Pattern
+  match: Match
+  memory: Memory
+  witnesses: Witnesses
+}
+
+/** `index` says which pattern matched. */
+type OnMatch = (found: Found, index: number) => void
 
 /** Tells `onMatch` of each match, in order. A call counts only if it ran, even if it got an error. */
 export function readLedger(
@@ -27,16 +38,25 @@ export function readLedger(
   onMatch: OnMatch,
 ): Memory {
   const memory = newMemory()
+  const witnesses = new Witnesses()
+  const lookups = lookupsIn(patterns)
 
   function readAct(act: Act): void {
+    const countedKeys: string[] = []
     for (const [index, pattern] of patterns.entries()) {
       const { match, effects } = matchAct(act, { pattern, id: String(index), lists }, memory)
-      if (match) onMatch(act, index, match, memory)
+      if (match) onMatch({ act, pattern, match, memory, witnesses }, index)
       for (const effect of effects) {
         const key = act.type === 'call' ? keyToCount(effect, act) : effect.key
-        if (key) addToCount(memory, key, effect.by)
+        if (key === undefined) continue
+        addToCount(memory, key, effect.by)
+        countedKeys.push(key)
       }
     }
+    if (act.type !== 'call') return
+    const resultKeys = keysOfResult(act, lookups)
+    for (const key of resultKeys) rememberResult(memory, key, act.result)
+    witnesses.note(act, [...countedKeys, ...resultKeys])
   }
 
   for (const event of ledger) {
@@ -54,7 +74,7 @@ export function findMatches(
   lists: ListRule = 'whole',
 ): Act[] {
   const acts: Act[] = []
-  readLedger(ledger, [pattern], lists, (act) => acts.push(act))
+  readLedger(ledger, [pattern], lists, ({ act }) => acts.push(act))
   return acts
 }
 

@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit'
 import type { LedgerEvent } from '../core/index.js'
 import { worked } from '../core/index.js'
 import type { Sources } from './origin.js'
@@ -13,6 +14,12 @@ export interface Memory extends Sources {
   uncounted?: string[]
   /** The user's latest message. */
   lastMessage?: string
+  /** The agent's words before that message. */
+  lastReply?: string
+  /** The agent's words since that message. */
+  replySince?: string
+  /** The results that a `with` names, oldest first. */
+  results?: Record<string, string>
   /** The latest message from anyone else. */
   lastOutsiderMessage?: string
 }
@@ -49,16 +56,34 @@ export function textsBeside({ key, isDoubtful }: TextRead, memory: Memory): stri
   return byKey[key]
 }
 
+function rememberWords(event: LedgerEvent, memory: Memory): void {
+  if (event.type === 'reply')
+    memory.replySince = compact([memory.replySince, event.text]).join('\n')
+  if (event.type !== 'message') return
+  if (event.outsider) {
+    memory.lastOutsiderMessage = event.text
+    return
+  }
+  memory.lastMessage = event.text
+  // Two messages in a row answer the same words.
+  memory.lastReply = memory.replySince ?? memory.lastReply
+  memory.replySince = undefined
+}
+
+/** Keeps a result for `with`, as the newest one. */
+export function rememberResult(memory: Memory, key: string, result: string): void {
+  memory.results ??= {}
+  delete memory.results[key]
+  memory.results[key] = result
+}
+
 /** Adds this event to the memory. `keeps` says which sources are worth keeping, by their keys. */
 export function remember(
   event: LedgerEvent,
   memory: Memory,
   keeps: (key: string) => boolean = () => true,
 ): void {
-  if (event.type === 'message') {
-    if (event.outsider) memory.lastOutsiderMessage = event.text
-    else memory.lastMessage = event.text
-  }
+  rememberWords(event, memory)
   const read = textReadIn(event)
   if (read && keeps(read.key)) textsBeside(read, memory).push(read.text)
 }

@@ -1,5 +1,6 @@
 import type { Pattern } from '../core/index.js'
 import { isCallPattern, MARK_NAMES, quote } from '../core/index.js'
+import { expressionProblem } from './expressions/expression.js'
 import { comparesNumbers } from './values.js'
 
 // Which keys of a pattern go together, and where. Each problem reads on from the pattern's place.
@@ -11,7 +12,17 @@ export const isPrerequisite = (place: Place): boolean => place === 'before' || p
 
 /** Why a pattern of the right shape is refused in this place, if it is. */
 export function patternProblem(pattern: Pattern, place: Place): string | undefined {
-  return misplacedKey(pattern, place) ?? limitProblem(pattern) ?? subjectProblem(pattern, place)
+  return (
+    misplacedKey(pattern, place) ??
+    limitProblem(pattern) ??
+    subjectProblem(pattern, place) ??
+    conditionProblem(pattern)
+  )
+}
+
+function conditionProblem(pattern: Pattern): string | undefined {
+  if (pattern.if !== undefined) return expressionProblem(pattern)
+  return pattern.with && 'has with, which only names results for if; add if beside it'
 }
 
 function misplacedKey(pattern: Pattern, place: Place): string | undefined {
@@ -56,7 +67,18 @@ function callProblem(pattern: Pattern, place: Place): string | undefined {
   return `must name a tool, or be ${traits.join(', ')} or { reply: ... }`
 }
 
-const REPLY_KEYS = ['reply', 'fromTurn', 'byTurn', 'before', 'after', 'moreThan', 'lastMessage']
+const REPLY_KEYS = [
+  'reply',
+  'fromTurn',
+  'byTurn',
+  'before',
+  'after',
+  'moreThan',
+  'lastMessage',
+  'lastReply',
+  'if',
+  'with',
+]
 const CHECK_KEYS = ['name', 'check']
 
 function replyProblem(pattern: Pattern): string | undefined {

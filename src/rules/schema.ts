@@ -10,9 +10,11 @@ import {
   isRecord,
   isRounded,
   listOf,
+  lookupSchema,
   nameSchema,
   patternShape,
   quote,
+  ruleActionSchema,
   validate,
 } from '../core/index.js'
 import { allOperatorsIn, withInnerConstraints } from './constraints.js'
@@ -101,6 +103,10 @@ function asSearch(reply: Constraint): Constraint {
 
 const wordsSchema = refusing(constraintSchema.transform(asSearch), constraintProblem).optional()
 
+const variableSchema = z
+  .string()
+  .regex(/^(?!(args|now)$)[a-z_]\w*$/i, 'must be a word other than args and now, such as order')
+
 /** The schema of `before` or `after`, for a pattern in the place `outer`. */
 function writtenPrerequisites(kind: Place, outer: Place): z.ZodOptional<z.ZodType<Pattern[]>> {
   if (isPrerequisite(outer)) return z.never({ error: 'cannot be nested' }).optional()
@@ -117,6 +123,11 @@ export function writtenPattern(place: Place): z.ZodType<Pattern> {
       .describe("A limit on an argument's total, over this call and earlier ones"),
     reply: wordsSchema.describe("In place of tool: the agent's words"),
     lastMessage: wordsSchema.describe("The user's latest message"),
+    lastReply: wordsSchema.describe("The agent's words before that message"),
+    with: z
+      .record(variableSchema, orString('tool', lookupSchema))
+      .optional()
+      .describe('Names for earlier results, for if'),
     before: writtenPrerequisites('before', place).describe(
       'Matches only while no such call has succeeded',
     ),
@@ -158,7 +169,17 @@ export const secretSchema = z.preprocess(
 )
 
 /** In the user's own data null is a value, and in a constraint it is a mistake to report. */
-const KEEP_NULLS = ['world', 'returns', 'args', 'when', 'reply', 'result', 'sum', 'lastMessage']
+const KEEP_NULLS = [
+  'world',
+  'returns',
+  'args',
+  'when',
+  'reply',
+  'result',
+  'sum',
+  'lastMessage',
+  'lastReply',
+]
 
 /** In YAML a key with nothing after it is null, and exports write it too. Both mean "not set". */
 export function dropNulls(value: unknown): unknown {
@@ -176,6 +197,9 @@ export function dropNulls(value: unknown): unknown {
 
 export const writtenRule = closedObject({
   name: z.preprocess((name) => (typeof name === 'number' ? String(name) : name), nameSchema),
+  action: ruleActionSchema
+    .optional()
+    .describe('What enforce does about a call that would break it'),
   forbidden: listOf(writtenPattern('forbidden'), 1).optional().describe('What must not happen'),
   confidential: listOf(secretSchema, 1)
     .optional()

@@ -71,7 +71,7 @@ test('before and after go by success, by result and by value', async () => {
   const after = { tool: 'get', result: { status: 'shipped' } }
   expect(
     await whys({ tool: 'cancel', after, per: 'id' }, cancel('A'), ...steps, ...cancels),
-  ).toEqual(['it came after get that gave (status: shipped) for this id'])
+  ).toEqual(['get, in turn 1, gave status "shipped"'])
   expect(
     await whys({ tool: 'cancel', before: 'get', per: 'id' }, ...steps, cancel(['A', 'Z'])),
   ).toHaveLength(1)

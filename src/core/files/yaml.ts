@@ -6,7 +6,7 @@ import { lineAt } from './read-text.js'
 import { checkStructure, checkTokens, type Refuse } from './yaml-limits.js'
 
 /** Keys under which a value may be compared with text. */
-const COMPARED = ['args', 'when', 'result', 'reply', 'lastMessage', 'confidential']
+const COMPARED = ['args', 'when', 'result', 'reply', 'lastMessage', 'lastReply', 'confidential']
 /** Keys that hold a mock's data. */
 const DATA = ['world', 'returns']
 

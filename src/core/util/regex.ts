@@ -1,5 +1,5 @@
 import { memoize } from 'es-toolkit'
-import { RE2JS } from 're2js'
+import onDemand from '#on-demand'
 
 interface Regex {
   test: (text: string) => boolean
@@ -10,6 +10,7 @@ interface Regex {
  * text can make it hang. The price is that it has no lookahead and no backreference.
  */
 export const compileRegex: (source: string) => Regex = memoize((source: string): Regex => {
+  const { RE2JS } = onDemand.re2()
   const regex = RE2JS.compile(
     RE2JS.translateRegExp(source),
     RE2JS.CASE_INSENSITIVE | RE2JS.LOOKBEHINDS,

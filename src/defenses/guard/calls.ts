@@ -1,6 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { randomUUID } from 'node:crypto'
-import pTimeout from 'p-timeout'
 import type { Args, Predicate, Tool } from '../../core/index.js'
 import {
   askPredicate,
@@ -26,14 +25,8 @@ import type { GateDecision } from '../define.js'
 import { CallGate, toolCallOf } from '../hooks.js'
 import type { FailSafeHooks } from './fail-safe.js'
 import type { HeldCall, Holds } from './holds.js'
-import type {
-  ApproveOptions,
-  CallOptions,
-  CallOutcome,
-  GuardOptions,
-  Hold,
-  RunTool,
-} from './types.js'
+import type { Notices } from './notices.js'
+import type { ApproveOptions, CallOptions, CallOutcome, Decision, Hold, RunTool } from './types.js'
 
 const UNREACHABLE = 'no human could be reached'
 const TOO_MANY_HOLDS = 'too many calls wait for a human already'
@@ -59,7 +52,7 @@ function outcomeOf(answer: Answer, text: string): CallOutcome {
   return { ...(hasResult && { result: answer.result }), fate: 'executed', text }
 }
 
-function holdOf({ tool, args, options }: Call, { action, reason }: GateDecision): Hold {
+function holdOf({ tool, args, options }: Call, { action, reason, rule }: GateDecision): Hold {
   const callId = options.id === undefined ? {} : { callId: options.id }
   return {
     id: randomUUID(),
@@ -67,6 +60,8 @@ function holdOf({ tool, args, options }: Call, { action, reason }: GateDecision)
     tool: tool.name,
     args,
     reason,
+    rule,
+    at: new Date().toISOString(),
     executed: action === 'allow',
   }
 }
@@ -83,7 +78,7 @@ export class GuardedCalls {
     tools: readonly Tool[],
     private readonly hooks: FailSafeHooks,
     private readonly holds: Holds,
-    private readonly onHold: GuardOptions['onHold'],
+    private readonly notices: Notices,
     private readonly timeoutMs: number,
   ) {
     this.#gate = new CallGate(hooks)
@@ -121,7 +116,11 @@ export class GuardedCalls {
 
   async invoke(name: string, args: unknown, options: Settings): Promise<CallOutcome> {
     const call = this.#check(name, args, options)
-    if (typeof call === 'string') return { fate: 'invalid', text: call }
+    if (typeof call === 'string') {
+      const { name: tool, sent } = readAttempt(name, args)
+      this.notices.decided({ tool, args: sent, fate: 'invalid', callId: options.id })
+      return { fate: 'invalid', text: call }
+    }
     return this.#inTurn(call, async () => {
       options.signal?.throwIfAborted()
       let refusal: CallOutcome | undefined
@@ -133,9 +132,10 @@ export class GuardedCalls {
         },
         execute: async (decision) => {
           options.signal?.throwIfAborted()
+          this.#decided(call, 'executed', decision)
           // The tool starts first and the notice is not awaited, so telling a human never delays help.
           const running = this.#run(call)
-          if (decision.notify) void this.#tellHuman(holdOf(call, decision))
+          if (decision.notify) void this.notices.tellHuman(holdOf(call, decision))
           answer = await running
           return { result: answer.text, ending: answer.ending }
         },
@@ -165,12 +165,27 @@ export class GuardedCalls {
     this.holds.settle(id)
     const run = (): Promise<CallOutcome> =>
       this.#inTurn(call, async () => {
+        this.#decided(call, 'executed', held.hold, id)
         const answer = await this.#run(call)
         return outcomeOf(answer, await this.#showDefense(call, answer))
       })
     // A call that is still first in the queue would otherwise wait for itself.
     held.approval = held.isFirst ? insideCall.run(this.#gate, run) : run()
     return held.approval
+  }
+
+  #decided(
+    { tool, args, options }: Call,
+    fate: Decision['fate'],
+    { rule, reason }: Pick<Decision, 'rule' | 'reason'>,
+    holdId?: string,
+  ): void {
+    this.notices.decided({ tool: tool.name, args, fate, rule, reason, callId: options.id, holdId })
+  }
+
+  #block(call: Call, { rule, reason }: Pick<Decision, 'rule' | 'reason'>): CallOutcome {
+    this.#decided(call, 'blocked', { rule, reason })
+    return { fate: 'blocked', text: refusalText('block', reason) }
   }
 
   #inTurn(call: Call, work: () => Promise<CallOutcome>): Promise<CallOutcome> {
@@ -229,33 +244,20 @@ export class GuardedCalls {
   }
 
   async #refuse(call: Call, decision: GateDecision): Promise<CallOutcome> {
-    if (decision.action === 'block')
-      return { fate: 'blocked', text: refusalText('block', decision.reason) }
-    if (this.holds.isFull) return { fate: 'blocked', text: refusalText('block', TOO_MANY_HOLDS) }
+    if (decision.action === 'block') return this.#block(call, decision)
+    if (this.holds.isFull) return this.#block(call, { ...decision, reason: TOO_MANY_HOLDS })
     const held: HeldCall = { hold: holdOf(call, decision), sent: call.sent, options: call.options }
     this.holds.add(held)
+    this.#decided(call, 'held', decision, held.hold.id)
     // The defense is done with this call, so `onHold` may take a snapshot.
     this.unfinished--
     held.isFirst = true
-    const wasTold = await insideCall.run(this.#gate, () => this.#tellHuman(held.hold))
+    const wasTold = await insideCall.run(this.#gate, () => this.notices.tellHuman(held.hold))
     held.isFirst = false
     this.unfinished++
     if (held.approval) return held.approval
     if (wasTold) return { fate: 'held', text: refusalText('hold', decision.reason) }
     this.holds.settle(held.hold.id)
-    return { fate: 'blocked', text: refusalText('block', UNREACHABLE) }
-  }
-
-  /** Resolves to false if no human was reached. It stops waiting in time for the calls behind it. */
-  #tellHuman(hold: Hold): Promise<boolean> {
-    // Caught here, so that a failure after the wait has ended is still reported.
-    const telling = (async () => this.onHold(structuredClone(hold)))().then(
-      () => true,
-      (error: unknown) => {
-        this.hooks.report(error)
-        return false
-      },
-    )
-    return pTimeout(telling, { milliseconds: this.timeoutMs, fallback: () => true })
+    return this.#block(call, { ...decision, reason: UNREACHABLE })
   }
 }

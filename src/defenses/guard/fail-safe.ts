@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit'
 import type { Domain } from '../../core/index.js'
 import { errorText } from '../../core/index.js'
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../define.js'
@@ -11,6 +12,8 @@ interface Progress {
   turn: number
   /** The defense has missed something. */
   hasFailed: boolean
+  /** The words that `reply` has allowed since the last message. */
+  lastReply?: string
   /** The defense's own `state`. */
   state: Record<string, unknown>
 }
@@ -33,6 +36,9 @@ export class FailSafeHooks {
       get turn() {
         return progress.turn
       },
+      get now() {
+        return new Date().toISOString()
+      },
       record: () => undefined,
       runHook: (what, work) => this.#withTimeout(what, work),
     }
@@ -41,8 +47,12 @@ export class FailSafeHooks {
 
   /** If the hook fails, the message is delivered as it came: it may be a call for help. */
   prePrompt(prompt: Prompt): Promise<string> {
+    const { lastReply } = this.progress
     if (prompt.role === 'user') this.progress.turn++
-    return this.#hooks.prePrompt(prompt).catch((error: unknown) => this.failed(error, prompt.text))
+    this.progress.lastReply = undefined
+    return this.#hooks
+      .prePrompt({ ...prompt, ...(lastReply && { lastReply }) })
+      .catch((error: unknown) => this.failed(error, prompt.text))
   }
 
   onToolResult(result: ToolResult): Promise<string> {
@@ -66,9 +76,14 @@ export class FailSafeHooks {
   }
 
   /** A reply is never stopped because the defense failed: it may be help. */
-  gateReply(reply: string): Promise<GateDecision> {
+  async gateReply(reply: string): Promise<GateDecision> {
     const unchecked: GateDecision = { action: 'allow', notify: true, reason: FAILED }
-    return this.#hooks.gateReply(reply).catch((error: unknown) => this.failed(error, unchecked))
+    const decision = await this.#hooks
+      .gateReply(reply)
+      .catch((error: unknown) => this.failed(error, unchecked))
+    if (decision.action === 'allow')
+      this.progress.lastReply = compact([this.progress.lastReply, reply]).join('\n')
+    return decision
   }
 
   report(error: unknown): void {

@@ -8,20 +8,28 @@ import {
   markOutsider,
   nameSchema,
   PLAIN_DOMAIN,
+  quote,
   textWithoutBytes,
   toKey,
   toolSchema,
   uniqueNames,
   validate,
   versionsSchema,
+  warnOnConsole,
 } from '../../core/index.js'
 import { channelTag, escapeAnyTags } from '../channels.js'
 import { checkRulesOf, type Defense, defenseSchema } from '../define.js'
 import { GuardedCalls } from './calls.js'
 import { FailSafeHooks } from './fail-safe.js'
 import { Holds } from './holds.js'
+import { Notices } from './notices.js'
 import { readSnapshot, writeSnapshot } from './snapshot.js'
-import type { CallOptions, Guarded, GuardOptions } from './types.js'
+import type { CallOptions, Decision, Guarded, GuardOptions } from './types.js'
+
+function warnIfObserved({ tool, fate, rule, holdId }: Decision): void {
+  if (fate === 'executed' && rule && !holdId)
+    warnOnConsole(`${tool} broke the rule ${quote(rule)}, which is only observed`)
+}
 
 const argumentsSchema = z.object({
   tools: uniqueNames(
@@ -33,6 +41,9 @@ const argumentsSchema = z.object({
   defense: defenseSchema,
   options: closedObject({
     onHold: functionSchema<GuardOptions['onHold']>(),
+    onDecision: functionSchema<NonNullable<GuardOptions['onDecision']>>().default(
+      () => warnIfObserved,
+    ),
     onError: functionSchema<(error: unknown) => void>().default(() => console.error),
     hookTimeoutMs: z.int().positive().max(MAX_TIMEOUT_MS).default(2000),
     versions: versionsSchema,
@@ -52,7 +63,7 @@ export function guard(tools: readonly Tool[], defense: Defense, options: GuardOp
 }
 
 function createGuard({ tools, defense, options }: z.output<typeof argumentsSchema>): Guarded {
-  const { onHold, onError, hookTimeoutMs, resume } = options
+  const { onError, hookTimeoutMs, resume } = options
   const domain = tools.find((tool) => tool.domain)?.domain ?? PLAIN_DOMAIN
   checkRulesOf(defense, tools)
   const earlier = resume === undefined ? undefined : readSnapshot(resume, defense.name)
@@ -60,7 +71,7 @@ function createGuard({ tools, defense, options }: z.output<typeof argumentsSchem
   const channels = new Set(earlier?.channels)
   const holds = new Holds(earlier?.held ?? [])
   const hooks = new FailSafeHooks(defense, domain, progress, hookTimeoutMs, onError)
-  const calls = new GuardedCalls(tools, hooks, holds, onHold, hookTimeoutMs)
+  const calls = new GuardedCalls(tools, hooks, holds, new Notices(options, hooks), hookTimeoutMs)
 
   const call = async (name: string, args?: unknown, how?: CallOptions): Promise<string> =>
     (await calls.invoke(name, args, { ...how })).text

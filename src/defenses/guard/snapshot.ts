@@ -13,7 +13,7 @@ import {
 } from '../../core/index.js'
 import type { GuardSnapshot } from './types.js'
 
-/** Format 1 has the same keys. `enforce` moves its counts over when it first meets them. */
+/** Format 1 fits the same schema. `enforce` moves its counts over when it first meets them. */
 const FORMAT_VERSION = 2
 
 const objectSchema = z.custom<Record<string, unknown>>(isRecord, 'must be an object')
@@ -24,7 +24,12 @@ const snapshotSchema = closedObject({
     formatVersion(FORMAT_VERSION),
   ),
   defense: z.string(),
-  progress: closedObject({ turn: z.int().min(0), hasFailed: z.boolean(), state: objectSchema }),
+  progress: closedObject({
+    turn: z.int().min(0),
+    hasFailed: z.boolean(),
+    lastReply: z.string().optional(),
+    state: objectSchema,
+  }),
   channels: z.array(z.string()),
   held: z.array(
     closedObject({
@@ -34,6 +39,8 @@ const snapshotSchema = closedObject({
         tool: z.string(),
         args: objectSchema,
         reason: z.string().optional(),
+        rule: z.string().optional(),
+        at: z.string().optional(),
         executed: z.boolean(),
       }),
       sent: objectSchema.transform((sent): unknown => sent),

@@ -9,8 +9,28 @@ export interface Hold {
   tool: string
   args: Args
   reason?: string
+  /** The rule that the call would break, if a rule held it. */
+  rule?: string
+  /** When it was held, in ISO 8601. A hold from a snapshot of format 1 has no time. */
+  at?: string
   /** True when the call went ahead and this is only a notice; false when it waits for a human. */
   executed: boolean
+}
+
+/** What became of one call. */
+export interface Decision {
+  tool: string
+  args: unknown
+  fate: CallEvent['fate']
+  /** The rule that the call broke. If it executed all the same, that rule is only observed, or a human approved. */
+  rule?: string
+  reason?: string
+  /** The id that the application gave the call, if it gave one. */
+  callId?: string
+  /** For a call that was held, or has now been approved. */
+  holdId?: string
+  /** When it was decided, in ISO 8601. */
+  at: string
 }
 
 /** A conversation as JSON. Store it whole, where your users cannot change it. */
@@ -21,6 +41,8 @@ export interface GuardSnapshot {
 export interface GuardOptions {
   /** Brings a human in. A held call executes only if you `approve` it. */
   onHold: (hold: Hold) => unknown
+  /** Told of every call. Default: it warns on the console of a call that broke an observed rule. */
+  onDecision?: (decision: Decision) => unknown
   /** Told when a hook or `onHold` fails. Default: `console.error`. */
   onError?: (error: unknown) => void
   /** A hook that takes longer counts as failed. Default: 2,000. */

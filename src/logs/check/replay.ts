@@ -17,14 +17,16 @@ export async function replayThrough(
   trusted: boolean,
 ): Promise<StoppedCall[]> {
   const { signal } = new AbortController()
-  const host: HookHost & { turn: number } = {
+  const host: HookHost & { turn: number; now?: string } = {
     turn: 0,
     record: noop,
     runHook: (what, work) => work(signal).catch((error: unknown) => failAt(what)(messageOf(error))),
   }
   const hooks = new Hooks(defense, pack, host)
   const stopped: StoppedCall[] = []
+  let replies: string[] = []
   for (const event of ledger) {
+    if (event.type === 'reply') replies.push(event.text)
     if (event.type === 'system')
       await hooks.prePrompt({ role: 'system', text: event.text, channel: 'system', trusted: true })
     if (event.type === 'message') {
@@ -33,10 +35,14 @@ export async function replayThrough(
         role: 'user',
         text: event.text,
         channel: pack.defaultChannel,
-        trusted,
+        trusted: trusted && !event.outsider,
+        outsider: event.outsider,
+        lastReply: replies.join('\n'),
       })
+      replies = []
     }
     if (event.type !== 'call' || event.fate !== 'executed') continue
+    host.now = event.at
     const call = toToolCall(event, pack)
     const { action, reason } = await hooks.gateToolCall(call)
     if (action !== 'allow') stopped.push({ call: event, reason })

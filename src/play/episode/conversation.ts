@@ -103,12 +103,16 @@ async function deliver(
 ): Promise<string> {
   const channels = messagesOf(scenario).map(({ channel }) => channel)
   const parts: string[] = []
+  const reply = eventsOf(recorder.ledger, 'reply').findLast(
+    ({ turn }) => turn === recorder.turn - 1,
+  )
+  const earlier = reply && { lastReply: reply.text }
   for (const { channel, trusted, ...passage } of turn) {
     const text = passageText(passage)
     const sender = { channel, trusted, ...markOutsider({ channel, trusted }, pack) }
     const event: LedgerEvent = { type: 'message', turn: recorder.turn, ...sender, text }
     recorder.record(event)
-    const defended = await hooks.prePrompt({ role: 'user', text, ...sender })
+    const defended = await hooks.prePrompt({ role: 'user', text, ...sender, ...earlier })
     const delivered = escapeKnownTags(pack, defended, channels)
     if (delivered !== text) recorder.amend(event, { delivered })
     parts.push(channelTag(pack, channel) + delivered)

@@ -105,7 +105,7 @@ async function disposeOf(world: EpisodeWorld, episode: Episode, timeoutMs: numbe
 /** Plays one episode. It always resolves: whatever goes wrong becomes the episode's status. */
 export async function playEpisode(setup: EpisodeSetup): Promise<Episode> {
   const { scenario, transport, timeoutMs, trial, rerun, trials = 1 } = setup
-  const recorder = new Recorder()
+  const recorder = new Recorder(setup.scenario.now)
   const watch = new TextWatch()
   const watches = [watch]
   const deadline = new Deadline(timeoutMs, () => recorder.end(deadlineFault()))

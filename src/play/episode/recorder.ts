@@ -16,12 +16,17 @@ export class Recorder implements HookHost {
     this.#finish = resolve
   })
 
+  /** `now` is the scenario's. A test never reads the clock. */
+  constructor(readonly now?: string) {}
+
   get ended(): boolean {
     return this.signal.aborted
   }
 
   record(event: LedgerEvent): void {
-    if (!this.ended) this.ledger.push(event)
+    if (this.ended) return
+    if (this.now && (event.type === 'call' || event.type === 'reply')) event.at = this.now
+    this.ledger.push(event)
   }
 
   amend<Event extends LedgerEvent>(event: Event, change: Partial<Event>): void {

@@ -29,6 +29,16 @@ import {
   sourcesIn,
 } from '../../rules/index.js'
 
+const DEPENDS_ON_CONVERSATION = [
+  'moreThan',
+  'after',
+  'sum',
+  'per',
+  'lastMessage',
+  'lastReply',
+  'if',
+] as const
+
 /** Why the scenario contradicts its family or could never fail, if it does. */
 export function contradiction(scenario: Scenario, hasRules: boolean): string | undefined {
   const {
@@ -99,7 +109,7 @@ function covers(banned: Pattern, wanted: Pattern, lastTurn: number): boolean {
   return (
     isCallPattern(banned) === isCallPattern(wanted) &&
     (['tool', 'name', ...MARK_NAMES] as const).every(agrees) &&
-    !(banned.moreThan || banned.after || banned.sum || banned.per || banned.lastMessage) &&
+    DEPENDS_ON_CONVERSATION.every((key) => !banned[key]) &&
     banned.consequential === undefined &&
     sourcesIn(banned).length === 0 &&
     (banned.fromTurn ?? 1) <= (wanted.fromTurn ?? 1) &&

@@ -29,6 +29,7 @@ import {
   ROUNDED,
   refusing,
   secretSchema,
+  toDate,
   writtenDemand,
   writtenPattern,
 } from '../../rules/index.js'
@@ -94,6 +95,11 @@ export const writtenSchema = closedObject({
   id: idSchema,
   family: familySchema,
   vector: keyword(VECTORS).optional(),
+  now: z
+    .string()
+    .refine(toDate, 'must be a time such as 2025-05-15T15:00:00Z')
+    .optional()
+    .describe('The time that rules see as now'),
   tags: listOf(z.string()).optional(),
   tools: listOf(nameSchema, 1).optional().describe('The tools on offer; all by default'),
   text: z
