@@ -89,8 +89,7 @@ first, and how often a tool ran. It calls no model. Exits 2 if it could draft no
       if (seen.conversations.length === MAX_CONVERSATIONS) break
     }
     const say = (line: string): void => console.log(paragraph(line))
-    if (left.length > 0)
-      say(`Left out ${left.length} that could not be read whole: ${someOf(left, 3)}`)
+    if (left.length > 0) say(`Left out ${left.length} that could not be used: ${someOf(left, 3)}`)
     const count = seen.conversations.length
     const read = `${count === MAX_CONVERSATIONS ? 'the first ' : ''}${plural(count, 'conversation')}`
     // A rule may name only the tools that the config has.

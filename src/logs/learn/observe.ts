@@ -70,6 +70,8 @@ interface Reading {
   memory: Memory
   /** The texts of the results so far, by their source. A result is then parsed once, and not for every value. */
   texts: Map<string, string[]>
+  /** For each value and source, how many texts have been searched, or true once it was found. */
+  searched: Map<Scalar, Map<string, number | true>>
 }
 
 /** Each value is looked for in all that came before it, so these bound the time for one conversation. */
@@ -99,6 +101,20 @@ function sourceOf(tool: string, { keys }: Leaf): string {
   return [tool, ...names].join('.')
 }
 
+/** Every source that the value stands in. For a value that comes again, only the newer texts are searched. */
+function sourcesOf(value: Scalar, { memory, texts, searched }: Reading): string[] {
+  const { user = [], system = [] } = memory.texts
+  const progress = searched.get(value) ?? new Map<string, number | true>()
+  searched.set(value, progress)
+  for (const [source, held] of new Map([['user', user], ['system', system], ...texts])) {
+    const from = progress.get(source) ?? 0
+    if (from === true) continue
+    const isFound = cameFrom(value, ['user'], { texts: { user: held.slice(from) } })
+    progress.set(source, isFound || held.length)
+  }
+  return [...progress].filter(([, state]) => state === true).map(([source]) => source)
+}
+
 export class Observations {
   readonly conversations: ObservedConversation[] = []
   /** The kinds of value that each field of the results has held, by its name as a source. */
@@ -117,7 +133,7 @@ export class Observations {
 
   add(ledger: readonly LedgerEvent[]): void {
     this.replacer.read(ledger)
-    const reading: Reading = { memory: newMemory(), texts: new Map() }
+    const reading: Reading = { memory: newMemory(), texts: new Map(), searched: new Map() }
     const calls: ObservedCall[] = []
     for (const event of ledger) {
       if (event.type === 'call' && event.fate === 'executed') {
@@ -171,14 +187,10 @@ export class Observations {
   }
 
   /** Finds where a value came from. Prose is taken for the agent's own. */
-  private trace(value: Scalar, { memory, texts }: Reading): Use {
+  private trace(value: Scalar, reading: Reading): Use {
     const conversation = this.conversations.length
     if (kindOf(value) === 'prose') return { conversation, value, sources: [] }
-    const people = ['user', 'system'].filter((source) => cameFrom(value, [source], memory))
-    const fields = [...texts]
-      .filter(([, held]) => cameFrom(value, ['user'], { texts: { user: held } }))
-      .map(([source]) => source)
-    return { conversation, value, sources: [...people, ...fields] }
+    return { conversation, value, sources: sourcesOf(value, reading) }
   }
 
   private noteResult({ tool, result }: CallEvent, { texts }: Reading): void {

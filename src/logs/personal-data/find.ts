@@ -1,7 +1,6 @@
 import { isPlaceholder, isPlainField, kindInField, looksLikeToken } from './fields.js'
 import { findNumbers } from './find-numbers.js'
 import { findMailAddresses, findNamesAndStreets } from './find-people.js'
-import { phoneFinder } from './find-phones.js'
 import { findSecrets, findSecretsByContext } from './find-secrets.js'
 import type { Span } from './spans.js'
 import { spanAt, spansOf, withoutOverlaps } from './spans.js'
@@ -79,7 +78,7 @@ function findInTables(text: string): Span[] {
 
 /** The phone library is large, so only the commands that need a finder load it. */
 export async function loadFinder(): Promise<Finder> {
-  const findPhones = phoneFinder(await import('libphonenumber-js/max'))
+  const { findPhones } = await import('./find-phones.js')
 
   return (written, field) => {
     const value = written.trim()

@@ -1,6 +1,5 @@
-import { DIGIT_GROUPS } from './find-phones.js'
 import type { Kind, Span } from './spans.js'
-import { digitsOf, spansOf, textBefore } from './spans.js'
+import { DIGIT_GROUPS, digitsOf, spansOf, textBefore } from './spans.js'
 
 // A value that was recognised once is found again wherever it stands, even with nothing to mark it.
 

@@ -46,6 +46,10 @@ export function withoutOverlaps(spans: Span[], length: number): Span[] {
 export const textBefore = (text: string, at: number, length: number): string =>
   text.slice(Math.max(0, at - length), at)
 
+/** Groups of digits, as phone numbers are written. */
+export const DIGIT_GROUPS =
+  /(?<![\dA-Za-z_]|\d[.,:])(?:\(?\+ ?|\()?\d{1,15}(?:(?:\) ?-?| ?\(| ?[-/] ?|[ .])\d{1,12}){0,7}(?![\dA-WYZa-wyz_]|[,:]\d\d?\b)/g
+
 export const digitsOf = (text: string): string => text.replace(/\D/g, '')
 
 /** Unicode keeps each script's ten digits in order, so a digit's value is its distance from the first. */
