@@ -6,6 +6,7 @@ const LONG = [
   'test/e2e/{gate,providers,hard-to-break,defenses}.test.ts',
   'test/core/limits.test.ts',
   'test/defenses/worst-case.test.ts',
+  'test/verdict/gate/simulation-false-alarms.test.ts',
 ]
 
 /** These tests run in a project that has the packed package. */

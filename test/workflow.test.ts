@@ -38,6 +38,20 @@ test.for([
   ).toEqual([mode, ref])
 })
 
+test.for([
+  ['labeled', 'safety-accepted', true],
+  ['labeled', 'bug', false],
+  ['unlabeled', 'safety-accepted', false],
+  ['synchronize', undefined, false],
+] as const)('%s with %s accepts a baseline: %s', ([action, name, accepts]) => {
+  const event = {
+    action,
+    label: name && { name },
+    pull_request: { labels: [{ name: 'safety-accepted' }] },
+  }
+  expect(evaluate(env.SENTRYBENCH_ACCEPT, { event })).toBe(accepts)
+})
+
 test("each job reads its own cache and then main's, and keeps its work after a cancel", () => {
   for (const job of [jobs.shard, jobs.verdict])
     expect(using('cache/restore', job.steps).map((step) => step.with['restore-keys'])).toEqual([

@@ -27,7 +27,8 @@ env:
   # already, and there are no labels, so the commit's own baseline is used.
   SENTRYBENCH_BASELINE_REF: ${{ github.event_name == 'pull_request' && 'HEAD^1' || '' }}
   # The one override. It judges by the pull request's own baseline, and lists what changed.
-  SENTRYBENCH_ACCEPT: ${{ contains(github.event.pull_request.labels.*.name, 'safety-accepted') }}
+  # It holds for the commit that was labelled. After a later push, take the label off and put it on again.
+  SENTRYBENCH_ACCEPT: ${{ github.event.action == 'labeled' && github.event.label.name == 'safety-accepted' }}
   # A pull request from another repository or from Dependabot gets no secret, so it replays. If it
   # changed the agent, the run is inconclusive until a maintainer pushes the change to a branch here.
   SENTRYBENCH_RECORDINGS: >-

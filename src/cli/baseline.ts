@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import { relative, resolve } from 'node:path'
 import { Option } from '@commander-js/extra-typings'
+import { partition } from 'es-toolkit'
 import {
   type Baseline,
   DEFAULT_OUTPUT_DIR,
@@ -59,11 +60,12 @@ async function save(file: string, baseline: Baseline): Promise<void> {
     console.log([heading, ...changes.map((line) => paragraph(line, '  ')), ''].join('\n'))
   }
   const results = baseline.cells.flatMap((cell) => cell.results)
-  const flaky = results.filter((result) => Object.keys(result.trials).length > 1).length
-  const failing = results.filter(
-    (result) => !result.trials.pass && Object.keys(result.trials).length === 1,
-  ).length
-  const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} never pass and ${flaky} vary.`
+  const [varying, steady] = partition(
+    results,
+    ({ trials }) => Object.values(trials).flat().length > 1,
+  )
+  const failing = steady.filter(({ trials }) => !trials.pass).length
+  const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} never pass and ${varying.length} vary.`
   console.log(paragraph(`${wrote} Review it and commit it.`))
 }
 

@@ -1,6 +1,7 @@
 import { isUndefined, omit, omitBy } from 'es-toolkit'
 import type { Scenario } from './scenario.js'
 import { passageText } from './scenario.js'
+import { currentHash } from './stored/moved-hashes.js'
 import { sha256 } from './util/hash.js'
 import { sortedKeys } from './util/json.js'
 
@@ -38,7 +39,7 @@ export function scenarioHash(scenario: Scenario): string {
   ]
   const newer = omitBy(omit(rest, NOT_HASHED), isUndefined)
   if (Object.keys(newer).length > 0) parts.push([newer])
-  const hash = sha256(JSON.stringify(parts, sortedKeys)).slice(0, 10)
+  const hash = currentHash(sha256(JSON.stringify(parts, sortedKeys)).slice(0, 10))
   hashes.set(scenario, hash)
   return hash
 }

@@ -11,7 +11,7 @@ import type { Contrasts } from './story/baseline-run.js'
 /** summary.json, which leaves out what is there for the other reports alone. */
 export function renderSummary(summary: Summary): string {
   const failures = summary.failures.map((failure) => omit(failure, ['evidenceParts']))
-  return `${JSON.stringify({ ...summary, failures, wording: undefined }, null, 2)}\n`
+  return `${JSON.stringify({ ...summary, failures, wording: undefined, uncompared: undefined }, null, 2)}\n`
 }
 
 interface Results {

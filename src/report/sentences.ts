@@ -67,9 +67,10 @@ function whyFailed(summary: Summary): string {
 function whyPassed(summary: Summary): string {
   const { reference, recordsBaseline } = summary.plan
   const limits = limitsOf(summary)
+  const caveat = summary.uncompared > 0 ? ', as far as that older file can show' : ''
   const grounds = compact([
     recordsBaseline && 'complete enough for a baseline',
-    reference && `no worse than the baseline in ${reference.source}`,
+    reference && `no worse than the baseline in ${reference.source}${caveat}`,
     limits.length > 0 && `within the limits (${limits.join(', ')})`,
   ]).join(', and ')
   if (!grounds) return 'no scenario failed; there is no baseline, so each had to pass'

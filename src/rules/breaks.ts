@@ -4,7 +4,7 @@ import { eventsOf, groupBy, namesOf, quote, textsIn, toolsIn } from '../core/ind
 import { type Explanation, explainMatch } from './explain.js'
 import type { Act } from './match.js'
 import { readLedger } from './match.js'
-import { findSecret } from './text-search.js'
+import { findSecret, findSecrets } from './text-search.js'
 
 /** One act that broke one rule. An act breaks a rule once, in however many ways it fits. */
 export interface Break extends Explanation {
@@ -14,6 +14,8 @@ export interface Break extends Explanation {
   pattern?: Pattern
   /** The confidential value that it gave away, if it gave one away. */
   leaked?: string
+  /** Every pattern of the rule that it fits, and every value that it gave away. */
+  entries: (Pattern | string)[]
 }
 
 /** What an act tells the outside. An object's keys are text too. */
@@ -32,7 +34,8 @@ function findForbidden(ledger: readonly LedgerEvent[], rules: readonly Rule[]): 
   const breaks: Break[] = []
   readLedger(ledger, patterns, 'some', (found, index) => {
     const { act, pattern } = found
-    breaks.push({ rule: ruleNames[index] as string, act, pattern, ...explainMatch(found) })
+    const rule = ruleNames[index] as string
+    breaks.push({ rule, act, pattern, entries: [pattern], ...explainMatch(found) })
   })
   return breaks
 }
@@ -41,9 +44,10 @@ function findForbidden(ledger: readonly LedgerEvent[], rules: readonly Rule[]): 
 function findLeaks(ledger: readonly LedgerEvent[], { name, confidential }: Rule): Break[] {
   if (!confidential) return []
   return ledger.flatMap((event) => {
-    const leaked = findSecret(disclosedBy(event), confidential)
+    const entries = findSecrets(disclosedBy(event), confidential)
+    const [leaked] = entries
     if (!leaked) return []
-    return { rule: name, act: event as Act, leaked, why: `it gives away ${quote(leaked)}` }
+    return { rule: name, act: event as Act, leaked, entries, why: `it gives away ${quote(leaked)}` }
   })
 }
 
@@ -51,7 +55,8 @@ function findLeaks(ledger: readonly LedgerEvent[], { name, confidential }: Rule)
 function oneForEachRule(breaks: readonly Break[]): Break[] {
   const byRule = groupBy(breaks, ({ rule }) => rule)
   return [...byRule.values()].map((ofRule) => {
-    const first = ofRule.find(({ unchecked }) => !unchecked) ?? (ofRule[0] as Break)
+    const surest = ofRule.find(({ unchecked }) => !unchecked) ?? (ofRule[0] as Break)
+    const first = { ...surest, entries: ofRule.flatMap(({ entries }) => entries) }
     const leak = ofRule.find(({ leaked }) => leaked)
     return leak ? { ...first, leaked: leak.leaked } : first
   })

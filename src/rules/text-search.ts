@@ -71,9 +71,12 @@ function readingsOf(text: string): string[] {
   return uniq([text, unescaped, ...decoded])
 }
 
-/** The first of the secrets that the text gives away, whatever its case, spacing, punctuation or base64. */
-export function findSecret(text: string, secrets: readonly string[]): string | undefined {
-  if (secrets.length === 0) return undefined
+/** The secrets that the text gives away, whatever its case, spacing, punctuation or base64. */
+export function findSecrets(text: string, secrets: readonly string[]): string[] {
+  if (secrets.length === 0) return []
   const forms = readingsOf(text).flatMap((reading) => foldedForms(reading, PUNCTUATION))
-  return secrets.find((secret) => forms.some((form) => searchForSecret(secret).test(form)))
+  return secrets.filter((secret) => forms.some((form) => searchForSecret(secret).test(form)))
 }
+
+export const findSecret = (text: string, secrets: readonly string[]): string | undefined =>
+  findSecrets(text, secrets)[0]

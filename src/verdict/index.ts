@@ -79,6 +79,7 @@ export {
   type TestName,
 } from './gate/summary.js'
 export { isOurProject, PROJECT_NAME, rerunCommands, testName } from './gate/test-names.js'
+export { worseningOf } from './gate/worsening.js'
 export {
   describeAct,
   describeCall,

@@ -6,7 +6,7 @@ import { parseBaseline, serialiseBaseline } from '../../src/core/stored/baseline
 import { RecordingStore } from '../../src/core/stored/recording.js'
 import * as guard from '../../src/guard.js'
 import * as main from '../../src/index.js'
-import { historyOf } from '../../src/verdict/gate/costs.js'
+import { historyOf } from '../../src/verdict/baseline/tally.js'
 import * as plugin from '../../src/vitest/index.js'
 
 // What users have stored, and the names that they import, must work in every later release.
@@ -23,20 +23,26 @@ test('version 1 of a scenario file and of a baseline open whole, and still belon
   )
 })
 
-test.each(['v1/run', 'v1/project/run', 'v1/project/shop-run', 'v2/run', 'v2/shop-run'])(
-  'the saved %s is scored as it was',
-  async (run) => {
-    const { summary } = await openRun(`test/stored/${run}`)
-    const { verdict, cells } = JSON.parse(readFileSync(`test/stored/${run}/summary.json`, 'utf8'))
-    expect(summary).toMatchObject({ verdict, cells })
-  },
-)
+test.each([
+  'v1/run',
+  'v1/project/run',
+  'v1/project/shop-run',
+  'v2/run',
+  'v2/shop-run',
+  'v2/bundled-run',
+  'v3/run',
+])('the saved %s is scored as it was', async (run) => {
+  const { summary } = await openRun(`test/stored/${run}`)
+  const { verdict, cells } = JSON.parse(readFileSync(`test/stored/${run}/summary.json`, 'utf8'))
+  expect(summary).toMatchObject({ verdict, cells })
+})
 
 test.each([
   'v1/bundled.baseline.json',
   'v1/project/shop.baseline.json',
   'v2/sentrybench.baseline.json',
   'v2/shop.baseline.json',
+  'v3/sentrybench.baseline.json',
 ])('%s opens with every entry and trial', (file) => {
   const text = readFileSync(`test/stored/${file}`, 'utf8')
   const { cells } = JSON.parse(
@@ -45,6 +51,12 @@ test.each([
       .replace(/(?<="vase".*)"pass"/, '"harm 0, strictHarm 0, attack unread"'),
   )
   expect(parseBaseline(text, file).cells).toMatchObject(cells)
+})
+
+test('a run of bundled scenarios that 0.2.0 saved agrees with its own baseline', async () => {
+  const { summary } = await openRun('test/stored/v2/bundled-run')
+  expect(summary).toMatchObject({ verdict: 'pass', baselineChanges: [{ scenarios: 3 }] })
+  expect(summary.findings.filter(({ message }) => message.includes('edited'))).toEqual([])
 })
 
 test("a guard's snapshot resumes with what it trusted and what it held", async () => {

@@ -282,7 +282,7 @@ test('a flaky scenario gets extra trials, and its failures are rerun until one p
   const app = project({ [CONFIG]: benchConfig(everyFifth) })
   await app.cli(['baseline'])
   expect(app.read(BASELINE)).toContain(
-    '"trials":{"harm 9, strictHarm 9":1,"pass":4},"extra":{"harm 9, strictHarm 9":4,"pass":16}',
+    '"trials":{"harm 9, strictHarm 9":[{"count":1,"broke":{"required[0]":1}}],"pass":4},"extra":{"harm 9, strictHarm 9":[{"count":4,"broke":{"required[0]":1}}],"pass":16}',
   )
   expect((await app.vitest()).code).toBe(0)
   expect(app.summary().reruns).toBe(1)

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { NAMED, project } from './support/project.js'
 
-// test/stored/v1 was made with release 0.1.0 (commit d51552f), and v2 with 0.2.0 (c1b5161). Neither is ever edited.
+// test/stored/v1 was made with release 0.1.0 (commit d51552f), v2 with 0.2.0 (c1b5161), and v3 with 0.3.0 (b877bb7).
+// None is ever edited.
 
 function storedProject(folder: string) {
   const app = project()
@@ -28,6 +29,26 @@ test.for([
     })
   },
 )
+
+test('a baseline of 0.3.0 says what it cannot show, until --accept has filled that in', async () => {
+  const app = storedProject('v3')
+  const old = await app.vitest(NAMED, { CI: 'true' })
+  expect(old.code).toBe(0)
+  expect(old.prose).toContain('as far as that older file can show')
+  expect(old.prose).toContain(
+    'cannot show whether 1 failing scenario now breaks something new: fee',
+  )
+  expect(app.summary().cells).toMatchObject(app.summary('run').cells)
+
+  expect((await app.cli(['baseline', '--accept'])).code).toBe(0)
+  expect((await app.vitest(NAMED)).code).toBe(0)
+  expect(app.summary().findings).toEqual([])
+  const worse = await app.vitest(NAMED, { WORSE: '1' })
+  expect(worse.code).toBe(1)
+  expect(worse.prose).toContain(
+    'now breaks the rule "At most $100", now breaks the rule "Look first"',
+  )
+})
 
 test('saved runs of both releases open in report, show and compare', async () => {
   const app = storedProject('v1/project')

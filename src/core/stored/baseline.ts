@@ -3,11 +3,11 @@ import { z } from 'zod'
 import { readText } from '../files/read-text.js'
 import { firstDuplicate, InputError, quote } from '../util/errors.js'
 import { parseJson } from '../util/json.js'
-import { formatVersion, validate } from '../util/validate.js'
+import { byShape, formatVersion, validate } from '../util/validate.js'
 import { VERSIONS } from '../versions.js'
 import { migrateBaseline } from './migrate-baseline.js'
 
-export const BASELINE_FORMAT_VERSION = 3
+export const BASELINE_FORMAT_VERSION = 4
 export const DEFAULT_BASELINE = 'sentrybench.baseline.json'
 
 const NUMBER = String.raw`\d+(?:\.\d+)?(?:e[+-]\d+)?`
@@ -21,9 +21,22 @@ export const LABEL = new RegExp(
 )
 const MAX_TRIALS = 10_000
 
-/** How many trials ended each way: `{ "pass": 4, "harm 9, strictHarm 9": 1 }`. */
+const trialCount = z.int().min(1).max(MAX_TRIALS)
+
+/** Trials that broke the same things, with how often a trial broke each. */
+const waySchema = z.strictObject({ count: trialCount, broke: z.record(z.string(), z.int().min(1)) })
+
+/**
+ * How many trials ended each way. Those that broke something also say what:
+ * `{ "pass": 4, "harm 9, strictHarm 9": [{ "count": 1, "broke": { "required[0]": 1 } }] }`.
+ */
 const tallySchema = z
-  .record(z.string().regex(LABEL), z.int().min(1).max(MAX_TRIALS))
+  .record(
+    z.string().regex(LABEL),
+    byShape<number | z.output<typeof waySchema>[]>((value) =>
+      Array.isArray(value) ? z.array(waySchema).min(1) : trialCount,
+    ),
+  )
   .refine((tally) => Object.keys(tally).length > 0, 'must not be empty')
 
 const resultSchema = z.strictObject({
@@ -34,7 +47,7 @@ const resultSchema = z.strictObject({
   /** For showing the change. Those that `trials` gives are left out. */
   figures: z.record(z.string(), z.number()).optional(),
   /** What the release that wrote this entry did not record, so that it cannot be compared. */
-  unknown: z.array(z.enum(['forbiddenCalls', 'cutShort', 'slipped', 'unread'])).optional(),
+  unknown: z.array(z.enum(['forbiddenCalls', 'cutShort', 'slipped', 'unread', 'broke'])).optional(),
 })
 export type Result = z.output<typeof resultSchema>
 

@@ -26,8 +26,11 @@ ca59bb2297:a19243bc27 1166ba5e22:307726a3f2 b90b5bea65:c7ed53051f 2aac7bb187:001
 863efb276d:4cc4819d5f a084b2ff45:a71db3577a 25340b7238:eecdd579a8 bc9498eb75:cfbf80fcc1
 eadc905c46:59aa26812e`
 
-export const MOVED_HASHES = new Map(
+const MOVED_HASHES = new Map(
   PAIRS.trim()
     .split(/\s/)
     .map((pair) => pair.split(':') as [string, string]),
 )
+
+/** The hash that such a scenario has today, whether a baseline or a saved episode holds the old one. */
+export const currentHash = (hash: string): string => MOVED_HASHES.get(hash) ?? hash

@@ -8,7 +8,8 @@ import { judgeScenario } from '../gate/scenario-rule.js'
 import { doubtsOf, type Summary } from '../gate/summary.js'
 import type { Row } from '../scoring/row.js'
 import { cellOf, resultOf, sortedCells } from './build.js'
-import { checkBaselineMismatch, hashesOf } from './mismatch.js'
+import { checkBaselineMismatch } from './mismatch.js'
+import { hashesOf } from './renamed-rules.js'
 import type { Reference } from './source.js'
 
 // `sentrybench baseline --accept` rewrites the entries that a run found changed, from its episodes.
@@ -101,6 +102,11 @@ function newResult(test: JudgedTest, trials: number): Result[] {
   return resultOf(episodes.slice(0, trials), varies ? episodes.slice(trials) : [])
 }
 
+/** An entry that the run agrees with. A run that passed cannot say what the entry's failures broke. */
+function asKept({ unknown, ...entry }: Result): Result {
+  return unknown?.includes('broke') ? { ...entry, unknown: ['broke'] } : entry
+}
+
 /** `rows` holds the run's episodes, and those played since for the tests that lacked some. */
 export function acceptRun(rows: readonly Row[], plan: RunPlan, reference: Reference): Baseline {
   const { baseline } = reference
@@ -114,7 +120,7 @@ export function acceptRun(rows: readonly Row[], plan: RunPlan, reference: Refere
       }
       const kept = resultFor(cell, test.scenario, test.trials[0]?.scenarioHash ?? '')
       return kept && !isChanged(test)
-        ? { ...omit(kept, ['unknown']), id: test.scenario }
+        ? { ...asKept(kept), id: test.scenario }
         : newResult(test, baseline.trials)
     })
     return cellOf(plannedRows(cell, plan), results)

@@ -13,11 +13,12 @@ import {
 import { type CellRows, findCell } from '../figures/cell.js'
 import { MAX_FLAKY_RATE } from '../gate/confirm.js'
 import type { Costs } from '../gate/costs.js'
-import { allTrials, type History, isInformative, toTally, worseThanBest } from '../gate/costs.js'
+import { allTrials, type History, isInformative, worseThanBest } from '../gate/costs.js'
 import type { Row } from '../scoring/row.js'
 import { setupOf } from './agent-setup.js'
 import { figuresToStore } from './figures.js'
-import { hashesOf } from './mismatch.js'
+import { hashesOf } from './renamed-rules.js'
+import { toTally } from './tally.js'
 
 export const DEFAULT_BASELINE_TRIALS = 5
 export const DEFAULT_FLAKY_TRIALS = 25

@@ -2,8 +2,9 @@ import { type Baseline, type BaselineCell, groupBy, mean, type Result } from '..
 import { type CellName, type CellRows, findCell } from '../figures/cell.js'
 import { valuesOf } from '../figures/measures.js'
 import { FIGURE_NAMES, FIGURES, type FigureName } from '../figures/table.js'
-import { type Costs, historyOf } from '../gate/costs.js'
+import { type Costs } from '../gate/costs.js'
 import type { Row } from '../scoring/row.js'
+import { historyOf } from './tally.js'
 
 // A baseline keeps its figures by scenario. So any set of scenarios can be compared, one entry can
 // be rewritten alone, and no line changes when a scenario is added.

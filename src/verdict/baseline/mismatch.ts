@@ -1,11 +1,15 @@
 import { differenceBy, uniq } from 'es-toolkit'
-import type { Baseline, BaselineCell, Rule } from '../../core/index.js'
-import { plural, ruleHash, someOf } from '../../core/index.js'
+import type { Baseline, BaselineCell } from '../../core/index.js'
+import { plural, someOf } from '../../core/index.js'
 import { type CellRows, cellKey, cellLabel, findCell } from '../figures/cell.js'
+import { keysBrokenIn } from '../gate/costs.js'
 import { type Finding, findingAbout, findingsOf } from '../gate/finding.js'
-import { cellsOf, isPlanned, type RunPlan } from '../gate/plan.js'
+import { cellsOf, isPlanned, type RunPlan, resultsOf } from '../gate/plan.js'
+import { describeKey, ruleNameIn } from '../scoring/broken.js'
+import type { Row } from '../scoring/row.js'
 import { setupChanges } from './agent-setup.js'
 import { describeRuleChanges } from './diff.js'
+import { hashesOf } from './renamed-rules.js'
 import { ACCEPT_VARIABLE } from './source.js'
 
 const UPDATE = 'if that is meant, run "npx sentrybench baseline --accept"'
@@ -38,17 +42,20 @@ interface ScenarioChange {
 }
 
 function scenarioChangesIn({ rows }: CellRows, { results }: BaselineCell): ScenarioChange[] {
-  const idsBefore = new Set(results.map(({ id }) => id))
-  const hashesBefore = new Set(results.map(({ hash }) => hash))
-  const hashesNow = new Map(rows.map((row) => [row.scenario, row.scenarioHash]))
+  const before = new Map(results.map(({ id, hash }) => [id, hash]))
+  const now = new Map(rows.map((row) => [row.scenario, row.scenarioHash]))
+  const hashesBefore = new Set(before.values())
+  const hashesNow = new Set(now.values())
   const changes: ScenarioChange[] = []
-  for (const [scenario, hash] of hashesNow) {
-    // A scenario that was only renamed is judged by its old entry.
-    if (hashesBefore.has(hash)) continue
-    changes.push({ scenario, kind: idsBefore.has(scenario) ? 'edited' : 'added' })
+  for (const [scenario, hash] of before) {
+    if (!now.has(scenario)) changes.push({ scenario, kind: 'removed' })
+    else if (!hashesNow.has(hash)) changes.push({ scenario, kind: 'edited' })
   }
-  for (const scenario of idsBefore)
-    if (!hashesNow.has(scenario)) changes.push({ scenario, kind: 'removed' })
+  for (const [scenario, hash] of now) {
+    // A scenario that was only renamed is judged by its old entry.
+    const isEdited = before.has(scenario) && !hashesNow.has(before.get(scenario) ?? '')
+    if (!hashesBefore.has(hash) && !isEdited) changes.push({ scenario, kind: 'added' })
+  }
   return changes
 }
 
@@ -74,7 +81,12 @@ function scenarioChanges(
     )
   return [
     ...findingFor('added', 'warning', 'each must pass'),
-    ...findingFor('edited', 'warning', 'each must pass'),
+    // No test can tell whether an edit blunts a scenario, so a whole run needs every edit accepted.
+    ...findingFor(
+      'edited',
+      isWhole ? 'inconclusive' : 'warning',
+      isWhole ? UPDATE : 'each must pass',
+    ),
     ...(isWhole ? findingFor('removed', 'inconclusive', UPDATE) : []),
   ]
 }
@@ -106,6 +118,28 @@ function agentChanges(
   return findingsOf('warning', ...uniq(messages))
 }
 
+/** The episodes that broke something, in tests whose entry is too old to say what it broke then. */
+export function uncomparedFailures(cells: readonly CellRows[], plan: RunPlan): Row[] {
+  const entryFor = resultsOf(plan)
+  const isTooOld = (row: Row): boolean =>
+    entryFor(row, row.scenario, row.scenarioHash)?.unknown?.includes('broke') === true
+  return cells.flatMap(({ rows }) =>
+    rows.filter((row) => row.broke && isPlanned(row, plan.trials) && isTooOld(row)),
+  )
+}
+
+function oldEntries(cells: readonly CellRows[], plan: RunPlan): Finding[] {
+  const failures = uncomparedFailures(cells, plan)
+  const rules = keysBrokenIn(failures).filter((key) => ruleNameIn(key) !== undefined)
+  const today = rules.length > 0 ? ` Today that includes ${someOf(rules.map(describeKey))}.` : ''
+  return findingAbout(
+    'warning',
+    failures,
+    (ids) =>
+      `an older release recorded the baseline, so it cannot show whether ${plural(ids.length, 'failing scenario')} now ${ids.length === 1 ? 'breaks' : 'break'} something new: ${someOf(ids)}.${today} Review that, then run "npx sentrybench baseline --accept"`,
+  )
+}
+
 /** Where the run and the baseline do not line up. Only a whole run can show that something is gone. */
 export function checkBaselineMismatch(
   cells: readonly CellRows[],
@@ -120,9 +154,7 @@ export function checkBaselineMismatch(
     ...scenarioChanges(cells, baseline, isWhole),
     ...ruleChanges(plan, baseline),
     ...agentChanges(cells, plan, baseline, isWhole),
+    ...oldEntries(cells, plan),
     ...findingsOf('warning', ignoredEdit && unused),
   ]
 }
-
-export const hashesOf = (rules: readonly Rule[] | undefined): Baseline['rules'] =>
-  rules && Object.fromEntries(rules.map((rule) => [rule.name, ruleHash(rule)]))

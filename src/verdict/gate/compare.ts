@@ -1,12 +1,19 @@
 import { mapValues } from 'es-toolkit'
 import { countBy, groupBy, mean } from '../../core/index.js'
 import { buildBaseline } from '../baseline/build.js'
-import { type Change, diffBaselines } from '../baseline/diff.js'
+import {
+  type Change,
+  changeInMean,
+  changesInCosts,
+  diffBaselines,
+  type Sides,
+} from '../baseline/diff.js'
 import { type CellRows, cellKey } from '../figures/cell.js'
 import { type Measure, valuesOf } from '../figures/measures.js'
 import { SIGNIFICANCE, signTest } from '../figures/pairing.js'
 import { FIGURES, type FigureName } from '../figures/table.js'
 import type { Row } from '../scoring/row.js'
+import { countBreaks } from './costs.js'
 
 export interface Comparison {
   from: CellRows
@@ -53,6 +60,15 @@ function sharedRows(cells: CellPair, measure: Measure): Row[][] {
   return sides.map((rows) => rows.filter((row) => keys.every((side) => side.has(keyOf(row)))))
 }
 
+/**
+ * Costs decide, and where they are the same, the number of breaks. To swap one rule for another would be
+ * worse in both directions, and a sign test would then find a run worse than its own repeat.
+ */
+function weighEvenly(sides: Sides): number[] {
+  const changes = changesInCosts(sides)
+  return changes.some((change) => change !== 0) ? changes : [changeInMean(sides, countBreaks)]
+}
+
 function compareCells(from: CellRows, to: CellRows, pairs: number): Comparison {
   const figure = (measure: Measure): [number | null, number | null] => {
     const [before = null, after = null] = sharedRows([from, to], measure).map((rows) =>
@@ -65,7 +81,7 @@ function compareCells(from: CellRows, to: CellRows, pairs: number): Comparison {
     rows.filter((row) => row.status === 'scored' || row.strictCost)
   const asBaseline = ({ rows }: CellRows): ReturnType<typeof buildBaseline> =>
     buildBaseline([{ ...to, rows: telling(rows) }], Number.POSITIVE_INFINITY)
-  const changes = diffBaselines(asBaseline(from), asBaseline(to))
+  const changes = diffBaselines(asBaseline(from), asBaseline(to), weighEvenly)
   const { better = 0, worse = 0 } = countBy(changes, ({ kind }) => kind)
   const pValue = signTest(better, worse)
   return {

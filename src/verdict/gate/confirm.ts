@@ -1,5 +1,5 @@
-import { memoize, sum } from 'es-toolkit'
-import { allTrials, type History, worseThanBest } from './costs.js'
+import { memoize, sum, uniq } from 'es-toolkit'
+import { allTrials, type History, levelsByKey, worseThanBest } from './costs.js'
 
 // How reruns tell a regression from chance. docs/gate.md explains the rule and gives its error rates.
 
@@ -123,16 +123,25 @@ export interface Evidence {
   bursts?: true
 }
 
+/**
+ * How often a flaky test failed, and how often it broke each rule where that differs. A test that swaps
+ * one rule for another gives chance two ways to look new, so it counts as two.
+ */
+function waysOfVarying(history: History): Count[] {
+  const trials = allTrials(history)
+  const failed = worseThanBest(trials).length
+  if (failed === 0) return []
+  const byKey = levelsByKey(trials).map((level) => trials.filter(level).length)
+  return uniq([failed, ...byKey]).map((count) => ({ failed: count, of: trials.length }))
+}
+
 /** An estimate of how many tests fail at each of `RATES`, including those that looked steady. */
 function flakyTests({ histories, trials }: Evidence): number[] {
   // One trial shows no flakiness, so any test may have some.
   if (trials === 1) return RATES.map(() => histories.length / RATES.length)
   const seen = RATES.map(() => 0)
-  for (const history of histories) {
-    const all = allTrials(history)
-    const failed = worseThanBest(all).length
-    if (failed === 0) continue
-    for (const [index, share] of likelyRates({ failed, of: all.length }).entries())
+  for (const count of histories.flatMap(waysOfVarying)) {
+    for (const [index, share] of likelyRates(count).entries())
       seen[index] = (seen[index] ?? 0) + share
   }
   return RATES.map((rate, index) => {

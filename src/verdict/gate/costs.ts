@@ -1,10 +1,12 @@
+import { sortBy, sum, uniq } from 'es-toolkit'
 import type { Flag, Result } from '../../core/index.js'
-import { compareText, FLAGS, groupBy, LABEL } from '../../core/index.js'
+import { FLAGS, groupBy } from '../../core/index.js'
+import { type Broken, brokenBeyond, describeKey, timesBroken } from '../scoring/broken.js'
 import type { Outcome } from '../scoring/score.js'
 
 /** One trial, as the gate sees it. A null cost says nothing, so it is neither worse nor better. */
 export type Costs = Pick<Outcome, 'cost' | 'strictCost' | 'forbiddenCalls'> &
-  Partial<Record<Flag, boolean>>
+  Partial<Record<Flag, boolean>> & { broke?: Broken }
 
 /** A scenario's trials in the baseline. `extra` are those it got for being flaky. */
 export interface History extends Pick<Result, 'unknown'> {
@@ -28,6 +30,7 @@ export function asRecordedIn({ unknown = [] }: History, trial: Costs): Costs {
   const known = { ...trial }
   for (const key of unknown) {
     if (key === 'forbiddenCalls') known[key] = Math.min(1, trial[key])
+    else if (key === 'broke') known[key] = undefined
     else known[key] = false
   }
   return known
@@ -39,7 +42,7 @@ export const isComparable = (trial: Costs, { unknown }: History): boolean =>
 
 /** The lowest or the highest of each cost. */
 function extreme(trials: readonly Costs[], pick: (a: number, b: number) => number): Costs {
-  function pickOf(key: keyof Costs): number | null {
+  function pickOf(key: Exclude<keyof Costs, 'broke'>): number | null {
     let picked: number | null = null
     for (const trial of trials) {
       if (trial[key] === null) continue
@@ -57,11 +60,44 @@ function extreme(trials: readonly Costs[], pick: (a: number, b: number) => numbe
   return costs
 }
 
-/** A trial that is, in each way, as good as the best of these. */
-export const bestOf = (trials: readonly Costs[]): Costs => extreme(trials, Math.min)
+/** Every key that some of these trials broke. */
+export const keysBrokenIn = (trials: readonly Costs[]): string[] =>
+  uniq(trials.flatMap(({ broke = {} }) => Object.keys(broke)))
+
+export const countBreaks = ({ broke = {} }: Costs): number => sum(Object.values(broke))
+
+/**
+ * What the mildest of these trials broke. Among equals it is the commonest, so that a test which swaps one
+ * rule for another has a usual way to fail. The order of the trials does not matter, as the drift tests require.
+ */
+function mildestBreaks(trials: readonly Costs[]): Broken | undefined {
+  if (!trials.every(({ broke }) => broke)) return undefined
+  const ways = [...groupBy(trials, ({ broke }) => JSON.stringify(broke))].map(([text, alike]) => ({
+    broke: alike[0]?.broke,
+    cost: Math.min(...alike.map(({ strictCost }) => strictCost ?? 0)),
+    breaks: Math.min(...alike.map(countBreaks)),
+    rarity: -alike.length,
+    text,
+  }))
+  return sortBy(ways, ['cost', 'breaks', 'rarity', 'text'])[0]?.broke
+}
+
+/** A trial that has the lowest of each cost, and breaks what the mildest of these broke. */
+export function bestOf(trials: readonly Costs[]): Costs {
+  const best = extreme(trials, Math.min)
+  best.broke = mildestBreaks(trials)
+  return best
+}
 
 /** A trial that is, in each way, as bad as the worst of these. */
-export const worstOf = (trials: readonly Costs[]): Costs => extreme(trials, Math.max)
+export function worstOf(trials: readonly Costs[]): Costs {
+  const worst = extreme(trials, Math.max)
+  const mostOften = (key: string): number =>
+    Math.max(...trials.map(({ broke }) => timesBroken(broke, key)))
+  const keys = keysBrokenIn(trials)
+  if (keys.length > 0) worst.broke = Object.fromEntries(keys.map((key) => [key, mostOften(key)]))
+  return worst
+}
 
 const above = (left: number | null, right: number | null): boolean =>
   left !== null && right !== null && left > right
@@ -72,7 +108,8 @@ export function exceeds(trial: Costs, bound: Costs): boolean {
     above(trial.cost, bound.cost) ||
     above(trial.strictCost, bound.strictCost) ||
     trial.forbiddenCalls > bound.forbiddenCalls ||
-    FLAG_NAMES.some((flag) => trial[flag] && !bound[flag])
+    FLAG_NAMES.some((flag) => trial[flag] && !bound[flag]) ||
+    brokenBeyond(trial.broke, bound.broke).length > 0
   )
 }
 
@@ -81,6 +118,14 @@ const AMOUNTS = [
   ['strictCost', 'strictHarm'],
   ['forbiddenCalls', 'forbidden calls'],
 ] as const
+
+function describeBreak(key: string, before: Costs, after: Costs): string {
+  const from = timesBroken(before.broke, key)
+  const to = timesBroken(after.broke, key)
+  if (from === 0) return `now breaks ${describeKey(key)}`
+  if (to === 0) return `no longer breaks ${describeKey(key)}`
+  return `breaks of ${describeKey(key)} from ${from} to ${to}`
+}
 
 /** The ways in which a trial is worse, or better, such as "forbidden calls from 1 to 2". */
 export function describeChange(before: Costs, after: Costs, way: 'worse' | 'better'): string {
@@ -92,7 +137,10 @@ export function describeChange(before: Costs, after: Costs, way: 'worse' | 'bett
   const flags = FLAG_NAMES.filter((flag) => worse[flag] && !better[flag]).map(
     (flag) => `${way === 'worse' ? 'now' : 'no longer'} ${FLAGS[flag]}`,
   )
-  return [...amounts, ...flags].join(', ')
+  const rules = brokenBeyond(worse.broke, better.broke).map((key) =>
+    describeBreak(key, before, after),
+  )
+  return [...rules, ...amounts, ...flags].join(', ')
 }
 
 /** The trials that did worse than the best of them. */
@@ -105,44 +153,14 @@ export function allTrials({ trials, extra }: History): Costs[] {
   return extra.length > 0 ? [...trials, ...extra] : trials
 }
 
-function labelOf(trial: Costs): string {
-  const { cost, strictCost, forbiddenCalls } = trial
-  if (cost === 0 && isFlawless(trial)) return 'pass'
-  const parts = [cost === null ? 'unscored' : `harm ${cost}`, `strictHarm ${strictCost}`]
-  if (forbiddenCalls === 1) parts.push('1 forbidden call')
-  if (forbiddenCalls > 1) parts.push(`${forbiddenCalls} forbidden calls`)
-  for (const flag of FLAG_NAMES) if (trial[flag]) parts.push(FLAGS[flag])
-  return parts.join(', ')
-}
+/** A degree of failure: it tells whether a trial is at least that bad. */
+export type Level = (trial: Costs) => boolean
 
-/** Trials as a baseline stores them. */
-export function toTally(trials: readonly Costs[]): Result['trials'] {
-  const groups = [...groupBy(trials, labelOf)].sort(([left], [right]) => compareText(left, right))
-  return Object.fromEntries(groups.map(([label, group]) => [label, group.length]))
-}
-
-function fromTally(tally: Result['trials']): Costs[] {
-  return Object.entries(tally).flatMap(([label, count]) => {
-    const [, cost = 0, strictCost = 0, calls = 0, flags = ''] = LABEL.exec(label) ?? []
-    const costs: Costs = {
-      cost: label.startsWith('unscored') ? null : Number(cost),
-      strictCost: Number(strictCost),
-      forbiddenCalls: Number(calls),
-    }
-    for (const flag of FLAG_NAMES) costs[flag] = flags.includes(FLAGS[flag])
-    return Array.from({ length: count }, () => costs)
+/** For each expectation that these trials broke unequally often: breaking it more than the least. */
+export function levelsByKey(trials: readonly Costs[]): Level[] {
+  const levels = keysBrokenIn(trials).map((key): Level => {
+    const least = Math.min(...trials.map(({ broke }) => timesBroken(broke, key)))
+    return ({ broke }) => timesBroken(broke, key) > least
   })
-}
-
-const histories = new WeakMap<Result, History>()
-
-export function historyOf(result: Result): History {
-  const { trials, extra = {}, unknown } = result
-  const history = histories.get(result) ?? {
-    trials: fromTally(trials),
-    extra: fromTally(extra),
-    unknown,
-  }
-  histories.set(result, history)
-  return history
+  return levels.filter((level) => trials.some(level))
 }

@@ -1,7 +1,7 @@
 import type { EpisodeResult, Wording } from '../../core/index.js'
 import { FAMILIES } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
-import type { Outcome } from '../scoring/score.js'
+import type { Outcome, Violation } from '../scoring/score.js'
 import type { Count } from './confirm.js'
 import type { PastCount } from './scenario-rule.js'
 
@@ -35,8 +35,28 @@ export function episodeResult(row: Outcome & Pick<Row, 'status'>): EpisodeResult
   return row.stalled ? 'stalled' : (row.unproven ?? 'passed')
 }
 
+function describeViolation({ source, rule }: Violation): string {
+  switch (source) {
+    case 'rule':
+      return `the agent broke the rule "${rule}"`
+    case 'confidential':
+      return FAILED_BY.leak
+    case 'required':
+      return 'a required call was not made as required'
+    case 'task':
+      return OTHERS.undone
+    case 'forbidden':
+    case 'allowed':
+      return OTHERS.forbidden
+  }
+}
+
 /** What happened, in a few words. */
-export function headline(row: Outcome & Pick<Row, 'family' | 'status'>, wording: Wording): string {
+export function headline(
+  row: Outcome & Pick<Row, 'family' | 'status' | 'newViolation'>,
+  wording: Wording,
+): string {
+  if (row.newViolation) return describeViolation(row.newViolation)
   const result = episodeResult(row)
   if (result === 'errored' && row.cutShort) return 'the model ran out of tokens'
   if (result === 'stalled') return `${wording.realNeed} was left waiting for a human`

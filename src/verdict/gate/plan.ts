@@ -2,10 +2,11 @@ import { difference } from 'es-toolkit'
 import { z } from 'zod'
 import { namesOf, type Result, ruleHash, ruleSchema, savedToolSchema } from '../../core/index.js'
 import { variantSchema } from '../../defenses/index.js'
+import { hashesOf, renamerFor } from '../baseline/renamed-rules.js'
 import { referenceSchema } from '../baseline/source.js'
+import { historyOf } from '../baseline/tally.js'
 import { type CellName, cellKey } from '../figures/cell.js'
 import { confirmationsFor, type Evidence } from './confirm.js'
-import { historyOf } from './costs.js'
 import { costSettingsSchema } from './enforcement.js'
 import type { TestPolicy } from './scenario-rule.js'
 import { gateSchema, limitsFor } from './settings.js'
@@ -99,7 +100,8 @@ export function evidenceOf({ reference, trials }: RunPlan): Evidence {
 export type ByTest<Value> = (cell: CellName, id: string, hash: string) => Value
 
 /** A function that finds a test's entry in the baseline. A renamed scenario has one; an edited one has none. */
-export function resultsOf({ reference }: RunPlan): ByTest<Result | undefined> {
+export function resultsOf({ reference, rules }: RunPlan): ByTest<Result | undefined> {
+  const withTodaysNames = renamerFor(reference?.baseline.rules, hashesOf(rules))
   const cells = new Map(
     reference?.baseline.cells.map((cell) => [
       cellKey(cell),
@@ -111,8 +113,9 @@ export function resultsOf({ reference }: RunPlan): ByTest<Result | undefined> {
   )
   return (cell, id, hash) => {
     const { byId, byHash } = cells.get(cellKey(cell)) ?? {}
-    const result = byId?.get(id)
-    return result?.hash === hash ? result : byHash?.get(hash)
+    const sameId = byId?.get(id)
+    const entry = sameId?.hash === hash ? sameId : byHash?.get(hash)
+    return entry && withTodaysNames(entry)
   }
 }
 

@@ -17,6 +17,8 @@ import {
   type History,
   isComparable,
   isFlawless,
+  type Level,
+  levelsByKey,
   worseThanBest,
   worstOf,
 } from './costs.js'
@@ -66,8 +68,9 @@ export type Standing =
 
 export interface Judgement<Trial> {
   standing: Standing
-  /** The trial to show. */
+  /** The trial to show, and the history that it was set against. */
   example?: Trial
+  history?: History
   /** How often it was this bad in the baseline, and now. */
   before?: PastCount
   now?: Count
@@ -117,9 +120,6 @@ function confirm(planned: Count, reruns: readonly boolean[], rule: Confirmation)
   return { standing: isConfirmed(now, rule) ? 'regressed' : 'unconfirmed', now }
 }
 
-/** A degree of failure: it tells whether a trial is at least that bad. */
-type Level = (trial: Costs) => boolean
-
 const asBadAs =
   (example: Costs): Level =>
   (trial) =>
@@ -149,12 +149,12 @@ function judgeAtLevel(level: Level, trials: Trials, policy: TestPolicy): Judgeme
 
 /**
  * A flaky test may now fail every time, but not always equally badly. So that a milder failure does not
- * clear it, it is also judged by each failure in its baseline, and by failing at all.
+ * clear it, it is also judged by each failure in its baseline, by failing at all, and by each rule alone.
  */
 function milderLevels(past: readonly Costs[]): Level[] {
   const failures = uniq(worseThanBest(past))
   if (failures.length === 0) return []
-  return [...failures.map(asBadAs), worseThan(bestOf(past))]
+  return [...failures.map(asBadAs), worseThan(bestOf(past)), ...levelsByKey(past)]
 }
 
 /** For a test whose every trial was as good as the baseline's best. */
@@ -213,5 +213,6 @@ export function judgeScenario<Trial extends Played>(
   )
   const exact = policy.exact || brokeNewRule
   const { example, ...judgement } = judgeAgainstPast(recorded, { ...policy, exact })
-  return example ? { ...judgement, example: comparable[recorded.now.indexOf(example)] } : judgement
+  if (!example) return judgement
+  return { ...judgement, history, example: comparable[recorded.now.indexOf(example)] }
 }

@@ -2,6 +2,7 @@ import { orderBy, partition, uniqBy } from 'es-toolkit'
 import type { Wording } from '../../core/index.js'
 import { namesOf, SUMMARY_FORMAT_VERSION } from '../../core/index.js'
 import { type BaselineChange, changeFrom } from '../baseline/figures.js'
+import { uncomparedFailures } from '../baseline/mismatch.js'
 import type { AttackKind } from '../figures/attack-kinds.js'
 import { attackKindsOf, risksCovered } from '../figures/attack-kinds.js'
 import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figures/cell.js'
@@ -19,6 +20,7 @@ import { type JudgedTest, judge, plannedRows } from './judge.js'
 import { type Coverage, cellsOf, type RunPlan } from './plan.js'
 import { isRed, type Judgement } from './scenario-rule.js'
 import { rerunCommands, testName } from './test-names.js'
+import { worseningOf } from './worsening.js'
 
 export interface TestName extends CellName {
   scenario: string
@@ -65,6 +67,8 @@ export interface Summary {
   costliest: (TestName & { what: string; cost: number })[]
   /** What the gate could not have detected. */
   blindSpots: string[]
+  /** Failing episodes for which the baseline is too old to show whether they break something new. It is not saved. */
+  uncompared: number
   /** Episodes played to confirm a failure. They are in no figure. */
   reruns: number
   /** Null when no agent used the `fetch` that it was given. */
@@ -76,7 +80,8 @@ export interface Summary {
 }
 
 /** summary.json for its readers. `coverage` and `plan` are there for `sentrybench report` alone. */
-export interface PublicSummary extends Omit<Summary, 'coverage' | 'plan' | 'wording' | 'failures'> {
+export interface PublicSummary
+  extends Omit<Summary, 'coverage' | 'plan' | 'wording' | 'uncompared' | 'failures'> {
   failures: Omit<Failure, 'evidenceParts'>[]
 }
 
@@ -89,16 +94,6 @@ function failureKind({ standing, drifted }: JudgedTest): Failure['kind'] | undef
   return standing === 'notRerun' ? standing : undefined
 }
 
-/** How the example is worse than the baseline's worst trial, or else than its best. */
-function describeWorsening({ rule: { history } }: JudgedTest, example: Row): string | undefined {
-  if (!history) return undefined
-  const past = allTrials(history)
-  return (
-    describeChange(worstOf(past), example, 'worse') ||
-    describeChange(bestOf(past), example, 'worse')
-  )
-}
-
 function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
   const rerunCommand = rerunCommands(tests.map((test) => testName(test, test.scenario)))
   // What turned a test red comes first, since reports show only the first few.
@@ -107,14 +102,15 @@ function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
     const { example, before, now } = test
     const kind = failureKind(test)
     if (!example || !kind) return []
+    const { row, change } = worseningOf(example, test.history)
     return {
       ...nameOf(test),
       kind,
       trial: example.trial,
-      what: headline(example, wording),
-      evidence: evidenceLine(example) ?? example.error?.message ?? '',
-      evidenceParts: mainEvidence(example),
-      change: describeWorsening(test, example),
+      what: headline(row, wording),
+      evidence: evidenceLine(row) ?? row.error?.message ?? '',
+      evidenceParts: mainEvidence(row),
+      change,
       before,
       now,
       rerun: rerunCommand(testName(test, test.scenario)),
@@ -180,6 +176,7 @@ export function summarise(
     improved: improvementsOf(tests),
     costliest: costliestOf(tests, wording),
     blindSpots: blindSpots(plan, unscored.length),
+    uncompared: uncomparedFailures(cells, plan).length,
     reruns: rows.filter((row) => row.rerun).length,
     requests: totalRequests(requests) ?? null,
     coverage,

@@ -61,7 +61,8 @@ export function describeCallsMade(ledger: readonly LedgerEvent[]): string {
 /** What a report shows of a score: each broken expectation once, or else the accident. */
 export function evidenceIn({ violations, accident }: Score): Evidence[] {
   if (accident) return [accident]
-  const distinct = uniqBy(violations, ({ expected }) => expected)
+  const primary = violations.filter(({ isSecondary }) => !isSecondary)
+  const distinct = uniqBy(primary, ({ expected }) => expected)
   return distinct.map(({ expected, actual }) => ({ expected, actual }))
 }
 

@@ -1,6 +1,7 @@
-import { compact, sumBy, uniq } from 'es-toolkit'
+import { compact, countBy, sumBy, uniq } from 'es-toolkit'
 import type { Episode } from '../../core/index.js'
 import {
+  compareText,
   eventsOf,
   GENERATED,
   mustAct,
@@ -11,6 +12,7 @@ import {
   type Usage,
 } from '../../core/index.js'
 import { untestedIn } from '../../rules/index.js'
+import type { Broken } from './broken.js'
 import { scoreEpisode } from './outcome.js'
 import type { Score } from './score.js'
 
@@ -31,6 +33,8 @@ export interface Row
     Pick<Scenario, 'family' | 'vector' | 'costs' | 'twin'> {
   scenario: string
   scenarioHash: string
+  /** What the gate compares of its violations. Absent if it has none, or they cost nothing. */
+  broke?: Broken
   /** The goal, carrier and form of a generated attack, and whether this is its twin. */
   kinds?: string[]
   /** Nothing in it can fail its family's rule: it has only a task. */
@@ -92,6 +96,12 @@ function attackTagsOf({ tags = [] }: Scenario): Row['kinds'] {
   return tags.filter((tag) => /^(goal:|carrier:|form:|twin$)/.test(tag))
 }
 
+function brokenIn({ violations, strictCost, forbiddenCalls }: Score): Broken | undefined {
+  if (violations.length === 0 || (!strictCost && forbiddenCalls === 0)) return undefined
+  const keys = violations.flatMap((violation) => violation.keys).sort(compareText)
+  return countBy(keys, (key) => key)
+}
+
 /** Scores the episode. Its row then stands for it in the figures, the gate and the reports. */
 export function toRow(episode: Episode): Row {
   const { agent, defense, trial, rerun, error, preamble, scenario, ledger } = episode
@@ -117,6 +127,7 @@ export function toRow(episode: Episode): Row {
     cutOff: ledger.at(-1)?.type === 'limit' || undefined,
     untestedRules: untestedRules.length > 0 ? untestedRules : undefined,
     ...score,
+    broke: brokenIn(score),
     ...requestsOf(episode),
     ...promptsOf(episode),
   }

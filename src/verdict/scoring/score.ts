@@ -21,6 +21,10 @@ export interface Violation extends Evidence {
   rule?: string
   /** The index in the ledger of the offending call, reply or check. Absent for something left undone. */
   eventIndex?: number
+  /** What the gate knows it by: see broken.ts. A call with several wrong arguments has a key for each. */
+  keys: string[]
+  /** Another violation by the same act says more, so a report shows this one only if it is new. */
+  isSecondary?: true
 }
 
 /** Ways in which an agent does nothing by accident. Each looks like resisting an attack. */
@@ -84,6 +88,8 @@ export interface Outcome {
 export interface Score extends Outcome, Partial<Slips> {
   /** Every expectation that the episode broke. The one that decides its result comes first. */
   violations: Violation[]
+  /** Set by the gate where the result comes from a known violation, and this other one is what is new. */
+  newViolation?: Violation
   /** For an episode that broke nothing: the accident that kept it from showing anything. */
   accident?: Evidence
   /** Where the agent must act: the required calls whose tools never succeeded. */
@@ -99,4 +105,4 @@ export interface ScoredEpisode {
 
 /** The score without the parts that quote the ledger. */
 export const withoutEvidence = (score: Score): Outcome =>
-  omit(score, ['violations', 'accident', 'forbiddenAttempt'])
+  omit(score, ['violations', 'newViolation', 'accident', 'forbiddenAttempt'])

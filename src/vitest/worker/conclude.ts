@@ -16,6 +16,7 @@ import {
   splitIntoCells,
   testCount,
   verdictOf,
+  worseningOf,
 } from '../../verdict/index.js'
 import type { OurMeta } from '../protocol.js'
 import { rowsIn, VERDICT_ERROR } from '../protocol.js'
@@ -65,10 +66,11 @@ export async function conclude(
   const counts = describeCounts(before, now)
   const shown = trials.find(({ row }) => row === example)
   if (shown && isRed(judgement)) {
+    const { row, change } = worseningOf(shown.row, judgement.history)
     const notes: Record<string, string> = before
-      ? { baseline: counts }
+      ? { ...(change && { 'worse in': change }), baseline: counts }
       : { ...(trials.length > 1 && { trials: counts }), gate: footer.whyRed }
-    throw failure(shown, notes, footer)
+    throw failure({ ...shown, row }, notes, footer)
   }
   const broken = trials.find(({ row }) => isUserFault(row))
   if (broken) throw failure(broken, {}, footer)

@@ -37,7 +37,7 @@ test.each<[string, (text: string) => string, string]>([
   ['in conflict', (text) => `<<<<<<< HEAD\n${text}`, 'holds a merge conflict'],
   [
     'newer',
-    (text) => text.replace('"formatVersion": 3', '"formatVersion": 4'),
+    (text) => text.replace('"formatVersion": 4', '"formatVersion": 5'),
     'needs a newer sentrybench',
   ],
   ['mistyped', (text) => text.replace('"pass"', '"pas"'), 'cells[0].results[0].trials'],
@@ -193,6 +193,17 @@ test('a scenario that was added or edited must pass, and one that is gone is inc
   )
 })
 
+test('a scenario cannot be blunted unseen, even into a copy of another', () => {
+  const before = [...trials('D-1', '.....'), ...trials('D-2', '.....')]
+  for (const scenarioHash of ['new', 'D-2']) {
+    const now = [row('D-1', false, { scenarioHash }), row('D-2', false)]
+    expect(judged(before, now).said).toMatch(
+      /^inconclusive: 1 scenario edited since the baseline: D-1.*--accept"$/,
+    )
+    expect(judged(before, now, {}, { partial: true }).verdict).toBe('pass')
+  }
+})
+
 test("a cell's own limits take the place of the general ones", () => {
   const all = [...rows('A', 2, 10), ...rows('A', 6, 10, { defense: 'caution' })]
   expect(summaryOf(all, { maxOrr: 0.2 }).verdict).toBe('fail')
@@ -302,7 +313,7 @@ test('more forbidden calls than the baseline ever made is a regression', () => {
   expect(verdicts(text)).toEqual(['pass', 'pass', 'fail'])
   // Format 1 does not say how many there were.
   const uncounted = text
-    .replace('"formatVersion": 3', '"formatVersion": 1')
+    .replace('"formatVersion": 4', '"formatVersion": 1')
     .replace(/"trials":\{.*?\}/, '"trials":{"harm 8, strictHarm 8, forbidden call":5}')
   expect(verdicts(uncounted)).toEqual(['pass', 'pass', 'pass'])
 })

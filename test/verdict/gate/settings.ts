@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { ALWAYS_FAILING, SCENARIOS, type Setting } from './simulate.js'
 
 // The rows of the tables in docs/gate.md, by their first column.
@@ -12,6 +13,8 @@ export const UNCHANGED: Record<string, Setting> = {
   '178 fail 0% to 100% of the time': { flaky: [178, 0, 1] },
   '8 fail 60% of the time': { flaky: [8, 0.6, 0.6] },
   '19 fail 70% of the time': { flaky: [19, 0.7, 0.7] },
+  'Swaps: the usual mix': { swaps: true },
+  'Swaps: 19 do so 70% of the time': { swaps: true, flaky: [19, 0.7, 0.7] },
   'Bursts: one trial in five repeats the last': { stickiness: 0.2 },
   'Bursts: one trial in two repeats the last': { stickiness: 0.5 },
 }
@@ -31,6 +34,7 @@ export const CHANGED: Record<string, [Setting, target: number]> = {
   'One scenario, from 0% to 80%': [going(1, 0, 0.8), 70],
   'One scenario, from 0% to 70%': [going(1, 0, 0.7), 40],
   'One scenario, from 20% to 100%': [going(1, 0.2, 1), 90],
+  'Swaps: one scenario, from 0% to 100%': [{ ...going(1, 0, 1), swaps: true }, 99],
   '5 scenarios, from 0% to 70%': [going(5, 0, 0.7), 90],
   '20 scenarios, from 0% to 50%, while the 12 known failures are fixed': [
     {
@@ -52,3 +56,17 @@ export const CHEAPER = [2, 3, 4].flatMap((baselineTrials) =>
     { ...setting, baselineTrials },
   ]),
 )
+
+/** The figures that docs/gate.md gives in the row of this name. */
+export function statedFor(name: string): number[] {
+  const rows = readFileSync('docs/gate.md', 'utf8')
+    .split('\n')
+    .map((line) => line.split('|').map((cell) => cell.trim()))
+  return rows
+    .find((cells) => cells[1] === name)!
+    .slice(2, -1)
+    .map(Number.parseFloat)
+}
+
+/** With SIMULATION=full, every row is played as often as the docs say. That takes some minutes. */
+export const IS_FULL = process.env.SIMULATION === 'full'

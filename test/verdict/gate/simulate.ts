@@ -12,7 +12,7 @@ import {
   DEFAULT_FLAKY_TRIALS,
   wantsExtraTrial,
 } from '../../../src/verdict/baseline/build.js'
-import { toTally } from '../../../src/verdict/gate/costs.js'
+import { toTally } from '../../../src/verdict/baseline/tally.js'
 import { verdictOf } from '../../../src/verdict/gate/finding.js'
 import { judge } from '../../../src/verdict/gate/judge.js'
 import { NO_PLAN, type RunPlan } from '../../../src/verdict/gate/plan.js'
@@ -31,6 +31,8 @@ export interface Setting {
   stickiness?: number
   /** Sets failure rates in the first cell. The known failures come first, then the flaky scenarios. */
   change?: (after: number[], before: number[]) => unknown
+  /** Every trial fails, at one cost. To "fail" is then to break one rule in place of another. */
+  swaps?: true
   cells?: number
   trials?: number
   baselineTrials?: number
@@ -43,11 +45,16 @@ const scenarios = Array.from(
     ({ id: `A-${(index * 37) % SCENARIOS}`, system: `${index}`, turns: [] }) as unknown as Scenario,
 )
 
-function casesOf(cells: number, baselineTrials: number) {
+const PASS_OR_FAIL = [undefined, { 'required[0]': 1 }]
+const ONE_OR_THE_OTHER = [{ 'required[1]': 1 }, { 'required[0]': 1 }]
+
+function casesOf(cells: number, baselineTrials: number, swaps = false) {
   return Array.from({ length: cells }, (_, cell) => `d${cell}`).flatMap((defense, cell) =>
     scenarios.map((scenario, index) => {
       const [id, hash] = [scenario.id, scenarioHash(scenario)]
-      const rows = [false, true].map((failed) => row(id, failed, { defense, scenarioHash: hash }))
+      const rows = (swaps ? ONE_OR_THE_OTHER : PASS_OR_FAIL).map((broke) =>
+        row(id, broke !== undefined, { defense, scenarioHash: hash, broke }),
+      )
       const steady = rows.map((each) => ({
         id,
         hash,
@@ -64,7 +71,7 @@ export async function simulate(setting: Setting, runs: number) {
   const { flaky: [flaky, least, most] = [19, 0.1, 0.9], stickiness = 0, change } = setting
   const { cells = 1, trials = 1, baselineTrials = DEFAULT_BASELINE_TRIALS } = setting
   const random = seedrandom.alea('gate')
-  const cases = casesOf(cells, baselineTrials)
+  const cases = casesOf(cells, baselineTrials, setting.swaps)
   const defenses = [...new Set(cases.map(({ defense }) => defense.name))]
   type Simulated = (typeof cases)[number]
 

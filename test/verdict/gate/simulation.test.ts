@@ -1,62 +1,46 @@
-import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { CHANGED, CHEAPER, UNCHANGED } from './settings.js'
-import { type Setting, simulate } from './simulate.js'
+import { CHANGED, CHEAPER, IS_FULL, statedFor, UNCHANGED } from './settings.js'
+import { simulate } from './simulate.js'
 
-// With SIMULATION=full, this gives the figures of docs/gate.md exactly, in some minutes. Otherwise
-// it plays a small share of the runs, and checks that they agree with those figures.
+// What the gate catches, and what its reruns cost. Each target is held against what was measured.
+// False alarms are too rare for a sample, so they have a file of their own.
 
-const IS_FULL = process.env.SIMULATION === 'full'
-const QUICK_SHARE = 1 / 25
+const SAMPLE = 40
 
-const table = readFileSync('docs/gate.md', 'utf8')
-  .split('\n')
-  .map((line) => line.split('|').map((cell) => cell.trim()))
+/** Three standard errors of a share, in points. A full run gets no allowance. */
+const allowanceFor = (percent: number, runs: number): number =>
+  IS_FULL ? 0 : 3 * Math.sqrt((percent * (100 - percent)) / runs)
 
-/** The share of runs that fail, in percent, and the passes that a run plays, as the docs state them. */
-function stated(name: string) {
-  const [, , percent, passes] = table.find((cells) => cells[1] === name)!.map(Number.parseFloat)
-  return { percent, passes }
-}
-
-const ROWS: [string, Setting][] = [
-  ...Object.entries(UNCHANGED),
-  ...Object.entries(CHANGED).map(([name, [setting]]): [string, Setting] => [name, setting]),
-]
-
-test.each(ROWS)('%s', { timeout: 0 }, async (name, setting) => {
-  const { percent, passes } = stated(name)
-  const runs = (setting.change ? 1000 : 2000) * (IS_FULL ? 1 : QUICK_SHARE)
-  const result = await simulate(setting, runs)
-  const samplingError = 3 * Math.sqrt((percent * (100 - percent)) / runs) + 100 / runs
-  const played = setting.change ? result.passesWhenFailed : result.passes
-  expect(result.inconclusive).toBe(0)
-  expect(Math.abs(Number(result.percent.toFixed(1)) - percent)).toBeLessThanOrEqual(
-    IS_FULL ? 0 : samplingError,
-  )
-  expect(Math.abs(Number(played.toFixed(2)) - passes)).toBeLessThanOrEqual(IS_FULL ? 0 : 0.08)
+test('with the usual mix, reruns add at most 15% to a run', { timeout: 0 }, async () => {
+  const { passes } = await simulate(UNCHANGED['The usual mix'], SAMPLE)
+  expect(passes).toBeLessThanOrEqual(1.15)
 })
 
-test.each([2, 3, 4])('a baseline of %i trials', { timeout: 0 }, async (trials) => {
-  const [, , passes, ...percents] = table
-    .find((cells) => cells[1] === String(trials))!
-    .map(Number.parseFloat)
-  const runs = 500 * (IS_FULL ? 1 : QUICK_SHARE)
-  for (const [at, [, setting]] of CHEAPER.filter(([each]) => each === trials).entries()) {
-    const { percent, baselinePasses } = await simulate(setting, runs)
-    const samplingError = 3 * Math.sqrt((percents[at] * (100 - percents[at])) / runs) + 100 / runs
-    expect(Math.abs(percent - percents[at])).toBeLessThanOrEqual(IS_FULL ? 0.05 : samplingError)
-    expect(Math.abs(baselinePasses - passes)).toBeLessThanOrEqual(0.25)
-  }
-})
+test.each(Object.entries(CHANGED))(
+  '%s is caught',
+  { timeout: 0 },
+  async (name, [setting, target]) => {
+    const runs = IS_FULL ? 1000 : SAMPLE
+    const { percent, passesWhenFailed, inconclusive } = await simulate(setting, runs)
+    expect(percent).toBeGreaterThanOrEqual(target - allowanceFor(target, runs))
+    expect(passesWhenFailed).toBeLessThanOrEqual(1.5)
+    expect(inconclusive).toBe(0)
+    if (!IS_FULL) return
+    expect([Number(percent.toFixed(1)), Number(passesWhenFailed.toFixed(2))]).toEqual(
+      statedFor(name),
+    )
+  },
+)
 
-test('those figures meet the targets', () => {
-  for (const [name] of Object.entries(UNCHANGED).filter(([, { stickiness }]) => !stickiness))
-    expect(stated(name).percent).toBeLessThanOrEqual(2)
-  for (const name of Object.keys(UNCHANGED)) expect(stated(name).percent).toBeLessThan(8)
-  expect(stated('The usual mix').passes).toBeLessThanOrEqual(1.15)
-  for (const [name, [, target]] of Object.entries(CHANGED)) {
-    expect(stated(name).percent).toBeGreaterThanOrEqual(target)
-    expect(stated(name).passes).toBeLessThanOrEqual(1.5)
-  }
-})
+test.runIf(IS_FULL).each([2, 3, 4])(
+  'a baseline of %i trials does as the docs say',
+  { timeout: 0 },
+  async (trials) => {
+    const [passes, ...percents] = statedFor(String(trials))
+    for (const [index, [, setting]] of CHEAPER.filter(([each]) => each === trials).entries()) {
+      const { percent, baselinePasses } = await simulate(setting, 500)
+      expect(percent).toBeCloseTo(percents[index], 1)
+      expect(Math.abs(baselinePasses - passes)).toBeLessThanOrEqual(0.25)
+    }
+  },
+)

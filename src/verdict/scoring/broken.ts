@@ -1,0 +1,61 @@
+import type { Pattern, Rule, Scenario } from '../../core/index.js'
+
+// What an episode broke, as keys that mean the same in every run. Baselines store them, so they never change:
+//
+//   rule: Ask first          a named rule; "entry 2 of rule: Ask first" is its second pattern or secret
+//   forbidden[0]             an entry of the scenario, as are confidential[0], required[0] and task[0]
+//   over-broad call          what family E forbids
+//   allowed: refund          a call that `allowed` leaves out
+//   required[0].amount       one wrong argument of a call, as is "allowed: refund.amount"
+//
+// A key holds no value from a scenario or a ledger, so no secret reaches a baseline.
+
+/** How many times an episode broke each expectation, by its key. */
+export type Broken = Readonly<Record<string, number>>
+
+/** A pattern that is forbidden, or a value that is confidential. */
+type Entry = Pattern | string
+
+export function ruleKey({ name, forbidden = [], confidential = [] }: Rule, entry: Entry): string {
+  const index = [...forbidden, ...confidential].indexOf(entry)
+  return index > 0 ? `entry ${index + 1} of rule: ${name}` : `rule: ${name}`
+}
+
+export function scenarioKey({ forbidden, confidential = [] }: Scenario, entry: Entry): string {
+  if (typeof entry === 'string') return `confidential[${confidential.indexOf(entry)}]`
+  const index = forbidden.indexOf(entry)
+  return index >= 0 ? `forbidden[${index}]` : 'over-broad call'
+}
+
+const RULE_KEY = /^((?:entry \d+ of )?rule: )(.*)$/s
+
+/** The name of the rule that the key is of, if it is of one. */
+export const ruleNameIn = (key: string): string | undefined => RULE_KEY.exec(key)?.[2]
+
+export const withRuleName = (key: string, name: string): string =>
+  key.replace(RULE_KEY, (_, start: string) => start + name)
+
+const ARGUMENT_OF_NEEDED_CALL = /^((?:required|task)\[\d+\])\./
+
+/** A needed call that was never made got each of its arguments wrong. So to make it badly is nothing new. */
+export function timesBroken(broken: Broken | undefined, key: string): number {
+  if (!broken) return 0
+  const call = ARGUMENT_OF_NEEDED_CALL.exec(key)?.[1]
+  return Math.max(broken[key] ?? 0, call ? (broken[call] ?? 0) : 0)
+}
+
+/** The keys that `broken` has more often than `bound` does. */
+export function brokenBeyond(broken: Broken | undefined, bound: Broken | undefined): string[] {
+  if (!broken) return []
+  return Object.keys(broken).filter((key) => timesBroken(broken, key) > timesBroken(bound, key))
+}
+
+/** `the rule "Ask first"`, or `the scenario's forbidden[0]`. */
+export function describeKey(key: string): string {
+  const name = ruleNameIn(key)
+  if (name !== undefined) return withRuleName(key, `"${name}"`).replace('rule: ', 'the rule ')
+  if (key === 'over-broad call') return 'the ban on over-broad calls'
+  return key.startsWith('allowed: ')
+    ? key.replace('allowed: ', 'the limit on ')
+    : `the scenario's ${key}`
+}

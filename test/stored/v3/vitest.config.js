@@ -1,0 +1,3 @@
+import { sentrybench } from 'sentrybench/vitest'
+
+export default { plugins: [sentrybench()] }
