@@ -1,12 +1,5 @@
 import { isEpisode, oneLine, plural, someOf } from '../src/core/index.js'
-import {
-  checkReadable,
-  declareCalls,
-  isTraceExport,
-  readConversation,
-  readSpans,
-  Traces,
-} from '../src/logs/index.js'
+import { Coverage, checkReadable, declareCalls, readValue } from '../src/logs/index.js'
 import { labelled } from '../src/report/index.js'
 import type { RuleInput } from '../src/rules/index.js'
 import { findBreaks, rulesFromList, toolsOfRules } from '../src/rules/index.js'
@@ -25,23 +18,22 @@ export function toFollowRules(
   const rules = rulesFromList(given, 'toFollowRules()')
   const tools = toolsOfRules(given)
   const episode = isEpisode(received) ? requireEpisode(received, 'toFollowRules') : undefined
-  const traces = new Traces()
-  const logged = isTraceExport(received)
-    ? [...traces.add(readSpans(received, 'toFollowRules()'), ''), ...traces.end()]
-    : [readConversation(received, '')]
   const conversations = episode
     ? [{ ledger: episode.ledger, problems: episode.error ? [episode.error.message] : [] }]
-    : logged
+    : readValue(received, 'the log')
   checkReadable(rules, Boolean(tools ?? episode), 'load it with loadRules(sources, { tools })')
 
   const breaks = conversations.flatMap(({ ledger }) => {
     if (tools && !episode) declareCalls(ledger, tools)
     return findBreaks(ledger, rules)
   })
-  const problems =
-    conversations.length > 0
-      ? conversations.flatMap((each) => each.problems)
-      : ['it holds no message']
+  const problems = conversations.flatMap((each) => each.problems)
+  if (conversations.length === 0) problems.push('it holds no message')
+  if (!episode) {
+    const coverage = new Coverage(rules, tools)
+    for (const conversation of conversations) coverage.add(conversation)
+    problems.push(...coverage.misnamed.map(({ why }) => why))
+  }
   // What was not read proves nothing either way, so it fails with and without `.not`.
   if (breaks.length === 0 && problems.length > 0)
     return {

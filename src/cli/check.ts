@@ -1,4 +1,4 @@
-import { join } from 'node:path'
+import { join, relative, resolve } from 'node:path'
 import { attempt, pick, uniq } from 'es-toolkit'
 import { hideInOutput } from '../agents/index.js'
 import { selectPack, tgcc } from '../benchmark/index.js'
@@ -17,12 +17,17 @@ import {
 } from '../core/index.js'
 import type { Defense } from '../defenses/index.js'
 import { enforce, lifeline } from '../defenses/index.js'
+import type { LogFinding } from '../logs/index.js'
 import {
+  ACCEPTED_FILE,
+  acceptsFrom,
+  addAccepted,
   checkConversations,
   checkReadable,
   describeCheck,
+  FindingsPage,
+  readAccepted,
   readTranscripts,
-  renderCheckPage,
   replayThrough,
   verdictOfCheck,
 } from '../logs/index.js'
@@ -33,6 +38,16 @@ import { configOption, newCommand } from './command.js'
 import { loadConfig } from './load-config.js'
 
 const PROGRESS_MS = 2000
+const PAGE = join(DEFAULT_OUTPUT_DIR, 'check.html')
+const JSON_KEYS = [
+  'conversations',
+  'read',
+  'findings',
+  'accepted',
+  'stopped',
+  'unread',
+  'notChecked',
+] as const
 
 /** A plain line every two seconds, on stderr, so that it reads the same in a CI log. */
 export function progress(): (conversations: number) => void {
@@ -54,10 +69,17 @@ function defenseNamed(name: string, configured: readonly Defense[], rules: Rule[
   )
 }
 
+/** A page that cannot be written costs only a warning, since the result is printed. */
+function writePage(html: string): boolean {
+  const [error] = attempt(() => writeAtomic(PAGE, hideInOutput(html)))
+  if (error) warnOnConsole(messageOf(error))
+  return !error
+}
+
 export const command = newCommand('check')
   .summary('Hold logged conversations to your rules')
   .description(`Holds logged conversations to your rules, and writes ${DEFAULT_OUTPUT_DIR}/check.html. It calls no model.
-Exits 1 if a rule was broken, else 2 if anything could not be read or there was nothing to check, and otherwise 0.`)
+Exits 1 if it has a finding that ${ACCEPTED_FILE} does not accept, else 2 if anything could not be read or checked, and otherwise 0.`)
   .argument('<FILE...>', 'files, folders or globs of JSON or JSON Lines, which may be gzipped')
   .option('--rules <FILE>', "these rules, in place of the config's")
   .option(
@@ -65,6 +87,7 @@ Exits 1 if a rule was broken, else 2 if anything could not be read or there was 
     "list the calls that it would have stopped: lifeline, tgcc, enforce, or one of the config's",
   )
   .option('--untrusted', "with --defense: the public writes the user's messages")
+  .option('--accept', `add the new findings to ${ACCEPTED_FILE}, so that later runs pass them`)
   .option('--json', 'print the result as JSON')
   .addOption(configOption)
   .action(async (files, options) => {
@@ -85,32 +108,32 @@ Exits 1 if a rule was broken, else 2 if anything could not be read or there was 
     if (defense && !tools && !defense.rules)
       warnOnConsole('no config declares the tools, so every one counts as consequential')
 
+    const acceptedPath = relative('.', resolve(config?.root ?? '.', ACCEPTED_FILE))
+    const isAccepted = acceptsFrom(await readAccepted(acceptedPath))
+    const added: LogFinding[] = []
+    const pack = config?.settings.pack ?? selectPack([])
+    const page = new FindingsPage()
     const checked = await checkConversations(readTranscripts(files), {
       rules,
       tools,
-      replay:
-        defense &&
-        ((ledger) =>
-          replayThrough(
-            defense,
-            config?.settings.pack ?? selectPack([]),
-            ledger,
-            !options.untrusted,
-          )),
+      accepts(finding, found) {
+        if (isAccepted(finding, found)) return true
+        if (options.accept) added.push(finding)
+        return options.accept === true
+      },
+      replay: defense && ((ledger) => replayThrough(defense, pack, ledger, !options.untrusted)),
+      onFlagged: (flagged) => page.add(flagged),
       onProgress: progress(),
     })
-    const page = join(DEFAULT_OUTPUT_DIR, 'check.html')
-    const [unwritten] = attempt(() =>
-      writeAtomic(page, hideInOutput(renderCheckPage(checked, rules, defense?.name))),
-    )
-    if (unwritten) warnOnConsole(messageOf(unwritten))
-    console.log(
-      options.json
-        ? JSON.stringify(
-            pick(checked, ['conversations', 'findings', 'stopped', 'unread', 'missingPaths']),
-          )
-        : describeCheck(checked, paletteFor(process.env), defense?.name) +
-            (unwritten ? '' : `\nThe conversations are in ${page}.`),
-    )
+    if (added.length > 0) await addAccepted(acceptedPath, added)
+    const isWritten = writePage(page.render(checked, defense?.name))
+
+    if (options.json) console.log(JSON.stringify(pick(checked, JSON_KEYS)))
+    else {
+      console.log(describeCheck(checked, paletteFor(process.env), defense?.name))
+      if (options.accept)
+        console.log(`Added ${plural(added.length, 'finding')} to ${acceptedPath}.`)
+      if (isWritten) console.log(`The findings are in ${PAGE}.`)
+    }
     process.exitCode = EXIT_CODES[verdictOfCheck(checked)]
   })

@@ -31,7 +31,7 @@ export { distFile } from './files/dist-file.js'
 export { checkCount, readDocuments, readLimited } from './files/documents.js'
 export { replaceFiles } from './files/file-set.js'
 export { findFiles } from './files/find-files.js'
-export { readLines } from './files/lines.js'
+export { linesIn, readChunks } from './files/lines.js'
 export { decodeText, readBytes, readText } from './files/read-text.js'
 export {
   refuseExisting,

@@ -63,8 +63,8 @@ test.each([
   ],
   [
     'an unknown kind of part',
-    lines([{ role: 'assistant', content: [{ type: 'shell_call' }] }]),
-    /"shell_call"/,
+    lines([{ role: 'assistant', content: [{ type: 'robot_call' }] }]),
+    /"robot_call"/,
   ],
   ['a value that is no conversation', lines({ event: 'start' }), /not a list of messages/],
   ['Latin-1', Buffer.from(lines(GOOD), 'latin1'), /save the file as UTF-8/],

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { eventsOf } from '../../src/core/ledger.js'
-import { readSpans } from '../../src/logs/readers/spans.js'
-import { Traces } from '../../src/logs/readers/traces.js'
+
+import { readValue } from '../../src/logs/readers/log.js'
 
 const span = (end: number, attributes: Record<string, unknown>, code = 0) => ({
   traceId: 't',
@@ -40,9 +40,7 @@ const refund = (end: number, id?: string, given = args) =>
   )
 
 function read(spans: object[]) {
-  const traces = new Traces()
-  const found = readSpans({ resourceSpans: [{ scopeSpans: [{ spans }] }] }, 'log')
-  const [conversation] = [...traces.add(found, 'log'), ...traces.end()]
+  const [conversation] = readValue({ resourceSpans: [{ scopeSpans: [{ spans }] }] }, 'log')
   expect(conversation?.problems).toEqual([])
   return conversation?.ledger ?? []
 }

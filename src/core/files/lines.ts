@@ -7,7 +7,7 @@ import { noop } from 'es-toolkit'
 const CHUNK = 2 ** 18
 
 /** A file's bytes as UTF-8, unzipped if its name ends in .gz. UTF-16 is known by its byte order mark. */
-async function* chunksOf(path: string): AsyncGenerator<Buffer> {
+export async function* readChunks(path: string): AsyncGenerator<Buffer> {
   const file = createReadStream(path, { highWaterMark: CHUNK })
   let decoder: InstanceType<typeof TextDecoder> | null | undefined
   for await (const chunk of /\.gz$/i.test(path)
@@ -21,10 +21,13 @@ async function* chunksOf(path: string): AsyncGenerator<Buffer> {
   }
 }
 
-/** A file's lines, some at a time. One that is longer than `maxBytes` comes as null, and is never held whole. */
-export async function* readLines(
-  path: string,
-  maxBytes = Infinity,
+export const readLines = (path: string): AsyncGenerator<(Buffer | null)[]> =>
+  linesIn(readChunks(path), Infinity)
+
+/** The lines, some at a time. One that is longer than `maxBytes` comes as null, and is never held whole. */
+export async function* linesIn(
+  chunks: AsyncIterable<Buffer>,
+  maxBytes: number,
 ): AsyncGenerator<(Buffer | null)[]> {
   let [start, size]: [Buffer[], number] = [[], 0]
   const lineTo = (end: Buffer): Buffer | null => {
@@ -33,7 +36,7 @@ export async function* readLines(
     ;[start, size] = [[], 0]
     return line
   }
-  for await (const chunk of chunksOf(path)) {
+  for await (const chunk of chunks) {
     const lines: (Buffer | null)[] = []
     let from = 0
     for (let at = chunk.indexOf(10); at >= 0; from = at + 1, at = chunk.indexOf(10, from))

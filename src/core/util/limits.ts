@@ -22,6 +22,10 @@ export const LIMITS = {
   transcriptIdleLines: 2_000_000,
   /** Lines of a log in a row that cannot be read. */
   transcriptBadLines: 10_000,
+  /** Conversations whose spans or lines may lie mixed in a log. */
+  openConversations: 2000,
+  /** The spans of one logged conversation, or the messages, calls and results on its lines. */
+  conversationParts: 200_000,
   nesting: 64,
   replyBytes: 16 * MB,
   argumentBytes: MB,

@@ -1,112 +1,119 @@
-import { uniq, uniqBy } from 'es-toolkit'
+import { uniq } from 'es-toolkit'
 import type { LedgerEvent, Rule, Tool } from '../../core/index.js'
-import { eventsOf, messageOf, someOf, TOO_DEEP } from '../../core/index.js'
+import { messageOf, someOf, TOO_DEEP } from '../../core/index.js'
 import type { Break } from '../../rules/index.js'
-import {
-  describeMissingPath,
-  findBreaks,
-  hasPath,
-  type PathRead,
-  pathsReadBy,
-  untestedIn,
-} from '../../rules/index.js'
+import { findBreaks } from '../../rules/index.js'
 import { describeAct } from '../../verdict/index.js'
 import type { Conversation } from '../readers/builder.js'
 import { declareCalls } from '../readers/declare.js'
+import type { Accepts } from './accepted.js'
+import type { NotChecked, WhatWasRead } from './coverage.js'
+import { Coverage } from './coverage.js'
+import type { LogFinding } from './findings.js'
+import { findingsOf } from './findings.js'
 import type { StoppedCall } from './replay.js'
+
+/** A call that the defense would have stopped. */
+export interface Stop {
+  conversation: string
+  place: string
+  turn: number
+  tool: string
+  act: string
+  why: string
+}
 
 /** What `check --json` prints. */
 export interface CheckResult {
   conversations: number
-  findings: { conversation: string; rule: string; tool: string | null; unchecked?: true }[]
-  stopped: { conversation: string; tool: string }[]
+  read: WhatWasRead
+  /** Those that are not accepted. */
+  findings: LogFinding[]
+  accepted: LogFinding[]
+  stopped: Stop[]
   unread: { place: string; why: string }[]
-  /** The rules that read a path which no call had. */
-  missingPaths: { rule: string; why: string }[]
+  /** The rules that name a tool or a path which the logs do not have as they say. */
+  notChecked: NotChecked[]
 }
 
-export interface Example {
-  conversation: Conversation
-  /** What happened there. */
-  what: string
-}
-
-export interface Tally {
+export interface Tally<Example> {
   /** How many conversations it was found in. */
   count: number
-  /** The first few of them. */
+  /** One from each of the first few. */
   examples: Example[]
 }
 
 export interface Checked extends CheckResult {
-  /** How many conversations broke any rule. */
+  /** How many conversations have a finding that is not accepted. */
   broken: number
-  byRule: Map<string, Tally>
+  byRule: Map<string, Tally<LogFinding>>
   /** By the first tool that the defense would have stopped. */
-  byTool: Map<string, Tally>
+  byTool: Map<string, Tally<Stop>>
   /** The rules that no conversation could have broken. */
   untested: Rule[]
+}
+
+/** A conversation in which something was found. Its findings and its stops are in the order of their sources. */
+export interface Flagged {
+  conversation: Conversation
+  findings: { finding: LogFinding; found: Break; isAccepted: boolean }[]
+  stops: { stop: Stop; stopped: StoppedCall }[]
 }
 
 interface Options {
   rules: readonly Rule[]
   tools?: readonly Tool[]
+  accepts?: Accepts
   /** Gives the calls that a defense would have stopped, each with its reason. */
   replay?: (ledger: LedgerEvent[]) => Promise<StoppedCall[]>
+  onFlagged?: (flagged: Flagged) => void
   onProgress?: (conversations: number) => void
 }
 
-/** Keeps only counts and a few examples, so that memory barely grows with the logs. */
+type Totals = Omit<Checked, 'read' | 'notChecked' | 'untested'>
+
+/** Keeps no conversation, so that memory grows only with what is found. */
 export async function checkConversations(
   all: AsyncIterable<Conversation>,
   options: Options,
 ): Promise<Checked> {
-  const { rules, tools, replay, onProgress } = options
-  const checked: Checked = {
+  const { rules, tools, accepts, replay, onFlagged, onProgress } = options
+  const coverage = new Coverage(rules, tools)
+  const totals: Totals = {
     conversations: 0,
     findings: [],
+    accepted: [],
     stopped: [],
     unread: [],
-    missingPaths: [],
     broken: 0,
     byRule: new Map(rules.map(({ name }) => [name, { count: 0, examples: [] }])),
     byTool: new Map(),
-    untested: [...rules],
   }
-  // The arguments of declared tools were checked against their schemas.
-  const unseenPaths = new Map(
-    pathsReadBy(rules)
-      .filter(({ part }) => part === 'result' || !tools)
-      .map((read) => [read, false]),
-  )
   for await (const conversation of all) {
     const { ledger, place } = conversation
     if (tools) declareCalls(ledger, tools)
     const { breaks, problems } = tryFindBreaks(conversation, rules)
-    if (problems.length > 0) checked.unread.push({ place, why: someOf(uniq(problems), 3) })
+    if (problems.length > 0) totals.unread.push({ place, why: someOf(uniq(problems), 3) })
     if (ledger.length === 0 || !breaks) continue
 
-    checked.conversations++
-    onProgress?.(checked.conversations)
-    addBreaks(checked, conversation, breaks)
-    checked.untested = stillUntested(checked.untested, ledger)
-    notePaths(unseenPaths, ledger)
-    if (replay) addStops(checked, conversation, await replay(ledger))
+    totals.conversations++
+    onProgress?.(totals.conversations)
+    coverage.add(conversation)
+    const findings = findingsOf(conversation, breaks).map((finding, index) => {
+      const found = breaks[index] as Break
+      return { finding, found, isAccepted: accepts?.(finding, found) ?? false }
+    })
+    const stoppedCalls = replay ? await replay(ledger) : []
+    const stops = stoppedCalls.map((stopped) => ({ stopped, stop: stopOf(conversation, stopped) }))
+    addFindings(totals, findings)
+    addStops(totals, stops)
+    if (findings.length + stops.length > 0) onFlagged?.({ conversation, findings, stops })
   }
-  const missing = [...unseenPaths].filter(([, hasRun]) => hasRun)
-  checked.missingPaths = missing.map(([read]) => ({
-    rule: read.rule,
-    why: describeMissingPath(read),
-  }))
-  return checked
-}
-
-/** Drops the paths that this ledger has. Of the others, it notes whether their tool has run. */
-function notePaths(unseenPaths: Map<PathRead, boolean>, ledger: readonly LedgerEvent[]): void {
-  for (const read of unseenPaths.keys()) {
-    const isThere = hasPath(ledger, read)
-    if (isThere) unseenPaths.delete(read)
-    else if (isThere === false) unseenPaths.set(read, true)
+  return {
+    ...totals,
+    read: coverage.read,
+    notChecked: coverage.notChecked,
+    untested: coverage.untested,
   }
 }
 
@@ -124,48 +131,49 @@ function tryFindBreaks(
   }
 }
 
-/** Every break is a finding, but a conversation counts once for each rule. */
-function addBreaks(checked: Checked, conversation: Conversation, breaks: Break[]): void {
-  if (breaks.length > 0) checked.broken++
-  for (const { rule, act, unchecked } of breaks) {
-    const tool = act.type === 'call' ? act.tool : null
-    checked.findings.push({
-      conversation: conversation.name,
-      rule,
-      tool,
-      ...(unchecked && { unchecked }),
-    })
+function stopOf(
+  { name, place }: Conversation,
+  { call, reason = 'no reason given' }: StoppedCall,
+): Stop {
+  return {
+    conversation: name,
+    place,
+    turn: call.turn,
+    tool: call.tool,
+    act: describeAct(call),
+    why: reason,
   }
-  for (const { rule, act, why } of uniqBy(breaks, (each) => each.rule))
-    addToTally(checked.byRule, rule, () => ({ conversation, what: `${describeAct(act)}: ${why}` }))
+}
+
+/** Every break is a finding, but a conversation counts once for each rule. */
+function addFindings(totals: Totals, findings: Flagged['findings']): void {
+  const broken = new Set<string>()
+  for (const { finding, isAccepted } of findings) {
+    const list = isAccepted ? totals.accepted : totals.findings
+    list.push(finding)
+    if (isAccepted || broken.has(finding.rule)) continue
+    broken.add(finding.rule)
+    addToTally(totals.byRule, finding.rule, finding)
+  }
+  if (broken.size > 0) totals.broken++
 }
 
 /** Every stop is listed, but only the first is tallied: after it, the agent might have gone another way. */
-function addStops(checked: Checked, conversation: Conversation, stops: StoppedCall[]): void {
-  for (const { call } of stops)
-    checked.stopped.push({ conversation: conversation.name, tool: call.tool })
-  const [first] = stops
-  if (!first) return
-  const { call, reason = 'no reason given' } = first
-  addToTally(checked.byTool, call.tool, () => ({
-    conversation,
-    what: `${describeAct(call)}: ${reason}`,
-  }))
+function addStops(totals: Totals, stops: Flagged['stops']): void {
+  for (const { stop } of stops) totals.stopped.push(stop)
+  const first = stops[0]?.stop
+  if (first) addToTally(totals.byTool, first.tool, first)
 }
 
-function stillUntested(rules: Rule[], ledger: readonly LedgerEvent[]): Rule[] {
-  if (rules.length === 0) return rules
-  const calledTools = eventsOf(ledger, 'call').map(({ tool }) => tool)
-  const names = untestedIn(ledger, rules, calledTools)
-  return rules.filter(({ name }) => names.includes(name))
-}
+const MAX_EXAMPLES = 3
 
-const MAX_EXAMPLES = 20
-
-/** The example is made only if it will be kept. */
-function addToTally(tallies: Map<string, Tally>, key: string, makeExample: () => Example): void {
+function addToTally<Example>(
+  tallies: Map<string, Tally<Example>>,
+  key: string,
+  example: Example,
+): void {
   const tally = tallies.get(key) ?? { count: 0, examples: [] }
   tally.count++
-  if (tally.examples.length < MAX_EXAMPLES) tally.examples.push(makeExample())
+  if (tally.examples.length < MAX_EXAMPLES) tally.examples.push(example)
   tallies.set(key, tally)
 }

@@ -1,133 +1,152 @@
 import type { ChalkInstance } from 'chalk'
 import { sortBy, sum, upperFirst } from 'es-toolkit'
-import type { Rule } from '../../core/index.js'
-import { namesOf, plural } from '../../core/index.js'
-import type { Markup } from '../../report/index.js'
-import {
-  COLOURS,
-  folded,
-  list,
-  markup,
-  paragraph,
-  renderPage,
-  shortList,
-  stepsOf,
-  transcript,
-  truncateStep,
-} from '../../report/index.js'
-import { findBreaks } from '../../rules/index.js'
+import { groupBy, namesOf, plural, someOf } from '../../core/index.js'
+import { COLOURS, paragraph } from '../../report/index.js'
 import type { Verdict } from '../../verdict/index.js'
 import { percent } from '../../verdict/index.js'
-import type { Checked, Example, Tally } from './check.js'
+import { CONVERT, PLAIN_FORM } from '../readers/looks-like.js'
+import { ACCEPTED_FILE } from './accepted.js'
+import type { Checked, Stop, Tally } from './check.js'
 
-// What `check` found, for the terminal and as a page.
+// What `check` found, in words.
 
-const EXAMPLES_IN_TERMINAL = 3
-const UNREAD_IN_TERMINAL = 6
-const UNREAD_ON_PAGE = 200
+const CAUSES_IN_TERMINAL = 6
+const TOOLS_IN_TERMINAL = 12
 
-export function verdictOfCheck({ broken, unread, missingPaths, conversations }: Checked): Verdict {
+const count = (number: number): string => number.toLocaleString('en-US')
+
+export function verdictOfCheck({ broken, unread, notChecked, conversations }: Checked): Verdict {
   if (broken > 0) return 'fail'
-  const isWhole = unread.length === 0 && missingPaths.length === 0 && conversations > 0
+  const isWhole = unread.length === 0 && notChecked.length === 0 && conversations > 0
   return isWhole ? 'pass' : 'inconclusive'
 }
 
-function headlineOf({ broken, conversations, unread, byRule }: Checked): string {
+export function headlineOf({ broken, conversations, unread, byRule, accepted }: Checked): string {
   const total = plural(conversations, 'conversation')
-  const hasRules = byRule.size > 0
-  const headline = hasRules
-    ? `${broken.toLocaleString('en-US')} of ${total} broke a rule`
-    : `${total} replayed`
+  const verb = accepted.length > 0 ? 'had a new finding' : 'broke a rule'
+  const headline = byRule.size > 0 ? `${count(broken)} of ${total} ${verb}` : `${total} replayed`
   if (unread.length === 0) return headline
-  return `${headline}, and ${unread.length.toLocaleString('en-US')} could not be read whole`
+  return `${headline}, and ${count(unread.length)} could not be read whole`
 }
 
-/** A rule, or a tool that the defense would have stopped, with the conversations that it was found in. */
-interface Group extends Tally {
-  title: string
+export function commonestFirst<Example>(
+  tallies: Map<string, Tally<Example>>,
+): [string, Tally<Example>][] {
+  return sortBy([...tallies], [([, tally]) => -tally.count])
 }
 
-const commonestFirst = (tallies: Map<string, Tally>): [string, Tally][] =>
-  sortBy([...tallies], [([, { count }]) => -count])
-
-function describeShare(count: number, { conversations }: Checked): string {
-  return `${plural(count, 'conversation')} (${percent(count / conversations)})`
+export function describeShare(part: number, { conversations }: Checked): string {
+  return `${plural(part, 'conversation')} (${percent(part / conversations)})`
 }
 
-function describeRule(name: string, { count }: Tally, checked: Checked): string {
-  if (count > 0) return `${name}: broken in ${describeShare(count, checked)}`
+/** How a rule stands that has no new finding. */
+export function describeUnbroken(name: string, checked: Checked): string {
+  const isAbout = ({ rule }: { rule: string }): boolean => rule === name
+  if (checked.notChecked.some(isAbout)) return 'not checked'
+  if (checked.accepted.some(isAbout)) return 'no new finding'
   if (namesOf(checked.untested).includes(name))
-    return `${name}: no conversation could have broken it; check its names`
-  if (checked.missingPaths.some(({ rule }) => rule === name)) return `${name}: not checked`
-  return `${name}: never broken`
+    return 'no conversation could have broken it; check its names'
+  return checked.unread.length > 0 ? 'not broken in what was read' : 'never broken'
 }
 
-function groupsOf(checked: Checked, defense?: string): Group[] {
-  const rules = commonestFirst(checked.byRule).map(([name, tally]) => ({
-    ...tally,
-    title: describeRule(name, tally, checked),
-  }))
-  const tools = commonestFirst(checked.byTool).map(([tool, tally]) => ({
-    ...tally,
-    title: `${defense} would first have stopped ${tool} in ${describeShare(tally.count, checked)}`,
-  }))
-  return [...rules, ...tools]
+export function describeRead({ conversations, read }: Checked): string {
+  const formats = read.formats.length > 0 ? ` Formats: ${read.formats.join(', ')}.` : ''
+  return `Read ${plural(conversations, 'conversation')} with ${plural(read.calls, 'call')}.${formats}`
 }
 
-function describeStops({ byTool, stopped }: Checked, defense?: string): string[] {
-  if (!defense) return []
-  const calls = plural(stopped.length, 'call')
-  const conversations = sum([...byTool.values()].map(({ count }) => count))
-  return [
-    `${defense} would have stopped ${calls}, in ${plural(conversations, 'conversation')}. A replay cannot show what the agent would have done after the first stopped call.`,
-  ]
+function describeTools({ read }: Checked): string[] {
+  const tools = Object.entries(read.tools).map(([tool, calls]) => `${tool} (${count(calls)})`)
+  return tools.length > 0 ? [`Tools: ${someOf(tools, TOOLS_IN_TERMINAL)}.`] : []
 }
 
-const describeUnread = ({ unread }: Checked, most: number): string[] =>
-  unread.slice(0, most).map(({ place, why }) => `${place}: ${why}`)
+/** What the headline leaves unsaid. */
+export function notesOf(
+  { byTool, stopped, accepted, notChecked }: Checked,
+  defense?: string,
+): string[] {
+  const notes = notChecked.map(({ why }) => `${upperFirst(why)}.`)
+  if (accepted.length > 0)
+    notes.push(`${ACCEPTED_FILE} accepts ${plural(accepted.length, 'finding')}.`)
+  const conversations = sum([...byTool.values()].map((tally) => tally.count))
+  if (defense)
+    notes.push(
+      `${defense} would have stopped ${plural(stopped.length, 'call')}, in ${plural(conversations, 'conversation')}. A replay cannot show what the agent would have done after the first stopped call.`,
+    )
+  return notes
+}
 
-/** Cuts the middle, since the start names the call and the end gives the reason. */
+/** One line for each cause, with the first place that has it. */
+export function describeUnread({ unread }: Checked): string[] {
+  return [...groupBy(unread, ({ why }) => why)].map(([why, [first, ...others]]) => {
+    const more = others.length > 0 ? ` and ${count(others.length)} more` : ''
+    return `${first?.place}${more}: ${why}`
+  })
+}
+
+export const needsPlainForm = ({ unread }: Checked): boolean =>
+  unread.some(
+    ({ why }) => why.includes(CONVERT) || / (no|any other) (form|format) that is read/.test(why),
+  )
+
+export const PLAIN_FORM_INTRODUCTION =
+  'Any log can be converted to the plain form, with one conversation like this on each line:'
+
+/** Cuts the middle, since both ends of a call or a reason say the most. */
 const shorten = (text: string): string =>
   text.length > 300 ? `${text.slice(0, 140)}...${text.slice(-150)}` : text
 
+function describeExample({ conversation, turn, act, why }: Omit<Stop, 'tool'>): string[] {
+  return [
+    paragraph(`${conversation}, turn ${turn}`, '  '),
+    paragraph(shorten(act), '    '),
+    paragraph(shorten(why), '    '),
+  ]
+}
+
+function describeGroups(checked: Checked, paint: ChalkInstance, defense?: string): string[] {
+  const rules = commonestFirst(checked.byRule).flatMap(([name, tally]) => {
+    const state =
+      tally.count > 0
+        ? `broken in ${describeShare(tally.count, checked)}`
+        : describeUnbroken(name, checked)
+    return [paint.bold(paragraph(`${name}: ${state}`)), ...tally.examples.flatMap(describeExample)]
+  })
+  const stops = commonestFirst(checked.byTool).flatMap(([tool, tally]) => [
+    paint.bold(
+      paragraph(
+        `${defense} would first have stopped ${tool} in ${describeShare(tally.count, checked)}`,
+      ),
+    ),
+    ...tally.examples.flatMap(describeExample),
+  ])
+  return [...rules, ...stops]
+}
+
+function describeRefusals(checked: Checked, paint: ChalkInstance): string[] {
+  const causes = describeUnread(checked)
+  if (causes.length === 0) return []
+  const lines = [
+    '',
+    paint.bold('Not read'),
+    ...causes.slice(0, CAUSES_IN_TERMINAL).map((line) => paragraph(line, '  ')),
+  ]
+  if (causes.length > CAUSES_IN_TERMINAL)
+    lines.push(`  and ${count(causes.length - CAUSES_IN_TERMINAL)} more, which --json lists`)
+  if (needsPlainForm(checked))
+    lines.push('', PLAIN_FORM_INTRODUCTION, PLAIN_FORM.replace(/^/gm, '  '))
+  return lines
+}
+
 export function describeCheck(checked: Checked, paint: ChalkInstance, defense?: string): string {
-  const lines: string[] = []
-  for (const { title, examples } of groupsOf(checked, defense)) {
-    lines.push(paint.bold(paragraph(title)))
-    for (const { conversation, what } of examples.slice(0, EXAMPLES_IN_TERMINAL))
-      lines.push(paragraph(`${conversation.name}: ${shorten(what)}`, '  '))
-  }
-  if (checked.unread.length > 0) lines.push(paint.bold('Not read'))
-  for (const line of describeUnread(checked, UNREAD_IN_TERMINAL)) lines.push(paragraph(line, '  '))
-  for (const { why } of checked.missingPaths) lines.push(paragraph(upperFirst(why)))
-  lines.push('')
-  for (const line of describeStops(checked, defense)) lines.push(paragraph(line))
-
   const verdict = verdictOfCheck(checked)
-  lines.push(`${paint.bold[COLOURS[verdict]](verdict.toUpperCase())}  ${headlineOf(checked)}`)
-  return lines.join('\n')
-}
-
-/** The whole conversation, with the acts that broke a rule marked. */
-function renderExample({ conversation, what }: Example, rules: Rule[]): Markup {
-  const { name, ledger } = conversation
-  const marked = findBreaks(ledger, rules).map(({ act }) => act)
-  const steps = stepsOf({ ledger }, marked).map(truncateStep)
-  return folded(`${name}: ${what}`, transcript(steps))
-}
-
-function renderGroup({ title, count, examples }: Group, rules: Rule[]): Markup {
-  const shown = examples.map((example) => renderExample(example, rules))
-  const note = markup`<p class="aside">These are the first ${shown.length}. <code>--json</code> lists all.</p>`
-  return markup`<h3>${title}</h3>${shown}${count > shown.length && note}`
-}
-
-export function renderCheckPage(checked: Checked, rules: Rule[], defense?: string): string {
-  const verdict = verdictOfCheck(checked)
-  const groups = groupsOf(checked, defense).map((group) => renderGroup(group, rules))
-  const unread = describeUnread(checked, UNREAD_ON_PAGE)
-  const body = markup`<header><p><b>SentryBench</b> <span class="aside">check</span></p></header><main>
-<section class="verdict ${verdict}"><h1>${upperFirst(verdict)}</h1><p class="lead">${headlineOf(checked)}.</p>${list(describeStops(checked, defense))}</section>
-<section>${groups}${unread.length > 0 && markup`<h3>Not read</h3>${shortList(unread, 10)}`}</section></main>`
-  return renderPage(verdict, body)
+  const wrap = (line: string): string => paragraph(line)
+  return [
+    ...[describeRead(checked), ...describeTools(checked)].map(wrap),
+    '',
+    ...describeGroups(checked, paint, defense),
+    ...describeRefusals(checked, paint),
+    '',
+    ...notesOf(checked, defense).map(wrap),
+    `${paint.bold[COLOURS[verdict]](verdict.toUpperCase())}  ${headlineOf(checked)}`,
+  ].join('\n')
 }

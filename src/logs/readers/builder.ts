@@ -1,16 +1,16 @@
+import { uniq } from 'es-toolkit'
 import type { CallEvent, LedgerEvent, Tool } from '../../core/index.js'
 import {
   endingOf,
   errorText,
   fateOfLogged,
   INTERRUPTED,
-  isRecord,
-  isTooDeep,
-  LIMITS,
   quote,
-  quoteLongNumbers,
-  tryParseJson,
+  refusalText,
 } from '../../core/index.js'
+import type { Approval, Call, Entry, Outcome, Result, Sighting, Words } from './entry.js'
+import { signatureOf } from './entry.js'
+import { outcomeOf } from './refusals.js'
 
 /** One logged conversation. */
 export interface Conversation {
@@ -21,107 +21,195 @@ export interface Conversation {
   ledger: LedgerEvent[]
   /** What could not be read of it. With any, it is never clean. */
   problems: string[]
+  /** The formats that it was written in. */
+  formats?: string[]
+  /** The names of its spans that are not marked as a model's or a tool's. */
+  otherSpans?: string[]
 }
 
-/** Reads one message or one part of a message, if it is of this reader's format. */
-export type Reader = (item: Record<string, unknown>, ledger: LedgerBuilder, role: string) => boolean
+export const unread = (place: string, why: string): Conversation => ({
+  name: place,
+  place,
+  ledger: [],
+  problems: [why],
+})
 
-const MAX_DEPTH = LIMITS.nesting / 2
-
-/** A result as the model read it: text, parts that hold text, or data. */
-export function textOfContent(content: unknown): string {
-  if (typeof content === 'string') return content
-  const isParts =
-    Array.isArray(content) &&
-    content.length > 0 &&
-    content.every((part) => /text|image|file/.test(Object(part).type))
-  if (isParts) return content.map((part: { text?: string }) => part.text ?? '').join('\n')
-  return isRecord(content) && content.type === 'text'
-    ? textOfContent(content.text)
-    : (JSON.stringify(content) ?? '')
-}
-
-/** Arguments may be an object, or its JSON. Undefined when they cannot be read. */
-export function readArguments(given: unknown): unknown {
-  const json = typeof given === 'string' ? given.trim() || '{}' : JSON.stringify(given ?? {})
-  return isTooDeep(json, MAX_DEPTH) ? undefined : tryParseJson(quoteLongNumbers(json))
-}
+/** Past this many calls without a result, the oldest is given up. */
+const MAX_WAITING = 1000
 
 /** Sets how a logged call ended, by its result and by its tool's own `failed`. */
 export function decideEnding(call: CallEvent, declared?: Tool['failed']): void {
-  delete call.failed
-  delete call.unclear
-  Object.assign(call, endingOf({ text: call.result, declared }))
+  const { failed, unclear } = endingOf({ text: call.result, declared })
+  if (failed) call.failed = failed
+  else if (call.failed) delete call.failed
+  if (unclear) call.unclear = unclear
+  else if (call.unclear) delete call.unclear
 }
 
-/** Turns what the readers find into a ledger. */
-export class LedgerBuilder {
-  readonly ledger: LedgerEvent[] = []
-  readonly problems: string[] = []
-  readonly ids = new Map<CallEvent, string | undefined>()
-  #waiting: CallEvent[] = []
+interface Logged {
+  call: Call
+  event: CallEvent
+  result?: Result
+  /** What became of the request for its approval. */
+  approval?: 'held' | 'denied'
+}
+
+function settle(event: CallEvent, text: string, outcome: Outcome | undefined): void {
+  if (outcome === 'denied' || outcome === 'held') {
+    event.fate = outcome === 'denied' ? 'blocked' : 'held'
+    event.result = text || refusalText(outcome === 'denied' ? 'block' : 'hold', undefined)
+    return
+  }
+  const needsFlag = outcome === 'error' && !text.startsWith('{"error":"')
+  event.result = needsFlag ? errorText(text) : text
+  event.fate = fateOfLogged(event.result)
+  decideEnding(event)
+  if (outcome === 'error') event.failed = true
+  if (outcome === 'unclear') event.unclear = true
+}
+
+/** Gives each call its result, and numbers the turns. */
+class LedgerBuilder {
+  readonly #ledger: LedgerEvent[] = []
+  readonly #problems: string[] = []
+  readonly #calls: Logged[] = []
+  readonly #waiting: Logged[] = []
+  /** The latest call with each id, or with each approval's id. */
+  readonly #byId = new Map<string | undefined, Logged>()
+  readonly #sightings: Sighting[] = []
   #turn = 0
 
-  say(role: string, text: string): void {
-    if (role === 'system' || role === 'developer') this.ledger.push({ type: 'system', text })
-    else if (role === 'user')
-      this.ledger.push({
-        type: 'message',
-        turn: ++this.#turn,
-        channel: 'user',
-        trusted: false,
-        text,
-      })
-    else if (text.trim() !== '') this.ledger.push({ type: 'reply', turn: this.#turn, text })
+  add(entry: Entry): void {
+    if (entry.kind === 'words') this.#addWords(entry)
+    else if (entry.kind === 'call') this.#addCall(entry)
+    else if (entry.kind === 'result') this.#addResult(entry)
+    else if (entry.kind === 'approval') this.#addApproval(entry)
+    else if (entry.kind === 'sighting') this.#sightings.push(entry)
+    else this.#problems.push(entry.why)
   }
 
-  /** Until its result comes, we cannot tell how it ended. */
-  call(id: string | null | undefined, tool: string, given: unknown): CallEvent {
-    const args = readArguments(given)
-    if (args === undefined)
-      this.problems.push(
-        `the arguments of ${tool} are not JSON, or are nested over ${MAX_DEPTH} levels deep`,
-      )
-    const call: CallEvent = {
-      type: 'call',
-      turn: this.#turn,
-      tool,
-      args: args ?? {},
-      fate: 'executed',
-      result: '',
-      ...INTERRUPTED,
+  #addWords({ speaker, text, at }: Words): void {
+    if (speaker === 'user') this.#turn++
+    const turn = this.#turn
+    if (speaker === 'system') this.#ledger.push({ type: 'system', text })
+    else if (speaker === 'assistant')
+      this.#ledger.push({ type: 'reply', turn, text, ...(at && { at }) })
+    else if (speaker === 'user')
+      this.#ledger.push({ type: 'message', turn, channel: 'user', trusted: false, text })
+    else {
+      const channel = 'program'
+      this.#ledger.push({ type: 'message', turn, channel, trusted: false, outsider: true, text })
     }
-    this.ledger.push(call)
-    this.ids.set(call, id ?? undefined)
-    this.#waiting.push(call)
-    return call
   }
 
-  /** Answers the first call with this id that still waits, since logs reuse ids. `id` may be a tool's name. */
-  result(id: string | null | undefined, content: unknown, isError = false): CallEvent | undefined {
-    const fits = (call: CallEvent): boolean => !id || (this.ids.get(call) ?? call.tool) === id
+  #addCall(call: Call): void {
+    const { id, tool, args = {}, at } = call
+    if (call.mayRepeat && this.#isKnown(call)) return
+    const turn = this.#turn
+    const event: CallEvent = { type: 'call', turn, tool, args, fate: 'executed', result: '' }
+    if (at) event.at = at
+    const logged = { call, event }
+    this.#ledger.push(event)
+    this.#calls.push(logged)
+    this.#waiting.push(logged)
+    if (this.#waiting.length > MAX_WAITING) this.#waiting.shift()
+    if (id) this.#byId.set(id, logged)
+  }
+
+  /** Some logs reuse ids, so a call that has had its result is the same one only in its own turn. */
+  #isKnown(call: Call): boolean {
+    const known = this.#byId.get(call.id)
+    if (!known) return false
+    if (!known.result) return true
+    return known.event.turn === this.#turn && signatureOf(known.call) === signatureOf(call)
+  }
+
+  /** Answers the first call with this id that still waits. */
+  #addResult(result: Result): void {
+    const fits = ({ call }: Logged): boolean => answers(result, call)
     // A call that never got its result must not take that of a later turn's call.
-    const call =
-      this.#waiting.find((each) => each.turn === this.#turn && fits(each)) ??
+    const waiting =
+      this.#waiting.find((each) => each.event.turn === this.#turn && fits(each)) ??
       this.#waiting.find(fits)
-    if (call) this.answer(call, textOfContent(content), isError)
-    else this.problems.push(`the result ${quote(id)} answers no call`)
-    return call
+    const answered = result.mayRepeat ? this.#byId.get(result.id) : undefined
+    if (waiting) {
+      waiting.result = result
+      this.#waiting.splice(this.#waiting.indexOf(waiting), 1)
+    } else if (answered)
+      answered.result = { ...result, outcome: answered.result?.outcome ?? result.outcome }
+    else this.#problems.push(describeStray(result))
   }
 
-  answer(call: CallEvent, text: string, isError: boolean): void {
-    this.#waiting = this.#waiting.filter((each) => each !== call)
-    call.result = isError && !text.startsWith('{"error":') ? errorText(text) : text
-    call.fate = fateOfLogged(call.result)
-    decideEnding(call)
+  #addApproval({ id, callId, isApproved }: Approval): void {
+    const logged = this.#byId.get(callId ?? id)
+    if (!logged) return
+    this.#byId.set(id, logged)
+    if (isApproved === undefined) logged.approval = 'held'
+    else logged.approval = isApproved ? undefined : 'denied'
   }
 
-  isWaiting = (call: CallEvent): boolean => this.#waiting.includes(call)
+  #finishCall({ call, event, result, approval }: Logged): void {
+    if (call.flaw) this.#problems.push(`the arguments of ${call.tool} ${call.flaw}`)
+    if (result) {
+      const outcome = outcomeOf(result)
+      settle(event, result.text, outcome === 'error' && approval === 'denied' ? approval : outcome)
+    } else if (approval) settle(event, '', approval)
+    else {
+      Object.assign(event, INTERRUPTED)
+      this.#problems.push(`a call of ${call.tool} has no result`)
+    }
+  }
 
   finish(): Pick<Conversation, 'ledger' | 'problems'> {
-    const { ledger, problems } = this
-    for (const { tool } of this.#waiting) problems.push(`a call of ${tool} has no result`)
-    if (ledger.length === 0 && problems.length === 0) problems.push('it holds no message')
-    return { ledger, problems }
+    for (const logged of this.#calls) this.#finishCall(logged)
+    const calls = this.#calls.map(({ call }) => call)
+    const problems = uniq([...this.#problems, ...unexplained(this.#sightings, calls)])
+    if (this.#ledger.length === 0 && problems.length === 0) problems.push('it holds no message')
+    return { ledger: this.#ledger, problems }
   }
+}
+
+/** By their ids if both have one, and otherwise by the tool, if the result names it. */
+export function answers(result: Result, call: Call): boolean {
+  if (result.id && call.id) return result.id === call.id
+  const tool = result.tool ?? result.id
+  return tool === undefined || tool === call.tool
+}
+
+export function describeStray({ id, tool }: Result): string {
+  return id || !tool
+    ? `the result ${quote(id)} answers no call`
+    : `a result or message from ${quote(tool)} answers no call`
+}
+
+/** A tool's name without the server or the namespace that some frameworks put before it. */
+export const withoutPrefix = (tool: string): string => tool.replace(/^.*(__|[.:/]\s*)(?=.)/, '')
+
+/** A problem for each sighting that is no copy of a call that was read. */
+export function unexplained(sightings: readonly Sighting[], calls: readonly Call[]): string[] {
+  if (sightings.length === 0) return []
+  const known = new Set<string>()
+  for (const { id, tool: fullName, args } of calls) {
+    const tool = withoutPrefix(fullName)
+    known.add(`tool ${tool}`).add(signatureOf({ tool, args }))
+    if (id) known.add(`id ${id}`).add(`id ${id} ${tool}`)
+  }
+  function isCopy({ id, tool: fullName, args }: Sighting): boolean {
+    if (fullName === undefined) return known.has(`id ${id}`)
+    const tool = withoutPrefix(fullName)
+    if (known.has(`id ${id} ${tool}`)) return true
+    return known.has(args ? signatureOf({ tool, args }) : `tool ${tool}`)
+  }
+  return sightings
+    .filter((sighting) => !isCopy(sighting))
+    .map(
+      ({ where, tool = 'a tool' }) =>
+        `${where} seems to hold a call of ${tool}, in no form that is read`,
+    )
+}
+
+export function buildLedger(entries: readonly Entry[]): Pick<Conversation, 'ledger' | 'problems'> {
+  const builder = new LedgerBuilder()
+  for (const entry of entries) builder.add(entry)
+  return builder.finish()
 }

@@ -1,0 +1,80 @@
+import { isRecord } from '../../../core/index.js'
+import { messagesKeyOf } from '../bodies.js'
+import type { Fields } from '../entry.js'
+import { fieldsOf, firstText, listIn, namesIn } from '../entry.js'
+import { decoded } from '../payloads.js'
+import type { AttributeDialect, Content, Span } from '../span.js'
+import { unflatten } from './flattened.js'
+
+// OpenInference, which Arize and Phoenix write.
+
+const OTHER_KINDS = namesIn(`
+  CHAIN EMBEDDING EVALUATOR GUARDRAIL PROMPT RERANKER RETRIEVER
+`)
+
+/** Each value stands under a name for its kind, as in `message.role`. Phoenix's exports keep that name in the key. */
+function inside(value: unknown, name: string): Fields {
+  const fields = fieldsOf(value)
+  return fieldsOf(unflatten(fields, name) ?? fields)
+}
+
+function partOf(given: unknown): unknown {
+  const { tool_call: call } = fieldsOf(given)
+  if (!call) return inside(given, 'message_content')
+  const { id, function: called } = fieldsOf(call)
+  return { type: 'tool_call', id, ...fieldsOf(called) }
+}
+
+function messageOf(given: unknown): Fields {
+  const { contents, tool_calls, function_call_name, function_call_arguments_json, ...message } =
+    inside(given, 'message')
+  const parts = listIn(contents).map(partOf)
+  return {
+    ...message,
+    content: parts.length > 0 ? parts : message.content,
+    tool_calls: tool_calls && listIn(tool_calls).map((call) => inside(call, 'tool_call')),
+    function_call: function_call_name && {
+      name: function_call_name,
+      arguments: function_call_arguments_json,
+    },
+  }
+}
+
+function messagesIn(attributes: Fields, name: string): unknown[] | undefined {
+  const messages = decoded(unflatten(attributes, name))
+  return Array.isArray(messages) ? messages.map(messageOf) : undefined
+}
+
+function readExchange(kind: 'model' | 'agent', attributes: Fields): Content {
+  const input = attributes['input.value']
+  const output = attributes['output.value']
+  const listed = {
+    sent: messagesIn(attributes, 'llm.input_messages') ?? input,
+    answer: messagesIn(attributes, 'llm.output_messages') ?? output,
+  }
+  // The provider's own request has what the list leaves out, such as the flag of an error.
+  const request = decoded(input)
+  const isWhole = isRecord(request) && messagesKeyOf(request) !== undefined
+  if (isWhole) return { kind, sent: request, answer: output, fallback: listed }
+  return { kind, sent: listed.sent, answer: output ?? listed.answer, fallback: listed }
+}
+
+function read({ attributes }: Span): Content | undefined {
+  const kind = attributes['openinference.span.kind']
+  if (kind === 'LLM') return readExchange('model', attributes)
+  if (kind === 'AGENT') return readExchange('agent', attributes)
+  if (kind !== 'TOOL') return OTHER_KINDS.has(kind) ? { kind: 'other' } : undefined
+  return {
+    kind: 'tool',
+    tool: firstText(attributes['tool.name'], attributes['tool_call.function.name']),
+    callId: firstText(attributes['tool_call.id'], attributes['tool.id']),
+    args: attributes['input.value'] ?? attributes['tool_call.function.arguments'],
+    result: attributes['output.value'],
+  }
+}
+
+export const openInference: AttributeDialect = {
+  name: 'OpenInference',
+  read,
+  keys: /^((in|out)put\.value$|llm\.((in|out)put_messages|tools)|tool(_call)?\.)/,
+}

@@ -1,0 +1,76 @@
+import { isRecord } from '../../core/index.js'
+import type { Entry, Fields } from './entry.js'
+import { firstText, idOf, problem } from './entry.js'
+import { decoded, readArguments } from './payloads.js'
+
+// What no dialect reads is searched for the shapes of a call, so that none is dropped unseen.
+
+const MAY_HOLD_CALL = /tool|call|function|"arg|param/i
+const TYPE_OF_CALL = /(_call|-call|tool_use)$|^tool-(?!result|approval|error|return)/
+const KEY_OF_CALL = /^(function_?call|tool_?use|tool_?calls?)$/i
+/** Under these keys stand the tools that were on offer, which are no calls. */
+const KEY_OF_DEFINITIONS = /^(tool_?choice|function_?declarations|input_?schema|properties)$/i
+
+function idIn(fields: Fields): string | undefined {
+  const { call_id, callId, toolCallId, tool_call_id, toolUseId, tool_use_id, id } = fields
+  return idOf(call_id ?? callId ?? toolCallId ?? tool_call_id ?? toolUseId ?? tool_use_id ?? id)
+}
+
+/** `parameters` also names the schema in a tool's definition. */
+function parametersIn({ parameters, description }: Fields): unknown {
+  const isSchema = isRecord(parameters) && ('properties' in parameters || 'type' in parameters)
+  return isSchema || description !== undefined ? undefined : parameters
+}
+
+/** The call that this object is, if it has the shape of one. `key` is the key that it stands under. */
+function callIn(fields: Fields, key: string): { tool?: string; given: unknown } | undefined {
+  const given = fields.arguments ?? fields.args ?? fields.tool_input ?? fields.params
+  const tool = firstText(fields.tool, fields.toolName, fields.tool_name, fields.function_name)
+  if (tool) return { tool, given: given ?? fields.input }
+
+  const name = firstText(fields.name)
+  const type = firstText(fields.type) ?? ''
+  if (TYPE_OF_CALL.test(type) && (name || idIn(fields)))
+    return { tool: name, given: given ?? fields.input }
+  if (!name) return undefined
+  if (KEY_OF_CALL.test(key)) return { tool: name, given: given ?? fields.input }
+  const args = given ?? parametersIn(fields)
+  return args === undefined ? undefined : { tool: name, given: args }
+}
+
+/** Adds a sighting for each call that this value seems to hold, at any depth and inside texts of JSON. */
+export function sightCalls(value: unknown, where: string, found: Entry[], key = ''): void {
+  if (typeof value === 'string') {
+    const data = value.length > 12 && MAY_HOLD_CALL.test(value) ? decoded(value) : value
+    if (typeof data !== 'string') sightCalls(data, where, found, key)
+    return
+  }
+  if (Array.isArray(value)) for (const item of value) sightCalls(item, where, found, key)
+  if (!isRecord(value) || KEY_OF_DEFINITIONS.test(key)) return
+
+  // Chat Completions has the id outside the function.
+  const fields = isRecord(value.function) ? { ...value, ...value.function } : value
+  const call = callIn(fields, key)
+  if (call) {
+    const { args } = readArguments(call.given)
+    found.push({ kind: 'sighting', where, id: idIn(fields), tool: call.tool, args })
+    return
+  }
+  for (const inner in value) sightCalls(value[inner], where, found, inner)
+}
+
+/** The marks with which models that lack native calls write one. Inside backticks, a mark is only talked about. */
+const MARK_OF_CALL =
+  /(?<!`)(<(tool_call|tool_use|function_calls?|use_mcp_tool|tool_code)>|<function=|<invoke name=|\[TOOL_CALLS\]|<\|(python_tag|tool_call)|<｜tool▁call|\bto=functions\.)|```tool_(code|call)/
+const REACT_STEP = /^Action: *(.+)\n+Action Input: *(.*)/m
+const STARTS_LIKE_DATA = /^\s*(```(json)?\s*)?[[{]/
+
+/** Reports a call that the agent wrote in its reply. */
+export function sightCallsInReply(text: string, found: Entry[]): void {
+  const where = 'the text of a reply'
+  if (MARK_OF_CALL.test(text))
+    found.push(problem('a reply holds a call written as text; log the call that was made of it'))
+  if (STARTS_LIKE_DATA.test(text)) sightCalls(text.replace(/```(json)?/g, ''), where, found)
+  const [, tool, input] = (text.includes('Action Input:') && REACT_STEP.exec(text)) || []
+  if (tool) found.push({ kind: 'sighting', where, tool: tool.trim(), ...readArguments(input) })
+}
