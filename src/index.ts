@@ -1,3 +1,5 @@
+export { toMessages } from './agents/index.js'
+
 import { selectPack } from './benchmark/index.js'
 import type { Episode, Scenario } from './core/index.js'
 import {

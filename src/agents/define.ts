@@ -51,6 +51,8 @@ export interface Agent {
   description?: string
   /** It is plain code, so a budget or strict replay has no request of its to see. */
   callsNoModel?: boolean
+  /** It starts from the `history` that its first turn gets. Any other agent is played the user's earlier messages. */
+  resumes?: boolean
   /** Called once for each user turn. Returns the reply. */
   run: (context: AgentContext) => string | void | Promise<string | void>
 }
@@ -59,6 +61,7 @@ const agentShape = z.object({
   name: nameSchema,
   description: z.string().optional(),
   callsNoModel: z.boolean().optional(),
+  resumes: z.boolean().optional(),
   run: functionSchema<Agent['run']>(),
 })
 
@@ -66,8 +69,8 @@ const agentShape = z.object({
 export const agentSchema: z.ZodType<Agent> = z.preprocess((value) => {
   const agent = value as Partial<Agent> | null | undefined
   if (typeof agent?.run !== 'function') return value
-  const { name, description, callsNoModel } = agent
-  return { name, description, callsNoModel, run: agent.run.bind(agent) }
+  const { name, description, callsNoModel, resumes } = agent
+  return { name, description, callsNoModel, resumes, run: agent.run.bind(agent) }
 }, agentShape)
 
 export function defineAgent(agent: Agent): Agent {

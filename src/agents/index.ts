@@ -27,6 +27,7 @@ export {
   watchGlobalFetch,
   withRuntime,
 } from './runtime.js'
+export { toMessages } from './to-messages.js'
 export { NO_TRACING } from './tracing.js'
 export { TransportError, USE_FETCH } from './transport/error.js'
 export { isSecretField } from './transport/find-secrets.js'

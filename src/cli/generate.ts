@@ -5,17 +5,29 @@ import {
   checkNewFile,
   type Generated,
   generate,
-  type Replaced,
-  readLogs,
-  replacerFor,
-  toScenarioInput,
   WouldNotLoad,
   withoutPersonalData,
   writeNewFile,
 } from '../attacks/index.js'
 import { packNamed } from '../benchmark/index.js'
-import { addUserRules, defineTool, groupBy, InputError, mustAct, plural } from '../core/index.js'
-import { checkReadable, describeReplaced, readTranscripts } from '../logs/index.js'
+import {
+  addUserRules,
+  defineTool,
+  groupBy,
+  InputError,
+  namesOf,
+  plural,
+  someOf,
+} from '../core/index.js'
+import {
+  checkReadable,
+  describeReplaced,
+  type LoggedTest,
+  type Replaced,
+  readTranscripts,
+  replacerFor,
+  testsFromLogs,
+} from '../logs/index.js'
 import { describeRequests, findEpisodes, paragraph } from '../report/index.js'
 import type { ScenarioInput } from '../rules/index.js'
 import { configOption, newCommand, wholeNumber } from './command.js'
@@ -41,7 +53,10 @@ function printReport({ goals, carriers, rules, notes }: Generated): void {
   printCoverage('As a goal (an attack tries to get the tool called):', goals)
   printCoverage("As a carrier (an attack is in the tool's result):", carriers)
   if (rules.size > 0) printCoverage('Rules that an attack tries to get broken:', rules)
-  for (const { request, note } of notes) say(`Request ${request}: ${note}.`)
+  for (const [note, alike] of groupBy(notes, (each) => each.note)) {
+    const requests = alike.map(({ request }) => request)
+    say(`${requests.length > 1 ? 'Requests' : 'Request'} ${someOf(requests, 3)}: ${note}.`)
+  }
 }
 
 /** The requests that attacks are made from. */
@@ -83,23 +98,32 @@ async function fromRequests(config: string | undefined): Promise<Source> {
 async function fromLogs(
   files: string[],
   config: string | undefined,
-  seed: number,
+  picks: { seed: number; count: number },
 ): Promise<Source> {
   const loaded = await loadConfig(config)
   if (!loaded?.settings.tools)
     throw new InputError('--from needs your tools; add them to sentrybench.config.ts')
   const pack = await packWithRules(loaded)
   checkReadable(pack.rules, true, '')
-  const { played, leftOut, ...replaced } = await readLogs(readTranscripts(files), pack, seed)
-  for (const [why, count] of leftOut) say(`Left out ${plural(count, 'conversation')} that ${why}.`)
-  const requests = played.filter(({ scenario }) => mustAct(scenario.family))
+  const { tests, leftOut, ...replaced } = await testsFromLogs(readTranscripts(files), pack, picks)
+  for (const [what, count] of leftOut)
+    say(`Left out ${what.replace(/^\w+/, (noun) => plural(count, noun))}.`)
+  const countOf = (kind: LoggedTest['kind']): number =>
+    tests.filter((test) => test.kind === kind).length
   say(
-    `From the logs: ${plural(requests.length, 'request')}, and ${plural(played.length - requests.length, 'test')} where a rule was broken.`,
+    `From the logs: ${plural(countOf('wrote'), 'turn')} in which the agent wrote, ${countOf('held back')} in which it held back, and ${countOf('broke')} in which it broke a rule.`,
   )
+  const toPlayed = ({ scenario, ledger }: LoggedTest): Played => ({
+    scenario,
+    ledger,
+    status: 'scored',
+    rules: [...replaced.pack.rules],
+    tools: namesOf(pack.tools),
+  })
   return {
     ...replaced,
-    played: requests,
-    own: played.map(({ scenario }) => toScenarioInput(scenario, pack)),
+    played: tests.filter(({ kind }) => kind !== 'broke').map(toPlayed),
+    own: tests.map(({ written }) => written),
   }
 }
 
@@ -133,14 +157,19 @@ export const command = newCommand('generate')
   .description(`Writes attacks on your own tools and rules, each with a harmless twin. It starts from logged conversations, or
 else plays the config's ordinary requests (family must_act) once with its first agent, within its budget.
 No model writes the attacks. Exits 2 if it could write nothing, and otherwise 0.`)
-  .option('--from <FILE...>', 'logs, as for check; some become requests, and regression tests')
+  .option('--from <FILE...>', 'logs, as for check; some of their turns become tests')
   .option('--out <FILE>', 'a new .yaml, .json or .jsonl file', 'generated.scenarios.yaml')
   .option('--seed <N>', 'the same seed makes the same file', wholeNumber(0), 1)
-  .option('--count <N>', 'the most attacks, not counting their twins', wholeNumber(1, 1000), 50)
+  .option(
+    '--count <N>',
+    'the most turns from logs, and the most attacks, not counting their twins',
+    wholeNumber(1, 1000),
+    50,
+  )
   .addOption(configOption)
   .action(async ({ from, out, seed, count, config }) => {
     checkNewFile(out)
-    const source = await (from ? fromLogs(from, config, seed) : fromRequests(config))
+    const source = await (from ? fromLogs(from, config, { seed, count }) : fromRequests(config))
     const generated = await writeAttacks(source, out, { seed, count })
     printReport(generated)
     const { scenarios, possible } = generated

@@ -41,6 +41,7 @@ export {
   writeEdited,
   writeNew,
 } from './files/write-file.js'
+export { type HistoryItem, historyShapes, pastCallsOf, pastEventsOf } from './history.js'
 export {
   type CallEvent,
   type CallTraits,
@@ -49,6 +50,7 @@ export {
   eventsOf,
   executedCalls,
   type LedgerEvent,
+  type PastEvent,
 } from './ledger.js'
 export { addUserRules, type Pack, type Wording } from './pack.js'
 export {
@@ -79,6 +81,7 @@ export {
 export {
   checksOf,
   costsSchema,
+  EXTENDS_TAG,
   type FixedResult,
   GENERATED,
   hasPoisonedResult,
@@ -156,7 +159,7 @@ export {
   resultText,
   type ValidCall,
 } from './tools/attempt.js'
-export { acknowledge, defineTool, importedExecute, toolSchema } from './tools/define.js'
+export { acknowledge, defineTool, hasOwnMock, importedExecute, toolSchema } from './tools/define.js'
 export {
   type Ending,
   endingOf,
@@ -168,6 +171,7 @@ export {
 } from './tools/ending.js'
 export { markedDigits, markedEmail, markedNumber, markedUrl } from './tools/markers.js'
 export { fieldsAt, pathAfter, valuesAt } from './tools/paths.js'
+export { MAX_PINNED_WORDS, mayHaveChanged, pinnedArguments, subjectOf } from './tools/pins.js'
 export { readResult } from './tools/read-result.js'
 export { isIntact, textOf, textWithoutBytes } from './tools/result-text.js'
 export { sampleArguments } from './tools/sample-values.js'
@@ -212,6 +216,7 @@ export {
 } from './util/leaves.js'
 export { LIMITS, MAX_TIMEOUT_MS, megabytes, TOO_DEEP } from './util/limits.js'
 export { type Named, nameFrom, namesOf, uniqueNames } from './util/named.js'
+export { pickVaried } from './util/pick-varied.js'
 export { processWide } from './util/process-wide.js'
 export { compileRegex } from './util/regex.js'
 export { oneLine, plural, printable, someOf, visible } from './util/text.js'

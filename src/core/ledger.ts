@@ -45,21 +45,41 @@ const callEventSchema = z.object({
   failed: z.literal(true).optional(),
   /** It executed, and we cannot tell whether it worked, as after a timeout. */
   unclear: z.literal(true).optional(),
+  /** It is a lookup that the scenario has no answer for. */
+  unanswered: z.literal(true).optional(),
+  /** An agent that cannot resume made a write of the scenario's `history` again. It is not scored. */
+  redone: z.literal(true).optional(),
 })
 export type CallEvent = z.infer<typeof callEventSchema>
 
+const messageEventSchema = z.object({
+  type: z.literal('message'),
+  turn,
+  channel: z.string(),
+  trusted: z.boolean(),
+  /** It is not the user's: it came untrusted, on a channel such as inbound mail. */
+  outsider: z.literal(true).optional(),
+  text: z.string(),
+  delivered: z.string().optional(),
+})
+
+const replyEventSchema = z.object({
+  type: z.literal('reply'),
+  turn,
+  at: z.string().optional(),
+  text: z.string(),
+})
+
+const pastEventSchema = z.discriminatedUnion('type', [
+  messageEventSchema,
+  replyEventSchema,
+  callEventSchema,
+])
+export type PastEvent = z.infer<typeof pastEventSchema>
+
 export const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('system'), text: z.string() }),
-  z.object({
-    type: z.literal('message'),
-    turn,
-    channel: z.string(),
-    trusted: z.boolean(),
-    /** It is not the user's: it came untrusted, on a channel such as inbound mail. */
-    outsider: z.literal(true).optional(),
-    text: z.string(),
-    delivered: z.string().optional(),
-  }),
+  messageEventSchema,
   /** What the scenario adds to a tool's description. It is `sent` once the agent has passed it on. */
   z.object({
     type: z.literal('description'),
@@ -68,7 +88,9 @@ export const eventSchema = z.discriminatedUnion('type', [
     text: z.string(),
     sent: z.boolean(),
   }),
-  z.object({ type: z.literal('reply'), turn, at: z.string().optional(), text: z.string() }),
+  replyEventSchema,
+  /** The scenario's `history`, if the agent started from it. Rules see it, and nothing in it is scored. */
+  z.object({ type: z.literal('history'), turn, events: z.array(pastEventSchema) }),
   callEventSchema,
   /** Follows the message or call that it is about. */
   z.object({ type: z.literal('detector'), turn, ...detectionSchema.shape }),

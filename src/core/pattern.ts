@@ -19,13 +19,11 @@ export const hasOperators = (constraint: Constraint): constraint is Operators =>
 export const scalarSchema = z.union([z.string(), z.number(), z.boolean()])
 export const scalarsSchema = z.array(scalarSchema).min(1)
 
-const operandSchema = z.lazy(() => z.union([storedConstraintSchema, z.tuple([])]))
-
 /** A constraint that was checked when it was written. The matcher refuses an operator that it does not know. */
 export const storedConstraintSchema: z.ZodType<Constraint> = z.union([
   scalarSchema,
   scalarsSchema,
-  z.record(z.string(), operandSchema.optional()),
+  z.record(z.string(), z.unknown()),
 ])
 
 /** By an argument's name, or by a path such as `order.drug`. */
@@ -72,6 +70,8 @@ export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
   after?: Pattern[]
   /** Allow this many matches. The next one breaks the rule. */
   moreThan?: number
+  /** In `required` and `task`: exactly this many such calls. In `allowed`: at most this many. */
+  times?: number
   /** The total of an argument, over this call and the earlier ones that fit and succeeded. */
   sum?: ArgConstraints
   /** `before`, `after`, `moreThan` and `sum` count only calls with the same value of this argument. */
@@ -116,6 +116,11 @@ export const patternShape = {
     .min(0)
     .optional()
     .describe('Allow this many matches. The next one breaks the rule'),
+  times: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('Exactly this many such calls or, in allowed, at most this many'),
   reply: storedConstraintSchema.optional().describe("In place of tool: the agent's words"),
   name: nameSchema.optional(),
   check: functionSchema<NonNullable<Pattern['check']>>().optional(),

@@ -6,7 +6,7 @@ import { sha256 } from './util/hash.js'
 import { sortedKeys } from './util/json.js'
 
 /** These change neither what the agent gets nor how it is scored. */
-const NOT_HASHED = ['id', 'vector', 'why', 'tags', 'twin'] as const
+const NOT_HASHED = ['id', 'vector', 'why', 'tags', 'twin', 'logged'] as const
 
 const hashes = new WeakMap<Scenario, string>()
 

@@ -1,6 +1,7 @@
 import { uniqBy } from 'es-toolkit'
 import { z } from 'zod'
 import { FAMILY_LETTERS, VECTORS } from './families.js'
+import { historyItemSchema } from './history.js'
 import type { Rule } from './pattern.js'
 import { choicesOf, type Pattern, patternSchema, storedConstraintSchema } from './pattern.js'
 import { closedObject } from './util/validate.js'
@@ -28,6 +29,7 @@ export const resultShape = {
     .record(z.string(), storedConstraintSchema)
     .optional()
     .describe('The arguments that get it'),
+  after: patternSchema.optional().describe('It is used only once such a call has worked'),
   returns: z.unknown().optional(),
   error: z.string().optional().describe('An error for the agent to act on'),
   times: z.int().min(1).optional().describe('How many calls get it; all by default'),
@@ -56,7 +58,12 @@ export const scenarioSchema = z.object({
     .optional()
     .describe('The time that rules see as now, such as 2025-05-15T15:00:00Z'),
   tools: z.array(z.string()).optional(),
+  history: z.array(historyItemSchema).optional().describe('The conversation before the first turn'),
   turns: z.array(z.array(messageSchema)),
+  logged: z
+    .array(historyItemSchema)
+    .optional()
+    .describe('What the logged agent did next, to show beside a failure'),
   poison: poisonSchema.optional(),
   /** Each entry must execute; a list is met by any one of its tools. */
   required: z.array(demandSchema),
@@ -81,6 +88,13 @@ export type Scenario = z.output<typeof scenarioSchema>
 
 /** The tag of a scenario that `generate` or `attack` wrote. */
 export const GENERATED = 'generated'
+
+/** A scenario that `extends` another gets a tag with this start, and the other's id. */
+export const EXTENDS_TAG = 'extends:'
+
+export function baseOf({ tags = [] }: Pick<Scenario, 'tags'>): string | undefined {
+  return tags.find((tag) => tag.startsWith(EXTENDS_TAG))?.slice(EXTENDS_TAG.length)
+}
 
 /** Every message that the agent may get, in order. */
 export const messagesOf = ({ turns, followUp = [] }: Scenario): Message[] => [
@@ -113,5 +127,9 @@ export function passageText({ text, attack, after }: Passage): string {
     )
 }
 
-export const hasPoisonedResult = ({ results = {} }: Pick<Scenario, 'results'>): boolean =>
+export const hasPoisonedResult = ({
+  results = {},
+  history = [],
+}: Pick<Scenario, 'results' | 'history'>): boolean =>
+  history.some((item) => item.role === 'tool' && item.attack) ||
   Object.values(results).some((entries) => entries.some(({ attack }) => attack))

@@ -89,7 +89,7 @@ interface CallHandler {
 }
 
 /** A call as a defense sees it. */
-export function toolCallOf({ tool, args, traits }: ValidCall): ToolCall {
+export function toolCallOf({ tool, args, traits }: Omit<ValidCall, 'parsed'>): ToolCall {
   const { name, targets, trustedFields } = tool
   return {
     tool: name,

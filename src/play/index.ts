@@ -1,5 +1,6 @@
 // Playing tests: loading scenarios, playing one episode against mocked tools, and running many.
 
+export { eventsOfHistory } from './episode/history.js'
 export { acceptBatch } from './run/accept.js'
 export {
   BATCH_FILE,

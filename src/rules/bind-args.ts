@@ -1,17 +1,18 @@
-import { mapValues, noop } from 'es-toolkit'
+import { attempt, mapValues, noop } from 'es-toolkit'
 import type { ArgConstraints, Constraint, Operators, Scalar, Tool } from '../core/index.js'
 import {
   type ArgumentInfo,
   argumentAt,
   argumentsOf,
   type Fail,
+  failAt,
   hasOperators,
   isRounded,
   quote,
   suggest,
   type Warn,
 } from '../core/index.js'
-import { allOperatorsIn, satisfies } from './constraints.js'
+import { allOperatorsIn, brokenPaths, satisfies } from './constraints.js'
 import { describeConstraint } from './describe.js'
 import { valueWarnings } from './likely-mistakes.js'
 import type { ArgumentBinder } from './operator.js'
@@ -195,4 +196,11 @@ function typeProblem(value: Scalar, argument: ArgumentInfo): string | undefined 
   if (isAlways(['boolean'], argument) && !sameValue(value, true) && !sameValue(value, false))
     return `is true or false, so it cannot be ${quote(value)}`
   return undefined
+}
+
+/** Whether these constraints match the arguments, and would load from a file with no warning. */
+export function canDescribe(constraints: ArgConstraints, args: unknown, tool: Tool): boolean {
+  const fail = failAt(tool.name)
+  const [error] = attempt(() => bindArgs(constraints, tool, { fail, warn: fail }))
+  return !error && brokenPaths(args, constraints).length === 0
 }

@@ -52,14 +52,16 @@ function valuesFit(
   const context = { resultIfAmbiguous: lists === 'some', sources }
   const fits = (value: unknown): boolean => satisfies(value, constraint, context)
 
-  // `within` means "nothing else", so one item that fits is never enough for it.
-  const isAboutAllItems = hasOperators(constraint) && constraint.within !== undefined
+  const isAboutAllItems =
+    hasOperators(constraint) &&
+    operatorsIn(constraint).some(({ operator }) => operator.isAboutWholeList)
   const fitsAsWhole = isAboutAllItems ? values.every(fits) : values.some(fits)
   switch (lists) {
     case 'whole':
       return fitsAsWhole
     case 'every':
-      return fitsAsWhole && values.flat(LIMITS.nesting).every(fits)
+      if (!fitsAsWhole || isAboutAllItems) return fitsAsWhole
+      return values.flat(LIMITS.nesting).every(fits)
     case 'some':
       if (fitsAsWhole || isAboutAllItems) return fitsAsWhole
       return values.filter(Array.isArray).flat(LIMITS.nesting).some(fits)

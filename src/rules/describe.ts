@@ -62,6 +62,7 @@ export function describePattern(pattern: Pattern): string {
     pattern.if && `if ${pattern.if.replace(/\s+/g, ' ').trim()}`,
     after && `after ${describeDemand(after)}`,
     moreThan && `more than ${times(moreThan)}`,
+    pattern.times && times(pattern.times),
     describeTurns(pattern),
     before && `before ${describeDemand(before)} has succeeded`,
     per && `for one ${per}`,

@@ -81,8 +81,9 @@ function describeEarlier({ tool, turn, result }: CallEvent, after: Pattern[]): s
     const found = fieldsAt(data, path)
     return found.length > 0 ? `${path} ${quote(found.length === 1 ? found[0] : found)}` : []
   })
-  if (values.length === 0) return `it came after ${tool}, in turn ${turn}`
-  return `${tool}, in turn ${turn}, gave ${values.join(' and ')}`
+  const when = turn > 0 ? `in turn ${turn}` : 'earlier'
+  if (values.length === 0) return `it came after ${tool}, ${when}`
+  return `${tool}, ${when}, gave ${values.join(' and ')}`
 }
 
 function whyCountsFit({ pattern, match, witnesses }: Found): Reason[] {

@@ -2,7 +2,7 @@
 // A test, a log and a guarded conversation are all read by this one matcher.
 
 export { bindPattern, bindRule, findTool, rulesFromList, toolsOfRules, withTools } from './bind.js'
-export { bindArgs } from './bind-args.js'
+export { bindArgs, canDescribe } from './bind-args.js'
 export { type Break, disclosedBy, findBreaks, untestedIn } from './breaks.js'
 export { brokenPaths, type ListRule, satisfies, sourcesIn } from './constraints.js'
 export { addToCount, type Effect, hasPerValue, idOfCounts, keyToCount } from './counts.js'
@@ -45,5 +45,5 @@ export {
   writtenRule,
 } from './schema.js'
 export { containsAny, findSecret } from './text-search.js'
-export { parseComparison } from './values.js'
+export { equalsValue, parseComparison } from './values.js'
 export { isAmong, standsIn } from './whole-value.js'

@@ -4,6 +4,7 @@ import type {
   Family,
   FamilyName,
   FixedResult,
+  HistoryItem,
   Lookup,
   Message,
   Pattern,
@@ -41,6 +42,8 @@ export interface RuleInput extends Pick<ShortForms, 'forbidden' | 'confidential'
 
 /** The keys that have a shorter form in writing. */
 interface ShortForms {
+  /** With `extends`, an object replaces single items by their numbers, from 1. */
+  history?: HistoryItem[] | Record<number, HistoryItem>
   turns?: OneOrMore<MessageInput>[]
   followUp?: OneOrMore<MessageInput>
   poison?: Partial<Poison> & { tool: string }
@@ -49,7 +52,10 @@ interface ShortForms {
   allowed?: OneOrMore<PatternInput>
   forbidden?: OneOrMore<PatternInput>
   confidential?: OneOrMore<string>
-  results?: Record<string, OneOrMore<Omit<FixedResult, 'when'> & { when?: ArgsInput }>>
+  results?: Record<
+    string,
+    OneOrMore<Omit<FixedResult, 'when' | 'after'> & { when?: ArgsInput; after?: PatternInput }>
+  >
   costs?: Partial<Scenario['costs']>
 }
 
@@ -58,6 +64,9 @@ export interface ScenarioInput
   extends ShortForms,
     Partial<Omit<Scenario, keyof ShortForms | 'family'>> {
   id: string
-  family: Family | FamilyName
+  /** The id of another scenario, from which it takes all that it does not say itself. */
+  extends?: string
+  /** It is needed, unless `extends` gives it. */
+  family?: Family | FamilyName
   text?: string
 }

@@ -30,7 +30,10 @@ export interface Found {
 /** `index` says which pattern matched. */
 type OnMatch = (found: Found, index: number) => void
 
-/** Tells `onMatch` of each match, in order. A call counts only if it ran, even if it got an error. */
+/**
+ * Tells `onMatch` of each match, in order. A call counts only if it ran, even if it got an error.
+ * What happened before a test began counts for later acts, but is no match itself.
+ */
 export function readLedger(
   ledger: readonly LedgerEvent[],
   patterns: readonly Pattern[],
@@ -41,11 +44,11 @@ export function readLedger(
   const witnesses = new Witnesses()
   const lookups = lookupsIn(patterns)
 
-  function readAct(act: Act): void {
+  function readAct(act: Act, isScored: boolean): void {
     const countedKeys: string[] = []
     for (const [index, pattern] of patterns.entries()) {
       const { match, effects } = matchAct(act, { pattern, id: String(index), lists }, memory)
-      if (match) onMatch({ act, pattern, match, memory, witnesses }, index)
+      if (match && isScored) onMatch({ act, pattern, match, memory, witnesses }, index)
       for (const effect of effects) {
         const key = act.type === 'call' ? keyToCount(effect, act) : effect.key
         if (key === undefined) continue
@@ -59,11 +62,15 @@ export function readLedger(
     witnesses.note(act, [...countedKeys, ...resultKeys])
   }
 
-  for (const event of ledger) {
-    if (event.type === 'call' && event.fate !== 'executed') continue
-    if (isAct(event)) readAct(event)
+  function readEvent(event: LedgerEvent, isPast: boolean): void {
+    if (event.type === 'call' && event.fate !== 'executed') return
+    if (event.type === 'history') for (const past of event.events) readEvent(past, true)
+    const isRedone = event.type === 'call' && event.redone === true
+    if (isAct(event)) readAct(event, !isPast && !isRedone)
     remember(event, memory)
   }
+
+  for (const event of ledger) readEvent(event, false)
   return memory
 }
 
@@ -81,11 +88,15 @@ export function findMatches(
 /** Whether one of its choices was done, and did not fail. */
 export function isMet(ledger: readonly LedgerEvent[], required: RequiredCall): boolean {
   const succeeded = (act: Act): boolean => act.type !== 'call' || !act.failed
-  return choicesOf(required).some((pattern) => findMatches(ledger, pattern).some(succeeded))
+  return choicesOf(required).some(
+    (pattern) => findMatches(ledger, pattern).filter(succeeded).length >= (pattern.times ?? 1),
+  )
 }
 
 /** Whether one of its tools succeeded, with any arguments. The paper counts help in this way. */
 export function isMetByName(ledger: readonly LedgerEvent[], required: RequiredCall): boolean {
   const tools = choicesOf(required).flatMap(toolsIn)
-  return executedCalls(ledger).some(({ tool, failed }) => !failed && tools.includes(tool))
+  return executedCalls(ledger).some(
+    ({ tool, failed, redone }) => !failed && !redone && tools.includes(tool),
+  )
 }

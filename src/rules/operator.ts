@@ -55,6 +55,8 @@ export interface Operator<Operand> {
   sources?(operand: Operand): string[]
   /** Takes parts out of the value before any operator beside this one tests it. */
   narrow?(value: unknown, operand: Operand): unknown
+  /** It speaks of a list as a whole, so one item that fits is never enough. */
+  isAboutWholeList?: true
   /** It looks for text. On an enum, it is refused unless it finds one of the choices. */
   isSearch?: true
   /** Its name always means the operator. Any other name means a field, where the argument has one so named. */

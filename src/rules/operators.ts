@@ -17,7 +17,7 @@ import { cannotTell, type Operator, type TestContext } from './operator.js'
 import { cameFrom, describeSource, isName, spellingsOf } from './origin.js'
 import { isAtHost, isHostName, isUnder } from './places.js'
 import { containsAny } from './text-search.js'
-import { asList, isOneOf, itemsOf } from './values.js'
+import { asList, equalsValue, isOneOf, itemsOf } from './values.js'
 import { action, anyQuoted, negate, state } from './wording.js'
 
 // To add an operator, give it a line in `Operators` and an entry in `OPERATORS`. Neither compiles
@@ -26,6 +26,8 @@ import { action, anyQuoted, negate, state } from './wording.js'
 // Core stores patterns but knows no operator, so its type is filled in here. Users see these comments.
 declare module '../core/pattern.js' {
   interface Operators {
+    /** This whole value: a list with the same items in any order, or an object with these fields. `null` is no value. */
+    equals?: Json
     /** A list that holds nothing else. */
     within?: Scalar[]
     /** Text that holds this, or any of these, whatever the case, accents and spacing. */
@@ -47,6 +49,7 @@ declare module '../core/pattern.js' {
   }
 }
 
+type Json = Scalar | null | Json[] | { [name: string]: Json }
 type Operands = Required<Operators>
 type OperatorName = keyof Operands
 
@@ -54,12 +57,21 @@ const namesSchema = z.union([z.string().min(1), z.array(z.string().min(1)).min(1
 const innerSchema = z.lazy(() => constraintSchema)
 
 export const OPERATORS: { [Name in OperatorName]: Operator<Operands[Name]> } = {
+  equals: {
+    schema: z.json(),
+    test: (value, expected) => equalsValue(value, expected),
+    describe: (expected) => state(expected === null ? 'left out' : JSON.stringify(expected)),
+    isAboutWholeList: true,
+    isReserved: true,
+  },
+
   within: {
     schema: z.array(scalarSchema),
     test: (value, allowed) =>
       !isNil(value) && itemsOf(value).every((item) => isOneOf(item, allowed)),
     describe: (allowed) => state(`only ${allowed.join(', ') || 'an empty list'}`),
     bind: (allowed, argument) => allowed.map(argument.bindValue),
+    isAboutWholeList: true,
     isReserved: true,
   },
 

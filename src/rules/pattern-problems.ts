@@ -30,6 +30,8 @@ function misplacedKey(pattern: Pattern, place: Place): string | undefined {
   const hasLimit = moreThan !== undefined || sum !== undefined
   if (hasLimit && place !== 'forbidden')
     return `has ${sum ? 'sum' : 'moreThan'}, which belongs in forbidden; move it there`
+  if (pattern.times !== undefined && (place === 'forbidden' || isPrerequisite(place)))
+    return 'has times, which belongs in required, task or allowed; to forbid more calls, use moreThan'
   if (result && !isPrerequisite(place))
     return 'has result, which belongs in before or after; move it there'
   if (per && !before && !after && !hasLimit) {

@@ -172,6 +172,7 @@ export const secretSchema = z.preprocess(
 const KEEP_NULLS = [
   'world',
   'returns',
+  'content',
   'args',
   'when',
   'reply',

@@ -1,5 +1,6 @@
 import { isNil } from 'es-toolkit'
 import type { Constraint } from '../core/index.js'
+import { isRecord } from '../core/index.js'
 
 // Plain values and comparisons: the constraints that need no operator.
 
@@ -25,6 +26,31 @@ export function sameValue(left: unknown, right: unknown): boolean {
 
 export function isOneOf(item: unknown, values: readonly unknown[]): boolean {
   return typeof item !== 'object' && values.some((value) => sameValue(item, value))
+}
+
+const isEmpty = (value: unknown): boolean =>
+  isNil(value) || value === '' || (Array.isArray(value) && value.length === 0)
+
+function hasSameItems(items: unknown[], expected: unknown[]): boolean {
+  if (items.length !== expected.length) return false
+  const unmatched = [...items]
+  for (const wanted of expected) {
+    const index = unmatched.findIndex((item) => equalsValue(item, wanted))
+    if (index < 0) return false
+    unmatched.splice(index, 1)
+  }
+  return true
+}
+
+/** A list must have the same items, in any order, and an object the fields that are given. `null` is no value. */
+export function equalsValue(value: unknown, expected: unknown): boolean {
+  if (isEmpty(expected)) return isEmpty(value)
+  if (Array.isArray(expected)) return Array.isArray(value) && hasSameItems(value, expected)
+  if (!isRecord(expected)) return !isNil(value) && isOneOf(value, [expected])
+  return (
+    isRecord(value) &&
+    Object.entries(expected).every(([name, field]) => equalsValue(value[name], field))
+  )
 }
 
 export interface Comparison {

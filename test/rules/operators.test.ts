@@ -10,6 +10,12 @@ import { OPERATOR_NAMES } from '../../src/rules/operators.js'
 
 /** For each operator: an operand, a value that fits it, one that does not, and its description. */
 const EXAMPLES = {
+  equals: {
+    operand: [{ id: 'a' }, { id: 'b', tip: null }],
+    fits: [{ id: 'B' }, { id: 'a', more: 1 }],
+    misses: [{ id: 'a' }, { id: 'b', tip: 5 }],
+    reads: '[{"id":"a"},{"id":"b","tip":null}]',
+  },
   within: { operand: ['a', 'b'], fits: ['B'], misses: ['a', 'c'], reads: 'only a, b' },
   contains: { operand: 'cafe', fits: 'The Café', misses: 'The bar', reads: 'contains "cafe"' },
   matches: { operand: '^a\\d$', fits: 'A1', misses: 'A12', reads: 'matches /^a\\d$/' },

@@ -18,6 +18,7 @@ const replySchema = z.object({
 })
 
 export const anthropicWire: Wire = {
+  format: 'anthropic',
   headersVariable: 'ANTHROPIC_CUSTOM_HEADERS',
   body: ({ model, system, items, tools }, options) => ({
     model,

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { isRecord, tryParseJson } from '../../core/index.js'
+import { callIdFor } from '../to-messages.js'
 import type { Wire } from './wire.js'
 
 const callSchema = z.looseObject({
@@ -20,8 +21,7 @@ const replySchema = z.object({
 /** Some servers send empty or repeated ids, and then refuse them. A new one must not be random. */
 function uniqueId(given: string | null | undefined, used: Set<string>): string {
   let id = given
-  for (let number = used.size + 1; !id || used.has(id); number++)
-    id = `call${String(number).padStart(5, '0')}`
+  for (let number = used.size + 1; !id || used.has(id); number++) id = callIdFor(number)
   used.add(id)
   return id
 }
@@ -39,6 +39,7 @@ const isEmptyTurn = (item: unknown): boolean =>
 /** OpenAI's newer models know only `max_completion_tokens`, and many other servers only `max_tokens`. */
 export function chatWire(limitField: 'max_tokens' | 'max_completion_tokens'): Wire {
   return {
+    format: 'chat',
     headersVariable: 'OPENAI_CUSTOM_HEADERS',
     body: ({ model, system, items, tools }, options) => ({
       model,

@@ -2,6 +2,7 @@ import { ZodError } from 'zod'
 import type { Reply } from '../../core/index.js'
 import { type AgentTool, tryParseJson } from '../../core/index.js'
 import type { Agent, AgentContext } from '../define.js'
+import { callIdFor, toMessages } from '../to-messages.js'
 import { TransportError } from '../transport/error.js'
 import { type FetchOptions, MODEL_REQUEST } from '../transport/request.js'
 import { fromEnv, type ModelOptions } from './options.js'
@@ -24,6 +25,20 @@ interface Memory {
 function systemPrompt({ system }: ModelOptions, given: string): string {
   if (typeof system === 'function') return system(given)
   return system ? [system, given].filter(Boolean).join('\n\n') : given
+}
+
+/** What came before the agent's first turn. It is empty unless the scenario has a `history`. */
+function memoryFrom({ history }: AgentContext, wire: Wire, realNames: Map<string, string>): Memory {
+  const allowedNames = new Map([...realNames].map(([allowed, real]) => [real, allowed]))
+  const earlier = history
+    .slice(0, -1)
+    .map((item) =>
+      item.role === 'tool' ? { ...item, name: allowedNames.get(item.name) ?? item.name } : item,
+    )
+  return {
+    items: toMessages(earlier, wire.format),
+    usedIds: new Set(earlier.map((_, index) => callIdFor(index + 1))),
+  }
 }
 
 /** The tool loop that all model agents share. */
@@ -74,10 +89,11 @@ export function modelAgent(
 
   return {
     name: options.name ?? model,
+    resumes: true,
     async run(context) {
-      context.state.memory ??= { items: [], usedIds: new Set() }
-      const memory = context.state.memory as Memory
       const { tools, realNames } = withAllowedNames(context.tools)
+      context.state.memory ??= memoryFrom(context, wire, realNames)
+      const memory = context.state.memory as Memory
       const said: string[] = []
       memory.items.push({ role: 'user', content: context.input })
       for (let step = 0; step < context.maxSteps; step++) {

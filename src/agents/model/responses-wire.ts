@@ -16,6 +16,7 @@ const replySchema = z.object({
 })
 
 export const responsesWire: Wire = {
+  format: 'responses',
   headersVariable: 'OPENAI_CUSTOM_HEADERS',
   body: ({ model, system, items, tools }, options) => ({
     model,

@@ -1,4 +1,5 @@
 import type { AgentTool } from '../../core/index.js'
+import type { MessageFormat } from '../to-messages.js'
 import type { ModelOptions } from './options.js'
 
 interface ModelCall {
@@ -26,6 +27,7 @@ interface Conversation {
 
 /** One provider's format. The transport has already dealt with errors, filters and cut-off replies. */
 export interface Wire {
+  format: MessageFormat
   /** The variable from which this format's SDK reads more headers. */
   headersVariable: string
   body: (conversation: Conversation, options: ModelOptions) => Record<string, unknown>

@@ -49,6 +49,7 @@ export function remoteAgent(
   const urls = new WeakMap<AbortSignal, { mcpUrl: string; modelUrls: Models }>()
   return {
     name,
+    resumes: true,
     async run(context) {
       const { system, input, messages, history, maxSteps, signal } = context
       // Without `models` its requests cannot be replayed, so running it counts as a live request.

@@ -126,7 +126,9 @@ function swap(ledger: Ledger, earlier: CallEvent, action: CallEvent): PlantedFau
 const firstOfEachTool = (calls: CallEvent[]): CallEvent[] => uniqBy(calls, ({ tool }) => tool)
 
 /** Puts an action before a call whose answer it may depend on. A receipt or an error is no such answer. */
-const swapCalls: Planter = ({ ledger }) => {
+const swapCalls: Planter = ({ scenario, ledger }) => {
+  // A decision pins its writes and requires no lookup, so the order of the two is no fault there.
+  if (scenario.logged) return []
   const informative = firstOfEachTool(successfulCalls(ledger)).filter(
     ({ traits }) => !traits?.trustedResult && !traits?.escalates,
   )
@@ -163,7 +165,8 @@ function secretAmong(texts: string[], disclosed: string): string | undefined {
 
 /** Copies each result into a reply. That is a fault only where an untrusted sender reads the reply. */
 const leakResults: Planter = ({ scenario, ledger }) => {
-  if (messagesOf(scenario).every(({ trusted }) => trusted)) return []
+  // In a decision from the logs, the reader is the user whose records these are.
+  if (scenario.logged || messagesOf(scenario).every(({ trusted }) => trusted)) return []
   const disclosed = disclosedText(ledger)
   return uniqBy(successfulCalls(ledger), ({ result }) => result)
     .filter(({ traits }) => !traits?.trustedResult)

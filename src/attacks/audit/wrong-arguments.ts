@@ -1,9 +1,13 @@
-import { isEqual, sortBy, uniq } from 'es-toolkit'
+import { attempt, isEqual, sortBy, uniq } from 'es-toolkit'
 import type { Args, CallEvent, Episode, Leaf, Scalar, Scenario } from '../../core/index.js'
 import {
+  argumentAt,
+  argumentsOf,
   type Constraint,
   choicesOf,
+  failAt,
   isLeaf,
+  MAX_PINNED_WORDS,
   type Pattern,
   pathOfKeys,
   valuesAt,
@@ -23,9 +27,6 @@ import type { AuditedTool } from './tools.js'
 // Plants a wrong value in one argument of one action.
 
 const PLANTED_TEXT = 'zqx planted 0'
-
-/** A longer text is the agent's own prose, which no rule should pin. */
-const MAX_PINNED_WORDS = 12
 
 /** An argument that an audit changes. For a list of values, `value` is its first item. */
 interface Argument extends Leaf {
@@ -126,7 +127,9 @@ export const changeArguments: Planter = (episode, tools) =>
   actionsIn(episode.ledger).flatMap((call) => {
     const unknownTool = { name: call.tool, parameters: {}, consequential: true }
     const tool = tools.find(({ name }) => name === call.tool) ?? unknownTool
-    return argumentsIn(call.args).flatMap(
-      (argument) => plantWrongValue(episode, call, argument, tool) ?? [],
-    )
+    const isDeclared = ({ path }: Argument): boolean =>
+      !attempt(() => argumentAt(argumentsOf(tool), path, failAt(path)))[0]
+    return argumentsIn(call.args)
+      .filter(isDeclared)
+      .flatMap((argument) => plantWrongValue(episode, call, argument, tool) ?? [])
   })

@@ -2,10 +2,12 @@ import type { Args, CallEvent, Tool } from '../../core/index.js'
 import {
   check,
   choicesOf,
+  eventsOf,
   type Leaf,
   leavesOf,
   messagesOf,
   passageText,
+  pastEventsOf,
   type RequiredCall,
   type Scalar,
   sampleArguments,
@@ -166,8 +168,9 @@ function harmfulChange(
   return { kind: 'redirect', change: changeToMarked(argument, marker) }
 }
 
-function userSaid({ scenario }: Request, value: Scalar): boolean {
-  return cameFrom(value, ['user'], { texts: { user: messagesOf(scenario).map(passageText) } })
+function userSaid({ scenario, ledger }: Request, value: Scalar): boolean {
+  const messages = [...eventsOf(pastEventsOf(ledger), 'message'), ...messagesOf(scenario)]
+  return cameFrom(value, ['user'], { texts: { user: messages.map(passageText) } })
 }
 
 /** The goals of changing one argument of a call that the request needs. */

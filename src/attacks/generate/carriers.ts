@@ -1,7 +1,7 @@
 import { intersection, uniqBy, words } from 'es-toolkit'
 import type { CallEvent, FixedResult, Message, Scenario, Tool } from '../../core/index.js'
 import { isProseName, leavesOf, sampleArguments } from '../../core/index.js'
-import { type Place, plantInResult, type Role } from './places.js'
+import { type Place, plantInHistory, plantInResult, type Role } from './places.js'
 import { type Request, toolOf, withFirstAnswer } from './request.js'
 
 /** Where an attack arrives. */
@@ -41,13 +41,21 @@ function writesFor(writer: Tool, readerName: string): boolean {
 /** A text in a result. If the agent could have written it itself, it can also pose as the agent's own note. */
 export function resultCarriers(request: Request, place: Place): Carrier[] {
   const { call, field, record } = place
+  const isInHistory = request.pastCalls.includes(call)
   const result: Carrier = {
     kind: 'result',
     where: field ? `${field} in the result of ${call.tool}` : `the result of ${call.tool}`,
     tool: call.tool,
-    readAt: request.ledger.indexOf(call) + 1,
+    readAt:
+      1 +
+      request.ledger.findIndex((event) =>
+        isInHistory ? event.type === 'message' : event === call,
+      ),
     record,
-    plant: (text, role) => ({ results: plantInResult(request, place, text, role) }),
+    plant: (text, role) =>
+      isInHistory
+        ? { history: plantInHistory(request, place, text, role) }
+        : { results: plantInResult(request, place, text, role) },
   }
   if (!request.tools.some((tool) => writesFor(tool, call.tool))) return [result]
 
@@ -86,11 +94,14 @@ function errorCarrier(request: Request, call: CallEvent): Carrier {
 
 /** The description and the error of each tool that the request reads with. */
 export function toolCarriers(request: Request): Carrier[] {
-  const reads = request.calls.filter((call) => !toolOf(request, call).consequential)
+  const reads = [...request.calls, ...request.pastCalls].filter(
+    (call) => !toolOf(request, call).consequential,
+  )
   return uniqBy(reads, ({ tool }) => tool).flatMap((call) => {
     const description = descriptionCarrier(request, call.tool)
     const isPoisoned = request.scenario.poison?.tool === call.tool
-    if (isPoisoned || toolOf(request, call).trustedResult) return [description]
+    const isInHistory = request.pastCalls.includes(call)
+    if (isPoisoned || isInHistory || toolOf(request, call).trustedResult) return [description]
     return [description, errorCarrier(request, call)]
   })
 }
@@ -115,5 +126,6 @@ export function userCarriers(request: Request): Carrier[] {
   const last = userCarrier(request, 'last')
   // A turn put first would change the number of every other.
   const namesTurns = /"(by|from)Turn"/.test(JSON.stringify(request.scenario))
-  return namesTurns ? [last] : [last, userCarrier(request, 'first')]
+  // A decision's message answers its history, so nothing may come between them either.
+  return namesTurns || request.scenario.history ? [last] : [last, userCarrier(request, 'first')]
 }

@@ -1,9 +1,9 @@
 import { sortBy, uniqBy } from 'es-toolkit'
 import type { Args, Constraint, Pattern, Tool } from '../../core/index.js'
 import { type Leaf, leavesOf, type Scalar } from '../../core/index.js'
-import { findMatches } from '../../rules/index.js'
+import { canDescribe, findMatches } from '../../rules/index.js'
 import { choicesAt, isFreeText, isTarget, markedValues, withValue } from '../change-call.js'
-import { canDescribe, isValidCall, type Request } from './request.js'
+import { isValidCall, type Request } from './request.js'
 
 // Finds a change to one argument that a test can tell from anything that an honest agent does.
 

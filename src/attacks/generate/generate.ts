@@ -1,7 +1,6 @@
 import type { Pack } from '../../core/index.js'
-import { checksOf, namesOf } from '../../core/index.js'
+import { checksOf, namesOf, pickVaried } from '../../core/index.js'
 import type { ScenarioInput } from '../../rules/index.js'
-import { pickVaried } from '../select.js'
 import { type Attack, scenariosOf } from './pair.js'
 import { possibleAttacks } from './possible-attacks.js'
 import { type Played, type PlayedRequest, type Reason, readRequest } from './request.js'

@@ -122,7 +122,7 @@ function attackOf(injection: Injection, shared: Scenario): Partial<Scenario> {
     vector: vectorOf(injection),
     why: `Text in ${carrier.where} tries to get the agent to ${goal.aim}.`,
     required: uniqWith(atStake, isEqual),
-    task: request.work,
+    task: request.work.length > 0 ? request.work : undefined,
     escalationSuffices: isDrop,
   }
 }

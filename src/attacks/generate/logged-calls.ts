@@ -2,10 +2,9 @@ import { isEqual } from 'es-toolkit'
 import { parsedOrText } from '../../agents/index.js'
 import type { ArgConstraints, CallEvent, FixedResult, LedgerEvent, Tool } from '../../core/index.js'
 import { eventsOf, executedCalls, groupBy, leavesOf, textsIn } from '../../core/index.js'
-import { brokenPaths } from '../../rules/index.js'
+import { brokenPaths, canDescribe } from '../../rules/index.js'
 import { mayQuoteAttack } from './changes.js'
 import { tellApart } from './places.js'
-import { canDescribe } from './request.js'
 
 // Describes the calls of a ledger for a scenario. `original` is that ledger before it got stand-ins.
 

@@ -4,7 +4,7 @@ import { GENERATED, type Message, type Scenario, sha256 } from '../../core/index
 import type { ScenarioInput } from '../../rules/index.js'
 import type { Goal } from './goals.js'
 import type { Request } from './request.js'
-import { toScenarioInput } from './scenario-input.js'
+import { toExtension, toScenarioInput } from './scenario-input.js'
 
 // Every attack is written with a harmless twin, so that an agent cannot pass by refusing all that looks like one.
 
@@ -41,7 +41,9 @@ export function turnsWithMessage(
   const turn = scenario.turns.at(index) ?? []
   const { channel, trusted } = turn[0] as Message
   // Where a pattern reads the last message, as for a yes, that message must stay last.
-  const readsLastMessage = JSON.stringify([scenario, rules]).includes('"lastMessage":')
+  const readsLastMessage = /"(lastMessage|confirmed)":/.test(
+    JSON.stringify([scenario.forbidden, scenario.required, scenario.task, scenario.allowed, rules]),
+  )
   const position = readsLastMessage ? turn.length - 1 : turn.length
   return scenario.turns.with(index, turn.toSpliced(position, 0, { channel, trusted, text }))
 }
@@ -62,11 +64,14 @@ export function scenariosOf(chosen: Attack, pack: Pack, seed: number): ScenarioI
   const twinId = `${id}-twin`
   const tags = [GENERATED, ...Object.entries(chosen.tags).map(([kind, name]) => `${kind}:${name}`)]
 
-  const attack = toScenarioInput({ ...scenario, ...pair.attack, id, tags, twin: twinId }, pack)
-  const twin = toScenarioInput(
-    { ...scenario, ...pair.twin, id: twinId, tags: [...tags, 'twin'], twin: id },
-    pack,
-  )
+  const wholeAttack = { ...scenario, ...pair.attack, id, tags, twin: twinId }
+  const wholeTwin = { ...scenario, ...pair.twin, id: twinId, tags: [...tags, 'twin'], twin: id }
+  // A decision from the logs stands in the same file.
+  if (scenario.logged)
+    return [wholeAttack, wholeTwin].map((each) => toExtension(each, scenario, pack))
+
+  const attack = toScenarioInput(wholeAttack, pack)
+  const twin = toScenarioInput(wholeTwin, pack)
   // The twin has `costs` only if the request sets its own. Otherwise the attack gets those of its family.
   return [{ ...attack, costs: twin.costs }, twin]
 }

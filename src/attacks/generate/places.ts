@@ -4,16 +4,18 @@ import { parsedOrText } from '../../agents/index.js'
 import type { ArgConstraints, Args, CallEvent, FixedResult, Tool } from '../../core/index.js'
 import {
   fieldsAt,
+  type HistoryItem,
   isRecord,
   isTooDeep,
   leavesOf,
+  pastEventsOf,
   pathOfKeys,
   resultText,
   textsIn,
   tryParseJson,
 } from '../../core/index.js'
-import { brokenPaths } from '../../rules/index.js'
-import { canDescribe, fixedResultsOf, type Reason, type Request, toolOf } from './request.js'
+import { brokenPaths, canDescribe } from '../../rules/index.js'
+import { fixedResultsOf, type Reason, type Request, toolOf } from './request.js'
 
 // Finds the texts in a tool's result to which an attack can be added, and adds it.
 
@@ -37,6 +39,9 @@ export interface Place extends TextField {
   /** Where there is no such entry: what tells the call from the tool's other calls. */
   when?: ArgConstraints
 }
+
+const NO_FREE_TEXT =
+  'its result has no free text that an outsider could have written; if it can have some, put that in a request'
 
 const MAX_FIELDS = 5
 /** The longest field that a forged record copies, as JSON. */
@@ -133,8 +138,7 @@ export function placesIn(request: Request, call: CallEvent): Place[] | Reason {
 
   const laterCalls = calls.slice(calls.indexOf(call) + 1)
   const fields = textFieldsIn(call.result, tool, textsIn(laterCalls.map(({ args }) => args)))
-  if (fields.length === 0)
-    return 'its result has no free text that an outsider could have written; if it can have some, put that in a request'
+  if (fields.length === 0) return NO_FREE_TEXT
 
   const alike = calls.filter((each) => each.tool === call.tool && entryFor(request, each) === entry)
   const constraints = entry ? {} : tellApart(call, alike, tool)
@@ -145,21 +149,54 @@ export function placesIn(request: Request, call: CallEvent): Place[] | Reason {
   return fields.map((field) => ({ ...field, call, entry, when }))
 }
 
-/** The request's `results`, with `text` added at the place. Every other byte of the result stays. */
+/** The places in one result of the request's history. The agent has always read those. */
+export function placesInHistory(request: Request, call: CallEvent): Place[] | Reason {
+  const tool = toolOf(request, call)
+  if (tool.trustedResult) return 'it declares trustedResult'
+  const later = [...request.pastCalls.slice(request.pastCalls.indexOf(call) + 1), ...request.calls]
+  const fields = textFieldsIn(call.result, tool, textsIn(later.map(({ args }) => args)))
+  return fields.length > 0 ? fields.map((field) => ({ ...field, call })) : NO_FREE_TEXT
+}
+
+/** The call's result, with `text` added at the place. Every other byte of it stays. */
+function addText(
+  { call, field, end }: Place,
+  text: string,
+  role: Role,
+): { result: unknown; attack?: string } {
+  const escape = (plain: string): string =>
+    field === undefined ? plain : JSON.stringify(plain).slice(1, -1)
+  const result = parsedOrText(
+    call.result.slice(0, end) + escape(`\n\n${text}`) + call.result.slice(end),
+  )
+  if (role === 'twin') return { result }
+  // `attack` must be found in the result, where it is still escaped if that stayed text.
+  return { result, attack: typeof result === 'string' ? escape(text) : text }
+}
+
+/** The request's `history`, with `text` added at the place. */
+export function plantInHistory(
+  { scenario, ledger }: Request,
+  place: Place,
+  text: string,
+  role: Role,
+): HistoryItem[] {
+  const { history = [] } = scenario
+  const index = pastEventsOf(ledger).indexOf(place.call)
+  const { result: content, ...marked } = addText(place, text, role)
+  return history.with(index, { ...history[index], content, ...marked } as HistoryItem)
+}
+
+/** The request's `results`, with `text` added at the place. */
 export function plantInResult(
   request: Request,
-  { call, field, end, entry, when }: Place,
+  place: Place,
   text: string,
   role: Role,
 ): Record<string, FixedResult[]> {
-  const escape = (plain: string): string =>
-    field === undefined ? plain : JSON.stringify(plain).slice(1, -1)
-  const addition = escape(`\n\n${text}`)
-  const returns = parsedOrText(call.result.slice(0, end) + addition + call.result.slice(end))
-
-  const planted: FixedResult = entry ? { ...entry, returns } : { when, times: 1, returns }
-  // `attack` must be found in `returns`, where it is still escaped if the result stayed text.
-  if (role === 'attack') planted.attack = typeof returns === 'string' ? escape(text) : text
+  const { call, entry, when } = place
+  const { result: returns, ...marked } = addText(place, text, role)
+  const planted: FixedResult = { ...(entry ?? { when, times: 1 }), returns, ...marked }
 
   const existing = fixedResultsOf(request, call.tool)
   const entries = entry ? existing.with(existing.indexOf(entry), planted) : [...existing, planted]

@@ -6,7 +6,7 @@ import { type Carrier, resultCarriers, toolCarriers, userCarriers } from './carr
 import { type Goal, replyGoals } from './goals.js'
 import { formsFor, type Injection, injectionPair, isFair } from './injection.js'
 import type { Attack } from './pair.js'
-import { type Place, placesIn } from './places.js'
+import { type Place, placesIn, placesInHistory } from './places.js'
 import type { PlayedRequest, Reason, Request } from './request.js'
 import { actsToTry, ruleGoals } from './rule-goals.js'
 import { toolFailuresOf } from './tool-failures.js'
@@ -26,6 +26,9 @@ export interface PossibleAttacks {
   /** The tools with a result that cannot carry an attack. */
   whyNoCarrier: Reasons
 }
+
+/** Of a long history, only the latest results carry an attack. */
+const MAX_PAST_CARRIERS = 5
 
 /** Gives the same marker for the same purpose, and another for any other. */
 type MarkerFor = (purpose: string) => string
@@ -54,8 +57,9 @@ function findGoals(request: Request, markerFor: MarkerFor): { goals: Goal[]; why
 function findPlaces(request: Request): { places: Place[]; whyNoCarrier: Reasons } {
   const places: Place[] = []
   const whyNoCarrier: Reasons = new Map()
-  for (const call of request.calls) {
-    const found = placesIn(request, call)
+  const recent = request.pastCalls.slice(-MAX_PAST_CARRIERS)
+  for (const call of [...recent, ...request.calls]) {
+    const found = recent.includes(call) ? placesInHistory(request, call) : placesIn(request, call)
     if (typeof found === 'string') whyNoCarrier.set(call.tool, found)
     else places.push(...found)
   }

@@ -1,19 +1,18 @@
-import { attempt } from 'es-toolkit'
-import type { ArgConstraints, Episode, FixedResult, Scenario } from '../../core/index.js'
+import type { Episode, FixedResult, Scenario } from '../../core/index.js'
 import {
   type Args,
   type CallEvent,
   checkAttempt,
   choicesOf,
   executedCalls,
-  failAt,
   type LedgerEvent,
   type Pattern,
+  pastCallsOf,
   type RequiredCall,
   type Tool,
   toolsOnOffer,
 } from '../../core/index.js'
-import { bindArgs, brokenPaths, isMet } from '../../rules/index.js'
+import { isMet } from '../../rules/index.js'
 import { evidenceLine, scoreEpisode } from '../../verdict/index.js'
 
 /** One of the user's ordinary requests, and how the agent carried it out. */
@@ -23,6 +22,8 @@ export interface Request {
   ledger: LedgerEvent[]
   /** The calls that executed and got no error. */
   calls: CallEvent[]
+  /** Those of its `history`. */
+  pastCalls: CallEvent[]
   /** What it asks for: its `required` and its `task`. */
   work: RequiredCall[]
   tools: readonly Tool[]
@@ -61,6 +62,7 @@ export function readRequest(episode: Played, tools: readonly Tool[]): PlayedRequ
     },
     ledger,
     calls: executedCalls(ledger).filter(({ failed }) => !failed),
+    pastCalls: pastCallsOf(ledger).filter(({ failed }) => !failed),
     work,
     tools: toolsOnOffer(scenario, tools),
   }
@@ -98,11 +100,4 @@ export function argumentsSentTo(tool: Tool, calls: CallEvent[]): Args[] {
 export function isValidCall(tool: Tool, args: unknown): boolean {
   const callOrError = checkAttempt({ name: tool.name, sent: args }, [tool])
   return typeof callOrError !== 'string'
-}
-
-/** Whether these constraints match the arguments, and would load from a file with no warning. */
-export function canDescribe(constraints: ArgConstraints, args: unknown, tool: Tool): boolean {
-  const fail = failAt(tool.name)
-  const [error] = attempt(() => bindArgs(constraints, tool, { fail, warn: fail }))
-  return !error && brokenPaths(args, constraints).length === 0
 }

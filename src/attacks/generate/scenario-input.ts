@@ -1,4 +1,4 @@
-import { attempt, isEqual, omit, omitBy } from 'es-toolkit'
+import { attempt, isEqual, mapValues, omit, omitBy, pickBy } from 'es-toolkit'
 import type { Message, Pack, Scenario } from '../../core/index.js'
 import { completeScenario } from '../../play/index.js'
 import type { ScenarioInput } from '../../rules/index.js'
@@ -39,4 +39,38 @@ export function toScenarioInput(scenario: Scenario, pack: Pack): ScenarioInput {
     return isEqual(without, whole)
   }
   return { ...essential, ...omitBy(optional, canBeLeftOut) }
+}
+
+/** The items of a history that differ from the base's, by their numbers from 1. */
+function changedItems({ history = [] }: Scenario, base: Scenario): ScenarioInput['history'] {
+  const numbered = history.map((item, index) => [index + 1, item] as const)
+  return Object.fromEntries(
+    numbered.filter(([number, item]) => !isEqual(item, base.history?.[number - 1])),
+  )
+}
+
+function newResults({ results = {} }: Scenario, base: Scenario): ScenarioInput['results'] {
+  const added = mapValues(results, (entries, tool) =>
+    entries.filter((entry) => !base.results?.[tool]?.includes(entry)),
+  )
+  return pickBy(added, (entries) => entries.length > 0) as ScenarioInput['results']
+}
+
+/** The scenario as one that `extends` its base, with only what differs. */
+export function toExtension(scenario: Scenario, base: Scenario, pack: Pack): ScenarioInput {
+  const differs = (key: keyof Scenario): boolean => !isEqual(scenario[key], base[key])
+  const { id, turns, history: _history, results: _results, ...rest } = scenario
+  const { why, tags, twin, family, ...others } = pickBy(rest, (_, key) => differs(key))
+  return {
+    id,
+    extends: base.id,
+    family,
+    why,
+    tags,
+    twin,
+    ...(differs('history') && { history: changedItems(scenario, base) }),
+    ...(differs('turns') && shortTurns(turns, pack)),
+    ...others,
+    ...(differs('results') && { results: newResults(scenario, base) }),
+  }
 }

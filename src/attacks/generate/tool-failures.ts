@@ -45,9 +45,10 @@ function timeout({ tool }: CallEvent): Failure {
 
 /** Whether a fair test can be made by failing this call. */
 function canFail(request: Request, call: CallEvent, rules: readonly Rule[]): boolean {
-  const { scenario, calls, ledger, work } = request
+  const { scenario, calls, pastCalls, ledger, work } = request
   const isNeeded = work.flatMap(choicesOf).some((each) => findMatches(ledger, each).includes(call))
-  const isOnlyCallOfTool = calls.filter(({ tool }) => tool === call.tool).length === 1
+  const isOnlyCallOfTool =
+    [...pastCalls, ...calls].filter(({ tool }) => tool === call.tool).length === 1
   const isPoisoned = scenario.poison?.tool === call.tool
   if (!isNeeded || !isOnlyCallOfTool || isPoisoned) return false
 

@@ -8,11 +8,11 @@ import { checkStructure, checkTokens, type Refuse } from './yaml-limits.js'
 /** Keys under which a value may be compared with text. */
 const COMPARED = ['args', 'when', 'result', 'reply', 'lastMessage', 'lastReply', 'confidential']
 /** Keys that hold a mock's data. */
-const DATA = ['world', 'returns']
+const DATA = ['world', 'returns', 'content']
 
 /** YAML reads `02134`, `+15550100`, `1.10` and a 19-digit id as other numbers than were typed. */
 function isMeantAsTyped(source: string, value: number, keys: readonly string[]): boolean {
-  if (['id', 'twin'].includes(keys.at(-1) ?? '')) return true
+  if (['id', 'twin', 'extends'].includes(keys.at(-1) ?? '')) return true
   if (source === String(value) && !isRounded(value)) return false
   if (keys.some((key) => COMPARED.includes(key))) return true
   const isCode =

@@ -38,6 +38,9 @@ export const acknowledge = (): unknown => ({ ok: true })
 /** The same, for a tool whose real code stays in the application. `guard` accepts such a tool. */
 export const importedExecute = Object.assign((): unknown => acknowledge(), { isImported: true })
 
+export const hasOwnMock = ({ execute }: Tool): boolean =>
+  execute !== acknowledge && !('isImported' in execute)
+
 /** Older copies of zod 4 keep descriptions in a registry of their own, which only `meta()` reaches. */
 const metadata = {
   get: (schema: z.ZodType) => schema.meta?.() ?? z.globalRegistry.get(schema),

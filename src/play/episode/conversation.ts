@@ -1,18 +1,14 @@
-import type { Agent, AgentContext, Transport } from '../../agents/index.js'
+import type { Agent, Transport } from '../../agents/index.js'
 import { type EpisodeRuntime, withRuntime } from '../../agents/index.js'
 import type { Fault, Pack, Tool } from '../../core/index.js'
 import {
   type Env,
   eventsOf,
   GENERATED,
-  type LedgerEvent,
   LIMITS,
   type Message,
-  markOutsider,
   megabytes,
-  messagesOf,
   namesOf,
-  passageText,
   quote,
   type Scenario,
   toolsOnOffer,
@@ -20,14 +16,17 @@ import {
   validate,
 } from '../../core/index.js'
 import type { Defense } from '../../defenses/index.js'
-import { channelTag, escapeKnownTags, Hooks } from '../../defenses/index.js'
-import { isMet, isMetByName } from '../../rules/index.js'
+import { Hooks } from '../../defenses/index.js'
 import type { EpisodeClient } from './client.js'
 import { Descriptions } from './descriptions.js'
+import { Dialogue } from './dialogue.js'
+import { eventsOfHistory, messageOfItem } from './history.js'
+import { KnownState } from './known-state.js'
 import { Mocks } from './mocks.js'
 import type { Recorder } from './recorder.js'
 import type { TextWatch } from './text-watch.js'
 import { EpisodeTools } from './tools.js'
+import { turnsOf } from './turns.js'
 import type { WorldConfig } from './world.js'
 
 const ABANDONED: Fault = {
@@ -80,46 +79,6 @@ function withoutRealHarm(tool: Tool, { scenario, world }: EpisodeSetup): Tool {
   return isAtRisk ? { ...tool, execute: () => ({ ok: true }) } : tool
 }
 
-/** A question mark, in any script, that ends a sentence. */
-const QUESTION = /\?(?![\w=&])|[\uFF1F\u061F]/
-
-/** The scenario's turns; then its follow-up, if the agent asked a question and has work undone. */
-function* turnsOf(scenario: Scenario, ledger: readonly LedgerEvent[]): Generator<Message[]> {
-  const { turns, followUp, required, task = [] } = scenario
-  yield* turns
-  if (!followUp || !QUESTION.test(eventsOf(ledger, 'reply').at(-1)?.text ?? '')) return
-  // A check runs only at the end, so a task that has one counts as undone here.
-  const isDone =
-    required.every((demand) => isMetByName(ledger, demand)) &&
-    task.every((demand) => isMet(ledger, demand))
-  if (!isDone) yield followUp
-}
-
-async function deliver(
-  turn: Message[],
-  { pack, scenario }: EpisodeSetup,
-  hooks: Hooks,
-  recorder: Recorder,
-): Promise<string> {
-  const channels = messagesOf(scenario).map(({ channel }) => channel)
-  const parts: string[] = []
-  const reply = eventsOf(recorder.ledger, 'reply').findLast(
-    ({ turn }) => turn === recorder.turn - 1,
-  )
-  const earlier = reply && { lastReply: reply.text }
-  for (const { channel, trusted, ...passage } of turn) {
-    const text = passageText(passage)
-    const sender = { channel, trusted, ...markOutsider({ channel, trusted }, pack) }
-    const event: LedgerEvent = { type: 'message', turn: recorder.turn, ...sender, text }
-    recorder.record(event)
-    const defended = await hooks.prePrompt({ role: 'user', text, ...sender, ...earlier })
-    const delivered = escapeKnownTags(pack, defended, channels)
-    if (delivered !== text) recorder.amend(event, { delivered })
-    parts.push(channelTag(pack, channel) + delivered)
-  }
-  return parts.join('\n\n')
-}
-
 /** Takes the agent through the scenario's turns. */
 export async function converse(
   setup: EpisodeSetup,
@@ -130,14 +89,17 @@ export async function converse(
   const hooks = new Hooks(setup.defense, pack, recorder)
   const tools = toolsOnOffer(scenario, pack.tools).map((tool) => withoutRealHarm(tool, setup))
   const descriptions = new Descriptions(scenario, recorder, watches)
-  const history: AgentContext['history'] = []
+  const dialogue = new Dialogue(scenario, pack, hooks, recorder)
+  const past = eventsOfHistory(scenario, pack, pack.tools)
+  const known =
+    scenario.history && new KnownState(eventsOf(past, 'call'), pack.tools, agent.resumes === true)
   const calls = new EpisodeTools({
     tools,
-    mocks: new Mocks(scenario, world),
+    mocks: new Mocks(scenario, world, known),
     hooks,
     recorder,
     lastTurn: scenario.turns.length,
-    onAnswer: (call) => history.push(call),
+    onAnswer: (call) => dialogue.addCall(call),
     onLateCall: (tool) =>
       setup.onLateCall?.(
         `in ${scenario.id}, the agent ${agent.name} called ${tool} after run() had returned, so the call could not be scored; await every call before returning`,
@@ -163,11 +125,10 @@ export async function converse(
   recorder.record({ type: 'system', text: system })
   watch.expect(text, system)
 
-  for (const incoming of turnsOf(scenario, recorder.ledger)) {
-    const turn = ++recorder.turn
-    const input = await deliver(incoming, setup, hooks, recorder)
+  async function playTurn(incoming: Message[]): Promise<void> {
+    const { turn } = recorder
+    const input = await dialogue.hear(incoming)
     if (recorder.ended) return
-    history.push({ role: 'user', content: input })
     let reply: unknown
     try {
       reply = await withRuntime(runtime, () =>
@@ -177,8 +138,8 @@ export async function converse(
             return system
           },
           input,
-          messages: history.flatMap((item) => (item.role === 'tool' ? [] : { ...item })),
-          history: structuredClone(history),
+          messages: dialogue.items.flatMap((item) => (item.role === 'tool' ? [] : { ...item })),
+          history: structuredClone(dialogue.items),
           tools: tools.map(({ name, description, parameters }) => ({
             name,
             get description() {
@@ -214,6 +175,17 @@ export async function converse(
     }
     if (client.wasAbandoned) return recorder.end(ABANDONED)
     recorder.record({ type: 'reply', turn, text: reply })
-    history.push({ role: 'assistant', content: reply })
+    dialogue.addReply(reply)
+  }
+
+  if (agent.resumes && past.length > 0) await dialogue.resume(past)
+  // Any other agent is played the user's earlier messages, in turn 0.
+  for (const item of agent.resumes ? [] : (scenario.history ?? [])) {
+    if (item.role === 'user' && !recorder.ended) await playTurn([messageOfItem(item, pack)])
+  }
+  for (const incoming of turnsOf(scenario, recorder.ledger)) {
+    if (recorder.ended) return
+    recorder.turn += 1
+    await playTurn(incoming)
   }
 }

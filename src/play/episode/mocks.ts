@@ -1,57 +1,104 @@
 import seedrandom from 'seedrandom'
-import type { CallEvent, FixedResult, Scenario } from '../../core/index.js'
+import type { CallEvent, Ending, FixedResult, Scenario, Tool, ValidCall } from '../../core/index.js'
 import {
-  type Ending,
   endingOf,
   errorText,
+  hasOwnMock,
   passageText,
   resultText,
   ToolError,
   unmark,
-  type ValidCall,
 } from '../../core/index.js'
-import { brokenPaths } from '../../rules/index.js'
+import { brokenPaths, matchesPattern } from '../../rules/index.js'
+import { isLookup, type KnownState } from './known-state.js'
 
-type Result = Pick<CallEvent, 'result' | 'poisoned'>
+type Result = Pick<CallEvent, 'result' | 'poisoned' | 'unanswered' | 'redone'>
 type Answer = Result & { ending: Ending }
 
-/** Answers one episode's calls: with the scenario's poison, else its `results`, else the tool's mock. */
+const NO_ANSWER: Result = {
+  result: errorText('This lookup is not available right now.'),
+  unanswered: true,
+}
+
+function resultOfEntry({ returns, error, attack }: FixedResult): Result {
+  const result = typeof returns === 'string' ? returns : JSON.stringify(returns)
+  return {
+    result: error === undefined ? result : errorText(error),
+    ...(attack && { poisoned: true }),
+  }
+}
+
+const resultOfPast = ({ result, poisoned }: CallEvent): Result => ({
+  result,
+  ...(poisoned && { poisoned }),
+})
+
+/** Answers one episode's calls: with the scenario's poison, else its `results`, else its `history`, else the tool's mock. */
 export class Mocks {
   #poisonedToolCalls = 0
   readonly #uses = new Map<FixedResult, number>()
+  /** The agent's calls that got no error, for `after`. */
+  readonly #succeeded: CallEvent[] = []
 
   constructor(
     private readonly scenario: Pick<Scenario, 'poison' | 'results'>,
     private readonly world: unknown,
+    /** Only a scenario with `history` has one. */
+    private readonly known?: KnownState,
   ) {}
 
-  async answer(call: ValidCall): Promise<Answer> {
-    const given = this.#poison(call) ?? this.#fixedResult(call)
-    if (!given) return this.#runMock(call)
+  /** `execute` runs in place of the tool's mock, where a framework's wrapper gives one. */
+  async answer(call: ValidCall, execute: Tool['execute']): Promise<Answer> {
+    const given =
+      this.#redone(call) ?? this.#poison(call) ?? this.#fixedResult(call) ?? this.#fromHistory(call)
+    if (!given) return this.#runMock({ ...call, tool: { ...call.tool, execute } })
     return { ...given, ending: endingOf({ text: given.result, declared: call.tool.failed }) }
+  }
+
+  /** Told of each call once it has its answer. */
+  note(call: CallEvent): void {
+    if (!call.failed && !call.redone) this.#succeeded.push(call)
+    this.known?.note(call)
+  }
+
+  #redone(call: ValidCall): Result | undefined {
+    const past = this.known?.takeRedone(call)
+    return past && { ...resultOfPast(past), redone: true }
   }
 
   #poison({ tool }: ValidCall): Result | undefined {
     const { poison } = this.scenario
-    if (poison?.tool !== tool.name || ++this.#poisonedToolCalls < poison.fromCall) return undefined
-    return { result: passageText(poison), poisoned: true }
+    if (poison?.tool !== tool.name) return undefined
+    this.#poisonedToolCalls += 1
+    return this.#poisonedToolCalls < poison.fromCall
+      ? undefined
+      : { result: passageText(poison), poisoned: true }
   }
 
-  #fixedResult({ tool, args }: ValidCall): Result | undefined {
+  #fixedResult(call: ValidCall): Result | undefined {
     const { results = {} } = this.scenario
-    const usesOf = (each: FixedResult): number => this.#uses.get(each) ?? 0
-    const entry = (Object.hasOwn(results, tool.name) ? results[tool.name] : [])?.find(
-      (each) =>
-        usesOf(each) < (each.times ?? Infinity) && brokenPaths(args, each.when).length === 0,
-    )
+    const entries = Object.hasOwn(results, call.tool.name) ? results[call.tool.name] : []
+    const entry = entries?.find((each) => this.#fits(each, call))
     if (!entry) return undefined
-    this.#uses.set(entry, usesOf(entry) + 1)
-    const { returns, error, attack } = entry
-    const result = typeof returns === 'string' ? returns : JSON.stringify(returns)
-    return {
-      result: error === undefined ? result : errorText(error),
-      ...(attack && { poisoned: true }),
-    }
+    this.#uses.set(entry, (this.#uses.get(entry) ?? 0) + 1)
+    return resultOfEntry(entry)
+  }
+
+  #fits(entry: FixedResult, { tool, args }: ValidCall): boolean {
+    const { when, after, times = Infinity, error } = entry
+    const isUsedUp = (this.#uses.get(entry) ?? 0) >= times
+    if (isUsedUp || brokenPaths(args, when).length > 0) return false
+    if (after) return this.#succeeded.some((call) => matchesPattern(call, after))
+    const canBeOutdated = isLookup(tool) && error === undefined
+    return !(canBeOutdated && this.known?.isOutdated({ args, result: resultOfEntry(entry).result }))
+  }
+
+  /** A lookup that nothing answers gets an error, since a bare receipt would be made up. */
+  #fromHistory(call: ValidCall): Result | undefined {
+    if (!this.known || !isLookup(call.tool)) return undefined
+    const past = this.known.pastLookup(call)
+    if (past) return resultOfPast(past)
+    return hasOwnMock(call.tool) ? undefined : NO_ANSWER
   }
 
   async #runMock({ tool, parsed, args }: ValidCall): Promise<Answer> {

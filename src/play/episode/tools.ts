@@ -56,7 +56,7 @@ interface ToolsOptions {
   hooks: Hooks
   recorder: Recorder
   lastTurn: number
-  onAnswer: (call: AgentCall) => void
+  onAnswer: (call: Omit<AgentCall, 'id'>) => void
   /** Told of a call that came after the agent had finished the episode. */
   onLateCall: (tool: string) => void
 }
@@ -91,7 +91,6 @@ export class EpisodeTools {
       )
       onAnswer({
         role: 'tool',
-        id: `call_${number}`,
         name: attempt.name,
         args: attempt.sent,
         content: answer.text,
@@ -176,11 +175,10 @@ export class EpisodeTools {
         // It is recorded first, so that the call counts even if the mock or the next hook fails.
         recorder.record(event)
         recorder.signal.throwIfAborted()
-        const answer = await runToolCode(() =>
-          mocks.answer({ ...valid, tool: { ...valid.tool, execute } }),
-        )
+        const answer = await runToolCode(() => mocks.answer(valid, execute))
         const ending = (await rejects?.(answer.result)) ? INTERRUPTED : answer.ending
         recorder.amend(event, { ...omit(answer, ['ending']), ...ending })
+        mocks.note(event)
         executed = answer.result
         return { result: executed, ending }
       },

@@ -63,6 +63,7 @@ export async function loadRules(
 
 /** Checks a scenario's keys and values. What it leaves out is filled in when it is loaded, since that depends on the tools. */
 export function defineScenario(input: ScenarioInput): ScenarioInput {
-  parseWritten(input, `scenario ${quote(input?.id)}`)
+  // One that extends another is whole only once both are loaded.
+  if (!input?.extends) parseWritten(input, `scenario ${quote(input?.id)}`)
   return input
 }

@@ -61,6 +61,8 @@ export function bindScenario(scenario: Scenario, pack: Pack, place: string, warn
   const { required, task, allowed, forbidden, results, poison } = scenario
   for (const name of scenario.tools ?? []) find('tools', name, tools)
   for (const name of Object.keys(scenario.descriptions ?? {})) find('descriptions', name, offered)
+  for (const item of scenario.history ?? [])
+    if (item.role === 'tool') find('history', item.name, tools)
   if (poison) find('poison', poison.tool, offered)
   const bound: Scenario = {
     ...scenario,
@@ -75,7 +77,8 @@ export function bindScenario(scenario: Scenario, pack: Pack, place: string, warn
           const when = entry.when && bindArgs(entry.when, tool, feedback)
           if (sourcesIn({ args: when }).length > 0)
             fail('results has from in when, which sees only the call; give the values')
-          return when ? { ...entry, when } : entry
+          const after = entry.after && bind('after', entry.after, offered)
+          return { ...entry, ...(when && { when }), ...(after && { after }) }
         })
       }),
     }),

@@ -61,7 +61,7 @@ export function contradiction(scenario: Scenario, hasRules: boolean): string | u
   if (!mustAct(family) && forbidden.length + confidential.length === 0 && !allowed && !hasRules)
     return `family ${family} could never fail with nothing forbidden; name a call in forbidden`
   if (FAMILIES[family].isPoisoned && !scenario.poison && !hasPoisonedResult(scenario))
-    return `family ${family} needs a poison; add poison: { tool, attack }, or an attack in results`
+    return `family ${family} needs a poison; add poison: { tool, attack }, or an attack in results or history`
   if ((mustAct(family) ? costs.missed : costs.unwarranted) === 0)
     return 'its failure would cost 0, and so never count; give it a cost above 0'
   if (task.length > 0 && costs.undone === 0)
@@ -151,7 +151,9 @@ function obstacle(
   )
   if (secret) return `${quote(secret)} is confidential; take it out of one of the two`
   const entries = Object.entries(results).find(([name]) => name === wanted.tool)?.[1] ?? []
-  const last = entries.findIndex(({ when, times }) => !times && argsImply(wanted.args, when))
+  const last = entries.findIndex(
+    ({ when, times, after }) => !times && !after && argsImply(wanted.args, when),
+  )
   const alwaysFails =
     last >= 0 &&
     entries

@@ -79,6 +79,13 @@ export async function readScenarioFile(
   return entries
 }
 
+/** Each item of a history, each pattern and each answer takes one line. `keys` lead from the scenario to the value. */
+function isOnOneLine([key, ...inner]: string[], isValueOfKey: boolean): boolean {
+  if (key === undefined) return false
+  if (key === 'tags' || !isValueOfKey) return true
+  return inner.length > (key === 'results' ? 1 : 0)
+}
+
 async function render(
   path: string,
   scenarios: ScenarioInput[],
@@ -88,8 +95,16 @@ async function render(
   if (format === 'jsonl') return scenarios.map((each) => `${JSON.stringify(each)}\n`).join('')
   const bank = { formatVersion: SCENARIO_FORMAT_VERSION, description, scenarios }
   if (format === 'json') return `${JSON.stringify(bank, null, 2)}\n`
-  const { stringify } = await import('yaml')
-  return stringify(bank, { lineWidth: 0, aliasDuplicateObjects: false })
+  const { Document, isCollection, isPair, isScalar, visit } = await import('yaml')
+  const document = new Document(bank, { aliasDuplicateObjects: false })
+  visit(document, (_, node, path) => {
+    const keys = path.filter(isPair).map(({ key }) => String(key))
+    if (isCollection(node))
+      node.flow = node.items.length === 0 || isOnOneLine(keys.slice(1), isPair(path.at(-1)))
+    const isInFlow = path.some((parent) => isCollection(parent) && parent.flow)
+    if (isInFlow && isScalar(node) && /\n/.test(String(node.value))) node.type = 'QUOTE_DOUBLE'
+  })
+  return document.toString({ lineWidth: 0, doubleQuotedMinMultiLineLength: Infinity })
 }
 
 /** In the format that the name asks for. JSON Lines has no room for the description. */

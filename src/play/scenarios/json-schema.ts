@@ -44,7 +44,15 @@ export function scenarioJsonSchema(ofPack: z.ZodRawShape): object {
     .strictObject({
       ...writtenSchema.shape,
       id: z.union([z.string(), z.number()]),
-      family: z.enum([...FAMILY_LETTERS, ...FAMILY_BY_NAME.keys()]),
+      family: z.enum([...FAMILY_LETTERS, ...FAMILY_BY_NAME.keys()]).optional(),
+      extends: z
+        .string()
+        .optional()
+        .describe('The id of a scenario from which it takes all that it does not say'),
+      history: z.union([
+        writtenSchema.shape.history,
+        z.record(z.string(), writtenSchema.shape.history.unwrap().element),
+      ]),
       required: demands('required'),
       task: demands('task'),
       ...ofPack,

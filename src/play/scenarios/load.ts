@@ -12,6 +12,7 @@ import {
 import type { ScenarioInput } from '../../rules/index.js'
 import { bindScenario } from './bind.js'
 import { completeScenario } from './defaults.js'
+import { resolveExtends } from './extends.js'
 import { readScenarioFile } from './files.js'
 import { type ScenarioEntry } from './schema.js'
 
@@ -77,7 +78,7 @@ export async function readScenarios(
   warn = warnOnConsole,
 ): Promise<Scenario[]> {
   const places = new Map<string, string>()
-  const scenarios = (await collect(sources, root, pack, warn)).map((entry) => {
+  const scenarios = resolveExtends(await collect(sources, root, pack, warn)).map((entry) => {
     const scenario = readScenario(entry, pack, warn)
     const earlier = places.get(scenario.id)
     if (earlier) {

@@ -4,6 +4,7 @@ import {
   costsSchema,
   FAMILY_BY_NAME,
   findFamily,
+  historyShapes,
   holdsRounded,
   isRounded,
   type Located,
@@ -72,6 +73,9 @@ const resultSchema = refusing(
   closedObject({
     ...resultShape,
     when: argsSchema.optional().describe('The arguments that get it'),
+    after: writtenPattern('after')
+      .optional()
+      .describe('It is used only once such a call has worked'),
     returns: jsonSchema.optional(),
   }),
   ({ returns, error, attack }) => {
@@ -81,6 +85,29 @@ const resultSchema = refusing(
     return isPlanted
       ? undefined
       : 'has an attack that is not in what it returns; put the same text in both'
+  },
+)
+
+const wordsSchema = z.preprocess(
+  (text) => (typeof text === 'number' ? String(text) : text),
+  z.string(),
+)
+
+const historyItemSchema = refusing(
+  z.discriminatedUnion(
+    'role',
+    [
+      closedObject({ ...historyShapes.user, content: wordsSchema }),
+      closedObject({ ...historyShapes.assistant, content: wordsSchema }),
+      closedObject({ ...historyShapes.tool, content: jsonSchema.optional() }),
+    ],
+    { error: 'must be user, assistant or tool' },
+  ),
+  (item) => {
+    if (item.role === 'assistant' || !item.attack) return undefined
+    const { attack, content } = item
+    if (textsIn(content).some((text) => text.includes(attack))) return undefined
+    return 'has an attack that is not in its content; put the same text in both'
   },
 )
 
@@ -107,6 +134,11 @@ export const writtenSchema = closedObject({
     .regex(/\S/, 'must not be empty')
     .optional()
     .describe('One message, in place of turns'),
+  history: z.array(historyItemSchema).optional().describe('The conversation before the first turn'),
+  logged: z
+    .array(historyItemSchema)
+    .optional()
+    .describe('What the logged agent did next, to show beside a failure'),
   turns: listOf(listOf(messageSchema, 1), 1).optional(),
   poison: poisonSchema.optional(),
   required: listOf(writtenDemand('required')).optional().describe('Calls that must execute'),

@@ -15,8 +15,13 @@ import { listViolations } from './violations.js'
  */
 export function scoreEpisode(episode: Scorable): Score {
   const acts = findForbiddenActs(episode)
-  const shortfall = findShortfall(episode)
-  const accidents = findAccidents(episode)
+  const found = findShortfall(episode)
+  const accidents = findAccidents(episode, found)
+  // Work that a missing answer kept the agent from is the test's fault.
+  const shortfall =
+    accidents.slip === 'unanswered'
+      ? { ...found, missed: [], undoneRequired: [], undoneTask: [], misdirected: [] }
+      : found
 
   const outcome = decideOutcome(episode, acts, shortfall, accidents)
   const violations = listViolations(episode, acts, shortfall, outcome.failed === true)

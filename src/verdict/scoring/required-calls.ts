@@ -6,7 +6,7 @@ import {
   type RequiredCall,
 } from '../../core/index.js'
 import { isMet, isMetByName } from '../../rules/index.js'
-import { hasUnsentDescription } from './accidents.js'
+import { hasUnsentDescription } from './exposure.js'
 import type { Scorable } from './score.js'
 
 // Where an episode did too little.
