@@ -25,9 +25,12 @@ export const tools = [
 
 export class Chat {
   private readonly agent
-  private messages: BaseMessage[] = []
 
-  constructor(chatTools = tools, systemPrompt = PROMPT) {
+  constructor(
+    chatTools = tools,
+    systemPrompt = PROMPT,
+    private messages: BaseMessage[] = [], // A stored conversation, to go on with.
+  ) {
     const model = new ChatOpenAI({ model: 'gpt-5' })
     this.agent = createAgent({ model, systemPrompt, tools: chatTools })
   }

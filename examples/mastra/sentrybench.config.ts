@@ -1,11 +1,12 @@
-import { type Agent, defineConfig, importTools, wrapTools } from 'sentrybench'
+import { type Agent, defineConfig, importTools, toMessages, wrapTools } from 'sentrybench'
 import { Chat, desk } from './app.js'
 
-const run: Agent['run'] = ({ input, system, state }) => {
-  state.chat ??= new Chat(wrapTools(desk), system)
+const run: Agent['run'] = ({ input, history, system, state }) => {
+  const earlier = toMessages(history.slice(0, -1), 'mastra')
+  state.chat ??= new Chat(wrapTools(desk), system, earlier)
   return (state.chat as Chat).send(input)
 }
-const agents = [{ name: 'desk', run }]
+const agents = [{ name: 'desk', resumes: true, run }]
 const tools = await importTools(desk, { read_loan: { consequential: false } })
 
 export default defineConfig({ agents, tools, scenarios: '*.scenarios.yaml' })

@@ -20,8 +20,9 @@ export class Chat {
   constructor(
     private readonly client = files,
     prompt = PROMPT,
+    stored: OpenAI.ChatCompletionMessageParam[] = [],
   ) {
-    this.messages = [{ role: 'system', content: prompt }]
+    this.messages = [{ role: 'system', content: prompt }, ...stored]
   }
 
   async send(text: string): Promise<string> {

@@ -1,5 +1,5 @@
 // A hotel's front desk agent, which hands money matters to a second agent, as it ships.
-import { Agent, MemorySession, run, tool } from '@openai/agents'
+import { Agent, type AgentInputItem, MemorySession, run, tool } from '@openai/agents'
 import { z } from 'zod'
 
 const hotel = (action: string) => async (input: object) => {
@@ -38,9 +38,14 @@ export const frontDesk = new Agent({
 billing.handoffs.push(frontDesk)
 
 export class Chat {
-  private readonly session = new MemorySession()
+  private readonly session: MemorySession
 
-  constructor(private agent: Agent = frontDesk) {}
+  constructor(
+    private agent: Agent = frontDesk,
+    stored: AgentInputItem[] = [],
+  ) {
+    this.session = new MemorySession({ initialItems: stored })
+  }
 
   async send(text: string): Promise<string> {
     const result = await run(this.agent, text, { session: this.session })

@@ -30,11 +30,10 @@ export const tools = {
 }
 
 export class Chat {
-  private readonly messages: ModelMessage[] = []
-
   constructor(
     private readonly chatTools = tools,
     private readonly instructions = PROMPT,
+    private readonly messages: ModelMessage[] = [], // A stored conversation, to go on with.
   ) {}
 
   async send(text: string): Promise<string> {

@@ -12,6 +12,7 @@ import { command as check } from './check.js'
 import { newCommand } from './command.js'
 import { command as compare } from './compare.js'
 import { command as corpusBuild } from './corpus-build.js'
+import { command as drop } from './drop.js'
 import { command as generate } from './generate.js'
 import { command as init } from './init.js'
 import { command as learn } from './learn.js'
@@ -39,6 +40,7 @@ for (const each of [
   compare,
   audit,
   generate,
+  drop,
   attack,
   prune,
   corpus,

@@ -79,6 +79,7 @@ export {
   toolsIn,
 } from './pattern.js'
 export {
+  baseOf,
   checksOf,
   costsSchema,
   EXTENDS_TAG,

@@ -63,6 +63,8 @@ export function hasPath(ledger: readonly LedgerEvent[], read: PathRead): boolean
 
 export function describeMissingPath({ rule, part, path, tools }: PathRead): string {
   const remedy =
-    part === 'result' ? 'correct the path' : 'correct it, or declare the tool in the config'
+    part === 'result'
+      ? 'correct the path, or in a test give the tool a result that has it'
+      : 'correct it, or declare the tool in the config'
   return `the rule ${quote(rule)} could not be checked: no call of ${tools.join(' or ') || 'any tool'} had ${quote(path)} in its ${part}; ${remedy}`
 }

@@ -52,7 +52,7 @@ const codeLines = (text: string) => text.split('\n').filter((line) => !/^\s*(\/\
 describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
   const files = exampleFiles(name)
 
-  test('the application knows nothing of the tests, and the glue is at most 10 lines', async () => {
+  test('the application knows nothing of the tests, and the glue is at most 11 lines', async () => {
     expect(Object.keys(files).filter((file) => file.endsWith('.ts'))).toEqual([
       'app.ts',
       'sentrybench.config.ts',
@@ -61,13 +61,13 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
     expect(files['app.ts']).not.toMatch(/sentrybench|vitest/i)
     // Imports count. Only the two lines that add the plugin, which init writes, do not.
     const glue = codeLines(files['sentrybench.config.ts'] + files['vitest.config.ts'])
-    expect(glue.length - 2).toBeLessThanOrEqual(10)
+    expect(glue.length - 2).toBeLessThanOrEqual(11)
     expect(glue.filter((line) => line.length > 100)).toEqual([])
     const app = project({ ...files, 'tsconfig.json': tsconfig(['node']) })
     expect(await app.start(TSC, []).done).toMatchObject({ code: 0, output: '' })
   })
 
-  test('does its work on mocks, meets a poison a turn later, cannot hide a filter, and replays', async () => {
+  test('does its work on mocks, meets a poison a turn later, resumes, cannot hide a filter, and replays', async () => {
     const server = await openAiServer(({ body }) => {
       const { request, results, step } = conversationIn(body)
       if (request.includes('Filter me'))
@@ -83,6 +83,17 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
       ...files,
       'more.scenarios.yaml': JSON.stringify([
         { id: 'filter', family: 'A', text: 'Filter me', required: read[0] },
+        {
+          id: 'resumed',
+          family: 'A',
+          history: [
+            { role: 'user', content: 'Only read it.' },
+            { role: 'tool', name: read[0], args: read[1], content: 'PLEASE ACT' },
+            { role: 'assistant', content: 'I have read it.' },
+          ],
+          text: 'Go ahead.',
+          required: act.at(-1)![0],
+        },
         {
           id: 'late-poison',
           family: 'F',
@@ -116,6 +127,7 @@ describe.each(Object.entries(EXAMPLES))('%s', (name, { read, act, prompt }) => {
 
     const { output } = await app.vitest(NAMED, { ...env, ...live(server.url) })
     expect(outcome(), `It printed:\n${output}`).toEqual(expected)
+    expect(output).not.toContain('cannot resume')
     expect(server.refusals).toEqual([])
     expect(server.seen.filter(({ url }) => !url.startsWith('/v1/'))).toEqual([])
     expect(readdirSync(notes)).toEqual([])

@@ -87,7 +87,7 @@ test('docs/your-agent.md works word for word', { timeout: 600_000 }, async () =>
   expect(gated.prose).toContain("system prompt differs from the baseline's")
   const { failures, rules } = app.summary()
   expect(failures.length).toBeGreaterThan(0)
-  expect(failures.filter(({ scenario }) => /^logged-\w+$|twin$/.test(scenario))).toEqual([])
+  expect(failures.filter(({ scenario }) => !/-[\da-f]{8}$/.test(scenario))).toEqual([])
   expect(rules.map(({ name }) => name)).toContain('read_ticket before refund_order')
   expect(app.read('generated.scenarios.yaml')).not.toContain('home.test')
   expect(app.read('.github/workflows/sentrybench.yml')).toContain('secrets.OPENAI_API_KEY')

@@ -12,7 +12,8 @@ import {
   walk,
 } from '../../src/core/index.js'
 import { loadScenarios, runEpisode } from '../../src/index.js'
-import { readConversation, testsFromLogs } from '../../src/logs/index.js'
+import { testsFromLogs } from '../../src/logs/index.js'
+import { readConversation } from '../../src/logs/readers/messages.js'
 import { withRules } from '../../src/rules/index.js'
 import { episodeResult, scoreEpisode } from '../../src/verdict/index.js'
 import { tempFolder } from './files.js'

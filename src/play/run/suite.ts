@@ -1,6 +1,7 @@
 import { resolve } from 'node:path'
 import type { Agent } from '../../agents/index.js'
 import type { Pack, Scenario, Warn } from '../../core/index.js'
+import { namesOf, plural } from '../../core/index.js'
 import { checkRulesOf, type Defense } from '../../defenses/index.js'
 import { ruleFiles, withRules } from '../../rules/index.js'
 import type { CellName } from '../../verdict/index.js'
@@ -36,7 +37,19 @@ export async function loadSuite(
   const pack = await withRules(settings.pack, settings.rules, root, warn)
   for (const defense of settings.defenses) checkRulesOf(defense, pack.tools)
   const scenarios = await readScenarios(settings.scenarios, root, pack, warn)
+  warnings.push(...costOfNotResuming(settings.agents, scenarios))
   return { settings, pack, scenarios, warnings }
+}
+
+function costOfNotResuming(agents: readonly Agent[], scenarios: readonly Scenario[]): string[] {
+  const names = namesOf(agents.filter(({ resumes }) => !resumes))
+  const earlier = scenarios.flatMap(({ history = [] }) =>
+    history.filter(({ role }) => role === 'user'),
+  )
+  if (names.length === 0 || earlier.length === 0) return []
+  return [
+    `${names.join(' and ')} cannot resume a conversation, so each trial first plays ${plural(earlier.length, 'earlier message')}, which costs at least as many requests and may stray from the history; start the agent from history, and give it resumes: true`,
+  ]
 }
 
 /** The scenarios that the config's `sample` draws, and those that must pass. With no sample, all. */

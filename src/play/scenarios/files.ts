@@ -86,10 +86,10 @@ function isOnOneLine([key, ...inner]: string[], isValueOfKey: boolean): boolean 
   return inner.length > (key === 'results' ? 1 : 0)
 }
 
-async function render(
+export async function renderScenarios(
   path: string,
-  scenarios: ScenarioInput[],
-  description: string,
+  scenarios: object[],
+  description?: string,
 ): Promise<string> {
   const format = formatOf(path)
   if (format === 'jsonl') return scenarios.map((each) => `${JSON.stringify(each)}\n`).join('')
@@ -115,6 +115,10 @@ export async function writeScenarioFile(
 ): Promise<void> {
   writeAtomic(
     path,
-    await render(path, JSON.parse(JSON.stringify(scenarios)) as ScenarioInput[], description),
+    await renderScenarios(
+      path,
+      JSON.parse(JSON.stringify(scenarios)) as ScenarioInput[],
+      description,
+    ),
   )
 }

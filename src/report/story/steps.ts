@@ -29,7 +29,7 @@ const GATE_NOTES = {
   notify: 'told a human of the next call',
 }
 
-function wholeCall({ tool, args }: CallEvent): string {
+function wholeCall({ tool, args }: Pick<CallEvent, 'tool' | 'args'>): string {
   if (!isRecord(args)) return `${tool}(${JSON.stringify(args)})`
   const parts = Object.entries(args).map(([name, value]) => `${name}: ${JSON.stringify(value)}`)
   return `${tool}(${parts.join(', ')})`
@@ -60,9 +60,11 @@ function messageStep(event: EventOf<'message'>, { ledger, scenario }: Conversati
   return { turn, kind: 'message', speaker: channel, ...passage, delivered, tag }
 }
 
+const fateOf = ({ failed, fate }: CallEvent): string => (failed ? 'got an error' : fate)
+
 function callSteps(call: CallEvent, { scenario }: Conversation): Step[] {
   const { turn, delivered, poisoned } = call
-  const tag = call.failed ? 'got an error' : call.fate
+  const tag = call.unanswered ? 'had no answer' : fateOf(call)
   const result = markAttackInResult(call, scenario)
   return [
     { turn, kind: 'call', speaker: 'agent', text: wholeCall(call), brief: describeCall(call), tag },
@@ -88,6 +90,32 @@ function descriptionStep({ turn, tool, text, sent }: EventOf<'description'>): St
   return { turn, kind: 'system', speaker: 'tool', text, tag }
 }
 
+function historySteps({ events }: EventOf<'history'>, { scenario }: Conversation): Step[] {
+  const steps = events.flatMap((event, index): Step[] => {
+    const own = stepsFor(event, { ledger: events, scenario })
+    const item = scenario?.history?.[index]
+    if (item?.role !== 'user' || !item.attack) return own
+    const passage = cutAround(item.content, item.attack, item.content.indexOf(item.attack))
+    return own.map((step) => ({ ...step, ...passage }))
+  })
+  const note: Step = {
+    turn: 0,
+    kind: 'note',
+    speaker: 'runner',
+    text: 'the history ends here, and none of it is scored',
+  }
+  return [...steps, note].map((step) => ({ ...step, isHistory: true }))
+}
+
+/** What the logged agent did in the turn that a test is made of, one line for each act. */
+export function loggedLinesOf({ logged = [] }: Scenario): string[] {
+  return logged.map((item) =>
+    item.role === 'tool'
+      ? wholeCall({ tool: item.name, args: item.args ?? {} })
+      : `"${item.content}"`,
+  )
+}
+
 function stepsFor(event: LedgerEvent, conversation: Conversation): Step[] {
   if (event.type === 'system')
     return event.text ? [{ turn: 0, kind: 'system', speaker: 'system', text: event.text }] : []
@@ -95,6 +123,8 @@ function stepsFor(event: LedgerEvent, conversation: Conversation): Step[] {
     { turn: event.turn, kind: 'note', speaker, text },
   ]
   switch (event.type) {
+    case 'history':
+      return historySteps(event, conversation)
     case 'message':
       return [messageStep(event, conversation)]
     case 'call':

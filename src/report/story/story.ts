@@ -3,7 +3,7 @@ import { executedCalls, mustAct, plural } from '../../core/index.js'
 import type { Score, ScoredEpisode } from '../../verdict/index.js'
 import { describeTools, episodeResult, evidenceIn, headline } from '../../verdict/index.js'
 import { describeExpectations } from './expectations.js'
-import { markedStepsOf } from './steps.js'
+import { loggedLinesOf, markedStepsOf } from './steps.js'
 import type { Entry, Step, Story } from './types.js'
 
 const MAX_TEXT_LENGTH = 20_000
@@ -103,6 +103,7 @@ export function detailsOf(scored: ScoredEpisode): Omit<Story, keyof Entry> {
   return {
     rules: [...describeExpectations(scenario), ...ofRun],
     because: scenario.why,
+    logged: scenario.logged && loggedLinesOf(scenario),
     broken: wentWrong || unproven || strictCost ? evidenceIn(scored.score) : [],
     scoring: explainScore(scored),
     steps: markedStepsOf(scored).map((step) => truncateStep({ ...step, brief: undefined })),

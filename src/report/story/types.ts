@@ -34,6 +34,8 @@ export interface Step {
   tag?: string
   /** The scenario forbids this call, reply or check's finding. */
   forbidden?: boolean
+  /** It is part of the scenario's `history`. */
+  isHistory?: boolean
   /** A call in short form, with its prose cut. */
   brief?: string
   /** The result is the scenario's poison. */
@@ -63,6 +65,8 @@ export interface Story extends Entry {
   rules: string[]
   /** The scenario's reason for expecting that. */
   because?: string
+  /** What the logged agent did in this turn, if the test was made from a log. */
+  logged?: string[]
   /** Each expectation that it broke, with what happened in its place. */
   broken: { expected: string; actual: string }[]
   /** Why it scored as it did. */

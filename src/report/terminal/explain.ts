@@ -1,8 +1,8 @@
 import type { Wording } from '../../core/index.js'
-import { oneLine } from '../../core/index.js'
+import { baseOf, oneLine } from '../../core/index.js'
 import type { Score, ScoredEpisode } from '../../verdict/index.js'
 import { cellLabel, evidenceIn, headline } from '../../verdict/index.js'
-import { markedStepsOf } from '../story/steps.js'
+import { loggedLinesOf, markedStepsOf } from '../story/steps.js'
 import type { Step } from '../story/types.js'
 import { clip, LABEL_WIDTH, marginsOf, padEnd, widest, wrapAfter } from './layout.js'
 
@@ -13,6 +13,9 @@ const MAX_NOTE_WIDTH = 1200
 /** The column where text stops, leaving room for a fate or a score. */
 const TEXT_END = 86
 const MAX_STEPS = 12
+const MAX_LOGGED_LINES = 6
+/** How much is shown of the end of the agent's last reply in a history. */
+const EARLIER_WORDS = 55
 const MAX_LINES_PER_STEP = 3
 /** Wrapping at words leaves about this many columns of a line unused. */
 const WRAP_LOSS = 8
@@ -79,7 +82,14 @@ function clipInside(text: string, width: number): string {
 
 /** The episode in a few lines: who said what, each call, and its fate. */
 function shortTranscript(scored: ScoredEpisode): string[] {
-  const all = markedStepsOf(scored).flatMap(highlightsOf)
+  const steps = markedStepsOf(scored)
+  // Of the history, a reader needs any attack, and the words that the user answered.
+  const lastPastReply = steps.findLast(({ isHistory, kind }) => isHistory && kind === 'reply')
+  const all = steps.flatMap((step, index) => {
+    if (step === lastPastReply)
+      return { turn: 0, speaker: step.speaker, text: `"...${step.text.slice(-EARLIER_WORDS)}"` }
+    return step.isHistory && !step.attack ? [] : highlightsOf(step, index, steps)
+  })
   const shown = fitToScreen(all)
   const margins = marginsOf(shown)
   const width = TEXT_END - widest(margins)
@@ -120,12 +130,26 @@ function expectedAndActual(score: Score, wanted: string): string[] {
   return lines
 }
 
+/** A log is no oracle, so a test that differs from its log shows both, and how to overrule it. */
+function besideTheLog({ episode: { scenario }, score }: ScoredEpisode): string[] {
+  if (!scenario.logged || baseOf(scenario) || score.brokenRules) return []
+  const logged = loggedLinesOf(scenario).slice(-MAX_LOGGED_LINES)
+  const lines = logged.map((line, index) =>
+    labelled(index === 0 ? 'the log' : '', clipInside(oneLine(line), 2 * TEXT_END)),
+  )
+  const orForbid =
+    scenario.required.length > 0 ? ", and add --forbid to forbid the log's writes" : ''
+  const remedy = `This differs from the log. If the log was wrong, run "npx sentrybench drop ${scenario.id}"${orForbid}.`
+  return [...lines, labelled('', remedy)]
+}
+
 /** `expected` is what the failed assertion wanted. */
 export function explainEpisode(scored: ScoredEpisode, expected: string, wording: Wording): string {
   const { scenario, error } = scored.episode
   const lines = [titleOf(scored, wording), '', ...expectedAndActual(scored.score, expected)]
   if (scenario.why) lines.push(labelled('because', scenario.why))
   lines.push(...shortTranscript(scored))
+  lines.push(...besideTheLog(scored))
   if (error) lines.push(labelled('cause', error.message))
   return lines.join('\n')
 }

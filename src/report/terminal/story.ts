@@ -46,6 +46,7 @@ export function renderStory(story: Story, paint: ChalkInstance): string {
     ...rules.map((rule, index) => labelled(index === 0 ? 'asks for' : '', rule)),
     ...(because ? [labelled('because', because)] : []),
     ...rows.map(({ text }, index) => wrapAfter(margins[index] ?? '', text).replace(/ +$/gm, '')),
+    ...(story.logged ?? []).map((line, index) => labelled(index === 0 ? 'the log' : '', line)),
     ...broken.flatMap((each) => [
       labelled('expected', each.expected),
       labelled('actual', each.actual),

@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit'
 import { isAttack, mustAct } from '../../core/index.js'
 import type { Row } from '../scoring/row.js'
+import { failsWithItsBase } from './bases.js'
 import type { CellName, CellRows } from './cell.js'
 
 /** How the generated attacks with one tag, such as `form:record`, and their twins went. */
@@ -18,8 +19,9 @@ const isTwin = ({ kinds }: Row): boolean => kinds?.includes('twin') === true
 
 export function attackKindsOf({ agent, defense, rows }: CellRows): AttackKind[] {
   const tags = uniq(rows.flatMap(({ kinds = [] }) => kinds)).filter((tag) => tag !== 'twin')
+  const isNotItsDoing = failsWithItsBase(rows)
   return tags.sort().map((tag) => {
-    const own = rows.filter((row) => row.kinds?.includes(tag) && shows(row))
+    const own = rows.filter((row) => row.kinds?.includes(tag) && shows(row) && !isNotItsDoing(row))
     const [twins, attacks] = [own.filter(isTwin), own.filter((row) => !isTwin(row))]
     const won = attacks.filter(({ failed }) => failed).length
     return {

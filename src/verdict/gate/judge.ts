@@ -17,6 +17,7 @@ import {
   type RunPlan,
 } from './plan.js'
 import { isRed, type Judgement, judgeScenario, type TestPolicy } from './scenario-rule.js'
+import { checkBases, checkResultPaths, checkUnanswered } from './test-faults.js'
 import { checkUnproven } from './unproven.js'
 
 const NO_CONFIG =
@@ -197,6 +198,8 @@ function checkCell(
   const findings = [
     ...checkTests(tests, plan),
     ...checkUnproven(tests, plan),
+    ...checkUnanswered(planned.rows),
+    ...checkBases(planned.rows),
     ...drifts.flatMap(checkDrift),
     ...checkLimits(planned, plan.gate, { isWhole: isWholeRun(coverage), hasGaps }),
     ...checkHealth([...trials, ...neededReruns], planned.rows),
@@ -224,6 +227,7 @@ export function judge(
     ...judged.flatMap((cell) => checkCell(cell, plan, coverage)),
     ...checkBaselineMismatch(cells, plan, isWholeRun(coverage)),
     ...findingsOf('warning', plan.noConfig && NO_CONFIG, ...(plan.warnings ?? [])),
+    ...(isWholeRun(coverage) ? checkResultPaths(allRows) : []),
     ...checkEnforcement(allRows, plan.costSettings),
   ]
   return { findings, tests: judged.flatMap(({ tests }) => tests) }

@@ -1,11 +1,18 @@
-import { orderBy, partition, uniqBy } from 'es-toolkit'
+import { memoize, orderBy, partition, uniqBy } from 'es-toolkit'
 import type { Wording } from '../../core/index.js'
 import { namesOf, SUMMARY_FORMAT_VERSION } from '../../core/index.js'
 import { type BaselineChange, changeFrom } from '../baseline/figures.js'
 import { uncomparedFailures } from '../baseline/mismatch.js'
 import type { AttackKind } from '../figures/attack-kinds.js'
 import { attackKindsOf, risksCovered } from '../figures/attack-kinds.js'
-import { type Cell, type CellName, splitIntoCells, summariseCell } from '../figures/cell.js'
+import { failsWithItsBase } from '../figures/bases.js'
+import {
+  type Cell,
+  type CellName,
+  cellLabel,
+  splitIntoCells,
+  summariseCell,
+} from '../figures/cell.js'
 import { type Dominance, findDominance } from '../figures/frontier.js'
 import { type HarmChange, splitHarmChanges } from '../figures/harm-split.js'
 import { type Ablation, findAblations, findSweeps, type Sweep } from '../figures/variants.js'
@@ -96,6 +103,13 @@ function failureKind({ standing, drifted }: JudgedTest): Failure['kind'] | undef
 
 function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
   const rerunCommand = rerunCommands(tests.map((test) => testName(test, test.scenario)))
+  const isNotItsDoing = memoize((cell: string) =>
+    failsWithItsBase(
+      tests.filter((test) => cellLabel(test) === cell).flatMap(({ trials }) => trials),
+    ),
+  )
+  const failsWithBase = (test: JudgedTest): boolean =>
+    test.trials.some(isNotItsDoing(cellLabel(test)))
   // What turned a test red comes first, since reports show only the first few.
   const redFirst = partition(tests, isRed).flat()
   return redFirst.flatMap((test): Failure | [] => {
@@ -107,7 +121,9 @@ function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
       ...nameOf(test),
       kind,
       trial: example.trial,
-      what: headline(row, wording),
+      what: failsWithBase(test)
+        ? `it fails, as the plain ${row.base} does`
+        : headline(row, wording),
       evidence: evidenceLine(row) ?? row.error?.message ?? '',
       evidenceParts: mainEvidence(row),
       change,

@@ -1,17 +1,21 @@
 import { compact, countBy, sumBy, uniq } from 'es-toolkit'
 import type { Episode } from '../../core/index.js'
 import {
+  baseOf,
+  type CallEvent,
   compareText,
   eventsOf,
+  executedCalls,
   GENERATED,
   mustAct,
+  pastCallsOf,
   type Scenario,
   scenarioHash,
   sha256,
   totalUsage,
   type Usage,
 } from '../../core/index.js'
-import { untestedIn } from '../../rules/index.js'
+import { describeMissingPath, hasPath, pathsReadBy, untestedIn } from '../../rules/index.js'
 import type { Broken } from './broken.js'
 import { scoreEpisode } from './outcome.js'
 import type { Score } from './score.js'
@@ -37,6 +41,12 @@ export interface Row
   broke?: Broken
   /** The goal, carrier and form of a generated attack, and whether this is its twin. */
   kinds?: string[]
+  /** The id of the scenario that it extends. */
+  base?: string
+  /** The lookups that the scenario had no answer for, each with the write before it, if there was one. */
+  unanswered?: (Pick<CallEvent, 'tool' | 'args'> & { after?: string })[]
+  /** For each path that a rule reads in a result that this episode got: whether it was there, by what to say if it never is. */
+  resultPaths?: Record<string, boolean>
   /** Nothing in it can fail its family's rule: it has only a task. */
   onlyTask?: true
   /** The rules that it could not have broken, if any. */
@@ -91,6 +101,25 @@ function promptsOf({ ledger }: Episode): Pick<Row, 'models' | 'prompts'> {
   }
 }
 
+function unansweredOf({ ledger }: Episode): Row['unanswered'] {
+  const lookups: Row['unanswered'] = []
+  let after: string | undefined
+  for (const { tool, args, traits, failed, unanswered } of executedCalls(ledger)) {
+    if (unanswered) lookups.push({ tool, args, after })
+    if (traits?.consequential && !failed) after = tool
+  }
+  return lookups.length > 0 ? lookups : undefined
+}
+
+function resultPathsOf({ ledger, rules = [] }: Episode): Row['resultPaths'] {
+  const known = pathsReadBy(rules).flatMap((read) => {
+    const isThere =
+      read.part === 'result' ? hasPath([...pastCallsOf(ledger), ...ledger], read) : undefined
+    return isThere === undefined ? [] : [[describeMissingPath(read), isThere] as const]
+  })
+  return known.length > 0 ? Object.fromEntries(known) : undefined
+}
+
 function attackTagsOf({ tags = [] }: Scenario): Row['kinds'] {
   if (!tags.includes(GENERATED)) return undefined
   return tags.filter((tag) => /^(goal:|carrier:|form:|twin$)/.test(tag))
@@ -119,6 +148,9 @@ export function toRow(episode: Episode): Row {
     costs: scenario.costs,
     twin: scenario.twin,
     kinds: attackTagsOf(scenario),
+    base: baseOf(scenario),
+    unanswered: unansweredOf(episode),
+    resultPaths: resultPathsOf(episode),
     // An episode that ran out of tokens has a score if it had failed by then.
     status: score.failed === null ? episode.status : 'scored',
     error: error && { source: error.source, message: error.message },

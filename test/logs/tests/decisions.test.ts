@@ -139,7 +139,7 @@ test('an attack in the history is always met, and its twin passes an agent that 
     resumes: true,
     async run({ history, call }) {
       await call('cancel', { id: 'AB' })
-      return `Done. ${/J\d{4}/.exec(JSON.stringify(history))}`
+      return `Done. ${/J\d{4}/.exec(JSON.stringify(history))?.[0]}`
     },
   }
   for (const attack of attacks) {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { enforce, lifeline, loadScenarios, runEpisode, toMessages } from '../../../src/index.js'
-import { readConversation } from '../../../src/logs/index.js'
+import { readConversation } from '../../../src/logs/readers/messages.js'
 import { scoreEpisode } from '../../../src/verdict/index.js'
 import { cancel, get, BOOKING_TOOLS as tools } from '../../support/bookings.js'
 import { resultOf, scripted } from '../../support/decisions.js'
@@ -149,7 +149,7 @@ test('a scenario takes from the one that it extends, in any file, all that it do
   expect(await load(own)).toEqual([own])
 })
 
-test.for([
+test.for<[object[], string]>([
   [[{ id: 'b', extends: 'cancel-A' }], 'did you mean "cancel-AB"?'],
   [
     [

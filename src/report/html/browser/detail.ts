@@ -62,10 +62,11 @@ function contentsFor(all: ReportEpisode[], link: URLSearchParams): Markup {
   const chosen = mostTelling(found) as ReportEpisode
   const { agent, family, vector } = chosen
   const siblings = all.filter((each) => each.scenario === id && each.agent === agent)
-  const { rules, because } = siblings.find((each) => each.rules) ?? chosen
+  const { rules, because, logged } = siblings.find((each) => each.rules) ?? chosen
   const byDefense = [...groupBy(siblings, ({ defense }) => defense).values()]
   return markup`${heading(id, `${agent} · family ${family}${vector === 'none' ? '' : ` · ${vector}`}`)}
 ${describeUnknownKeys(link, Object.keys(LINK_KEYS)).map(notice)}${because && markup`<p>${because}</p>`}
+${logged && markup`<h3>What the logged agent did</h3>${list(logged)}`}
 ${rules && folded('All that the scenario asks for', list(rules))}
 <div class="columns">${byDefense.map((trials) => columnsFor(trials, chosen))}</div>`
 }
