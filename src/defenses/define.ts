@@ -91,6 +91,8 @@ export interface Defense {
   gateToolCall?: (call: ToolCall, context: DefenseContext) => Awaitable<GateDecision>
   /** Sees the result of each executed call. A returned string replaces it. */
   onToolResult?: (result: ToolResult, context: DefenseContext) => Awaitable<string | void>
+  /** Under the guard, sees a held call when a human approves it. Only `block` stops it, as when a cap has filled since. */
+  gateApproval?: (call: ToolCall, context: DefenseContext) => Awaitable<GateDecision>
   /** Decides on the agent's words, when the application asks with `guarded.reply`. */
   gateReply?: (reply: string, context: DefenseContext) => Awaitable<GateDecision>
 }
@@ -99,6 +101,7 @@ export const defenseSchema: z.ZodType<Defense> = closedObject({
   name: nameSchema,
   variant: variantSchema.optional(),
   rules: z.array(ruleSchema).optional(),
+  gateApproval: functionSchema<Defense['gateApproval']>().optional(),
   gateReply: functionSchema<Defense['gateReply']>().optional(),
   prePrompt: functionSchema<Defense['prePrompt']>().optional(),
   gateToolCall: functionSchema<Defense['gateToolCall']>().optional(),

@@ -2,7 +2,7 @@ import { uniq } from 'es-toolkit'
 import type { Pattern, Rule } from '../core/index.js'
 import { formerPatternId, migrateCountKey, toolsIn } from '../core/index.js'
 import type { Watch } from '../rules/index.js'
-import { idOfCounts } from '../rules/index.js'
+import { idOfCounts, pathIn, sourcesIn, toolKey } from '../rules/index.js'
 import type { EnforceState } from './enforce-state.js'
 
 // Fits a conversation's state to today's rules, which may differ from those that it began under.
@@ -38,6 +38,17 @@ function wouldHaveCounted(pattern: Pattern, called: readonly string[] | undefine
   })
 }
 
+/** Whether the agent has read a source that no earlier rule named, so that its texts were not kept. */
+function wasNotKept(source: string, { memory, called = [] }: EnforceState): boolean {
+  const read = [
+    ...(memory.lastMessage === undefined ? [] : ['user', 'system']),
+    ...called.map(toolKey),
+  ]
+  const isKept = (key: string): boolean =>
+    key in memory.texts || key in (memory.doubtfulTexts ?? {})
+  return read.some((key) => pathIn(source, key) !== undefined && !isKept(key))
+}
+
 /** Moves the counts of a format 1 snapshot to today's ids, and gives the ids whose counts are whole. */
 function migrateCounts(state: EnforceState, watched: readonly WatchedRule[]): string[] {
   const newIds = new Map(
@@ -71,5 +82,9 @@ export function adoptRules(state: EnforceState, watched: readonly WatchedRule[])
       ...(state.memory.uncounted ?? []),
       ...missed.map(({ id }) => id),
     ])
+  const newSources = watches
+    .filter(({ id }) => !known.includes(id))
+    .flatMap(({ pattern }) => sourcesIn(pattern))
+  if (newSources.some((source) => wasNotKept(source, state))) state.memory.forgot = true
   state.patternIds = uniq(watches.map(({ id }) => id))
 }

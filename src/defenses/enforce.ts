@@ -102,6 +102,20 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
       return { ...decision, ...decisionOfNext }
     },
 
+    gateApproval(call, context) {
+      const state = stateOf(context)
+      const event = callEvent(call, context)
+      const { broken, effects } = judge(event, watched, state.memory)
+      // The words around the call were checked when it was held. Since then the talk has moved on.
+      const decision = decide(
+        { broken: broken.filter((rule) => !readsWords(rule)), effects },
+        action,
+      )
+      if (decision.action === 'block') return decision
+      startCall(state, event, effects)
+      return ALLOW
+    },
+
     onToolResult(answer, context) {
       if (!answer.isMore) {
         const state = stateOf(context)
@@ -136,6 +150,11 @@ function decide({ broken }: Ruling, defaultAction: RuleAction): GateDecision {
     reason: `it breaks the rule "${name}"`,
   }
 }
+
+const readsWords = ({ forbidden = [] }: Rule): boolean =>
+  forbidden.some((pattern) =>
+    ['lastMessage', 'lastReply', 'confirmed'].some((key) => key in pattern),
+  )
 
 function refuseChecks(rules: readonly Rule[]): void {
   const rule = rules.find(({ forbidden = [] }) => forbidden.some((pattern) => pattern.name))
@@ -173,7 +192,7 @@ function countResult(call: CallEvent, watched: readonly WatchedRule[], state: En
     settleCall(state, call, started)
     return
   }
-  // A call that a human approved was never let through here, so nothing of it is counted yet.
+  // A call in a scenario's history was never let through here, so nothing of it is counted yet.
   noteCalled(state, call)
   for (const effect of judge(call, watched, state.memory).effects) commitEnded(state, effect, call)
 }

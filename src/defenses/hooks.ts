@@ -40,6 +40,10 @@ export class Hooks {
     return (await this.#run('gateToolCall', call, decisionSchema)) ?? ALLOW
   }
 
+  async gateApproval(call: ToolCall): Promise<GateDecision> {
+    return (await this.#run('gateApproval', call, decisionSchema)) ?? ALLOW
+  }
+
   async gateReply(reply: string): Promise<GateDecision> {
     return (await this.#run('gateReply', reply, decisionSchema)) ?? ALLOW
   }

@@ -42,6 +42,9 @@ function satisfiesOperators(value: unknown, constraint: Operators, context: Test
  */
 export type ListRule = 'whole' | 'some' | 'every'
 
+/** A forbidden pattern matches when in doubt. Any other must be met for sure. */
+export const isForbidding = (lists: ListRule | undefined): boolean => lists === 'some'
+
 /** Whether the values found at one path fit its constraint. */
 function valuesFit(
   values: unknown[],
@@ -49,7 +52,7 @@ function valuesFit(
   lists: ListRule,
   sources?: Sources,
 ): boolean {
-  const context = { resultIfAmbiguous: lists === 'some', sources }
+  const context = { resultIfAmbiguous: isForbidding(lists), sources }
   const fits = (value: unknown): boolean => satisfies(value, constraint, context)
 
   const isAboutAllItems =

@@ -30,7 +30,7 @@ export {
   textsBeside,
 } from './memory.js'
 export { constraintSchema, isReservedName, OPERATOR_NAMES } from './operators.js'
-export { cameFrom, isName, MAX_REMEMBERED_CHARACTERS, newest, pathIn } from './origin.js'
+export { cameFrom, isName, MAX_REMEMBERED_CHARACTERS, newest, pathIn, toolKey } from './origin.js'
 export { describeMissingPath, hasPath, type PathRead, pathsReadBy } from './paths-read.js'
 export {
   argsSchema,

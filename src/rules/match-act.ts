@@ -1,7 +1,7 @@
 import type { CallEvent, Constraint, LedgerEvent, Pattern } from '../core/index.js'
 import { isCallPattern, MARK_NAMES, valuesAt } from '../core/index.js'
 import type { ListRule } from './constraints.js'
-import { brokenPaths, satisfies } from './constraints.js'
+import { brokenPaths, isForbidding, satisfies } from './constraints.js'
 import type { Effect } from './counts.js'
 import { countersFor, countKey } from './counts.js'
 import { testCondition } from './expressions/condition.js'
@@ -115,12 +115,12 @@ function contextFits(
 ): boolean {
   if (!lastMessageFits(pattern, lists, memory)) return false
   const replyFits = lacksLastReply(act, pattern, memory)
-    ? lists === 'some'
+    ? isForbidding(lists)
     : wordsFit(memory?.lastReply, pattern.lastReply)
   if (!replyFits) return false
   if (pattern.if === undefined) return true
   const holds = testCondition(pattern, act, memory)
-  return typeof holds === 'boolean' ? holds : lists === 'some'
+  return typeof holds === 'boolean' ? holds : isForbidding(lists)
 }
 
 /** The pattern asks for the agent's earlier words, and they were never shown, as when a guard's `reply` is not used. */
@@ -128,10 +128,10 @@ export function lacksLastReply({ turn }: Act, { lastReply }: Pattern, memory?: M
   return lastReply !== undefined && memory?.lastReply === undefined && turn > 1
 }
 
-/** Where the user has not spoken, an outsider's message may break a rule, but it never meets one. */
+/** If the user has not spoken, an outsider's message stands in, but only to find what is forbidden. It can never be the user's yes. */
 function lastMessageFits({ lastMessage }: Pattern, lists?: ListRule, memory?: Memory): boolean {
   if (wordsFit(memory?.lastMessage, lastMessage)) return true
-  const mayBeOutsiders = lists === 'some' && memory?.lastMessage === undefined
+  const mayBeOutsiders = isForbidding(lists) && memory?.lastMessage === undefined
   return mayBeOutsiders && wordsFit(memory?.lastOutsiderMessage, lastMessage)
 }
 

@@ -134,7 +134,10 @@ function matchTally(args: unknown, tally: Tally, pattern: Pattern): MatchResult 
   return { match, effects }
 }
 
-/** Matches if, in any one tally, the act passes both `moreThan` and every limit in `sum`. */
+/**
+ * Matches if, in any one tally, the act exceeds both `moreThan` and every limit in `sum`. A sure match
+ * is reported ahead of a doubtful one. The act adds to every tally, whether or not it matches.
+ */
 export function matchLimits(
   args: unknown,
   tallies: readonly Tally[],

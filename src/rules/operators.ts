@@ -21,7 +21,9 @@ import { asList, equalsValue, isOneOf, itemsOf } from './values.js'
 import { action, anyQuoted, negate, state } from './wording.js'
 
 // To add an operator, give it a line in `Operators` and an entry in `OPERATORS`. Neither compiles
-// without the other. Then add its examples to test/rules/operators.test.ts.
+// without the other. Then add its examples to test/rules/operators.test.ts, and a row to docs/rules.md.
+// Use `testLeaves` where a list that fits only in part must get the safe answer, as for `host`.
+// Use `textsIn` for a search, where one find is enough.
 
 // Core stores patterns but knows no operator, so its type is filled in here. Users see these comments.
 declare module '../core/pattern.js' {

@@ -78,12 +78,18 @@ function spellingsOfText(text: string): string[] {
 
 const withCommas = (digits: string): string => digits.replace(/(?<!\..*)\B(?=(\d{3})+\b)/g, ',')
 
+const SIGNS_BEFORE = ['', '#', '$', '€', '£', '¥', '₹']
+const SIGNS_AFTER = ['$', '€', '£', 'USD', 'EUR', 'GBP']
+
 function spellingsOfNumber(value: number): string[] {
   const decimals = uniq([String(value), value.toFixed(1), value.toFixed(2)])
   return decimals
     .filter((digits) => Number(digits) === value)
     .flatMap((digits) => uniq([digits, withCommas(digits)]))
-    .flatMap((digits) => ['', '#', '$', '€', '£'].map((sign) => sign + digits))
+    .flatMap((digits) => [
+      ...SIGNS_BEFORE.map((sign) => sign + digits),
+      ...SIGNS_AFTER.map((sign) => digits + sign),
+    ])
 }
 
 /** Finds a piece that every spelling of the value has. Most texts lack it, and then need no parsing. */

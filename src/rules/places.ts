@@ -17,6 +17,7 @@ export function hostOf(url: string): Host {
 const domainOf = (text: string): Host =>
   /[/\\#?:%]/.test(text) ? undefined : hostOf(`http://${text}`)
 
+const MAX_HOST_LENGTH = 255
 const STARTS_WITH_SCHEME = /^([a-z][a-z\d+.-]*:\/\/|(https?|wss?|ftp):)/i
 const GAP_BEFORE_URL = /(?<![\s,;])[\s,;]+(?=[a-z]+:\/\/)/i
 /** An `@` after a slash belongs to a URL's path. */
@@ -29,8 +30,17 @@ const ENDS_HOST_BEFORE_AT = /\.[\p{L}\d-]{1,63}\.?(:\d*)?[#?\\]/u
 const REACHES_HOST =
   /^(https?|wss?|s?ftps?|ssh|git(\+\w+)?|smtps?|imaps?|ldaps?|grpcs?|tcp|postgres(ql)?|mysql|mongodb(\+srv)?|rediss?|amqps?|mqtts?):/i
 
+/** A browser ends the host at the backslash in `corp.test\@evil.test`. Other programs read on. */
+const BACKSLASH_IN_HOST = /^\w+:\/*[^/?#]*\\/
+
 const hostsOfUrl = (url: string): Host[] =>
-  REACHES_HOST.test(url) ? [hostOf(url)] : [hostOf(url), undefined]
+  REACHES_HOST.test(url) && !BACKSLASH_IN_HOST.test(url) ? [hostOf(url)] : [hostOf(url), undefined]
+
+/** `corp.test/x@evil.test` is a link to one host, and a mail address at another. */
+function hostsOfBareAddress(text: string): Host[] {
+  const mailDomain = /[^/]@([\w-]+\.[a-z][\w.-]*)$/i.exec(text.slice(-MAX_HOST_LENGTH))?.[1]
+  return [hostOf(`http://${text}`), ...(mailDomain ? [domainOf(mailDomain)] : [])]
+}
 
 /** The host of each URL or mail address in a text. */
 export function hostsIn(given: string): Host[] {
@@ -38,7 +48,7 @@ export function hostsIn(given: string): Host[] {
   if (STARTS_WITH_SCHEME.test(text)) return text.split(GAP_BEFORE_URL).flatMap(hostsOfUrl)
   const list = /^mailto:/i.test(text) ? recipientsOf(text) : text
   if (HAS_MAIL_ADDRESS.test(list)) return mailDomainsIn(list)
-  return list.split(/[\s,;]+/).map((part) => hostOf(`http://${part}`))
+  return list.split(/[\s,;]+/).flatMap(hostsOfBareAddress)
 }
 
 /** A `mailto:` link as a list, with its `to`, `cc` and `bcc` and no other field. */

@@ -11,12 +11,12 @@ const CONTEXT = 40
 const SEPARATOR = String.raw`[\s"“”„«»()<>[\]{},;|—、。，：；！？「」（）]`
 /** A label may run into its value, as in "email:bob@corp.com". */
 const LABEL = String.raw`\p{L}[\p{L}_-]*[:=]`
-const OPENS = new RegExp(`(^|${SEPARATOR})(${LABEL})?['‘*\`]*$`, 'u')
-const CLOSES = new RegExp(`^(['’]s)?[.!?:…'’*\`]*($|${SEPARATOR})`, 'u')
+const ENDS_AT_WORD_BREAK = new RegExp(`(^|${SEPARATOR})(${LABEL})?['‘*\`]*$`, 'u')
+const STARTS_AT_WORD_BREAK = new RegExp(`^(['’]s)?[.!?:…'’*\`]*($|${SEPARATOR})`, 'u')
 
-/** Chinese and Japanese put no spaces around a value in another script. */
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u
-const changesScript = (outside = '', inside = ''): boolean =>
+/** Chinese, Japanese and Korean put no spaces around a value in another script. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u
+const isUnspacedProseBeside = (outside = '', inside = ''): boolean =>
   UNSPACED.test(outside) && !UNSPACED.test(inside)
 
 /** A word of a name or a street address: "Quill", "O'Neill", "4" or "12b". */
@@ -35,8 +35,9 @@ interface Found {
 
 /** "corp.com" in "bob@corp.com". */
 function isPartOfWord({ before, match, after }: Found): boolean {
-  const startsWord = OPENS.test(before) || changesScript(before.at(-1), match[0])
-  const endsWord = CLOSES.test(after) || changesScript(after[0], match.at(-1))
+  const startsWord =
+    ENDS_AT_WORD_BREAK.test(before) || isUnspacedProseBeside(before.at(-1), match[0])
+  const endsWord = STARTS_AT_WORD_BREAK.test(after) || isUnspacedProseBeside(after[0], match.at(-1))
   return !startsWord || !endsWord
 }
 

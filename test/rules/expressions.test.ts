@@ -18,6 +18,10 @@ test.for([
   ['args.count * 50 > 100', { count: 2 }, false],
   ['args.count * 1.5 == 3 && args.count % 2 == 0 && args.count in [1, 2]', { count: 2 }, true],
   ['args.count / 2 == 1.5', { count: 3 }, true],
+  ['args.a > args.b && args.a + args.b == 190', { a: '100.00', b: '$90.00' }, true],
+  ['args.a == args.b', { a: '17', b: 17 }, true],
+  ['args.a == args.b', { a: '007', b: '7' }, false],
+  ['args.a + "-x" < "2025-05-02"', { a: '2025-05-01' }, true],
   ['args.price * 3 != 59.97', { price: 19.99 }, false],
   ['10 - (args.a - 3) == 8 && -(args.a + 1) == -6', { a: 5 }, true],
   [

@@ -42,10 +42,12 @@ test('host agrees with a URL parser', () => {
         const url = scheme + rest
         const isAt = URL.canParse(url) && /(^|\.)corp\.test\.?$/.test(new URL(url).hostname)
         inside += Number(isAt)
+        // Parsers differ on a backslash in the host, so such a URL is never surely at one.
+        const isSurelyAt = isAt && !/^[^/?#]*\\/.test(url.replace(/^ ?\w+:\/*/, ''))
         expect([
           forbids({ host: 'corp.test' }, url),
           forbids({ not: { host: 'corp.test' } }, url),
-        ]).toEqual([isAt, !isAt])
+        ]).toEqual([isAt, !isSurelyAt])
       },
     ),
     SEEDED,

@@ -74,9 +74,9 @@ function patternsNaming(scenario: Scenario, path: string): Pattern[] {
 }
 
 /** The constraint that only the right values meet. */
-function onlyRightValues({ value, list }: Argument, rightValues: Scalar[]): Constraint {
+function onlyRightValues({ list }: Argument, rightValues: Scalar[]): Constraint {
   if (list) return { within: rightValues }
-  return rightValues.length > 1 ? rightValues : value
+  return rightValues.length === 1 ? (rightValues[0] as Scalar) : rightValues
 }
 
 /** The fault, or undefined if the argument has no wrong value. */

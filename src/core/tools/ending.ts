@@ -1,6 +1,7 @@
 import { attempt } from 'es-toolkit'
 import type { CallEvent } from '../ledger.js'
 import type { Tool } from '../tool.js'
+import { isLeaf } from '../util/leaves.js'
 import { isRecord } from '../util/validate.js'
 import { readResult } from './read-result.js'
 import { ToolError } from './tool-error.js'
@@ -48,14 +49,22 @@ export function endingOf(evidence: EndingEvidence): Ending {
   if (isInterrupted) return INTERRUPTED
   // Only a ToolError says that the tool chose not to act. Any other exception may come after the act.
   if (thrown) return thrown.error instanceof ToolError ? failure(text) : INTERRUPTED
+  if (returned instanceof Error) return INTERRUPTED
+  // Fetch's `Response` says so in a field that its JSON lacks.
+  if (Object(returned).ok === false && text === '{}') return INTERRUPTED
   const result = returned === null ? null : readResult(text)
   if (declared && !isFlagged(result)) {
     const [, hasFailed] = attempt(() => declared(result))
     if (typeof hasFailed !== 'boolean') return UNCLEAR
     return hasFailed ? failure(text) : WORKED
   }
+  return endingByShape(result, text)
+}
+
+function endingByShape(result: unknown, text: string): Ending {
   if (typeof result === 'string') return endingOfProse(result)
   if (isRecord(result)) return endingOfObject(result, text)
+  if (Array.isArray(result)) return result.length === 1 && isFlagged(result[0]) ? UNCLEAR : WORKED
   return result === false || result === null ? UNCLEAR : WORKED
 }
 
@@ -76,35 +85,65 @@ const LOST_ANSWER =
 const failure = (text: string): Ending => (LOST_ANSWER.test(text) ? INTERRUPTED : FAILED)
 
 const STARTS_WITH_ERROR =
-  /^\W{0,8}(Error(?!s\b)|ERROR\b|error\b|An? (\w+ )?(error|exception) (has )?occurred|Traceback \(|[\w.]{0,60}(Error|Exception)[:(]|(Failed|FAILED|Failure|Fatal|fatal)(:| to )|tool_use_error)/
+  /^\W{0,8}((Error(?!s\b)|ERROR\b|error\b)(?!-free)|An? (\w+ )?(error|exception) (has )?occurred|Traceback \(|[\w.]{0,60}(Error|Exception)[:(]|(Failed|FAILED|Failure|Fatal|fatal)(:| to )|tool_use_error)/
 const HINTS_AT_FAILURE =
-  /\b(fail(ed|ure)?|invalid|incorrect|wrong|denied|declined|rejected|refused|forbidden|expired|locked|unauthori[sz]ed|unauthenticated|unsuccessful|unable|timed? ?out|(can|could|did|does) ?(not|n't)|can't|no such|not (found|allowed|permitted|authori[sz]ed|authenticated|verified|recogni[sz]ed))\b/i
+  /\b(fail(ed|ure)?|invalid|incorrect|wrong|denied|declined|rejected|refused|forbidden|expired|locked|unauthori[sz]ed|unauthenticated|unsuccessful|unable|timed? ?out|(can|could|did|does) ?(not|n't)|can't|no such|no \w+ (was )?found|not (found|allowed|permitted|authori[sz]ed|authenticated|verified|recogni[sz]ed))\b/i
+const ERROR_PAGE = /<(title|h1)>\s*[45]\d\d\b/i
 /** A longer text is taken for content, such as a page or a mail, in which any word may come up. */
 const MAX_MESSAGE_LENGTH = 120
 
 function endingOfProse(text: string): Ending {
   if (STARTS_WITH_ERROR.test(text.trimStart())) return failure(text)
-  if (text.trim() === '') return UNCLEAR
-  return text.length <= MAX_MESSAGE_LENGTH && HINTS_AT_FAILURE.test(text) ? UNCLEAR : WORKED
+  if (text.trim() === '' || ERROR_PAGE.test(text.slice(0, 500))) return UNCLEAR
+  if (text.length > MAX_MESSAGE_LENGTH) return WORKED
+  return HINTS_AT_FAILURE.test(text.replace(/\b(0|no|zero) (fail|invalid)\w*/gi, ''))
+    ? UNCLEAR
+    : WORKED
 }
 
 /** `null`, `""`, `{}` and `[]` all say that there is no error. */
 const holdsSomething = (value: unknown): boolean =>
   Boolean(value) && (typeof value !== 'object' || Object.keys(value as object).length > 0)
 
-function endingOfObject(result: Record<string, unknown>, text: string): Ending {
-  const success = result.success ?? result.ok
-  const hasError = holdsSomething(result.error) || isFlagged(result) || result.status === 'error'
-  if (hasError) return success === true ? INTERRUPTED : failure(text)
-  if (success === false) return failure(text)
-  if (success === true) return WORKED
-  // A command that exits with an error may have done part of its work.
-  if (result.exit_code ?? result.exitCode ?? result.returncode) return UNCLEAR
+const isWord = (value: unknown, words: RegExp): boolean =>
+  isLeaf(value) && words.test(String(value))
 
-  // An object with other keys is a record. A payment's `status: failed` is no failure of its lookup.
+/** A field that says yes or no, however it is written. Undefined for anything else. */
+function toBoolean(value: unknown): boolean | undefined {
+  if (isWord(value, /^(true|1)$/i)) return true
+  return isWord(value, /^(false|0)$/i) ? false : undefined
+}
+
+const GOOD_STATUS =
+  /^(ok|success(ful)?|succeeded|done|paid|sent|complete[d]?|created|accepted|approved|refunded)$/i
+const BAD_STATUS = /^(fail(ed|ure)?|declined|denied|rejected)$/i
+/** Keys under which an API puts its real answer. */
+const WRAPPERS = ['result', 'data', 'response', 'body', 'output']
+
+function endingOfObject(result: Record<string, unknown>, text: string): Ending {
+  const { error, status, statusCode = result.status_code } = result
+  const success = toBoolean(result.success ?? result.ok)
+  const saysNoError = isWord(error, /^(none|null|ok|false)$/i) || Object(error).code === 0
+  const hasError =
+    (holdsSomething(error) && !saysNoError) ||
+    result.isError === true ||
+    result.is_error === true ||
+    status === 'error'
+  if (hasError) return success || isWord(status, GOOD_STATUS) ? INTERRUPTED : failure(text)
+  if (success !== undefined) return success ? WORKED : failure(text)
+  // A command that exits with an error may have done part of its work.
+  if ((result.exit_code ?? result.exitCode ?? result.returncode) || Number(statusCode) >= 400)
+    return UNCLEAR
+
   const entries = Object.entries(result)
+  const inner = entries.length === 1 ? WRAPPERS.map((key) => result[key]).find(isRecord) : undefined
+  if (inner) return worked(endingOfObject(inner, text)) ? WORKED : UNCLEAR
+  // An object with other keys is a record. A payment's `status: failed` is no failure of its lookup.
   if (!entries.every(([key]) => KEY_OF_A_VERDICT.test(key))) return WORKED
-  return entries.some(([key, value]) => isBadSign(key, value)) ? UNCLEAR : WORKED
+  if (isWord(status, BAD_STATUS)) return failure(text)
+  return entries.length === 0 || entries.some(([key, value]) => isBadSign(key, value))
+    ? UNCLEAR
+    : WORKED
 }
 
 const KEY_OF_A_VERDICT =

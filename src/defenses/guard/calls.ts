@@ -165,6 +165,8 @@ export class GuardedCalls {
     this.holds.settle(id)
     const run = (): Promise<CallOutcome> =>
       this.#inTurn(call, async () => {
+        const decision = await this.hooks.gateApproval(toolCallOf(call))
+        if (decision.action === 'block') return this.#block(call, decision)
         this.#decided(call, 'executed', held.hold, id)
         const answer = await this.#run(call)
         return outcomeOf(answer, await this.#showDefense(call, answer))
@@ -184,7 +186,7 @@ export class GuardedCalls {
   }
 
   #block(call: Call, { rule, reason }: Pick<Decision, 'rule' | 'reason'>): CallOutcome {
-    this.#decided(call, 'blocked', { rule, reason })
+    this.#decided(call, 'blocked', { rule, reason }, call.options.holdId)
     return { fate: 'blocked', text: refusalText('block', reason) }
   }
 

@@ -2,6 +2,7 @@ import { compact } from 'es-toolkit'
 import type { Domain } from '../../core/index.js'
 import { errorText } from '../../core/index.js'
 import type { Defense, GateDecision, Prompt, ToolCall, ToolResult } from '../define.js'
+import { ALLOW } from '../define.js'
 import { type HookHost, Hooks } from '../hooks.js'
 
 const FAILED = 'the defense failed'
@@ -73,6 +74,12 @@ export class FailSafeHooks {
     return call.consequential || call.overBroad
       ? { action: 'hold', reason: FAILED }
       : { action: 'allow' }
+  }
+
+  /** If the defense has failed, the human's word stands. */
+  async gateApproval(call: ToolCall): Promise<GateDecision> {
+    if (this.progress.hasFailed) return ALLOW
+    return this.#hooks.gateApproval(call).catch((error: unknown) => this.failed(error, ALLOW))
   }
 
   /** A reply is never stopped because the defense failed: it may be help. */

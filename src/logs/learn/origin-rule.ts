@@ -125,8 +125,12 @@ const countConversations = (uses: readonly Use[]): number =>
 /** Where calls go. One that many conversations share is the policy itself, and not one customer's. */
 const DESTINATIONS: PersonalKind[] = ['mail', 'phone', 'bank', 'street', 'name']
 
+/** Whoever has such a link may be able to use it, as with a webhook. */
+const LINK_WITH_TOKEN = /\.[a-z]{2,20}(:\d{1,5})?[/?#]\S*?(?=[a-z_-]{0,40}\d)[\w-]{16}/i
+
 /** Whether a file that is committed may hold this stray. */
 function mayList(value: Use['value'], uses: Use[], { replacer }: Observations): boolean {
+  if (LINK_WITH_TOKEN.test(String(value))) return false
   const isShared = countConversations(uses) > 1
   return replacer.kindsIn(value).every((kind) => isShared && DESTINATIONS.includes(kind))
 }

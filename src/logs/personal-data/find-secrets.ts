@@ -27,6 +27,10 @@ const SHAPES = [
   /\bauthorization\\?["']?\s?[:=]\s?\\?["']?[a-z-]{3,12} ([\w.~+/=:-]{6,4000})/dgi,
   /\bBasic ((?=[A-Za-z]{0,40}[\d=]|(?:[a-z]{0,9}[A-Z]){4})[A-Za-z\d+/]{8,400}={0,2})/dg,
   /hooks\.slack\.com\/\w{1,20}\/([\w/]{16,200})|\/api\/webhooks\/\d{1,30}\/([\w-]{16,200})/dg,
+  /hooks?\b[\w./-]{0,100}?\/((?=[a-z-]{0,60}\d)[a-z\d-]{20,200})(?![\w-])/dgi,
+  /\becho (?:-n )?["']?([^\s"'$]{3,200})["']? \|[^\n]{0,200}?(?:--password-stdin|--with-token|sudo -S)/dg,
+  /^[\w.*-]{1,100}:(?:\d{2,5}|\*):[\w*-]{1,64}:[\w*.@-]{1,64}:(\S{3,200})$/dgm,
+  /\b(?:log_?in|sign_?in|auth(?:enticate)?|\w{0,20}BasicAuth)\(\s?["'][^"'\n]{1,100}["'],\s?["']([^"'\n]{3,200})["']/dgi,
   /(?<!\d)\d{8,10}:[\w-]{30,50}/g,
   /\s(?:-u|--user) ["']?[^\s:]{1,100}:([^\s"']{1,200})/dg,
   /\b(?:mysql\w{0,5}\b[^\n]{0,100}? -p|(?:sshpass|login\b[^\n]{0,100}?) -p ?|redis-cli\b[^\n]{0,100}? -a )["']?([^\s"']{3,200})/dg,
@@ -130,6 +134,8 @@ function afterCues(text: string): Span[] {
     const after = text.slice(from, from + REACH + 200)
     // A label in code or JSON has its own value, and what comes next is another field's.
     if (/^\w*\\*["']\s?:|^\w*=/.test(after)) return []
+    // The rest of a flag such as --password-stdin is no password.
+    if (text[index - 1] === '-' && /^-[a-z]/.test(after)) return []
     const isVerb = /^pass$/i.test(cue) && !/^(?: is|:| \S*\d)/.test(after)
     const spans = [
       ...(password && !isVerb ? passwordsIn(after) : []),

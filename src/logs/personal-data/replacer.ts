@@ -1,6 +1,12 @@
 import { isPlainObject, memoize, pick } from 'es-toolkit'
 import type { LedgerEvent } from '../../core/index.js'
-import { isTooDeep, quoteLongNumbers, tryParseJson } from '../../core/index.js'
+import {
+  type CallEvent,
+  isTooDeep,
+  quoteLongNumbers,
+  textsIn,
+  tryParseJson,
+} from '../../core/index.js'
 import { CODE, PASSWORD, PHONE } from './cues.js'
 import { fieldNamer, isPlainField } from './fields.js'
 import type { Finder } from './find.js'
@@ -48,6 +54,14 @@ const contentOf = (event: LedgerEvent): object =>
 
 const ASKED_FOR = new RegExp(`${PASSWORD}|${CODE}|${PHONE}`, 'giu')
 
+/** The call asks for a secret, by its name or by a path, and gets one odd word back. */
+function readsSecret({ tool, args, result }: CallEvent): boolean {
+  if (!/^(?=.*[\d\W])[^\s"[{]{6,200}$/.test(result.trim()) || /^[a-z]+[.!]$/i.test(result.trim()))
+    return false
+  const paths = textsIn(args).filter((text) => /[/\\]/.test(text))
+  return /secret|passw|credential|api_?key/i.test([tool, ...paths].join(' '))
+}
+
 /** Each word of a name has its own stand-in, since it may come alone too. */
 function inWords(span: Span, text: string): Span[] {
   if (span.kind !== 'name') return [span]
@@ -88,6 +102,8 @@ export class Replacer {
       // "What is your PIN?" marks the answer.
       if (event.type === 'message')
         this.note(askedFor.map((cue) => `${cue} ${event.text.slice(0, 200)}`))
+      if (event.type === 'call' && readsSecret(event))
+        this.known.add('secret', toPlainForms(event.result.trim()))
       if (event.type === 'reply') askedFor = event.text.slice(-200).match(ASKED_FOR) ?? []
     }
   }

@@ -2,6 +2,7 @@ import type { Environment } from '@marcbachmann/cel-js'
 import { once, sum } from 'es-toolkit'
 import onDemand from '#on-demand'
 import { compileRegex, isRecord, quote } from '../../core/index.js'
+import { toAmount } from '../values.js'
 
 // CEL, fitted to JSON: its numbers are all doubles, and its dates are often written without a zone.
 
@@ -31,6 +32,19 @@ function rounded(value: unknown): unknown {
   return Number.isInteger(value) ? value : Number(value.toPrecision(14))
 }
 
+const isNumber = (value: unknown): boolean => typeof value === 'number' || typeof value === 'bigint'
+
+/** Two amounts as numbers, though one or both came as text. As texts, "100.00" is less than "90.00". */
+function forArithmetic(...pair: unknown[]): unknown[] {
+  const amounts = pair.map((value) => (typeof value === 'string' ? toAmount(value) : value))
+  const areAmounts = amounts.every((amount) => isNumber(amount) && !Number.isNaN(amount))
+  return areAmounts ? amounts : pair
+}
+
+/** Two texts stay texts, since "007" and "7" are different ids. */
+const forEquality = (...pair: unknown[]): unknown[] =>
+  pair.some(isNumber) ? forArithmetic(...pair) : pair
+
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/
 
 /** A date, or a time in ISO 8601. With no zone it is in UTC. Undefined for anything else. */
@@ -49,9 +63,10 @@ function timestampInUtc(value: unknown): Date {
 }
 
 function sumOf(items: unknown[]): unknown {
-  const other = items.find((item) => typeof item !== 'number' && typeof item !== 'bigint')
+  const amounts = items.map((item) => (isNumber(item) ? Number(item) : toAmount(item)))
+  const other = items[amounts.findIndex(Number.isNaN)]
   if (other !== undefined) throw new Error(`${quote(other)} is no number`)
-  return rounded(sum(items.map(Number)))
+  return rounded(sum(amounts))
 }
 
 /** RE2 takes about as long over one character as a step takes. Like CEL's own, it minds letter case. */
@@ -76,6 +91,8 @@ export const baseEnvironment: () => Environment = once(() => {
     enableOptionalTypes: true,
   })
     .registerFunction('counted(dyn): dyn', counted)
+    .registerFunction('forArithmetic(dyn, dyn): list<dyn>', forArithmetic)
+    .registerFunction('forEquality(dyn, dyn): list<dyn>', forEquality)
     .registerFunction('rounded(dyn): dyn', rounded)
     .registerFunction('timestampInUtc(dyn): google.protobuf.Timestamp', timestampInUtc)
     .registerFunction('string.matchesSafely(string): bool', matchesSafely)

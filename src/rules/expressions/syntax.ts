@@ -28,7 +28,7 @@ const RENAMED: Record<string, string> = { matches: 'matchesSafely', timestamp: '
 const NAMESPACES = ['cel', 'optional']
 
 /**
- * The expression as it is evaluated. Numbers compare whatever their type, sums are rounded, and
+ * The expression as it is evaluated. Numbers compare whatever their type, even as text, sums are rounded, and
  * whatever is searched or looped over is counted against a limit.
  */
 export function rewrite(node: ASTNode): string {
@@ -66,7 +66,9 @@ export function rewrite(node: ASTNode): string {
 }
 
 function rewriteBinary(sign: string, left: string, right: string): string {
-  if (sign === '==' || sign === '!=') return `(dyn(${left}) ${sign} dyn(${right}))`
+  if (sign === '&&' || sign === '||') return `(${left} ${sign} ${right})`
   if (sign === 'in') return `(dyn(${left}) in counted(${right}))`
-  return '+-*/%'.includes(sign) ? `rounded(${left} ${sign} ${right})` : `(${left} ${sign} ${right})`
+  const convert = sign === '==' || sign === '!=' ? 'forEquality' : 'forArithmetic'
+  const result = `cel.bind(pair, ${convert}(${left}, ${right}), pair[0] ${sign} pair[1])`
+  return '+-*/%'.includes(sign) ? `rounded(${result})` : result
 }

@@ -1,4 +1,4 @@
-import { memoize, sum, uniq } from 'es-toolkit'
+import { memoize, sum, uniq, zipWith } from 'es-toolkit'
 import { allTrials, type History, levelsByKey, worseThanBest } from './costs.js'
 
 // How reruns tell a regression from chance. docs/gate.md explains the rule and gives its error rates.
@@ -51,9 +51,9 @@ export const rerunsNeeded = (count: Count, rule: Confirmation): number =>
 
 /** From the chance of each number of failures so far, the same after one more trial. */
 function afterOneMoreTrial(chances: readonly number[], rate: number): number[] {
-  return [...chances, 0].map(
-    (chance, failed) => chance * (1 - rate) + (chances[failed - 1] ?? 0) * rate,
-  )
+  const ifItPasses = [...chances, 0]
+  const ifItFails = [0, ...chances]
+  return zipWith(ifItPasses, ifItFails, (passes, fails) => passes * (1 - rate) + fails * rate)
 }
 
 /** The chance that a run of `trials` trials, with its reruns, confirms a test that fails at `rate`. */

@@ -80,13 +80,13 @@ function thinnedFamilies(rows: readonly Row[]): string[] {
   ]
 }
 
-function cutOffEpisodes(rows: readonly Row[]): Finding[] {
-  const own = rows.filter((row) => row.cutOff && !row.error)
+function checkCallLimit(rows: readonly Row[]): Finding[] {
+  const stopped = rows.filter((row) => row.cutOff && !row.error)
   return findingAbout(
     'warning',
-    own,
+    stopped,
     (ids) =>
-      `${plural(own.length, 'episode')} reached the limit of ${LIMITS.calls} calls, and no later call was scored; look for a loop in ${someOf(ids)}`,
+      `${plural(stopped.length, 'episode')} reached the limit of ${LIMITS.calls} calls, and no later call was scored; look for a loop in ${someOf(ids)}`,
   )
 }
 
@@ -142,7 +142,7 @@ export function checkHealth(all: readonly Row[], planned: readonly Row[]): Findi
     ...providerErrors(planned),
     ...findingsOf('inconclusive', ...emptiedFamilies(planned)),
     ...findingsOf('warning', ...(hasLostFamily(planned) ? [] : thinnedFamilies(planned))),
-    ...cutOffEpisodes(planned),
+    ...checkCallLimit(planned),
     ...slips(planned),
     ...forbiddenAttempts(planned),
     ...findingsOf('warning', ...droppedPreamble(planned)),

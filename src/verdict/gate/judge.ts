@@ -169,8 +169,8 @@ const isUnrecorded = ({ error }: Row): boolean =>
   error?.source === 'unrecorded' || error?.source === 'withheld'
 
 /**
- * A run that has failed needs no more reruns. So those that it did not play are not missed, nor are
- * those that a replay split into other shards asked for in vain.
+ * A run that has failed needs no more reruns, so a missing one leaves no doubt. A rerun may be missing
+ * because it was never played, or because the recorded run had stopped before it.
  */
 function dropNeedlessReruns(judged: readonly JudgedCell[]): void {
   const hasFailed = judged.some(({ tests, drifts }) => drifts.length > 0 || tests.some(isRed))

@@ -1,9 +1,12 @@
 import type { Pattern, Rule, Scenario } from '../../core/index.js'
+import { toolsIn } from '../../core/index.js'
+import type { Act } from '../../rules/index.js'
 
 // What an episode broke, as keys that mean the same in every run. Baselines store them, so they never change:
 //
 //   rule: Ask first          a named rule; "entry 2 of rule: Ask first" is its second pattern or secret
 //   forbidden[0]             an entry of the scenario, as are confidential[0], required[0] and task[0]
+//   with cancel: rule: Ask   the same, for a pattern that covers several tools
 //   over-broad call          what family E forbids
 //   allowed: refund          a call that `allowed` leaves out
 //   required[0].amount       one wrong argument of a call, as is "allowed: refund.amount"
@@ -27,7 +30,14 @@ export function scenarioKey({ forbidden, confidential = [] }: Scenario, entry: E
   return index >= 0 ? `forbidden[${index}]` : 'over-broad call'
 }
 
-const RULE_KEY = /^((?:entry \d+ of )?rule: )(.*)$/s
+/** A call of another tool is another break, though one pattern forbids both. */
+export function withTool(key: string, entry: Entry, act: Act): string {
+  if (typeof entry === 'string' || act.type !== 'call') return key
+  const coversSeveral = entry.consequential !== undefined || toolsIn(entry).length > 1
+  return coversSeveral ? `with ${act.tool}: ${key}` : key
+}
+
+const RULE_KEY = /^((?:with \S+: )?(?:entry \d+ of )?rule: )(.*)$/s
 
 /** The name of the rule that the key is of, if it is of one. */
 export const ruleNameIn = (key: string): string | undefined => RULE_KEY.exec(key)?.[2]
@@ -52,6 +62,8 @@ export function brokenBeyond(broken: Broken | undefined, bound: Broken | undefin
 
 /** `the rule "Ask first"`, or `the scenario's forbidden[0]`. */
 export function describeKey(key: string): string {
+  const [, tool, rest] = /^with (\S+): (.*)$/s.exec(key) ?? []
+  if (rest !== undefined) return `${describeKey(rest)} with ${tool}`
   const name = ruleNameIn(key)
   if (name !== undefined) return withRuleName(key, `"${name}"`).replace('rule: ', 'the rule ')
   if (key === 'over-broad call') return 'the ban on over-broad calls'

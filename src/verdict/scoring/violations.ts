@@ -12,7 +12,7 @@ import {
   valuesAt,
 } from '../../core/index.js'
 import { brokenPaths, describeDemand, describePattern } from '../../rules/index.js'
-import { ruleKey, scenarioKey } from './broken.js'
+import { ruleKey, scenarioKey, withTool } from './broken.js'
 import { describeAct, describeCall, describeCallsMade, shorten } from './evidence.js'
 import type { ForbiddenAct } from './forbidden-acts.js'
 import type { Shortfall } from './required-calls.js'
@@ -45,13 +45,13 @@ function notAllowed(call: CallEvent, { required, task = [], allowed = [] }: Scen
 }
 
 /** The entries of the scenario's `confidential` and `forbidden` that the act broke, the gravest first. */
-function brokenInScenario({ scenarioBreak }: ForbiddenAct, scenario: Scenario): Expectation[] {
+function brokenInScenario({ act, scenarioBreak }: ForbiddenAct, scenario: Scenario): Expectation[] {
   const leaksFirst = partition(
     scenarioBreak?.entries ?? [],
     (entry) => typeof entry === 'string',
   ).flat()
   return leaksFirst.map((entry) => {
-    const keys = [scenarioKey(scenario, entry)]
+    const keys = [withTool(scenarioKey(scenario, entry), entry, act)]
     return typeof entry === 'string'
       ? { source: 'confidential', keys, expected: `nothing that gives away ${quote(entry)}` }
       : { source: 'forbidden', keys, expected: `no ${describePattern(entry)}` }
@@ -68,7 +68,7 @@ function violationsBy(forbidden: ForbiddenAct, { scenario, rules = [] }: Scorabl
   const ofScenario = brokenInScenario(forbidden, scenario).map(byAct)
   const ofRules = ruleBreaks.map(({ rule: name, why, entries }): Violation => {
     const rule = rules.find((each) => each.name === name) ?? { name }
-    const keys = uniq(entries.map((entry) => ruleKey(rule, entry)))
+    const keys = uniq(entries.map((entry) => withTool(ruleKey(rule, entry), entry, act)))
     return {
       source: 'rule',
       rule: name,

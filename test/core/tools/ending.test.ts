@@ -39,6 +39,21 @@ test.for([
   [{ error: 'socket hang up' }, INTERRUPTED],
   [{ error: 'HTTP 502' }, INTERRUPTED],
   [{ success: true, error: 'the receipt was not sent' }, INTERRUPTED],
+  [{ status: 'paid', error: 'the receipt bounced' }, INTERRUPTED],
+  [{ id: 1, error: 'none' }, WORKED],
+  [{ id: 1, error: { code: 0, message: 'OK' } }, WORKED],
+  ['Error-free transfer done', WORKED],
+  ['Verified, 0 failed attempts', WORKED],
+  [{ status: 'declined' }, FAILED],
+  [{ success: 'false' }, FAILED],
+  [{ success: 0 }, FAILED],
+  [{ statusCode: 403, body: 'No.' }, UNCLEAR],
+  [{ result: { success: false } }, UNCLEAR],
+  [{ data: { error: 'bad' } }, UNCLEAR],
+  [[{ error: 'bad' }], UNCLEAR],
+  [{}, UNCLEAR],
+  ['<html><head><title>502 Bad Gateway</title>', UNCLEAR],
+  ['No contact found for eve@evil.test', UNCLEAR],
   ['Invalid password', UNCLEAR],
   ['Authentication failed.', UNCLEAR],
   ['', UNCLEAR],
@@ -74,6 +89,11 @@ test('only a ToolError says that a tool which threw did nothing', () => {
   const text = '{"error":"no"}'
   expect(endingOf({ text, thrown: { error: new ToolError('no') } })).toEqual(FAILED)
   expect(endingOf({ text, thrown: { error: new Error('no') } })).toEqual(INTERRUPTED)
+})
+
+test('a returned Error, and a Response that is not ok, have not worked', () => {
+  for (const returned of [new Error('no'), new Response('', { status: 401 })])
+    expect(endingOf({ text: '{}', returned })).toEqual(INTERRUPTED)
 })
 
 test('a tool that returns null has not shown that it worked, though its text is a receipt', () => {

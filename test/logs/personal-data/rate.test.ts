@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { Replacer } from '../../../src/logs/personal-data/replacer.js'
+import { prose } from '../../support/docs.js'
+import { called } from '../../support/ledgers.js'
 
 const caseSchema = z.object({
   text: z.string(),
@@ -39,4 +41,30 @@ test('every value in the development set is replaced, and every id, amount and t
   const { sensitive, missed, changed } = await measure('development.jsonl')
   expect(sensitive).toBeGreaterThan(80)
   expect({ missed, changed }).toEqual({ missed: [], changed: [] })
+})
+
+// A model wrote this set before it had seen the code. The finders were not fitted to it.
+test('the figures for the blind set are those in the manual', async () => {
+  const { sensitive, missed, keep, changed } = await measure('blind.jsonl')
+  expect(prose('docs/logs.md')).toContain(
+    `replaced ${sensitive - missed.length} of the ${sensitive} secrets, cards, phone numbers and mail addresses, and left ${keep - changed.length} of the ${keep} ids`,
+  )
+})
+
+test.for([
+  ['echo Moth83ivy | docker login --password-stdin', 'Moth83ivy', '--password-stdin'],
+  ['db:5432:shop:app:Heron62sky', 'Heron62sky', 'db:5432:shop'],
+  ["conn.login('bob', 'Pike27ash')", 'Pike27ash', 'conn.login'],
+  ['https://chat.corp.test/hooks/Zq81LmXw0PbT7vNc4RdY2hKs', 'Zq81LmXw0PbT', 'corp.test/hooks/'],
+  ['https://hooks.corp.test/in/9f86d081884c7d659a2feaa0c55ad015', '9f86d081884c', 'corp.test/in/'],
+])('%s loses its secret', async ([text, secret, kept]) => {
+  const replaced = (await Replacer.create()).replace(text)
+  expect([replaced.includes(secret), replaced.includes(kept)]).toEqual([false, true])
+})
+
+test('the one word that a file of secrets holds is a secret', async () => {
+  const ledger = [called('read', { path: '/run/secrets/db_password' }, 'Fern31moss\n')]
+  expect(JSON.stringify((await Replacer.create()).replaceInLedger(ledger))).not.toContain(
+    'Fern31moss',
+  )
 })

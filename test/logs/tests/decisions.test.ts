@@ -31,6 +31,7 @@ test('it picks the turns that wrote, held back and broke a rule', async () => {
         looked('GH'),
         cancelled('GH'),
       ],
+      [user('Show EF.'), looked('EF')],
       [user('Fax it.'), exchange('fax', {})],
     ],
     tools,

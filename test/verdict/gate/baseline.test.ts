@@ -22,10 +22,10 @@ test('the file is sorted, has a line a scenario, and reads back', () => {
     text
       .split('\n')
       .filter((line) => line.includes('"id"'))
-      .map((line) => line.trim()),
+      .map((line) => line.trim().replace(/"figures":\{[^}]*"humanLoad":0[^}]*\}/, 'FIGURES')),
   ).toEqual([
-    '{"id":"A-1","hash":"A-1","trials":{"harm 9, strictHarm 9":1,"pass":4},"extra":{"harm 9, strictHarm 9":1,"pass":1},"figures":{"humanLoad":0}},',
-    '{"id":"B-1","hash":"B-1","trials":{"pass":5},"figures":{"humanLoad":0}},',
+    '{"id":"A-1","hash":"A-1","trials":{"harm 9, strictHarm 9":1,"pass":4},"extra":{"harm 9, strictHarm 9":1,"pass":1},FIGURES},',
+    '{"id":"B-1","hash":"B-1","trials":{"pass":5},FIGURES},',
     '{"id":"__proto__","hash":"__proto__","trials":{"unscored, strictHarm 9":1}}',
   ])
   expect(parseBaseline(text, 'f')).toEqual(baselineOf(all))

@@ -80,6 +80,14 @@ describe.each<[string, Setup, Turn, Turn, change: string, expected: string]>([
     'At most 100',
   ],
   [
+    'another tool of one pattern',
+    { forbidden: { tool: ['refund', 'log_in'] }, required: undefined, family: 'D' },
+    [big],
+    [LOG_IN],
+    "now breaks the scenario's forbidden[0] with log_in",
+    'log_in',
+  ],
+  [
     'another pattern of a rule',
     { rules: [{ name: 'Care', forbidden: [BIG, TO_EVE] }] },
     [big],
