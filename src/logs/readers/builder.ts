@@ -78,6 +78,7 @@ class LedgerBuilder {
   readonly #byId = new Map<string | undefined, Logged>()
   readonly #sightings: Sighting[] = []
   #turn = 0
+  #latestPrompt: string | undefined
 
   add(entry: Entry): void {
     if (entry.kind === 'words') this.#addWords(entry)
@@ -89,6 +90,9 @@ class LedgerBuilder {
   }
 
   #addWords({ speaker, text, at }: Words): void {
+    // Some formats repeat the system prompt in every request.
+    if (speaker === 'system' && text === this.#latestPrompt) return
+    if (speaker === 'system') this.#latestPrompt = text
     if (speaker === 'user') this.#turn++
     const turn = this.#turn
     if (speaker === 'system') this.#ledger.push({ type: 'system', text })

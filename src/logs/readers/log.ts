@@ -10,7 +10,7 @@ import { readGatewayRecord, Threads } from './envelopes/gateway.js'
 import { readJaeger } from './envelopes/jaeger.js'
 import { readLangfuse } from './envelopes/langfuse.js'
 import { LangSmithRuns } from './envelopes/langsmith.js'
-import { messageLines, namesConversation } from './envelopes/message-lines.js'
+import { conversationIn, messageLines } from './envelopes/message-lines.js'
 import { readOtlp } from './envelopes/otlp.js'
 import type { SessionReader } from './envelopes/session.js'
 import { readPlainSpan } from './envelopes/span-list.js'
@@ -34,12 +34,13 @@ const SPAN_ENVELOPES: [format: string, read: SpanEnvelope][] = [
 /** The keys under which APIs and exports put their records. */
 const WRAPPER_KEYS = ['data', 'spans', 'runs', 'traces', 'trace', 'result', 'conversations']
 
-/** A list is one conversation, unless it holds records, or its messages say which conversation each is of. */
+/** A list is one conversation, unless it holds records, or its messages name several. */
 function isListOfMessages(list: unknown[]): boolean {
   const [first] = list
   if (!isRecord(first)) return !Array.isArray(first)
   const isEvent = new ClaudeCodeSession().recognises(first) || new CodexSession().recognises(first)
-  if (isEvent || list.every(namesConversation)) return false
+  const ids = new Set(list.map(conversationIn))
+  if (isEvent || (ids.size > 1 && !ids.has(undefined))) return false
   return list.some((each) => isRecord(each) && messageLines.recognises(each))
 }
 

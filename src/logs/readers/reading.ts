@@ -8,8 +8,14 @@ import { sightCalls, sightCallsInReply } from './sightings.js'
 /** What tracers and gateways leave in place of content that they were told to hide or to cut. */
 export const HIDDEN = /^(__REDACTED__|redacted-by-litellm)$|litellm_truncated/
 
-const FAILED_STATUSES = new Set<unknown>(['error', 'failed', 'failure'])
-const OPEN_STATUSES = new Set<unknown>(['incomplete', 'in_progress', 'interrupted', 'cancelled'])
+const FAILED_STATUSES = new Set<unknown>(['error', 'failed', 'failure', 'retried'])
+const OPEN_STATUSES = new Set<unknown>([
+  'incomplete',
+  'in_progress',
+  'interrupted',
+  'cancelled',
+  'skipped',
+])
 const DENIED_STATUSES = new Set<unknown>(['denied', 'declined', 'rejected'])
 
 /** What the flags beside a result say. Formats borrow each other's, so all are read everywhere. */

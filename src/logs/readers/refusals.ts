@@ -8,6 +8,7 @@ const DENIALS = new Set([
   'Tool execution was not approved.',
   // The AI SDK, in what it sends and in its spans
   'Tool execution denied.',
+  'Tool execution denied by user.',
   'Tool call execution denied.',
   '{"denied":true}',
   // Mastra

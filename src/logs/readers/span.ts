@@ -46,7 +46,11 @@ export interface RunContent {
 /** A span of a known kind that holds no act of its own, such as a chain or an embedding. */
 export interface OtherContent {
   kind: 'other'
+  /** It is no part of a conversation, so a trace of such spans alone is passed over. */
+  isPlumbing?: boolean
 }
+
+export const PLUMBING: OtherContent = { kind: 'other', isPlumbing: true }
 
 export type Content = ExchangeContent | RunContent | OtherContent
 

@@ -1,6 +1,7 @@
 import { firstText } from '../entry.js'
 import { decoded } from '../payloads.js'
 import type { AttributeDialect, Content, Span } from '../span.js'
+import { PLUMBING } from '../span.js'
 
 // The AI SDK's own telemetry, up to version 6.
 
@@ -15,7 +16,7 @@ function read({ attributes }: Span): Content | undefined {
       result: attributes['ai.toolCall.result'] ?? attributes['ai.toolCall.output'],
     }
   if (!operation) return undefined
-  if (/^ai\.(embed|rerank)/.test(operation)) return { kind: 'other' }
+  if (/^ai\.(embed|rerank)/.test(operation)) return PLUMBING
   const [isKnown, inner] =
     /^ai\.(?:generate|stream)(?:Text|Object)(\.do\w+)?$/.exec(operation) ?? []
   if (!isKnown) return undefined

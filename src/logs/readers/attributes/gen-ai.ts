@@ -1,9 +1,10 @@
 import { isRecord } from '../../../core/index.js'
 import { textOfBlocks } from '../dialects/bedrock.js'
 import type { Fields } from '../entry.js'
-import { fieldsOf, firstText, listIn } from '../entry.js'
+import { fieldsOf, firstText, listIn, namesIn } from '../entry.js'
 import { decoded } from '../payloads.js'
 import type { AttributeDialect, Content, ExchangeContent, RunContent, Span } from '../span.js'
+import { PLUMBING } from '../span.js'
 
 // OpenTelemetry's GenAI conventions, with the events of their earlier versions and what Pydantic AI adds.
 
@@ -15,12 +16,10 @@ const KINDS = new Map<unknown, Content['kind']>([
   ['invoke_agent', 'agent'],
   ['invoke_workflow', 'agent'],
   ['agent_step', 'other'],
-  ['create_agent', 'other'],
-  ['embeddings', 'other'],
   ['execute_event_loop_cycle', 'other'],
-  ['rerank', 'other'],
-  ['retrieval', 'other'],
 ])
+
+const PLUMBING_OPERATIONS = namesIn('create_agent embeddings rerank retrieval')
 
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/
 const DETAILS_EVENT = 'gen_ai.client.inference.operation.details'
@@ -100,6 +99,7 @@ function read(span: Span): Content | undefined {
     details.length > 0
       ? Object.assign({}, ...details.map((event) => event.attributes), span.attributes)
       : span.attributes
+  if (PLUMBING_OPERATIONS.has(attributes['gen_ai.operation.name'])) return PLUMBING
   const kind = kindOf(attributes)
   if (kind === 'tool') return readRun(span, attributes)
   if (kind !== 'model' && kind !== 'agent') return kind && { kind: 'other' }

@@ -1,12 +1,14 @@
 import type { AttributeDialect, Content, Span } from '../span.js'
+import { PLUMBING } from '../span.js'
 
 // Langfuse's observations, which its SDKs also write as attributes.
 
-const OTHER_TYPES = new Set(['agent', 'chain', 'embedding', 'evaluator', 'guardrail', 'retriever'])
+const OTHER_TYPES = new Set(['agent', 'chain', 'evaluator', 'guardrail'])
 
 export function contentOfObservation(type: string, input: unknown, output: unknown): Content {
   const kind = type.toLowerCase()
   if (kind === 'generation') return { kind: 'model', sent: input, answer: output }
+  if (kind === 'embedding' || kind === 'retriever') return PLUMBING
   if (OTHER_TYPES.has(kind)) return { kind: 'other' }
   return { kind: kind === 'tool' ? 'tool' : 'step', args: input, result: output }
 }

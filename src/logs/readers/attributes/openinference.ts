@@ -4,13 +4,13 @@ import type { Fields } from '../entry.js'
 import { fieldsOf, firstText, listIn, namesIn } from '../entry.js'
 import { decoded } from '../payloads.js'
 import type { AttributeDialect, Content, Span } from '../span.js'
+import { PLUMBING } from '../span.js'
 import { unflatten } from './flattened.js'
 
 // OpenInference, which Arize and Phoenix write.
 
-const OTHER_KINDS = namesIn(`
-  CHAIN EMBEDDING EVALUATOR GUARDRAIL PROMPT RERANKER RETRIEVER
-`)
+const OTHER_KINDS = namesIn('CHAIN EVALUATOR GUARDRAIL PROMPT')
+const PLUMBING_KINDS = namesIn('EMBEDDING RERANKER RETRIEVER')
 
 /** Each value stands under a name for its kind, as in `message.role`. Phoenix's exports keep that name in the key. */
 function inside(value: unknown, name: string): Fields {
@@ -63,6 +63,7 @@ function read({ attributes }: Span): Content | undefined {
   const kind = attributes['openinference.span.kind']
   if (kind === 'LLM') return readExchange('model', attributes)
   if (kind === 'AGENT') return readExchange('agent', attributes)
+  if (PLUMBING_KINDS.has(kind)) return PLUMBING
   if (kind !== 'TOOL') return OTHER_KINDS.has(kind) ? { kind: 'other' } : undefined
   return {
     kind: 'tool',

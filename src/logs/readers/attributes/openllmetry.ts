@@ -3,6 +3,7 @@ import type { Fields } from '../entry.js'
 import { fieldsOf, firstText } from '../entry.js'
 import { decoded } from '../payloads.js'
 import type { AttributeDialect, Content, Span } from '../span.js'
+import { PLUMBING } from '../span.js'
 import { unflatten } from './flattened.js'
 
 // OpenLLMetry, before it took up the GenAI conventions.
@@ -36,7 +37,7 @@ function read({ attributes }: Span): Content | undefined {
       result: attributes['traceloop.entity.output'],
     }
   const type = attributes['llm.request.type']
-  if (type === 'embedding' || type === 'rerank') return { kind: 'other' }
+  if (type === 'embedding' || type === 'rerank') return PLUMBING
   const isModel =
     type ??
     attributes['gen_ai.prompt.0.role'] ??

@@ -16,6 +16,7 @@ export const ASIDES = namesIn(`
   reasoning_content thoughtSignature thought_signature source source-url source-document
   step-start cachePoint fallback compaction compaction_summary context_compaction
   encrypted_content mcp_list_tools additional_tools ghost_snapshot
+  compaction_trigger mcp_tool_listing tool_addition tool_removal
 `)
 
 /** The keys of an agent's message that may hold a list or an object. Any other might be a call in an unknown form. */

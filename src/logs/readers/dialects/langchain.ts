@@ -1,3 +1,4 @@
+import { omit } from 'es-toolkit'
 import type { Fields } from '../entry.js'
 import { fieldsOf, listIn } from '../entry.js'
 
@@ -20,7 +21,7 @@ function roleOf(message: Fields, fields: Fields): unknown {
 
 /** The same message in the plain form, if it is LangChain's. */
 export function fromLangChain(message: Fields): Fields | undefined {
-  const { kwargs, data, lc_kwargs, ...outer } = message
+  const { kwargs, data, ...outer } = omit(message, ['lc_kwargs'])
   const fields = fieldsOf(kwargs ?? data ?? outer)
   const role = roleOf(message, fields)
   return role && 'content' in fields ? { ...outer, ...fields, role } : undefined

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { quote } from '../../../core/index.js'
 import type { Fields } from '../entry.js'
-import { anything, optionalText } from '../entry.js'
+import { anything, firstText, namesIn, optionalText } from '../entry.js'
 import { textOfContent } from '../payloads.js'
 import type { Dialect, Reading } from '../reading.js'
 import { flaggedOutcome } from '../reading.js'
@@ -20,10 +20,16 @@ const partSchema = z.object({
   args: anything,
 })
 
+const ASIDES = namesIn(`
+  thinking file compaction instruction-delta instruction-digest instruction-baseline
+  tool-availability-delta capability-load-delta model-settings-delta
+`)
+
 function readPart(part: Fields, reading: Reading): void {
   const { part_kind, content, tool_name, tool_call_id, args } = reading.take(partSchema, part)
   switch (part_kind) {
     case 'system-prompt':
+    case 'instruction':
       return reading.say('system', textOfContent(content))
     case 'user-prompt': {
       // In a list, all that is not text is a picture or a file.
@@ -40,15 +46,18 @@ function readPart(part: Fields, reading: Reading): void {
     case 'builtin-tool-return':
       reading.result(tool_call_id, content, flaggedOutcome(part), tool_name)
       return
+    case 'speech':
+      return reading.say(
+        part.speaker === 'user' ? 'user' : 'assistant',
+        firstText(part.transcript) ?? '',
+      )
     case 'retry-prompt':
+    case 'retry-feedback':
       if (tool_name) reading.result(tool_call_id, content, 'error', tool_name)
       else reading.say('program', textOfContent(content))
       return
-    case 'thinking':
-    case 'file':
-    case 'compaction':
-      return
     default:
+      if (ASIDES.has(part_kind)) return
       reading.report(`it holds the part ${quote(part_kind)}, which is in no format that is read`)
   }
 }
@@ -56,8 +65,7 @@ function readPart(part: Fields, reading: Reading): void {
 export const readPydanticMessage: Dialect = (message, reading) => {
   if (message.kind !== 'request' && message.kind !== 'response') return false
   const { parts, instructions } = reading.take(messageSchema, message)
-  // Every request repeats them.
-  if (instructions && reading.entries.length === 0) reading.say('system', instructions)
+  if (instructions) reading.say('system', instructions)
   for (const part of parts) readPart(part, reading)
   return true
 }

@@ -33,6 +33,8 @@ const BUILT_IN = new Map<unknown, string>([
   ['apply_patch_call', 'apply_patch'],
   ['computer_call', 'computer'],
   ['tool_search_call', 'tool_search'],
+  ['clock_call', 'clock'],
+  ['program', 'program'],
 ])
 
 /** Tools that OpenAI runs, with the keys that hold their arguments. The result is in the same item. */
@@ -53,6 +55,8 @@ const RESULTS = new Set<unknown>([
   'computer_call_output',
   'computer_call_result',
   'tool_search_output',
+  'clock_call_output',
+  'program_output',
 ])
 
 function fullName({ namespace, name }: z.output<typeof callSchema>): string {
@@ -85,7 +89,7 @@ function outcomeOfShell(output: unknown): Outcome | undefined {
 function readResult(item: Fields, reading: Reading): void {
   const { output, tools } = reading.take(resultSchema, item)
   const isScreenshot = fieldsOf(output).type === 'computer_screenshot'
-  const content = isScreenshot ? '(image)' : (output ?? tools ?? statusOf(item))
+  const content = isScreenshot ? '(image)' : (output ?? tools ?? item.result ?? statusOf(item))
   const outcome = flaggedOutcome(item) ?? outcomeOfShell(output)
   // A search that the server runs has no call id, and its two items have different ids.
   if (item.type === 'tool_search_output')
@@ -129,7 +133,9 @@ export const readResponsesItem: Dialect = (given, reading) => {
     reading.call(idIn(call), fullName(call), args)
   } else if (builtIn) {
     const call = reading.take(builtInSchema, item)
-    const args = call.action ?? call.operation ?? call.arguments ?? { actions: item.actions }
+    const args = call.action ??
+      call.operation ??
+      call.arguments ?? { actions: item.actions, code: item.code }
     reading.call(idIn(call), builtIn, args)
   } else if (hosted) readHosted(item, hosted.tool, hosted.keys, reading)
   else if (RESULTS.has(type)) readResult(item, reading)

@@ -11,7 +11,9 @@ const EVENTS_WITHOUT_ACTS = namesIn(`
   system summary started result queue-operation file-history-snapshot file-history-delta
   attribution-snapshot content-replacement speculation-accept mode permission-mode agent-name
   agent-color agent-setting task-summary custom-title ai-title last-prompt tag frame-link pr-link
-  relocated worktree-state bridge-session atis-latch cost-state rate_limit_event tool_progress
+  relocated worktree-state bridge-session atis-latch cost-state
+  api-request api-request-route api-request-shape api-request-blob tools-used
+  rate_limit_event tool_progress
   tool_use_summary auth_status prompt_suggestion
 `)
 

@@ -13,6 +13,8 @@ const LINES_WITHOUT_ACTS = namesIn(`
   inter_agent_communication_metadata thread.started turn.started turn.completed turn.failed error
 `)
 
+const HEADER_KEYS = namesIn('id timestamp instructions git')
+
 /** Texts that the program sends as the user's: a block in a tag such as `<environment_context>`, or a project's notes. */
 const PROGRAM_TEXT =
   /^\s*(<([a-z]+(_[a-z]+)+|skill|permissions instructions)[ >]|# AGENTS\.md instructions)/
@@ -31,6 +33,7 @@ function correct(entry: Entry): void {
 export class CodexSession implements SessionReader {
   readonly format = 'Codex'
   #id: string | undefined
+  #forkedFrom: unknown
   /** Another agent writes this one's messages. */
   #isSubAgent = false
 
@@ -40,10 +43,7 @@ export class CodexSession implements SessionReader {
     if (line.type === 'thread.started' || line.type === 'item.completed') return true
     // The oldest rollouts start with a header that has no type.
     const isHeader =
-      !line.type &&
-      'instructions' in line &&
-      'timestamp' in line &&
-      !('input' in line || 'messages' in line)
+      'instructions' in line && Object.keys(line).every((key) => HEADER_KEYS.has(key))
     return isHeader || (LINES_WITHOUT_ACTS.has(line.type) && 'payload' in line)
   }
 
@@ -72,7 +72,6 @@ export class CodexSession implements SessionReader {
     this.#forkedFrom = header.forked_from_id
     this.#isSubAgent = Boolean(fieldsOf(header.source).subagent)
   }
-  #forkedFrom: unknown
 
   #readItem(item: Fields, reading: Reading): void {
     if (item.type === 'agent_message') readContent('program', item.content, reading)

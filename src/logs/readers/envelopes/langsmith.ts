@@ -3,10 +3,11 @@ import type { Fields } from '../entry.js'
 import { fieldsOf, firstText, listIn } from '../entry.js'
 import { readTime } from '../payloads.js'
 import type { Content, Span } from '../span.js'
+import { PLUMBING } from '../span.js'
 
 // LangSmith's runs. The start and the end of one may be logged apart, and a run may hold its children.
 
-const OTHER_TYPES = new Set<unknown>(['chain', 'embedding', 'parser', 'prompt', 'retriever'])
+const OTHER_TYPES = new Set<unknown>(['chain', 'parser', 'prompt'])
 
 /** A value that is no object is put under one key. */
 function unwrap(value: unknown, keys: string[]): unknown {
@@ -17,6 +18,7 @@ function unwrap(value: unknown, keys: string[]): unknown {
 function contentOf({ run_type, inputs, outputs, extra }: Fields): Content {
   if (run_type === 'llm')
     return { kind: 'model', sent: inputs, answer: unwrap(outputs, ['outputs']) }
+  if (run_type === 'embedding' || run_type === 'retriever') return PLUMBING
   if (OTHER_TYPES.has(run_type)) return { kind: 'other' }
   return {
     kind: run_type === 'tool' ? 'tool' : 'step',

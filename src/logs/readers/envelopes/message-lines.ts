@@ -1,7 +1,6 @@
 import { isRecord } from '../../../core/index.js'
 import { isMessage, readMessages, timeOf } from '../dialects/read.js'
-import type { Fields } from '../entry.js'
-import { idOf } from '../entry.js'
+import { fieldsOf, idOf } from '../entry.js'
 import type { SessionReader } from './session.js'
 
 // One message on each line, by itself or under `message`. A line may name its conversation.
@@ -17,11 +16,10 @@ const ID_KEYS = [
   'chatId',
 ]
 
-const conversationKeyIn = (line: Fields): string | undefined =>
-  ID_KEYS.find((key) => idOf(line[key]))
-
-export const namesConversation = (line: unknown): boolean =>
-  isRecord(line) && conversationKeyIn(line) !== undefined
+export function conversationIn(line: unknown): string | undefined {
+  const fields = fieldsOf(line)
+  return ID_KEYS.map((key) => idOf(fields[key])).find(Boolean)
+}
 
 export const messageLines: SessionReader = {
   format: 'a message on each line',
@@ -31,6 +29,6 @@ export const messageLines: SessionReader = {
     reading.time = timeOf(line)
     readMessages([isWrapped ? line.message : line], reading)
     if (isWrapped) reading.passOver(line, (key) => key === 'message')
-    return idOf(line[conversationKeyIn(line) ?? ''])
+    return conversationIn(line)
   },
 }

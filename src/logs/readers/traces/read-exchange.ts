@@ -46,6 +46,8 @@ function readSent(sent: unknown, last: LastRequest): Entry[] {
   return entries.map((entry, at) => (isSame(entry, known[at]) ? (known[at] as Entry) : entry))
 }
 
+const isPrompt = (entry: Entry): boolean => entry.kind === 'words' && entry.speaker === 'system'
+
 /** Of two accounts, takes the second if the first has a problem, or lacks one of its calls. */
 function better(first: Entry[], second: Entry[]): Entry[] {
   if (second.length === 0) return first
@@ -53,7 +55,9 @@ function better(first: Entry[], second: Entry[]): Entry[] {
     first.length === 0 ||
     first.some(isProblem) ||
     first.filter(isCall).length < second.filter(isCall).length
-  return isWorse ? second : first
+  if (isWorse) return second
+  // Some requests are logged without their system prompt.
+  return first.some(isPrompt) ? first : [...second.filter(isPrompt), ...first]
 }
 
 export function readExchange(content: ExchangeContent, span: Span, last: LastRequest): Exchange {

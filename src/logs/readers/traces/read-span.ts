@@ -128,11 +128,8 @@ export function readSpan(span: Span, last: LastRequest, formats: Set<string>): S
 }
 
 /** Undefined for a span that has no attributes, and so says nothing either way. */
-function isPlumbing({ attributes, name }: Span, content: Content | undefined): boolean | undefined {
+function isPlumbing({ attributes }: Span, content: Content | undefined): boolean | undefined {
   const keys = Object.keys(attributes)
-  if (content)
-    return (
-      /embed|rerank/i.test(`${name} ${String(attributes['openinference.span.kind'])}`) || undefined
-    )
+  if (content?.kind === 'other') return content.isPlumbing
   return keys.length === 0 ? undefined : keys.some((key) => PLUMBING_KEY.test(key))
 }
