@@ -87,7 +87,7 @@ const ESCAPE_QUOTE_OR_NUMBER = /\\.|"|-?\d[\d.eE+-]*/g
 
 /** The same JSON, with each whole number that parsing would round turned into text. */
 export function quoteLongNumbers(json: string): string {
-  if (!/\d{16}/.test(json)) return json
+  if (!mayHoldLongNumber(json)) return json
   const parts: string[] = []
   let from = 0
   let inString = false
@@ -100,9 +100,25 @@ export function quoteLongNumbers(json: string): string {
   return parts.join('') + json.slice(from)
 }
 
-/** Whether it may hold a whole number past 2^53, which parsing would round. The first test is for speed. */
+const LONG = 16
+
+function isDigitAt(text: string, at: number): boolean {
+  const code = text.charCodeAt(at)
+  return code >= 48 && code <= 57
+}
+
+/** Whether it may hold a whole number past 2^53, which parsing would round. */
 export function mayHoldLongNumber(json: string): boolean {
-  return /\d{16}/.test(json) && /[:,[]\s*-?\d{16}/.test(json)
+  // A run of 16 digits covers one of every 16 characters, so only those are looked at.
+  for (let at = LONG - 1; at < json.length; at += LONG) {
+    if (!isDigitAt(json, at)) continue
+    let start = at
+    while (isDigitAt(json, start - 1)) start--
+    while (isDigitAt(json, at + 1)) at++
+    const isLong = at + 1 - start >= LONG
+    if (isLong && (start === 0 || /[:,[\s-]/.test(json.charAt(start - 1)))) return true
+  }
+  return false
 }
 
 /** A replacer for `JSON.stringify`, so that the order of keys changes nothing. */

@@ -1,6 +1,5 @@
 import { createHash, type Hash } from 'node:crypto'
 import type { LedgerEvent } from '../../core/index.js'
-import { sortedKeys } from '../../core/index.js'
 import type { Break } from '../../rules/index.js'
 import { describeAct } from '../../verdict/index.js'
 import type { Conversation } from '../readers/builder.js'
@@ -27,12 +26,14 @@ const ID_LENGTH = 12
 
 /** What was said or done, without the result, which may be logged later. */
 function essenceOf(event: LedgerEvent): string {
-  if (event.type === 'call')
-    return `${event.at} ${event.tool} ${JSON.stringify(event.args, sortedKeys)}\n`
+  if (event.type === 'call') return `${event.at} ${event.tool} ${JSON.stringify(event.args)}\n`
   return event.type === 'message' || event.type === 'reply' ? `${event.text}\n` : ''
 }
 
-/** For each of these acts, a hash of the conversation's id and of all that was said and done up to it. */
+/**
+ * For each of these acts, a hash of the conversation's id and of the agent's acts up to it.
+ * A conversation with no id is known by the user's messages too.
+ */
 function hashesUpTo(
   acts: Set<LedgerEvent>,
   { name, place, ledger }: Conversation,
@@ -40,10 +41,13 @@ function hashesUpTo(
   const hasId = !place.startsWith(name)
   const hash = createHash('sha256').update(hasId ? name : '')
   const hashes = new Map<LedgerEvent, Hash>()
+  let text = ''
   for (const event of ledger) {
     if (hashes.size === acts.size) break
-    hash.update(essenceOf(event))
-    if (acts.has(event)) hashes.set(event, hash.copy())
+    if (!hasId || event.type === 'call' || event.type === 'reply') text += essenceOf(event)
+    if (!acts.has(event)) continue
+    hashes.set(event, hash.update(text).copy())
+    text = ''
   }
   return hashes
 }

@@ -22,10 +22,18 @@ export function readSystem(given: unknown, reading: Reading): void {
   readContent('system', fieldsOf(given).parts ?? given, reading)
 }
 
+/** Tracers cut a long value at a limit. What is left of a list of messages is no text of the user's or the agent's. */
+const isCutOff = (value: unknown): boolean =>
+  typeof value === 'string' && /^[[\s]*\{\s*["']\w+["']\s*:/.test(value)
+const CUT_OFF =
+  'its messages are not JSON, and may have been cut off; raise the limit on the length of a value'
+
 function readHistory(given: unknown, reading: Reading): void {
+  if (isCutOff(given)) return reading.report(CUT_OFF)
   if (typeof given === 'string') return reading.say('user', given)
   // LangChain sends a batch that holds one list.
-  readMessages([given].flat(2), reading)
+  const list = Array.isArray(given) ? given : [given]
+  readMessages(list.some(Array.isArray) ? list.flat() : list, reading)
 }
 
 /** Reads a request: a list of messages, an object that holds one, a single message, or a text. */
@@ -76,7 +84,8 @@ function readAnswerIn(body: Fields, reading: Reading): void {
 export function readAnswer(given: unknown, reading: Reading): void {
   const body = decoded(given)
   if (body === undefined || body === null) return
-  if (isRecord(body)) readAnswerIn(body, reading)
+  if (isCutOff(body)) reading.report(CUT_OFF)
+  else if (isRecord(body)) readAnswerIn(body, reading)
   else if (Array.isArray(body)) for (const each of listIn(body)) readAnswer(each, reading)
   else if (typeof body === 'string' && isStream(body))
     reading.report('its answer was logged as a stream; log the whole message')

@@ -1,3 +1,5 @@
+import { deserialize, serialize } from 'node:v8'
+import { deflateRawSync, inflateRawSync } from 'node:zlib'
 import { isEqual } from 'es-toolkit'
 import { LIMITS, plural } from '../../core/index.js'
 import type { Conversation } from './builder.js'
@@ -7,6 +9,7 @@ import { problem } from './entry.js'
 import type { Span } from './span.js'
 import { mergeSteps } from './traces/merge.js'
 import type { LastRequest } from './traces/read-exchange.js'
+import { sharedWith } from './traces/read-exchange.js'
 import { conversationOf, readSpan } from './traces/read-span.js'
 import type { Step } from './traces/step.js'
 
@@ -14,6 +17,9 @@ import type { Step } from './traces/step.js'
 
 const TOO_FAR_APART = `its parts lie over ${plural(LIMITS.openConversations, 'conversation')} apart; sort the log by conversation`
 const TOO_LONG = `it has over ${plural(LIMITS.conversationParts, 'part')}; give each conversation an id, or a file of its own`
+
+/** A conversation that is not among so many latest is probably over, and is set aside. */
+const MAX_RECENT = 100
 
 interface Open {
   name: string
@@ -23,15 +29,33 @@ interface Open {
   entries: Entry[]
   /** Its spans, by their ids where they have one. */
   steps: Map<unknown, Step>
+  /** Its earlier spans, if it was set aside. */
+  packed?: string
   lastRequest: LastRequest
   /** The traces that belong to it by its name. */
   traceIds: string[]
   isTooLong?: boolean
 }
 
-function addStep({ steps }: Open, step: Step): void {
+function addStep({ steps }: Pick<Open, 'steps'>, step: Step): void {
   const known = steps.get(step.id)
   if (!known || !isEqual(known, step)) steps.set(known || !step.id ? step : step.id, step)
+}
+
+/** Compressed, its spans take a sixth of the memory. One that goes on after all is not packed again. */
+function setAside(open: Open): void {
+  open.lastRequest.json = undefined
+  if (open.packed || open.steps.size === 0) return
+  open.packed = deflateRawSync(serialize(open.steps), { level: 1 }).toString('latin1')
+  open.steps = new Map()
+  open.lastRequest = {}
+}
+
+function stepsOf({ packed, steps: later }: Open): Step[] {
+  if (!packed) return [...later.values()]
+  const steps = deserialize(inflateRawSync(Buffer.from(packed, 'latin1'))) as Open['steps']
+  for (const step of later.values()) addStep({ steps }, step)
+  return [...steps.values()]
 }
 
 const isFull = (open: Open): boolean =>
@@ -42,6 +66,7 @@ export class Gatherer {
   readonly #open = new Map<string, Open>()
   readonly #conversationOfTrace = new Map<string, string>()
   readonly #ended = new Set<string>()
+  readonly #recent: Open[] = []
   #latest: string | undefined
 
   #touch(key: string, name: string, place: string): Open {
@@ -59,6 +84,9 @@ export class Gatherer {
     this.#open.delete(key)
     this.#open.set(key, open)
     this.#latest = key
+    if (this.#recent.at(-1) !== open) this.#recent.push(open)
+    const idle = this.#recent.length > MAX_RECENT ? this.#recent.shift() : undefined
+    if (idle && !this.#recent.includes(idle)) setAside(idle)
     return open
   }
 
@@ -89,7 +117,7 @@ export class Gatherer {
     }
     if (unnamed) {
       this.#open.delete(traceId)
-      for (const step of unnamed.steps.values()) addStep(open, step)
+      for (const step of stepsOf(unnamed)) addStep(open, step)
       for (const each of unnamed.formats) open.formats.add(each)
     }
     open.formats.add(format)
@@ -100,11 +128,8 @@ export class Gatherer {
   addRequest(name: string, place: string, step: Step, formats: Set<string>): void {
     const open = this.#touch(name, name, place)
     for (const format of formats) open.formats.add(format)
-    const known = open.lastRequest.entries ?? []
     if (step.exchange) {
-      step.exchange.sent = step.exchange.sent.map((entry, at) =>
-        isEqual(entry, known[at]) ? (known[at] as Entry) : entry,
-      )
+      step.exchange.sent = sharedWith(open.lastRequest, step.exchange.sent)
       open.lastRequest.entries = step.exchange.sent
     }
     this.#add(open, step)
@@ -129,9 +154,10 @@ export class Gatherer {
     if (!open) return
     this.#open.delete(key)
     for (const traceId of open.traceIds) this.#conversationOfTrace.delete(traceId)
-    const { name, place, steps } = open
+    const { name, place } = open
+    const steps = stepsOf(open)
     const { entries, otherSpans } =
-      steps.size > 0 ? mergeSteps([...steps.values()]) : { entries: open.entries, otherSpans: [] }
+      steps.length > 0 ? mergeSteps(steps) : { entries: open.entries, otherSpans: [] }
     if (entries.length === 0) return
 
     if (open.isTooLong) entries.unshift(problem(TOO_LONG))

@@ -69,6 +69,7 @@ const ZONE = /(Z|[+-]\d\d:?\d\d)$/
 
 /** Milliseconds since 1970. A date with no zone is in UTC, and a number's size tells its unit. */
 export function readTime(value: unknown): number | undefined {
+  if (value === undefined) return undefined
   if (value instanceof Date) return value.getTime() || undefined
   if (typeof value === 'string' && DATE_AND_TIME.test(value)) {
     const belowMillisecond = /\.\d{3}(\d+)/.exec(value)?.[1] ?? '0'

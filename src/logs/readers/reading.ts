@@ -6,7 +6,8 @@ import { isoTime, readArguments, readTime, textOfContent } from './payloads.js'
 import { sightCalls, sightCallsInReply } from './sightings.js'
 
 /** What tracers and gateways leave in place of content that they were told to hide or to cut. */
-export const HIDDEN = /^(__REDACTED__|redacted-by-litellm)$|litellm_truncated/
+export const isHidden = (text: string): boolean =>
+  text === '__REDACTED__' || text === 'redacted-by-litellm' || text.includes('_truncated skipped')
 
 const FAILED_STATUSES = new Set<unknown>(['error', 'failed', 'failure', 'retried'])
 const OPEN_STATUSES = new Set<unknown>([
@@ -88,7 +89,7 @@ export class Reading {
   }
 
   #noteHidden(text: string): void {
-    if (HIDDEN.test(text)) this.report('its content was hidden or cut when it was logged')
+    if (isHidden(text)) this.report('its content was hidden or cut when it was logged')
   }
 }
 

@@ -62,13 +62,15 @@ export function sightCalls(value: unknown, where: string, found: Entry[], key = 
 /** The marks with which models that lack native calls write one. Inside backticks, a mark is only talked about. */
 const MARK_OF_CALL =
   /(?<!`)(<(tool_call|tool_use|function_calls?|use_mcp_tool|tool_code)>|<function=|<invoke name=|\[TOOL_CALLS\]|<\|(python_tag|tool_call)|<｜tool▁call|\bto=functions\.)|```tool_(code|call)/
+/** Every mark has one of these, which are faster to look for. */
+const SIGNS_OF_MARK = ['<', '_', '=']
 const REACT_STEP = /^Action: *(.+)\n+Action Input: *(.*)/m
 const STARTS_LIKE_DATA = /^\s*(```(json)?\s*)?[[{]/
 
 /** Reports a call that the agent wrote in its reply. */
 export function sightCallsInReply(text: string, found: Entry[]): void {
   const where = 'the text of a reply'
-  if (MARK_OF_CALL.test(text))
+  if (SIGNS_OF_MARK.some((sign) => text.includes(sign)) && MARK_OF_CALL.test(text))
     found.push(problem('a reply holds a call written as text; log the call that was made of it'))
   if (STARTS_LIKE_DATA.test(text)) sightCalls(text.replace(/```(json)?/g, ''), where, found)
   const [, tool, input] = (text.includes('Action Input:') && REACT_STEP.exec(text)) || []

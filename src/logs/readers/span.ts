@@ -30,8 +30,14 @@ export interface ExchangeContent {
   system?: unknown
   sent?: unknown
   answer?: unknown
-  /** A second account of the same, for when the first cannot be read. */
-  fallback?: { sent: unknown; answer: unknown }
+  /** A second account of each, for when the first cannot be read or lacks a call. */
+  otherSent?: SecondAccount
+  otherAnswer?: SecondAccount
+}
+
+export interface SecondAccount {
+  calls: number
+  read: () => unknown
 }
 
 /** One run of a tool. A `step` is a span with no mark, which is a run if a model asked for a tool of its name. */

@@ -3,7 +3,7 @@ import { messagesKeyOf } from '../bodies.js'
 import type { Fields } from '../entry.js'
 import { fieldsOf, firstText, listIn, namesIn } from '../entry.js'
 import { decoded } from '../payloads.js'
-import type { AttributeDialect, Content, Span } from '../span.js'
+import type { AttributeDialect, Content, SecondAccount, Span } from '../span.js'
 import { PLUMBING } from '../span.js'
 import { unflatten } from './flattened.js'
 
@@ -45,18 +45,28 @@ function messagesIn(attributes: Fields, name: string): unknown[] | undefined {
   return Array.isArray(messages) ? messages.map(messageOf) : undefined
 }
 
+/** The messages that are spread over the attributes under `name`, which are put together only if they are needed. */
+function listedUnder(name: string, attributes: Fields): SecondAccount {
+  const isNameOfCall = (key: string): boolean =>
+    key.endsWith('.function.name') && key.startsWith(name) && key.includes('.tool_calls.')
+  const calls = Object.keys(attributes).filter(isNameOfCall).length
+  return { calls, read: () => messagesIn(attributes, name) }
+}
+
+/** The provider's own request and response come first, since they have what the lists leave out, such as the flag of an error. */
 function readExchange(kind: 'model' | 'agent', attributes: Fields): Content {
-  const input = attributes['input.value']
-  const output = attributes['output.value']
-  const listed = {
-    sent: messagesIn(attributes, 'llm.input_messages') ?? input,
-    answer: messagesIn(attributes, 'llm.output_messages') ?? output,
-  }
-  // The provider's own request has what the list leaves out, such as the flag of an error.
-  const request = decoded(input)
+  const request = decoded(attributes['input.value'])
+  const response = decoded(attributes['output.value'])
+  const otherSent = listedUnder('llm.input_messages', attributes)
+  const otherAnswer = listedUnder('llm.output_messages', attributes)
   const isWhole = isRecord(request) && messagesKeyOf(request) !== undefined
-  if (isWhole) return { kind, sent: request, answer: output, fallback: listed }
-  return { kind, sent: listed.sent, answer: output ?? listed.answer, fallback: listed }
+  return {
+    kind,
+    sent: isWhole ? request : (otherSent.read() ?? request),
+    answer: isRecord(response) && kind === 'model' ? response : (otherAnswer.read() ?? response),
+    otherSent,
+    otherAnswer,
+  }
 }
 
 function read({ attributes }: Span): Content | undefined {

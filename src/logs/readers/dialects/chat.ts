@@ -32,6 +32,7 @@ function readCall(given: unknown, reading: Reading): void {
 }
 
 export function readChatCalls({ tool_calls, function_call }: Fields, reading: Reading): void {
-  if (tool_calls) for (const call of [decoded(tool_calls)].flat()) readCall(call, reading)
+  const calls = decoded(tool_calls || [])
+  for (const call of Array.isArray(calls) ? calls : [calls]) readCall(call, reading)
   if (function_call) readCall(function_call, reading)
 }

@@ -7,6 +7,7 @@ import type { Span, SpanEnvelope } from '../span.js'
 
 // OTLP as JSON, as a collector or an exporter writes it. Tempo has older names for the same lists.
 
+const traceIdSchema = z.string('a span has no traceId')
 const listSchema = z.array(z.unknown()).default([])
 
 function plainValue(given: unknown): unknown {
@@ -45,7 +46,7 @@ function readSpan(given: unknown, scope: string | undefined): Span {
     span.droppedEventsCount ?? span.dropped_events_count,
   ]
   return {
-    traceId: z.string('a span has no traceId').parse(span.traceId ?? span.trace_id),
+    traceId: traceIdSchema.parse(span.traceId ?? span.trace_id),
     id: firstText(span.spanId, span.span_id),
     parentId: firstText(span.parentSpanId, span.parent_span_id),
     name: firstText(span.name) ?? '',

@@ -1,11 +1,11 @@
-import { isEqual } from 'es-toolkit'
+import { isNil } from 'es-toolkit'
 import { readAnswer, readRequest, readSystem } from '../bodies.js'
 import { readMessages } from '../dialects/read.js'
 import type { Entry } from '../entry.js'
 import { isCall, isProblem } from '../entry.js'
 import { decoded } from '../payloads.js'
 import { Reading } from '../reading.js'
-import type { ExchangeContent, Span } from '../span.js'
+import type { ExchangeContent, SecondAccount, Span } from '../span.js'
 import type { Exchange } from './step.js'
 
 // Each request repeats the history. What the last one held is neither parsed nor stored again.
@@ -15,6 +15,7 @@ export interface LastRequest {
   /** Its messages, if they came as a list in JSON. */
   json?: string
   entries?: Entry[]
+  prompt?: Entry[]
 }
 
 function entriesOf(read: (reading: Reading) => void): Entry[] {
@@ -34,7 +35,20 @@ function addedTo(earlier: string | undefined, json: unknown): unknown {
 function isSame(left: Entry, right: Entry | undefined): boolean {
   if (left.kind === 'words' && right?.kind === 'words')
     return left.speaker === right.speaker && left.text === right.text
-  return isEqual(left, right)
+  if (left.kind === 'result' && right?.kind === 'result')
+    return (
+      left.id === right.id &&
+      left.tool === right.tool &&
+      left.text === right.text &&
+      left.outcome === right.outcome
+    )
+  return left.kind === right?.kind && JSON.stringify(left) === JSON.stringify(right)
+}
+
+/** Puts the last request's entries in place of their copies. */
+export function sharedWith(last: LastRequest, entries: Entry[]): Entry[] {
+  const known = last.entries ?? []
+  return entries.map((entry, at) => (isSame(entry, known[at]) ? (known[at] as Entry) : entry))
 }
 
 function readSent(sent: unknown, last: LastRequest): Entry[] {
@@ -42,44 +56,45 @@ function readSent(sent: unknown, last: LastRequest): Entry[] {
   const added = addedTo(last.json, sent)
   if (Array.isArray(added))
     return known.concat(entriesOf((reading) => readMessages(added, reading)))
-  const entries = entriesOf((reading) => readRequest(sent, reading))
-  return entries.map((entry, at) => (isSame(entry, known[at]) ? (known[at] as Entry) : entry))
+  return sharedWith(
+    last,
+    entriesOf((reading) => readRequest(sent, reading)),
+  )
 }
 
-const isPrompt = (entry: Entry): boolean => entry.kind === 'words' && entry.speaker === 'system'
-
-/** Of two accounts, takes the second if the first has a problem, or lacks one of its calls. */
-function better(first: Entry[], second: Entry[]): Entry[] {
-  if (second.length === 0) return first
+/** Takes the second account if the first has a problem, or lacks one of its calls. */
+function better(
+  first: Entry[],
+  second: SecondAccount | undefined,
+  read: (given: unknown) => Entry[],
+): Entry[] {
+  if (!second) return first
   const isWorse =
-    first.length === 0 ||
-    first.some(isProblem) ||
-    first.filter(isCall).length < second.filter(isCall).length
-  if (isWorse) return second
-  // Some requests are logged without their system prompt.
-  return first.some(isPrompt) ? first : [...second.filter(isPrompt), ...first]
+    first.length === 0 || first.some(isProblem) || first.filter(isCall).length < second.calls
+  const entries = isWorse ? read(second.read()) : []
+  return entries.length > 0 ? entries : first
 }
 
 export function readExchange(content: ExchangeContent, span: Span, last: LastRequest): Exchange {
-  const { system, fallback } = content
-  let history = readSent(content.sent, last)
-  let answer = entriesOf((reading) => readAnswer(content.answer, reading))
-  if (fallback) {
-    history = better(history, readSent(fallback.sent, last))
-    answer = better(
-      answer,
-      entriesOf((reading) => readAnswer(fallback.answer, reading)),
-    )
-  }
+  const { system, otherSent, otherAnswer } = content
+  const toHistory = (given: unknown): Entry[] => readSent(given, last)
+  const toAnswer = (given: unknown): Entry[] => entriesOf((reading) => readAnswer(given, reading))
+  const history = better(toHistory(content.sent), otherSent, toHistory)
+  const answer = better(toAnswer(content.answer), otherAnswer, toAnswer)
   const isSummary = content.kind === 'agent'
   if (!isSummary) {
     last.entries = history
-    last.json = typeof content.sent === 'string' && !fallback ? content.sent : undefined
+    last.json = typeof content.sent === 'string' && !otherSent ? content.sent : undefined
   }
 
   const prompt = system ? entriesOf((reading) => readSystem(system, reading)) : []
-  const hasAnswer = (content.answer ?? fallback?.answer ?? undefined) !== undefined
+  last.prompt = sharedWith({ entries: last.prompt }, prompt)
   // A request that failed has no answer, and so no act.
-  const isEmpty = span.error === undefined && (history.length === 0 || !hasAnswer)
-  return { sent: prompt.length > 0 ? prompt.concat(history) : history, answer, isSummary, isEmpty }
+  const isEmpty = span.error === undefined && (history.length === 0 || isNil(content.answer))
+  return {
+    sent: prompt.length > 0 ? last.prompt.concat(history) : history,
+    answer,
+    isSummary,
+    isEmpty,
+  }
 }

@@ -3,7 +3,7 @@ import { fromLangChain } from '../dialects/langchain.js'
 import type { Call, Fields, Result } from '../entry.js'
 import { fieldsOf, firstText, listIn } from '../entry.js'
 import { decoded, isoTime, readArguments, textOfContent } from '../payloads.js'
-import { flaggedOutcome, HIDDEN } from '../reading.js'
+import { flaggedOutcome, isHidden } from '../reading.js'
 import type { RunContent, Span } from '../span.js'
 import type { Run } from './step.js'
 
@@ -49,7 +49,7 @@ function resultOf(given: unknown, message: Fields | undefined, span: Span): Resu
   const text = textOfContent(
     typeof content === 'string' && content[0] === '"' ? decoded(content) : content,
   )
-  if (HIDDEN.test(text)) return undefined
+  if (isHidden(text)) return undefined
   return {
     kind: 'result',
     text,

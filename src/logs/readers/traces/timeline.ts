@@ -50,6 +50,8 @@ export class Timeline {
   /** Approvals, sightings and problems. */
   readonly notes = new Set<Entry>()
   readonly #byText = new Map<string, PlacedWords[]>()
+  /** A request shares its entries with the last, as far as they agree. */
+  readonly #byEntry = new Map<Words, PlacedWords>()
   readonly #byId = new Map<string, PlacedCall[]>()
   readonly #bySignature = new Map<string, PlacedCall[]>()
   readonly #signatures = new Map<Call, string>()
@@ -83,10 +85,13 @@ export class Timeline {
     const isAnswer = part === 'answer' || part === 'last'
     if (entry.kind === 'words') {
       if (this.#standing.skipsWords) return
-      const known = this.#findWords(entry, isAnswer, part === 'newest')
+      const shared = part === 'history' ? this.#byEntry.get(entry) : undefined
+      const known = shared ?? this.#findWords(entry, isAnswer, part === 'newest')
       // An agent's summary ends with its reply, which came after all that it ran.
       const time = part === 'last' && this.#standing.isSummary ? this.#step.end : this.#now()
-      this.#hold(known ?? this.#placeWords(entry, time))
+      const placed = known ?? this.#placeWords(entry, time)
+      this.#byEntry.set(entry, placed)
+      this.#hold(placed)
     } else if (entry.kind === 'call') {
       const isNew = isAnswer && !this.#standing.isSummary
       const known = isNew ? this.#findAsked(entry) : this.#findRepeated(entry)
