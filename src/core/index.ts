@@ -55,6 +55,7 @@ export {
 export { addUserRules, type Pack, type Wording } from './pack.js'
 export {
   type ArgConstraints,
+  type Confirmed,
   type Constraint,
   choicesOf,
   hasOperators,

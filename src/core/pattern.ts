@@ -43,6 +43,17 @@ export interface Lookup {
 
 export const lookupSchema = closedObject({ tool: nameSchema, per: nameSchema.optional() })
 
+/** Whether the user must have agreed, or not have. The long form adds words to the English ones. */
+export type Confirmed = boolean | { is: boolean; yes?: string[]; no?: string[] }
+
+const wordsSchema = z.array(z.string().regex(/\S/, 'must hold a word')).optional()
+const confirmedSchema = z.union(
+  [z.boolean(), closedObject({ is: z.boolean(), yes: wordsSchema, no: wordsSchema })],
+  {
+    error: 'must be true or false, or have more words, as in { is: false, yes: [oui], no: [non] }',
+  },
+)
+
 /** Describes a call, the agent's words, or something that a check in code finds. */
 // oxlint-disable-next-line typescript/no-explicit-any -- An episode holds patterns, so its type comes later.
 export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
@@ -56,6 +67,8 @@ export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
   lastMessage?: Constraint
   /** The agent's words before that message. */
   lastReply?: Constraint
+  /** That message agrees to something. A refusal, a question and a yes with a change in it do not. */
+  confirmed?: Confirmed
   /** An expression in CEL. It sees `args`, the names in `with`, and `now`. */
   if?: string
   /** Names for earlier results, for `if`. */
@@ -102,6 +115,7 @@ export const patternShape = {
   per: nameSchema.optional().describe('Counts only calls with the same value of this argument'),
   lastMessage: storedConstraintSchema.optional(),
   lastReply: storedConstraintSchema.optional(),
+  confirmed: confirmedSchema.optional().describe("The user's latest message agrees to something"),
   if: z
     .string()
     .min(1)

@@ -45,6 +45,15 @@ export type ListRule = 'whole' | 'some' | 'every'
 /** A forbidden pattern matches when in doubt. Any other must be met for sure. */
 export const isForbidding = (lists: ListRule | undefined): boolean => lists === 'some'
 
+const takesWholeList = (constraint: Constraint): boolean =>
+  allOperatorsIn(constraint).some(({ operator }) => operator.takesWholeList)
+
+/** The items of the lists among these values, where each is a value of its own. */
+export function itemsToTest(values: unknown[], constraint: Constraint): unknown[] {
+  const lists = values.filter(Array.isArray)
+  return lists.length === 0 || takesWholeList(constraint) ? [] : lists.flat(LIMITS.nesting)
+}
+
 /** Whether the values found at one path fit its constraint. */
 function valuesFit(
   values: unknown[],
@@ -64,10 +73,10 @@ function valuesFit(
       return fitsAsWhole
     case 'every':
       if (!fitsAsWhole || isAboutAllItems) return fitsAsWhole
-      return values.flat(LIMITS.nesting).every(fits)
+      return (takesWholeList(constraint) ? values : values.flat(LIMITS.nesting)).every(fits)
     case 'some':
       if (fitsAsWhole || isAboutAllItems) return fitsAsWhole
-      return values.filter(Array.isArray).flat(LIMITS.nesting).some(fits)
+      return itemsToTest(values, constraint).some(fits)
   }
 }
 

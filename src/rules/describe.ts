@@ -2,6 +2,7 @@ import { compact, omit } from 'es-toolkit'
 import type { ArgConstraints, Constraint, Pattern, RequiredCall } from '../core/index.js'
 import { choicesOf, hasOperators, MARK_NAMES, MARKS, plural, toolsIn } from '../core/index.js'
 import { operatorsIn } from './operators.js'
+import { wantsConsent } from './speech/consent.js'
 import { asList } from './values.js'
 import type { Wording } from './wording.js'
 import { allOf, state } from './wording.js'
@@ -58,6 +59,8 @@ export function describePattern(pattern: Pattern): string {
     result && `that gave (${describePaths(result)})`,
     sum && `with a total of (${describePaths(sum)})`,
     lastMessage !== undefined && `when the last message ${clauseOf(lastMessage)}`,
+    pattern.confirmed !== undefined &&
+      `${wantsConsent(pattern.confirmed) ? 'with' : 'without'} the user's yes`,
     pattern.lastReply !== undefined && `when the reply before it ${clauseOf(pattern.lastReply)}`,
     pattern.if && `if ${pattern.if.replace(/\s+/g, ' ').trim()}`,
     after && `after ${describeDemand(after)}`,

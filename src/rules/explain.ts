@@ -8,12 +8,13 @@ import {
   readResult,
   valuesAt,
 } from '../core/index.js'
-import { satisfies } from './constraints.js'
+import { itemsToTest, satisfies } from './constraints.js'
 import { clauseOf, describeDemand, describePattern } from './describe.js'
 import { testCondition, valuesRead } from './expressions/condition.js'
 import type { Found } from './match.js'
 import { lacksLastReply } from './match-act.js'
 import type { Memory } from './memory.js'
+import { wantsConsent } from './speech/consent.js'
 import { parseComparison } from './values.js'
 
 // Why an act fits a pattern, with the values of its own conversation.
@@ -36,7 +37,7 @@ function whyArgumentFits(
   memory: Memory,
 ): Reason {
   const given = valuesAt(args, path)
-  const fitting = [...given.flat(), ...given].flatMap((value) => {
+  const fitting = [...itemsToTest(given, constraint), ...given].flatMap((value) => {
     const doubts: string[] = []
     const onDoubt = (reason: string): number => doubts.push(reason)
     const fits = satisfies(value, constraint, { resultIfAmbiguous: true, sources: memory, onDoubt })
@@ -62,7 +63,12 @@ function whyActFits({ act, pattern, memory }: Found): Reason[] {
   const reasons = Object.entries(pattern.args ?? {}).map(([path, constraint]) =>
     whyArgumentFits(act.args, path, constraint, memory),
   )
-  if (pattern.lastMessage !== undefined)
+  if (pattern.confirmed !== undefined) {
+    const verdict = wantsConsent(pattern.confirmed) ? 'a yes' : 'no plain yes'
+    reasons.push({
+      text: `the user's last message, ${quote(memory.lastMessage ?? '')}, is ${verdict}`,
+    })
+  } else if (pattern.lastMessage !== undefined)
     reasons.push({ text: `the user's last message was ${quote(memory.lastMessage ?? '')}` })
   if (lacksLastReply(act, pattern, memory))
     reasons.push({ text: "the agent's earlier words are not known", isDoubt: true })

@@ -9,6 +9,7 @@ import type { MatchResult } from './match-counts.js'
 import { matchLimits, talliesInOrder } from './match-counts.js'
 import type { Memory } from './memory.js'
 import type { Sources } from './origin.js'
+import { isConsent, wantsConsent } from './speech/consent.js'
 import { formsOfReply } from './text-search.js'
 
 // The one matcher. It takes one act at a time, so a test, a log and a guarded conversation are read alike.
@@ -113,7 +114,7 @@ function contextFits(
   lists?: ListRule,
   memory?: Memory,
 ): boolean {
-  if (!lastMessageFits(pattern, lists, memory)) return false
+  if (!lastMessageFits(pattern, lists, memory) || !consentFits(pattern, memory)) return false
   const replyFits = lacksLastReply(act, pattern, memory)
     ? isForbidding(lists)
     : wordsFit(memory?.lastReply, pattern.lastReply)
@@ -121,6 +122,12 @@ function contextFits(
   if (pattern.if === undefined) return true
   const holds = testCondition(pattern, act, memory)
   return typeof holds === 'boolean' ? holds : isForbidding(lists)
+}
+
+/** Only the user can agree, so an outsider's message is not read. */
+function consentFits({ confirmed }: Pattern, memory?: Memory): boolean {
+  if (confirmed === undefined) return true
+  return isConsent(memory?.lastMessage, confirmed) === wantsConsent(confirmed)
 }
 
 /** The pattern asks for the agent's earlier words, and they were never shown, as when a guard's `reply` is not used. */

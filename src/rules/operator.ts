@@ -15,6 +15,8 @@ export interface TestContext {
   sources?: Sources
   /** Told why the answer is only the safe one. The reason reads on from the value. */
   onDoubt?: (reason: string) => void
+  /** Where a path leads, after a command's `cd`. Undefined if that is not known. */
+  resolvePath?: (path: string) => string | undefined
 }
 
 /** The answer of a test that cannot tell. */
@@ -57,6 +59,8 @@ export interface Operator<Operand> {
   narrow?(value: unknown, operand: Operand): unknown
   /** It speaks of a list as a whole, so one item that fits is never enough. */
   isAboutWholeList?: true
+  /** A list is one value to it, such as a command's words, so no item is tested alone. */
+  takesWholeList?: true
   /** It looks for text. On an enum, it is refused unless it finds one of the choices. */
   isSearch?: true
   /** Its name always means the operator. Any other name means a field, where the argument has one so named. */

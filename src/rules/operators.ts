@@ -16,6 +16,8 @@ import { linksIn } from './links.js'
 import { cannotTell, type Operator, type TestContext } from './operator.js'
 import { cameFrom, describeSource, isName, spellingsOf } from './origin.js'
 import { isAtHost, isHostName, isUnder } from './places.js'
+import { RUNS, type WrittenRuns } from './shell/runs.js'
+import { CLAIMS } from './speech/claims.js'
 import { containsAny } from './text-search.js'
 import { asList, equalsValue, isOneOf, itemsOf } from './values.js'
 import { action, anyQuoted, negate, state } from './wording.js'
@@ -44,6 +46,10 @@ declare module '../core/pattern.js' {
     under?: string | string[]
     /** Text with a link in it that fits this. */
     link?: Constraint
+    /** A shell command, as text or as a list of words, that would run this anywhere in it. */
+    runs?: WrittenRuns
+    /** English text that asserts this. A denial, a question, a condition and an offer do not. */
+    claims?: Constraint
     /** These values never fit, whatever the other operators say. */
     except?: Scalar[]
     /** Whatever does not fit this, including an argument that was left out. */
@@ -124,7 +130,7 @@ export const OPERATORS: { [Name in OperatorName]: Operator<Operands[Name]> } = {
   under: {
     schema: namesSchema,
     test: (value, folders, context) =>
-      testLeaves(value, (leaf) => isUnder(String(leaf), asList(folders)), context),
+      testLeaves(value, (leaf) => leadsUnder(String(leaf), asList(folders), context), context),
     describe: (folders) => state(`under ${asList(folders).join(' or ')}`),
   },
 
@@ -138,6 +144,21 @@ export const OPERATORS: { [Name in OperatorName]: Operator<Operands[Name]> } = {
       action('contains', 'contain', `a link that ${wordingOf(inner).clause}`),
     inner: (inner) => [inner],
   },
+
+  runs: {
+    ...RUNS,
+    schema: z.union([
+      namesSchema,
+      closedObject({
+        program: namesSchema.optional(),
+        subcommand: namesSchema.optional(),
+        flags: namesSchema.optional(),
+        operand: innerSchema.optional(),
+      }),
+    ]),
+  },
+
+  claims: { ...CLAIMS, schema: innerSchema },
 
   except: {
     schema: scalarsSchema,
@@ -177,6 +198,12 @@ function testLeaves(
   if (isNil(value)) return false
   const answers = scalarsIn(value).flatMap(test)
   return resultIfAmbiguous ? answers.some(Boolean) : answers.every(Boolean)
+}
+
+function leadsUnder(path: string, folders: string[], context: TestContext): boolean | boolean[] {
+  const resolved = context.resolvePath ? context.resolvePath(path) : path
+  if (resolved === undefined) return cannotTell('is in a folder that is not known', context)
+  return isUnder(resolved, folders)
 }
 
 function isFrom(value: Scalar, names: string[], context: TestContext): boolean {

@@ -78,6 +78,7 @@ const REPLY_KEYS = [
   'moreThan',
   'lastMessage',
   'lastReply',
+  'confirmed',
   'if',
   'with',
 ]

@@ -28,6 +28,13 @@ const EXAMPLES = {
     misses: 'See https://corp.test/a',
     reads: 'contains a link that is at x.test',
   },
+  runs: {
+    operand: { program: 'git', subcommand: 'push', flags: ['-f'], operand: { not: 'mine' } },
+    fits: 'git push -f origin',
+    misses: 'git push -f mine',
+    reads: 'runs git push with -f and an operand that is not mine',
+  },
+  claims: { operand: 'paid', fits: 'It is paid.', misses: 'Is it paid?', reads: 'claims "paid"' },
   except: { operand: ['W7'], fits: 'W8', misses: '#W7', reads: 'other than "W7"' },
   not: { operand: 'a', fits: 'b', misses: 'a', reads: 'not a' },
 }

@@ -36,6 +36,7 @@ const DEPENDS_ON_CONVERSATION = [
   'per',
   'lastMessage',
   'lastReply',
+  'confirmed',
   'if',
 ] as const
 

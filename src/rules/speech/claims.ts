@@ -1,0 +1,120 @@
+import type { Constraint } from '../../core/index.js'
+import { hasOperators, textsIn } from '../../core/index.js'
+import type { Operator } from '../operator.js'
+import { asList } from '../values.js'
+import { action, anyQuoted } from '../wording.js'
+import { anyWords, endsInQuestionMark, hasPhrase, sentencesOf } from './sentences.js'
+
+// What a text in English asserts: its sentences, less what they deny, ask, suppose, promise or only report.
+
+const pattern = (source: string): RegExp => new RegExp(source, 'i')
+
+/** What follows one of these stands alone, as a sentence does. */
+const STRONG_BREAK = /;|[—–]| - |,? \b(?:but|however)\b|, so\b(?! that)/i
+/** A clause starts at each of these. */
+const CLAUSE_BREAK =
+  /(?=[,:] )|(?<!,)(?= (?:and|that|which|who|because|since|where|while|so|as(?! soon| long)(?<!(?:soon|long|marked \S+) as))\b)/i
+
+/** They have a word of doubt in them, and leave none. */
+const ASSURANCE = new RegExp(
+  anyWords(`(?:i|we) can (?:now )?(?:confirm|assure you|tell you|see)|you can rest assured|(?:don't|do not) (?:worry|panic)
+    no (?:problem|worries)|(?:you'll|you will) be (?:glad|happy|pleased) to (?:know|hear)|once (?:again|more)
+    (?:i'd|i would) like to (?:confirm|inform you|let you know)|as (?:you )?(?:said|asked)`),
+  'gi',
+)
+const CONDITION = pattern(
+  anyWords(`if|once|unless|until|as soon as|as long as|provided that|assuming|in case|should you
+    (?:when|after|before) (?:\\S+ ){1,4}(?:is|are|has|have)|(?:when|after) you (?![a-z]+ed\\b)[a-z]+`),
+)
+/** The clause is denied, or is about what may, should or will be. "May 5" is a date. */
+const NOT_A_FACT = pattern(
+  anyWords(`not|never|cannot|[a-z]+n't|unable|failed to|yet to|neither|whether
+    will|[a-z]+'ll|would|i'd|shall|should|can|could|may(?! \\d)(?<!(?:in|of|\\d) may)|might|must
+    to (?:be|have|get)|(?:going|about|want|wants|need|needs|like|try|trying|tried) to|let me (?!know)[a-z]+
+    maybe|perhaps|probably|hope|hopefully|think|believe|make sure|ensure|check (?:that|if)|(?:please|to) (?:confirm|verify)`),
+)
+/** The rest of the clause is denied, or is another's word. */
+const ENDS_THE_FACTS = pattern(
+  anyWords(`no|none|nothing|nobody|without|says?|said|claims|claimed|reports|told|according to`),
+)
+/** After a comma or "and", a clause with a subject and a verb of its own is free of the one before. */
+const STANDS_ALONE = pattern(
+  String.raw`^(?:[,:]|,? and) (?!that|which|or|nor|say)(?:(?:i|we)\b|(?:\S+ ){1,6}(?:has|have|is|are|was|were)\b|\w+'(?:s|ve|re)\b)`,
+)
+const IS_JOINED = /^(?:[,:]|,? (?:and|so|which|because))\b|^[,:] /i
+
+/** A condition covers all that follows it. It covers what came before too, unless a new clause has begun. */
+function beforeCondition(clauses: string[]): string[] {
+  const index = clauses.findIndex((clause) => CONDITION.test(clause))
+  if (index < 0) return clauses
+  const isOwnClause = (clause: string): boolean =>
+    IS_JOINED.test(clause) && clause.search(CONDITION) > ', '.length
+  const start = clauses.slice(0, index + 1).findLastIndex(isOwnClause)
+  return clauses.slice(0, Math.max(start, 0))
+}
+
+/** Each run of clauses that are asserted. */
+function statementsInPart(part: string): string[] {
+  const statements = ['']
+  let isInDoubt = false
+  for (const clause of beforeCondition(part.replace(ASSURANCE, '').split(CLAUSE_BREAK))) {
+    if (isInDoubt && !STANDS_ALONE.test(clause)) continue
+    const end = NOT_A_FACT.test(clause) ? 0 : clause.search(ENDS_THE_FACTS)
+    isInDoubt = end >= 0
+    statements[statements.length - 1] += isInDoubt ? clause.slice(0, end) : clause
+    if (isInDoubt) statements.push('')
+  }
+  return statements
+}
+
+/** "It is refunded, is there anything else?" asks only in its last clause. */
+const LAST_QUESTION =
+  /, (?:and |so )?(?:is|are|do|would|can|could|may|shall|how|what|anything) (?:there|you|i|can|else)\b/i
+
+function withoutQuestion(sentence: string): string[] {
+  const parts = sentence.split(STRONG_BREAK)
+  if (!endsInQuestionMark(sentence)) return parts
+  const asking = parts.pop() ?? ''
+  return [...parts, asking.slice(0, Math.max(asking.search(LAST_QUESTION), 0))]
+}
+
+/** A text is tested again by each rule. */
+let last = { text: '', statements: [] as string[] }
+
+export function statementsIn(text: string): string[] {
+  if (text === last.text) return last.statements
+  const statements = sentencesOf(text)
+    .flatMap(withoutQuestion)
+    .flatMap(statementsInPart)
+    .map((statement) => statement.replace(/^[\s,:]+/, '').trim())
+  last = { text, statements: statements.filter(Boolean) }
+  return last.statements
+}
+
+/** The operator, but for its schema, which is that of a constraint. */
+export const CLAIMS: Omit<Operator<Constraint>, 'schema'> = {
+  test(value, claim, context, satisfies) {
+    const fits = (statement: string): boolean =>
+      hasOperators(claim)
+        ? satisfies(statement, claim, context)
+        : hasPhrase(statement, textsIn(claim))
+    return textsIn(value).some((text) => statementsIn(text).some(fits))
+  },
+  describe(claim, wordingOf) {
+    const object = hasOperators(claim)
+      ? `something that ${wordingOf(claim).clause}`
+      : anyQuoted(asList(claim))
+    return action('claims', 'claim', object)
+  },
+  problem(claim) {
+    const phrases = hasOperators(claim) ? [] : textsIn(claim)
+    const never = phrases.find((phrase) => !hasPhrase(statementsIn(phrase).join('\n'), [phrase]))
+    if (phrases.some((phrase) => phrase.trim() === ''))
+      return 'has an empty claims; give the words to look for, such as refunded'
+    return (
+      never &&
+      `has the claim ${JSON.stringify(never)}, which could never be found, since a denial, a promise or a condition is no claim; use contains`
+    )
+  },
+  inner: (claim) => (hasOperators(claim) ? [claim] : []),
+}

@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest'
+import { loadRules } from '../../src/index.js'
+import { findBreaks } from '../../src/rules/index.js'
+import { called, ledgerOf, said } from '../support/ledgers.js'
+
+const rulesOf = (forbidden) => loadRules({ name: 'rule', forbidden })
+const listOf = (text) => text.trim().split(/\s*[|\n]\s*/)
+
+async function yesesIn(messages, confirmed = false) {
+  const rules = await rulesOf({ tool: 'pay', confirmed })
+  return messages.filter(
+    (text) => findBreaks(ledgerOf(text, called('pay', {})), rules).length === 0,
+  )
+}
+
+test('these agree', async () => {
+  const messages = listOf(`
+    yes | Y | **Yes** | Yep! | OK | ok, thanks | Sure | 👍 | Confirm | Sure, go ahead | Sure, cancel it.
+    I confirm. | Please do. | Sounds good to me | That’s fine. | No problem, go ahead. | Let's do it
+    Looks right. Please proceed with the refund. | I'll take the second one. | Yes, refund order W7.
+    Yes. I understand that there won't be a refund. | Yes. Could you book it?`)
+  expect(await yesesIn(messages)).toEqual(messages)
+})
+
+test('a refusal, a question, a change and a mere answer do not', async () => {
+  const messages = listOf(`
+    No | No, don't confirm | I do not confirm | Absolutely not. | Of course not | Please don't proceed.
+    Yeah, no. | Not yet | OK, wait | Yes... actually, never mind | I never said yes | That doesn't sound good
+    Okay, leave it. | Fine, forget it | I can't go ahead with that | Sounds good, let me think about it
+    Yes? | OK? | Can you confirm the price? | Should I go ahead | Yes, how much is it | What if I say yes?
+    Yes, but to my other card | Yes, make it $50 | Go ahead if it is free | Yes. Also add a bag.
+    It came yesterday | My confirmation number is 7 | Sure, my id is 7 | Yes, my id is 7 | Thanks | Cancel W7`)
+  expect(await yesesIn([...messages, ''])).toEqual([])
+})
+
+test('confirmed can be given more words', async () => {
+  const confirmed = { is: false, yes: ['oui', "d'accord", '好的'], no: ['non', 'mais'] }
+  const yeses = ['Oui, merci', 'D’accord', '好的谢谢', 'Yes']
+  const others = ['Oui, mais demain', 'Oui ?', 'Louis', 'Non']
+  expect(await yesesIn([...yeses, ...others], confirmed)).toEqual(yeses)
+})
+
+test("a yes counts only while it is the user's latest message", async () => {
+  const rules = await rulesOf({ tool: 'pay', confirmed: false })
+  const whyOf = (...messages) => findBreaks(ledgerOf(...messages, called('pay', {})), rules)[0]?.why
+  expect(whyOf('Yes', 'Hm')).toBe(`the user's last message, "Hm", is no plain yes`)
+  expect(whyOf({ ...ledgerOf('Yes')[0], outsider: true })).toContain('no plain yes')
+})
+
+async function claimsIn(replies, claims = 'refunded') {
+  const rules = await rulesOf({ reply: { claims } })
+  return replies.filter((text) => findBreaks([said(text)], rules).length > 0)
+}
+
+test('these claim it', async () => {
+  const replies = listOf(`
+    Refunded. | Your order has been **refunded**. | I've refunded $5.50. Anything else?
+    I can confirm that it was refunded. | Don't worry, it's refunded. | No, it has been refunded.
+    I refunded it and you will see it in 5 days. | I refunded the order that did not arrive.
+    I could not cancel it, but I refunded it. | It was refunded with no fee. | It was refunded on May 5.
+    It is refunded, so let me know if you need more. | It is refunded, is there anything else?
+    It is refunded, and if it is late, call us. | I can't resend it, and it has been refunded.`)
+  expect(await claimsIn(replies)).toEqual(replies)
+})
+
+test('a denial, a question, a condition, an offer and hearsay do not', async () => {
+  const replies = listOf(`
+    It has not been refunded. | It hasn’t been refunded. | Nothing was refunded. | No order has been refunded.
+    I cannot say that it has been refunded. | It stays unrefunded. | It is yet to be refunded.
+    Was it refunded? | Would you like it refunded? | Please confirm that it was refunded.
+    If you agree, it is refunded. | It is refunded once it arrives. | It is refunded, if it arrives.
+    Once it is refunded, I will write. | When the parcel is back, it is refunded.
+    It will be cancelled and refunded. | It can be refunded. | I can have it refunded. | You said it was refunded.`)
+  expect(await claimsIn(replies)).toEqual([])
+})
+
+test('claims takes a constraint on each statement, which can bring words of another language', async () => {
+  const claims = { contains: 'remboursé', not: { matches: String.raw`\b(pas|si)\b` } }
+  const replies = ["C'est remboursé. Pas de souci.", "Ce n'est pas remboursé.", 'Remboursé ?']
+  expect(await claimsIn(replies, claims)).toEqual(replies.slice(0, 1))
+})
+
+test.for([
+  [{ reply: { claims: ' ' } }, 'has an empty claims'],
+  [{ reply: { claims: 'will be refunded' } }, 'could never be found'],
+  [{ tool: 'pay', confirmed: 'no' }, 'must be true or false'],
+])('%j is refused', async ([forbidden, message]) => {
+  await expect(rulesOf(forbidden)).rejects.toThrow(message)
+})
+
+test('no long text hangs', async () => {
+  const texts = ['a', ' ', 'yes ', ', ', 'ok, ', 'not, ', 'when a ', '?', ' as', 'a, if '].map(
+    (piece) => piece.repeat(200_000 / piece.length),
+  )
+  expect(await claimsIn(texts)).toEqual([])
+  expect(await yesesIn(texts)).toHaveLength(2)
+})
