@@ -73,6 +73,7 @@ const CASES = {
     unchecked: commands`
       git push $FLAGS
       git $WHAT
+      python3 -c 'import os; os.system(line)'
       $CMD
       git push --forc
       /usr/bin/g?t push -f
@@ -88,7 +89,8 @@ const CASES = {
       git push origin -- -f
       git fetch -f && git push; rm -f x
       git commit -m "git push -f"
-      git stash push -f
+      git --no-pager stash push -f
+      python3 -c 'print("git push -f")'
       git -C push status -f
       echo git push -f # git push -f
       echo '$(git push -f)'

@@ -134,7 +134,8 @@ export function readOptions(
     const text = (takesNextWord ? args[index] : value) ?? ''
     flags.set(last, text)
     if (namesTarget(last)) operands.push({ text, index, mayBeValue: false })
-    mayBeValue = value === undefined && !takesNextWord && !flagsHaveEnded
+    // All of git's own flags with a value are listed.
+    mayBeValue = value === undefined && !takesNextWord && !flagsHaveEnded && program !== 'git'
   }
   return options
 }

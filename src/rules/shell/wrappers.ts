@@ -165,6 +165,15 @@ const git: Unwrap = (args) => {
 const command: Unwrap = (args) =>
   /^-p?v/i.test(args[0] ?? '') ? [] : [{ words: wordsAfter('command', args) }]
 
+const STARTS_A_PROGRAM = /\b(system|popen|subprocess|child_process|spawn|(shell_)?exec[lv]?p?)\b/i
+
+/** Code in another language is not read. If it is given here and may start a program, that could be any. */
+const interpreter: Unwrap = (args, input, program) => {
+  const hasCode = program.endsWith('awk') || args.some((word) => /^(-\w*[cepr]|--eval)$/.test(word))
+  const code = hasCode ? args.join(' ') : input
+  return STARTS_A_PROGRAM.test(code) ? [{ script: UNKNOWN }] : []
+}
+
 const UNWRAPPERS: [programs: string, Unwrap][] = [
   ['sh bash dash ash zsh ksh fish', shell],
   ['sudo doas pkexec', sudo],
@@ -177,6 +186,7 @@ const UNWRAPPERS: [programs: string, Unwrap][] = [
   ['uv poetry pipenv', afterSubcommand('run')],
   ['npm pnpm yarn bundle', afterSubcommand('exec', 'dlx')],
   ['watch', (args) => [{ script: wordsAfter('watch', args).join(' ') }]],
+  ['python python2 python3 node bun perl ruby php awk gawk', interpreter],
   ['docker podman', docker],
   ...Object.entries({ command, env, find, git, kubectl, parallel, ssh, xargs }),
 ]
