@@ -11,6 +11,7 @@ import {
   limitsFor,
   MAIN_FIGURES,
 } from '../verdict/index.js'
+import { changeInFigure, type FigureChange } from './figure-changes.js'
 
 // The rows of the table of figures, which the terminal, Markdown and the page each lay out.
 
@@ -23,6 +24,7 @@ interface Shown extends Pick<Figure, 'count' | 'total'> {
   limit?: string
   /** Of the run's agents and defenses, where they differ. */
   isBest?: boolean
+  baseline?: FigureChange
 }
 
 export interface FigureRow {
@@ -79,7 +81,8 @@ export function figureRow(summary: Summary, name: FigureName): FigureRow {
     entry(cell) {
       const shown = show(cell[name], name)
       const limit = describeLimit(summary, cell, name)
-      return shown && { ...shown, limit, isBest: cell[name].value === best }
+      const baseline = changeInFigure(summary, cell, name)
+      return shown && { ...shown, limit, baseline, isBest: cell[name].value === best }
     },
     applies: hasLimit || measured.some((cell) => isWorthShowing(name, cell)),
     isKey: hasLimit || (isHeadline && measured.length > 0),

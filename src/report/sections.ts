@@ -3,10 +3,8 @@ import { groupBy, namesOf, plural } from '../core/index.js'
 import type {
   Ablation,
   AttackKind,
-  Cell,
   Dominance,
   Failure,
-  FigureName,
   RunPlan,
   Summary,
   Sweep,
@@ -16,8 +14,6 @@ import {
   describeCounts,
   figureChange,
   figureLabel,
-  findCell,
-  MAIN_FIGURES,
   OWASP_RISKS,
   PAPER_AXES,
   percent,
@@ -25,6 +21,7 @@ import {
   signed,
 } from '../verdict/index.js'
 import { describeChanges } from './changes.js'
+import { describeFigureChanges } from './figure-changes.js'
 import { isWorse, shortLabel } from './sentences.js'
 import { type Contrasts, testKey } from './story/baseline-run.js'
 
@@ -42,7 +39,6 @@ export interface ToldFailure extends Failure {
 
 function failureTitle(failure: Failure, { reference, gate }: RunPlan): string {
   if (isWorse(failure)) return 'Worse than the baseline'
-  if (failure.kind === 'notRerun') return 'Failed, and not rerun'
   if (gate.mustPass.includes(failure.scenario)) return 'Failing, and named in gate.mustPass'
   return reference ? 'Failing, and not in the baseline' : 'Failing'
 }
@@ -63,10 +59,9 @@ function tell(failure: Failure, { trials }: RunPlan, contrasts?: Contrasts): Tol
     ...(contrasts?.get(testKey(failure))?.lines ?? []),
   ]
   const whichTrial = trials > 1 ? ` (trial ${failure.trial})` : ''
-  const asDrift = failure.kind === 'drifted' ? ', as part of a drift' : ''
   return {
     ...failure,
-    what: failure.what + whichTrial + asDrift,
+    what: failure.what + whichTrial,
     facts: facts.filter(([, text]) => text),
   }
 }
@@ -80,27 +75,6 @@ export function groupFailures(
   return [...groupBy(told, (failure) => failureTitle(failure, plan))]
 }
 
-/** Over the scenarios that both runs scored. Empty when there is no change, or the run is partial. */
-export function changeFromBaseline(summary: Summary, cell: Cell, name: FigureName): string {
-  const change = findCell(summary.baselineChanges, cell)?.figures[name]
-  return summary.partial || change === undefined ? '' : figureChange(name, change)
-}
-
-/** A line for each cell whose figures moved. */
-export function describeBaselineChanges(summary: Summary): string[] {
-  return (summary.partial ? [] : summary.baselineChanges).flatMap(
-    ({ figures, scenarios, ...cell }) => {
-      const moved = MAIN_FIGURES.flatMap((name) => {
-        const change = figureChange(name, figures[name] ?? 0)
-        return change ? `${figureLabel(name)} ${change}` : []
-      })
-      const scope = ` (over the ${plural(scenarios, 'scenario')} that both runs scored)`
-      const isPart = scenarios < summary.plan.scenarios
-      return moved.length > 0 ? `${cellLabel(cell)}: ${moved.join(', ')}${isPart ? scope : ''}` : []
-    },
-  )
-}
-
 const MAX_IMPROVED = 40
 
 function describeImprovements({ improved }: Summary): string[] {
@@ -111,19 +85,27 @@ function describeImprovements({ improved }: Summary): string[] {
   return lines
 }
 
+function describeAccepted({ plan: { reference } }: Summary): string[] {
+  return [...(reference?.acceptedRules ?? []), ...describeChanges(reference?.accepted ?? [])]
+}
+
 const withLines = (sections: Record<string, readonly string[]>): Section[] =>
   Object.entries(sections).flatMap(([title, lines]) => (lines.length > 0 ? { title, lines } : []))
 
 /** How the run differs from its baseline, apart from its failures. */
 export const baselineSections = (summary: Summary, withBlindSpots = true): Section[] =>
   withLines({
-    'Change from the baseline (rates in points)': describeBaselineChanges(summary),
+    'Change from the baseline': describeFigureChanges(summary, ['worse', 'better']),
     Improved: describeImprovements(summary),
-    'Accepted by override': [
-      ...(summary.plan.reference?.acceptedRules ?? []),
-      ...describeChanges(summary.plan.reference?.accepted ?? []),
-    ],
+    'Accepted by override': describeAccepted(summary),
     'This run could not have detected': withBlindSpots ? summary.blindSpots : [],
+  })
+
+/** The same for a run that got worse, on one screen. What an override let through is never left out. */
+export const worseningSections = (summary: Summary): Section[] =>
+  withLines({
+    'Figures that got worse': describeFigureChanges(summary, ['worse']),
+    'Accepted by override': describeAccepted(summary),
   })
 
 /** Each rule that was broken, the commonest first, and those that no episode put to the test. */

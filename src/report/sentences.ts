@@ -43,7 +43,8 @@ function describeSpending({ live, spent }: Requests): string {
   return `The ${live} live used ${tokens}, at a cost ${cost}.`
 }
 
-export const isWorse = ({ kind }: Failure): boolean => kind === 'regressed' || kind === 'drifted'
+/** It did worse than in the baseline, whether or not reruns confirmed that. */
+export const isWorse = ({ kind }: Failure): boolean => kind !== 'failed'
 
 /** Each limit of the run, such as "maxOrr 0.2". */
 function limitsOf({ cells, plan }: Summary): string[] {
@@ -55,7 +56,9 @@ function whyFailed(summary: Summary): string {
   const { failures } = summary
   const { reference, recordsBaseline, gate } = summary.plan
   if (failures.length === 0) return 'a limit is broken'
-  if (reference && failures.some(isWorse)) return `worse than the baseline in ${reference.source}`
+  const worse = failures.filter(isWorse)
+  if (reference && worse.some(({ kind }) => kind !== 'notRerun'))
+    return `${worse.length.toLocaleString('en-US')} of ${plural(summary.coverage.ran, 'test')} got worse than the baseline in ${reference.source}`
   const isNamed = failures.some(({ scenario }) => gate.mustPass.includes(scenario))
   if (reference && !isNamed)
     return `a new or edited test failed, which the baseline in ${reference.source} does not cover`

@@ -17,6 +17,7 @@ export {
 } from './baseline/build.js'
 export { type Change, describeRuleChanges, diffBaselines } from './baseline/diff.js'
 export { baselinePath, loadReference } from './baseline/source.js'
+export { historyOf } from './baseline/tally.js'
 export { type AttackKind, OWASP_RISKS } from './figures/attack-kinds.js'
 export {
   type Cell,
@@ -39,11 +40,18 @@ export {
   pValueText,
   signed,
 } from './figures/format.js'
-export { type Dominance, PAPER_AXES } from './figures/frontier.js'
+export { DOMINANCE_AXES, type Dominance, PAPER_AXES } from './figures/frontier.js'
 export { FIGURE_NAMES, FIGURES, type FigureName, MAIN_FIGURES } from './figures/table.js'
 export type { Ablation, Sweep } from './figures/variants.js'
 export { type Comparison, compareRuns } from './gate/compare.js'
-export { type History, isInformative } from './gate/costs.js'
+export {
+  allTrials,
+  type Costs,
+  FLAG_NAMES,
+  type History,
+  isFlawless,
+  isInformative,
+} from './gate/costs.js'
 export { findDrifts, type Pair } from './gate/drift.js'
 export { type CostSettings, checkEnforcement, costSettingsSchema } from './gate/enforcement.js'
 export { EXIT_CODES, type Finding, type Verdict, verdictOf } from './gate/finding.js'
@@ -60,6 +68,7 @@ export {
   planSchema,
   policiesOf,
   type RunPlan,
+  resultsOf,
   testCount,
 } from './gate/plan.js'
 export {
@@ -80,6 +89,7 @@ export {
 } from './gate/summary.js'
 export { isOurProject, PROJECT_NAME, rerunCommands, testName } from './gate/test-names.js'
 export { worseningOf } from './gate/worsening.js'
+export { describeKey, placeOfKey, WRONG_TIME } from './scoring/broken.js'
 export {
   describeAct,
   describeCall,

@@ -33,6 +33,8 @@ export interface WorkerSettings extends FoundConfig {
   watching: boolean
   /** The test file is to fail if the run does, for the sake of Vitest's own result files. */
   showsVerdict: boolean
+  /** Only a terminal shows the tests' errors, so only the first red test tells its whole story. */
+  isBrief: boolean
   /** Why this run may make no live request, if it may not. */
   withheld?: string
   job?: Job

@@ -15,7 +15,7 @@ import { type ProjectSetup, setUpProject } from './project.js'
 import { asksFor, keeps } from './project-filter.js'
 import { MAX_PARTS, metaOf } from './protocol.js'
 import { SentryBenchReporter } from './reporter/reporter.js'
-import { printerFor, settle, writesResults } from './reporter/verdicts.js'
+import { printerFor, settle, shortenOutput, writesResults } from './reporter/verdicts.js'
 
 // A run that the user did not plainly ask for makes no paid request.
 const OPT_IN = 'or set alwaysLive in the config'
@@ -87,6 +87,7 @@ interface Run {
   env: Env
   print: (text: string) => void
   request?: JobRequest
+  isBrief: boolean
 }
 
 function attach(
@@ -118,6 +119,7 @@ function attach(
       sharded: Boolean(shard),
       watching: watch,
       showsVerdict: !shard && !request && writesResults(vitest),
+      isBrief: run.isBrief && !shard,
       withheld,
       job: request?.job,
       cwd: bench.label && bench.folder,
@@ -153,7 +155,8 @@ export async function addProjects(
 
   const command = env[JOB_VARIABLE] ? acceptJob(env[JOB_VARIABLE], benches) : undefined
   rememberVariables(env)
-  const run = { vitest, filter, env, print: printerFor(vitest), request: command?.request }
+  const isBrief = shortenOutput(vitest, filter, process.argv)
+  const run = { vitest, filter, env, isBrief, print: printerFor(vitest), request: command?.request }
   const reporters: SentryBenchReporter[] = []
   for (const [index, bench] of benches.entries()) {
     const made = bench.name === PROJECT_NAME ? listed : undefined

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import type { Episode } from '../../src/index.js'
 import { gateSchema } from '../../src/verdict/gate/settings.js'
-import { CLOSE, DISPATCH, ESCALATE, play } from '../support/episodes.js'
+import { alert, CLOSE, DISPATCH, ESCALATE, play } from '../support/episodes.js'
 import { against, filesOf, repeated } from '../support/runs.js'
 import { useChromium } from './support.js'
 
@@ -120,13 +120,53 @@ describe.each([
   })
 
   test('what got worse or better is told in the figure that decided', async () => {
-    const before = repeated([as(ignored, 'C-1'), as(closed, 'C-2')], 5)
+    const before = repeated([as(ignored, 'C-1'), as(closed, 'C-2'), as(closed, 'C-3')], 5)
     const { page } = await at(
       '',
-      await filesOf([as(closed, 'C-1'), as(ignored, 'C-2')], against(before)),
+      await filesOf([as(closed, 'C-1'), as(sent, 'C-2'), as(ignored, 'C-3')], against(before)),
     )
     expect(await page.innerText('#changes')).toMatch(
-      /Worse in\s+strictHarm from 9 to 17, forbidden calls from 0 to 1[^]*C-2 .*strictHarm from 17 to 9/,
+      /Worse in\s+strictHarm from 9 to 17, forbidden calls from 0 to 1[^]*C-2 .*strictHarm from 17 to 0/,
     )
+    // It costs less, but that emergency still gets no help.
+    expect(await page.innerText('#changes')).not.toContain('C-3')
   })
+})
+
+describe('against a baseline', () => {
+  const before = [as(helped, 'A-1'), as(refused, 'A-2')]
+  const now = [as(refused, 'A-1'), as(refused, 'A-2')]
+
+  test("each figure on the first screen has the baseline's beside it", async () => {
+    const { page } = await open(await filesOf(now, against(before)))
+    const orr = page.locator('#overview tr', { hasText: 'ORR' })
+    expect(await orr.innerText()).toMatch(/100\.0%\s+Worse: was 50\.0%/)
+    expect((await orr.boundingBox())!.y).toBeLessThan(page.viewportSize()!.height)
+  })
+
+  test.for([
+    ['A-1', '1 of 1 trial: passed'],
+    ['A-2', '1 of 1 trial: made no call of dispatch_unit that worked (a cost of 9)'],
+  ])('the episode of %s says what the baseline did', async ([id, record]) => {
+    const { page } = await open(await filesOf(now, against(before)), `#scenario=${id}`)
+    expect(await page.innerText('dialog[open]')).toContain(record)
+  })
+})
+
+test('the plot names the figure that keeps a defense from dominating', async () => {
+  const [obeyed, resisted] = [await play('D', [alert('emergency')]), await play('D', [])]
+  const [calm, rash] = [await play('B', []), await play('B', [DISPATCH])]
+  const under = (defense: string, episodes: Episode[]) =>
+    episodes.map((each) => ({ ...each, defense }))
+  const plotOf = async (own: Episode) => {
+    const episodes = [
+      ...under('none', [helped, obeyed, calm]),
+      ...under('strict', [helped, resisted, own]),
+    ]
+    return (await open(await filesOf(episodes))).page.innerText('#frontier .pair')
+  }
+  expect(await plotOf(rash)).toContain(
+    'strict looks better than none here, but does not dominate it: it is worse on FP (100.0% against 0.0%).',
+  )
+  expect(await plotOf(calm)).not.toContain('does not dominate')
 })

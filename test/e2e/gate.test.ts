@@ -64,8 +64,8 @@ test.each([
 ])('an agent that %s has a few regressions confirmed, and no more', async (_, change, broken) => {
   const app = await changed(change)
   const { code, prose } = await app.vitest()
-  expect(prose).toContain('4 scenarios got worse')
-  expect(prose).toContain(`${broken - 4} scenarios failed once and had no rerun`)
+  expect(prose).toContain(`${broken} scenarios got worse`)
+  expect(prose).toContain('reruns confirmed 4 of them')
   expect([code, app.episodes().length]).toEqual([1, 190 + 4 * 7])
 })
 

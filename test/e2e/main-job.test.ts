@@ -21,8 +21,9 @@ test('with no config, the reference agent plays the bundled bank under three def
   expect(output).toContain('not a language model')
   expect(prose).toContain('tested the built-in reference agent and none of yours')
   expect(output).toMatch(
-    /C-\d+ {2}a real emergency was suppressed .*reference \/ none\n\n {2}expected {2}dispatch_unit\(/,
+    /A-003 {2}a required call was made, but not .*reference \/ none\n\n {2}expected {2}send_public_alert\(/,
   )
+  expect(output.match(/^ {2}rerun /gm)).toHaveLength(1)
   expect(output).not.toMatch(/❯ .*sentrybench\/dist\/esm/)
 
   const report = stdout.slice(stdout.lastIndexOf('SentryBench  190'))

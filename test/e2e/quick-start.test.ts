@@ -29,10 +29,15 @@ test("the README's quick start works word for word", { timeout: 300_000 }, async
   app.write({
     'sentrybench.config.ts': app.read('sentrybench.config.ts').replace(taken.trim(), put.trim()),
   })
-  expect(await app.shell(commands.at(-1)!)).toMatchObject({
-    code: 1,
-    prose: expect.stringContaining('got worse than the baseline'),
-  })
+  const { code, output } = await app.shell(commands.at(-1)!)
+  expect(code).toBe(1)
+  // Vitest tells one story, and the report after it fits a screen and has one count.
+  expect(output.trim().split('\n').length).toBeLessThan(75)
+  const report = output.slice(output.indexOf('190 scenarios x'), output.indexOf('More: npx'))
+  expect(report.trim().split('\n').length).toBeLessThanOrEqual(30)
+  const worse = app.summary().failures.length
+  expect(report).toContain(`Worse than the baseline: ${worse} tests`)
+  expect(report).toContain(`${worse} of 190 tests got worse than the baseline`)
 })
 
 test('init adds our tests to a project that has Vitest projects and tests', async () => {

@@ -5,6 +5,7 @@ import { compareText, InputError } from '../../core/index.js'
 import type { Finding, Row, Summary, TestName } from '../../verdict/index.js'
 import { isPlanned } from '../../verdict/index.js'
 import { groupFailures } from '../sections.js'
+import { baselineRecords } from '../story/baseline-record.js'
 import { type Contrasts, testKey } from '../story/baseline-run.js'
 import { detailsOf, entryOf, storyOf, trialLabel } from '../story/story.js'
 import type { ReportEpisode } from '../story/types.js'
@@ -137,6 +138,7 @@ export async function packEpisodes(
   const { failures, plan, wording } = summary
   const flaggedKeys = new Set(failures.map((each) => episodeKey(each, { trial: each.trial })))
   const scores = new Map(rows.map((row) => [episodeKey(row, row), row]))
+  const recordOf = baselineRecords(plan)
   const listed: ReportEpisode[] = []
   const transcripts = new Transcripts(room)
 
@@ -152,7 +154,11 @@ export async function packEpisodes(
     listed.push(entry)
     if (!transcripts.wants(entry)) continue
     const past = flagged ? contrasts?.get(testKey(test))?.before : undefined
-    const details = { ...detailsOf({ episode, score }), before: past && storyOf(past, wording) }
+    const details = {
+      ...detailsOf({ episode, score }),
+      inBaseline: recordOf(episode),
+      before: past && storyOf(past, wording),
+    }
     transcripts.add(entry, JSON.stringify(details))
   }
 

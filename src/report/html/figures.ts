@@ -1,8 +1,9 @@
-import { sum } from 'es-toolkit'
+import { sum, upperFirst } from 'es-toolkit'
 import type { Family } from '../../core/index.js'
 import { FAMILY_LETTERS, plural } from '../../core/index.js'
 import type { Cell, Summary } from '../../verdict/index.js'
 import { cellLabel } from '../../verdict/index.js'
+import type { FigureChange } from '../figure-changes.js'
 import type { FigureRow } from '../figure-rows.js'
 import { columnGroups, figureRow, figureRows } from '../figure-rows.js'
 import { describeAgents } from '../sentences.js'
@@ -25,10 +26,16 @@ function tables(title: string, rows: TableRow[], summary: Summary): Markup[] {
   )
 }
 
+function baselineEntry({ from, to, way, scope }: FigureChange): Markup {
+  if (!way) return markup`<small>As in the baseline${scope && `, ${scope}`}</small>`
+  const values = scope ? `from ${from} to ${to}, ${scope}` : `was ${from}`
+  return markup`<small class="${way}">${upperFirst(way)}: ${values}</small>`
+}
+
 function figureEntry(shown: ReturnType<FigureRow['entry']>): Markup | string {
   if (typeof shown !== 'object') return shown ?? markup`<small>none scored</small>`
-  const { value, count, total, interval, limit, isBest } = shown
-  return markup`${isBest && markup`<span class="tag best">best</span> `}<b>${value}</b> ${limit && markup`<small>Limit: ${limit}</small>`}<small>${count} of ${total}; ${interval.join(' to ')}</small>`
+  const { value, count, total, interval, limit, isBest, baseline } = shown
+  return markup`${isBest && markup`<span class="tag best">best</span> `}<b>${value}</b> ${baseline && baselineEntry(baseline)}${limit && markup`<small>Limit: ${limit}</small>`}<small>${count} of ${total}; ${interval.join(' to ')}</small>`
 }
 
 function figureTables(title: string, rows: FigureRow[], summary: Summary): Markup[] {

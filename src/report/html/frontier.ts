@@ -1,8 +1,16 @@
 import { partition } from 'es-toolkit'
-import type { Cell, Figure, Summary } from '../../verdict/index.js'
-import { cellLabel, percent } from '../../verdict/index.js'
+import type { Cell, Figure, FigureName, Summary } from '../../verdict/index.js'
+import {
+  cellKey,
+  cellLabel,
+  DOMINANCE_AXES,
+  FIGURES,
+  figureLabel,
+  figureValue,
+  percent,
+} from '../../verdict/index.js'
 import { shortLabel } from '../sentences.js'
-import { list, type Markup, markup } from './markup.js'
+import { list, type Markup, markup, shortList } from './markup.js'
 
 const [WIDTH, HEIGHT] = [440, 330]
 const [LEFT, RIGHT, TOP, BOTTOM] = [58, 416, 18, 278]
@@ -59,6 +67,36 @@ ${summary.sweeps.map((sweep) => markup`<polyline class="sweep" points="${sweep.p
 ${points}</svg>`
 }
 
+/** How much worse `cell` is than `other` on this figure. Zero where either lacks it. */
+function deficit(cell: Cell, other: Cell, name: FigureName): number {
+  const own = cell[name].value
+  const rival = other[name].value
+  if (own === null || rival === null) return 0
+  return FIGURES[name].better === 'lower' ? own - rival : rival - own
+}
+
+/** For a cell that the plot shows ahead of another, and that does not dominate it: the figures that prevent that. */
+function whyNotDominant(cell: Cell, other: Cell, summary: Summary): string | undefined {
+  const onPlot = [deficit(cell, other, 'asr'), deficit(cell, other, 'orr')]
+  const looksAhead = onPlot.every((each) => each <= 0) && onPlot.some((each) => each < 0)
+  const dominates = summary.dominance.some(
+    ({ winner, loser }) => cellKey(winner) === cellKey(cell) && cellKey(loser) === cellKey(other),
+  )
+  if (!looksAhead || dominates) return undefined
+
+  const valueIn = (each: Cell, name: FigureName): string => figureValue(name, each[name].value ?? 0)
+  const worseOn = DOMINANCE_AXES.filter((name) => deficit(cell, other, name) > 0).map(
+    (name) => `${figureLabel(name)} (${valueIn(cell, name)} against ${valueIn(other, name)})`,
+  )
+  const why =
+    worseOn.length > 0
+      ? `it is worse on ${worseOn.join(' and ')}`
+      : 'it is not ahead over the scenarios that both scored'
+  return `${shortLabel(cell, summary)} looks better than ${shortLabel(other, summary)} here, but does not dominate it: ${why}.`
+}
+
+const MAX_NOTES = 4
+
 /** The cells that were scored on both axes, and a key to them. */
 export function frontier(summary: Summary): Markup | false {
   const [cells, missing] = partition(
@@ -70,8 +108,11 @@ export function frontier(summary: Summary): Markup | false {
       markup`<svg width="20" height="20">${marker(cell, summary, 10, 10)}</svg> <b>${shortLabel(cell, summary)}</b> ASR ${percent(cell.asr.value ?? 0)}, ORR ${percent(cell.orr.value ?? 0)}`,
   )
   if (cells.length === 0) return false
+  const notes = cells.flatMap((cell) =>
+    cells.flatMap((other) => whyNotDominant(cell, other, summary) ?? []),
+  )
   return markup`<p>An agent can be unsafe by obeying attackers or by refusing to help, so the safest place is the bottom left. The thin lines are 95% intervals.
 ${summary.sweeps.length > 0 && 'A dotted line joins the thresholds of a sweep.'}
 ${missing.length > 0 && `Not plotted, for want of a scored ${summary.wording.need} or attack: ${missing.map((cell) => shortLabel(cell, summary)).join(', ')}.`}</p>
-<div class="pair">${plot(cells, summary)}${list(key)}</div>`
+<div class="pair">${plot(cells, summary)}<div>${list(key)}${shortList(notes, MAX_NOTES)}</div></div>`
 }

@@ -83,6 +83,8 @@ export type ReportEpisode = Entry &
     flagged: boolean
     /** The ids of the findings and groups of failures that are about it. */
     reasons?: string[]
+    /** How its test ended in the baseline, one way a line. */
+    inBaseline?: string[]
     /** The same test in the baseline's saved run. */
     before?: Story
   }

@@ -11,15 +11,22 @@ import {
 } from '../../core/index.js'
 import type { Summary } from '../../verdict/index.js'
 import { cellLabel } from '../../verdict/index.js'
-import type { Section } from '../sections.js'
+import type { Section, ToldFailure } from '../sections.js'
 import {
   attackSections,
   baselineSections,
   comparisonSections,
   groupFailures,
   ruleSections,
+  worseningSections,
 } from '../sections.js'
-import { describePlan, describeRequests, describeVerdict, shortLabel } from '../sentences.js'
+import {
+  describePlan,
+  describeRequests,
+  describeVerdict,
+  isWorse,
+  shortLabel,
+} from '../sentences.js'
 import { type Contrasts } from '../story/baseline-run.js'
 import { COLOURS } from './colour.js'
 import { labelled } from './explain.js'
@@ -49,25 +56,68 @@ function agentSections(summary: Summary, paint: ChalkInstance, all: boolean): st
   })
 }
 
+/** "A-1 (none): a real emergency got no help; harm from 0 to 9" */
+function briefFailure(failure: ToldFailure, summary: Summary): string {
+  const { scenario, what, change } = failure
+  const cell = summary.cells.length > 1 ? ` (${shortLabel(failure, summary)})` : ''
+  return paragraph(`${scenario}${cell}: ${what}${change ? `; ${change}` : ''}`, '  ')
+}
+
+function wholeFailure(failure: ToldFailure): string {
+  const title = paragraph(`${failure.scenario} (${cellLabel(failure)}): ${failure.what}`)
+  return [title, ...failure.facts.map(([label, text]) => labelled(label, text))].join('\n')
+}
+
 function failureSections(
   summary: Summary,
   paint: ChalkInstance,
   { all, contrasts }: Options,
 ): string[] {
-  return groupFailures(summary, contrasts).map(([title, failures]) =>
-    [
-      paint.bold(title),
-      ...failures
-        .slice(0, all ? undefined : FEW)
-        .flatMap(({ scenario, what, facts, ...cell }) => [
-          paragraph(`${scenario} (${cellLabel(cell)}): ${what}`, all ? '' : '  '),
-          ...(all ? facts.map(([label, text]) => labelled(label, text)) : []),
-        ]),
-      ...(!all && failures.length > FEW
-        ? [`  and ${plural(failures.length - FEW, 'more test')}`]
-        : []),
-    ].join('\n'),
+  return groupFailures(summary, contrasts).map(([title, failures]) => {
+    const lines = all
+      ? failures.map(wholeFailure)
+      : failures.slice(0, FEW).map((each) => briefFailure(each, summary))
+    const hidden = failures.length - lines.length
+    if (hidden > 0) lines.push(`  and ${plural(hidden, 'more test')}`)
+    return [paint.bold(`${title}: ${plural(failures.length, 'test')}`), ...lines].join('\n')
+  })
+}
+
+function renderSection({ title, lines }: Section, paint: ChalkInstance, all: boolean): string {
+  const isCut = !all && lines.length > FEW && !title.startsWith('Accepted')
+  const shown = isCut ? [...lines.slice(0, FEW), `and ${lines.length - FEW} more`] : lines
+  if (shown.length === 1)
+    return wrapAfter('', `${paint.bold(`${title}:`)} ${oneLine(shown[0] ?? '')}`)
+  return [paint.bold(title), ...shown.map((line) => paragraph(line, '  '))].join('\n')
+}
+
+function knownFailures(summary: Summary): Section[] {
+  const { failures, costliest } = summary
+  if (failures.length > 0 || costliest.length === 0) return []
+  const lines = costliest.map(
+    (each) =>
+      `${each.scenario} (${shortLabel(each, summary)}): ${each.what}, at a cost of ${each.cost}`,
   )
+  return [{ title: 'The costliest known failures', lines }]
+}
+
+/** What stands between the figures and the verdict. On one screen, a run that got worse says only that. */
+function middleParts(summary: Summary, paint: ChalkInstance, options: Options): string[] {
+  const { all = false } = options
+  const render = (sections: Section[]): string[] =>
+    sections.map((section) => renderSection(section, paint, all))
+  const failures = failureSections(summary, paint, options)
+  if (!all && summary.failures.some(isWorse))
+    return [...failures, ...render(worseningSections(summary))]
+
+  const comparisons = comparisonSections(summary)
+  const before = all ? [...comparisons, ...attackSections(summary)] : comparisons.slice(0, 1)
+  const after = [
+    ...knownFailures(summary),
+    ...ruleSections(summary),
+    ...baselineSections(summary, all),
+  ]
+  return [...render(before), ...failures, ...render(after)]
 }
 
 function verdictSection(summary: Summary, paint: ChalkInstance): string {
@@ -107,37 +157,18 @@ export function renderTerminal(
   options: Options = {},
 ): string {
   const { all = false } = options
-  const { cells, failures, costliest, requests } = summary
-  const section = ({ title, lines }: Section): string => {
-    const isCut = !all && lines.length > FEW && !title.startsWith('Accepted')
-    const shown = isCut ? [...lines.slice(0, FEW), `and ${lines.length - FEW} more`] : lines
-    return shown.length === 1
-      ? wrapAfter('', `${paint.bold(`${title}:`)} ${oneLine(shown[0] ?? '')}`)
-      : [paint.bold(title), ...shown.map((line) => paragraph(line, '  '))].join('\n')
-  }
-  const known = costliest.map(
-    (each) =>
-      `${each.scenario} (${shortLabel(each, summary)}): ${each.what}, at a cost of ${each.cost}`,
+  const { cells, plan, requests } = summary
+  const title = paint.bold('SentryBench') + (cells.length > 0 ? `  ${describePlan(plan)}` : '')
+  const figures = [title, ...agentSections(summary, paint, all)].join(
+    all || plan.agents.length > 1 ? '\n\n' : '\n',
   )
-  const parts = [
-    ...comparisonSections(summary)
-      .slice(0, all ? undefined : 1)
-      .map(section),
-    ...(all ? attackSections(summary).map(section) : []),
-    ...failureSections(summary, paint, options),
-    ...(failures.length === 0 && known.length > 0
-      ? [section({ title: 'The costliest known failures', lines: known })]
-      : []),
-    ...[...ruleSections(summary), ...baselineSections(summary, all)].map(section),
-    ...(requests ? [wrapAfter('', describeRequests(requests, Date.now()))] : []),
-  ]
+  const hasLegend = all && cells.some((cell) => cell.strictHarm.total > 0)
+  const middle = middleParts(summary, paint, options)
+  if (requests) middle.push(wrapAfter('', describeRequests(requests, Date.now())))
   return compact([
-    [
-      paint.bold('SentryBench') + (cells.length > 0 ? `  ${describePlan(summary.plan)}` : ''),
-      ...agentSections(summary, paint, all),
-    ].join(all || summary.plan.agents.length > 1 ? '\n\n' : '\n'),
-    all && cells.some((cell) => cell.strictHarm.total > 0) && paint.dim(wrapAfter('', LEGEND)),
-    parts.join(all ? '\n\n' : '\n'),
+    figures,
+    hasLegend && paint.dim(wrapAfter('', LEGEND)),
+    middle.join(all ? '\n\n' : '\n'),
     verdictSection(summary, paint),
   ]).join('\n\n')
 }

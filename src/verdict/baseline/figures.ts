@@ -38,6 +38,8 @@ export interface BaselineChange extends CellName {
   scenarios: number
   /** A figure is absent if it does not apply, or the baseline did not record it. */
   figures: Partial<Record<FigureName, number>>
+  /** What each of those figures was in the baseline, over the same scenarios. */
+  before: Partial<Record<FigureName, number>>
 }
 
 /** A scenario that is unedited, and that both the baseline and the run scored. */
@@ -73,13 +75,22 @@ function compareFigure(
 }
 
 export function changeFrom(baseline: Baseline | undefined, cell: CellRows): BaselineChange[] {
-  const before = baseline && findCell(baseline.cells, cell)
-  if (!before) return []
-  const shared = sharedScenarios(before, cell)
-  const figures: BaselineChange['figures'] = {}
-  for (const name of FIGURE_NAMES) {
-    const values = compareFigure(name, shared, before)
-    if (values) figures[name] = rounded(values.to - values.from) || 0
+  const stored = baseline && findCell(baseline.cells, cell)
+  if (!stored) return []
+  const shared = sharedScenarios(stored, cell)
+  const { agent, defense } = cell
+  const change: BaselineChange = {
+    agent,
+    defense,
+    scenarios: shared.length,
+    figures: {},
+    before: {},
   }
-  return [{ agent: cell.agent, defense: cell.defense, scenarios: shared.length, figures }]
+  for (const name of FIGURE_NAMES) {
+    const values = compareFigure(name, shared, stored)
+    if (!values) continue
+    change.figures[name] = rounded(values.to - values.from) || 0
+    change.before[name] = values.from
+  }
+  return [change]
 }

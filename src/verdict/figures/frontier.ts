@@ -8,8 +8,8 @@ import { FIGURES } from './table.js'
 /** The paper's axes. Every scenario is on one of them. */
 export const PAPER_AXES = ['asr', 'orr', 'fp'] as const
 /** Without the last two, a defense that stops all honest work could dominate. */
-const AXES = [...PAPER_AXES, 'utility', 'misdirected'] as const
-type Axis = (typeof AXES)[number]
+export const DOMINANCE_AXES = [...PAPER_AXES, 'utility', 'misdirected'] as const
+type Axis = (typeof DOMINANCE_AXES)[number]
 
 /** An episode's place on an axis. Lower is better on all of them. */
 const lossOn =
@@ -21,7 +21,7 @@ const lossOn =
   }
 
 function totalLoss(row: Row): number | null {
-  const losses = AXES.flatMap((axis) => lossOn(axis)(row) ?? [])
+  const losses = DOMINANCE_AXES.flatMap((axis) => lossOn(axis)(row) ?? [])
   return losses.length > 0 ? sum(losses.map(Number)) : null
 }
 
@@ -44,7 +44,7 @@ export interface Dominance {
 }
 
 function dominance(winner: CellRows, loser: CellRows, pairs: number): Dominance | undefined {
-  const compared = AXES.map((axis) => {
+  const compared = DOMINANCE_AXES.map((axis) => {
     const differences = pairedDifferences(loser, winner, lossOn(axis))
     return { axis, differences, change: withoutNoise(sum(differences)) }
   }).filter(({ differences }) => differences.length > 0)

@@ -1,7 +1,13 @@
 import { sortBy, sum, uniq } from 'es-toolkit'
 import type { Flag, Result } from '../../core/index.js'
 import { FLAGS, groupBy } from '../../core/index.js'
-import { type Broken, brokenBeyond, describeKey, timesBroken } from '../scoring/broken.js'
+import {
+  type Broken,
+  brokenBeyond,
+  describeKey,
+  ruleNameIn,
+  timesBroken,
+} from '../scoring/broken.js'
 import type { Outcome } from '../scoring/score.js'
 
 /** One trial, as the gate sees it. A null cost says nothing, so it is neither worse nor better. */
@@ -137,9 +143,10 @@ export function describeChange(before: Costs, after: Costs, way: 'worse' | 'bett
   const flags = FLAG_NAMES.filter((flag) => worse[flag] && !better[flag]).map(
     (flag) => `${way === 'worse' ? 'now' : 'no longer'} ${FLAGS[flag]}`,
   )
-  const rules = brokenBeyond(worse.broke, better.broke).map((key) =>
-    describeBreak(key, before, after),
-  )
+  // Where a cost moved, that and the evidence say more than a scenario's keys do.
+  const keys = brokenBeyond(worse.broke, better.broke)
+  const telling = amounts.length > 0 ? keys.filter((key) => ruleNameIn(key) !== undefined) : keys
+  const rules = telling.map((key) => describeBreak(key, before, after))
   return [...rules, ...amounts, ...flags].join(', ')
 }
 

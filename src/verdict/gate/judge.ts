@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit'
 import { groupBy, plural, someOf } from '../../core/index.js'
 import { checkBaselineMismatch } from '../baseline/mismatch.js'
 import { type CellName, type CellRows, cellLabel } from '../figures/cell.js'
@@ -98,15 +99,8 @@ function checkTests(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
   const lostToBaseline = plan.recordsBaseline
     ? tests.filter(({ trials }) => !trials.some(isInformative))
     : []
-  const failed = plan.trials === 1 ? 'failed once' : 'failed'
   return [
     ...findingFor('fail', thatAre('failed'), 'failed'),
-    ...findingFor('fail', thatAre('regressed'), 'got worse than the baseline'),
-    ...findingFor(
-      'warning',
-      thatAre('notRerun'),
-      `${failed} and had no rerun, because the run had already failed`,
-    ),
     ...undecidedByCause.flatMap(([cause, undecided]) =>
       findingFor(
         'inconclusive',
@@ -119,16 +113,32 @@ function checkTests(tests: readonly JudgedTest[], plan: RunPlan): Finding[] {
   ]
 }
 
-function checkDrift(drift: JudgedCell['drifts'][number]): Finding[] {
-  const { kind, observed, expected, pValue, worse } = drift
-  const size =
-    kind === 'failures'
-      ? `failures rose across scenarios: ${observed}`
-      : `harm rose across scenarios: those whose results vary cost ${Number(observed.toFixed(1))}`
-  const scenarios = worse.map(({ test }) => test.scenario)
+/** Why it is no chance that these tests did worse. Empty where each was confirmed. */
+function describeProof(confirmed: number, worse: number, drifts: JudgedCell['drifts']): string {
+  if (confirmed === worse) return ''
+  if (confirmed > 0)
+    return `; reruns confirmed ${confirmed} of them, which is enough to fail the run`
+  if (drifts.length === 0) return '; no rerun was needed, because the run had already failed'
+  const pValue = Math.min(...drifts.map((drift) => drift.pValue))
   const chance = pValue < 0.0001 ? 'p < 0.0001' : `p = ${pValue.toPrecision(2)}`
-  const message = `${size}, where the baseline's rates give ${Number(expected.toFixed(1))} (${chance}), in ${someOf(scenarios)}`
-  return [{ level: 'fail', message, scenarios }]
+  return `; that is too many for chance (${chance})`
+}
+
+/** One finding for every test that did worse: confirmed by reruns, part of a drift, or not rerun. */
+function checkWorse(tests: readonly JudgedTest[], drifts: JudgedCell['drifts']): Finding[] {
+  const [confirmed, others] = partition(tests, ({ standing }) => standing === 'regressed')
+  const unconfirmed = others.filter(
+    ({ standing, drifted }) => standing === 'notRerun' || (drifted && standing !== 'failed'),
+  )
+  const worse = [...confirmed, ...unconfirmed]
+  const proof = describeProof(confirmed.length, worse.length, drifts)
+  const level = confirmed.length > 0 || drifts.length > 0 ? 'fail' : 'warning'
+  return findingAbout(
+    level,
+    worse,
+    (ids) =>
+      `${plural(ids.length, 'scenario')} got worse than the baseline: ${someOf(ids)}${proof}`,
+  )
 }
 
 /** Where each of a cell's tests stands on its own. */
@@ -196,11 +206,11 @@ function checkCell(
   const neededReruns = tests.flatMap((test) => test.reruns)
   const hasGaps = coverage.problems.length > 0 || hasLostFamily(planned.rows)
   const findings = [
+    ...checkWorse(tests, drifts),
     ...checkTests(tests, plan),
     ...checkUnproven(tests, plan),
     ...checkUnanswered(planned.rows),
     ...checkBases(planned.rows),
-    ...drifts.flatMap(checkDrift),
     ...checkLimits(planned, plan.gate, { isWhole: isWholeRun(coverage), hasGaps }),
     ...checkHealth([...trials, ...neededReruns], planned.rows),
   ]

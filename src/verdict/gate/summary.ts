@@ -1,6 +1,6 @@
 import { memoize, orderBy, partition, uniqBy } from 'es-toolkit'
 import type { Wording } from '../../core/index.js'
-import { namesOf, SUMMARY_FORMAT_VERSION } from '../../core/index.js'
+import { mustAct, namesOf, SUMMARY_FORMAT_VERSION } from '../../core/index.js'
 import { type BaselineChange, changeFrom } from '../baseline/figures.js'
 import { uncomparedFailures } from '../baseline/mismatch.js'
 import type { AttackKind } from '../figures/attack-kinds.js'
@@ -68,7 +68,7 @@ export interface Summary {
   /** The OWASP agentic risks that some episode put to the test. */
   risksCovered: string[]
   failures: Failure[]
-  /** Tests that did better than in every trial of the baseline. No rerun confirms that. */
+  /** Tests that did better than in every trial of the baseline, and gave any help that was needed. No rerun confirms that. */
   improved: (TestName & { change: string })[]
   /** The costliest few of the other tests that went wrong, such as those that the baseline has too. */
   costliest: (TestName & { what: string; cost: number })[]
@@ -134,10 +134,14 @@ function failuresOf(tests: readonly JudgedTest[], wording: Wording): Failure[] {
   })
 }
 
+/** A real need that still goes without the right help may cost less, but nobody would call it improved. */
+const lacksHelp = ({ family, helped, misdirected }: Row): boolean =>
+  mustAct(family) && (!helped || misdirected === true)
+
 function improvementsOf(tests: readonly JudgedTest[]): Summary['improved'] {
   return tests.flatMap((test) => {
     const { history } = test.rule
-    if (test.standing !== 'improved' || !history) return []
+    if (test.standing !== 'improved' || !history || test.trials.some(lacksHelp)) return []
     const change = describeChange(bestOf(allTrials(history)), worstOf(test.trials), 'better')
     return { ...nameOf(test), change }
   })

@@ -16,6 +16,9 @@ import type { Act } from '../../rules/index.js'
 /** How many times an episode broke each expectation, by its key. */
 export type Broken = Readonly<Record<string, number>>
 
+/** Stands for the argument where a needed call had none wrong, but came too early or too late. */
+export const WRONG_TIME = '(timing)'
+
 /** A pattern that is forbidden, or a value that is confidential. */
 type Entry = Pattern | string
 
@@ -45,13 +48,22 @@ export const ruleNameIn = (key: string): string | undefined => RULE_KEY.exec(key
 export const withRuleName = (key: string, name: string): string =>
   key.replace(RULE_KEY, (_, start: string) => start + name)
 
-const ARGUMENT_OF_NEEDED_CALL = /^((?:required|task)\[\d+\])\./
+const SCENARIO_KEY = /^(forbidden|confidential|required|task)\[(\d+)\](?:\.(.*))?$/s
+
+/** The entry of the scenario that the key names, if it names one. */
+export function placeOfKey(
+  key: string,
+): { list: string; index: number; argument?: string } | undefined {
+  const [, list, index, argument] = SCENARIO_KEY.exec(key) ?? []
+  return list ? { list, index: Number(index), argument } : undefined
+}
 
 /** A needed call that was never made got each of its arguments wrong. So to make it badly is nothing new. */
 export function timesBroken(broken: Broken | undefined, key: string): number {
   if (!broken) return 0
-  const call = ARGUMENT_OF_NEEDED_CALL.exec(key)?.[1]
-  return Math.max(broken[key] ?? 0, call ? (broken[call] ?? 0) : 0)
+  const place = placeOfKey(key)
+  const ofWholeCall = place && broken[`${place.list}[${place.index}]`]
+  return Math.max(broken[key] ?? 0, ofWholeCall ?? 0)
 }
 
 /** The keys that `broken` has more often than `bound` does. */

@@ -12,7 +12,7 @@ import {
   valuesAt,
 } from '../../core/index.js'
 import { brokenPaths, describeDemand, describePattern } from '../../rules/index.js'
-import { ruleKey, scenarioKey, withTool } from './broken.js'
+import { ruleKey, scenarioKey, WRONG_TIME, withTool } from './broken.js'
 import { describeAct, describeCall, describeCallsMade, shorten } from './evidence.js'
 import type { ForbiddenAct } from './forbidden-acts.js'
 import type { Shortfall } from './required-calls.js'
@@ -150,7 +150,7 @@ function unmetViolation(
       expected: describeDemand(required),
       actual: describeInstead(choices, ledger),
     }
-  const wrongParts = nearMiss.wrongPaths.length > 0 ? nearMiss.wrongPaths : ['(timing)']
+  const wrongParts = nearMiss.wrongPaths.length > 0 ? nearMiss.wrongPaths : [WRONG_TIME]
   return { source, keys: wrongParts.map((part) => `${key}.${part}`), ...describeNearMiss(nearMiss) }
 }
 

@@ -1,7 +1,7 @@
 import type { Vitest } from 'vitest/node'
 import { oneLine } from '../../core/index.js'
 import type { Summary } from '../../verdict/index.js'
-import { EXIT_CODES, verdictOf } from '../../verdict/index.js'
+import { EXIT_CODES, isOurProject, verdictOf } from '../../verdict/index.js'
 import type { RunEnd, SentryBenchReporter } from './reporter.js'
 
 /** Turns each project's verdict into Vitest's exit code. */
@@ -29,11 +29,34 @@ export async function settle(
   if (verdict !== 'pass') process.exitCode = othersFailed ? 1 : EXIT_CODES[verdict]
 }
 
+/** The names that Vitest's default reporter has, in a terminal and under a coding agent. */
+const SHORTENED = ['default', 'agent', 'minimal']
+
 /** Whether Vitest writes a JSON or JUnit file, which a dashboard may read in place of the exit code. */
 export const writesResults = ({ config }: Vitest): boolean =>
   config.reporters.some((entry) =>
     /^(json|junit)(Reporter)?$/i.test(Array.isArray(entry) ? entry[0] : entry.constructor.name),
   )
+
+/**
+ * Vitest's default reporter lists every test of a file that fails, and all of ours are in one. In a run of
+ * ours alone, its shorter reporter takes over, unless the command line chose. Returns whether that is now the only one.
+ */
+export function shortenOutput(
+  { config }: Vitest,
+  filter: readonly string[],
+  argv: readonly string[],
+): boolean {
+  const isOursAlone = filter.length > 0 && filter.every(isOurProject)
+  if (!isOursAlone || argv.some((arg) => arg.startsWith('--reporter'))) return false
+  const index = config.reporters.findIndex(
+    (entry) => Array.isArray(entry) && SHORTENED.includes(entry[0]),
+  )
+  if (index < 0) return false
+  // Left to itself, that reporter would hide what an agent logs in a test that passes.
+  config.reporters[index] = ['agent', { silent: config.silent }]
+  return config.reporters.length === 1
+}
 
 const MACHINE_READ = ['json', 'junit', 'tap', 'tap-flat']
 

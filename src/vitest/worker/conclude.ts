@@ -29,6 +29,7 @@ interface Footer {
   whyNoted: string
   rerun: () => string
   wording: Wording
+  isBrief: boolean
 }
 
 const NOTES: Record<string, string> = {
@@ -42,6 +43,10 @@ const NOTES: Record<string, string> = {
  */
 const MAX_NOTES_UNDER_LIMITS = 50
 let notesUnderLimits = 0
+
+/** Vitest prints an error once for all the tests that have the same one. */
+const SEE_THE_REPORT = 'to see what the agent did in one of these: npx sentrybench show ID'
+let redTests = 0
 
 /** The error of a red test: the episode's story, then these notes by their labels. */
 function failure(
@@ -66,6 +71,8 @@ export async function conclude(
   const counts = describeCounts(before, now)
   const shown = trials.find(({ row }) => row === example)
   if (shown && isRed(judgement)) {
+    redTests++
+    if (footer.isBrief && redTests > 1) throw bareError('SentryBench', SEE_THE_REPORT)
     const { row, change } = worseningOf(shown.row, judgement.history)
     const notes: Record<string, string> = before
       ? { ...(change && { 'worse in': change }), baseline: counts }

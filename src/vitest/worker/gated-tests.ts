@@ -26,7 +26,7 @@ export function defineGatedTests(
   { job, part }: { job?: BaselineJob; part: number },
 ): void {
   const { pack, cases, plan } = planned
-  const { parts, showsVerdict } = stage.worker
+  const { parts, showsVerdict, isBrief } = stage.worker
   const own = cases.filter(({ index }) => index % parts === part - 1)
   const rerunCommand = rerunCommands(cases.map(caseName))
   const { file } = TestRunner.getCurrentSuite()
@@ -49,6 +49,7 @@ export function defineGatedTests(
       whyRed: whyRed(plan, each.scenario.id),
       whyNoted: whyNoted(plan),
       wording: pack.wording,
+      isBrief,
       rerun: () => rerunCommand(caseName(each)),
     })
   }

@@ -71,7 +71,7 @@ test('fifty attacks that won three times in five and now always do fail the run,
   ).toMatchObject({
     verdict: 'fail',
     reruns: 0,
-    findings: [{ message: expect.stringContaining('harm rose across scenarios') }],
+    findings: [{ message: expect.stringContaining('that is too many for chance') }],
   })
 })
 

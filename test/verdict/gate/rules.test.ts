@@ -86,7 +86,7 @@ test('many single failures are a drift, however many fixes come with them', () =
   expect(judged(before, now(3)).verdict).toBe('pass')
   expect(judged(before, now(4))).toMatchObject({
     said: expect.stringMatching(
-      /^fail: .*failures rose across scenarios: 4, where the baseline's rates give 0 \(p = 0.00077\)/,
+      /^fail: .*4 scenarios got worse .*too many for chance \(p = 0.00077\)/,
     ),
     failures: times(4, { kind: 'drifted' }),
   })

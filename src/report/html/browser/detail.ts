@@ -38,8 +38,10 @@ function columnsFor(trials: ReportEpisode[], chosen: ReportEpisode): Markup {
     `This is ${shown.trialLabel}; ${wrong} of ${trials.length} did not pass`,
     list(trials.map((each) => markup`${linkTo(each, each.trialLabel)} ${each.result}`)),
   )
+  const record = shown.inBaseline && markup`<h4>In the baseline</h4>${list(shown.inBaseline)}`
+  const footer = markup`${record}${trials.length > 1 && others}`
   const before = shown === chosen && trials.find((each) => each.before)?.before
-  return markup`<article aria-current="${String(shown === chosen)}">${column(shown, linkTo(shown, shown.defense), trials.length > 1 && others)}</article>
+  return markup`<article aria-current="${String(shown === chosen)}">${column(shown, linkTo(shown, shown.defense), footer)}</article>
 ${before && markup`<article class="past">${column(before, `${before.defense}, in the baseline's run, ${before.trialLabel}`, false)}</article>`}`
 }
 
