@@ -62,9 +62,10 @@ copyTypes('build', Object.values(ENTRIES))
 writeLicences('dist/BUNDLED-LICENSES.md')
 chmodSync('dist/esm/bin.js', 0o755)
 
-// What report.html carries inside it.
+// What report.html and check.html carry inside them.
 await bundle('src/report/html/browser/main.ts', { file: 'dist/report.js', minify: true })
-const styles = ['page', 'charts', 'episodes'].map((name) =>
+await bundle('src/report/html/browser/findings.ts', { file: 'dist/findings.js', minify: true })
+const styles = ['page', 'charts', 'episodes', 'findings'].map((name) =>
   readFileSync(`src/report/html/browser/${name}.css`, 'utf8'),
 )
 // A browser reads CRLF as LF before it checks the page's hash of this.

@@ -112,7 +112,7 @@ Exits 1 if it has a finding that ${ACCEPTED_FILE} does not accept, else 2 if any
     const isAccepted = acceptsFrom(await readAccepted(acceptedPath))
     const added: LogFinding[] = []
     const pack = config?.settings.pack ?? selectPack([])
-    const page = new FindingsPage()
+    const page = new FindingsPage(rules, defense?.name)
     const checked = await checkConversations(readTranscripts(files), {
       rules,
       tools,
@@ -126,7 +126,7 @@ Exits 1 if it has a finding that ${ACCEPTED_FILE} does not accept, else 2 if any
       onProgress: progress(),
     })
     if (added.length > 0) await addAccepted(acceptedPath, added)
-    const isWritten = writePage(page.render(checked, defense?.name))
+    const isWritten = writePage(page.render(checked, files, new Date()))
 
     if (options.json) console.log(JSON.stringify(pick(checked, JSON_KEYS)))
     else {

@@ -4,9 +4,9 @@
 export { renderAnnotations } from './annotations.js'
 export { describeChanges } from './changes.js'
 export { renderReports, renderSummary } from './files.js'
-export { folded, list, Markup, markup, shortList } from './html/markup.js'
-export { renderPage } from './html/page.js'
-export { transcript } from './html/transcript.js'
+export { asChoices, type Choice, listFrame, selectFilter } from './html/list-frame.js'
+export { browse, facts, list, Markup, markup, shortList } from './html/markup.js'
+export { asset, renderPage } from './html/page.js'
 export { renderMarkdown } from './markdown.js'
 export { describeRequests } from './sentences.js'
 export {
@@ -22,8 +22,10 @@ export {
   describeNoStall,
   describeRule,
 } from './story/expectations.js'
+export { FINDING_STATES, type FindingsData, type ListedFinding } from './story/findings.js'
 export { stepsOf } from './story/steps.js'
-export { storyOf, trialLabel, truncateStep } from './story/story.js'
+export { storyOf, trialLabel } from './story/story.js'
+export type { Step } from './story/types.js'
 export { COLOURS, paletteFor } from './terminal/colour.js'
 export { renderComparison } from './terminal/comparison.js'
 export { explainEpisode, labelled } from './terminal/explain.js'

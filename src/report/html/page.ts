@@ -14,7 +14,7 @@ import { list, Markup, markup, shortList } from './markup.js'
 import { failureGroups, verdictSection } from './verdict.js'
 
 /** The build makes these from src/report/html/browser. */
-const asset = (name: string): string => readFileSync(distFile(name), 'utf8')
+export const asset = (name: string): string => readFileSync(distFile(name), 'utf8')
 
 const allowing = (source: string): string =>
   `'sha256-${createHash('sha256').update(source).digest('base64')}'`

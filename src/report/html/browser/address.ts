@@ -5,22 +5,29 @@ import { someOf } from '../../../core/util/text.js'
 //   #family=C&search=smoke                      a filtered list
 //   #scenario=C-017&defense=tgcc&list=family%3DC  an episode, over the list that it was opened from
 
+export interface Names {
+  /** The id of the section that holds the list. */
+  section: string
+  /** The key that makes an address that of one item. */
+  itemKey: string
+}
+
 export interface View {
   filters: URLSearchParams
-  episode?: URLSearchParams
+  item?: URLSearchParams
 }
 
-export function viewOf(hash: string): View {
+export function viewOf(hash: string, { itemKey }: Names): View {
   const keys = new URLSearchParams(hash.includes('=') ? hash.slice(1) : '')
-  if (!keys.has('scenario')) return { filters: keys }
+  if (!keys.has(itemKey)) return { filters: keys }
   const filters = new URLSearchParams(keys.get('list') ?? '')
   keys.delete('list')
-  return { filters, episode: keys }
+  return { filters, item: keys }
 }
 
-export function hashOf({ filters, episode }: View): string {
-  if (!episode) return filters.size > 0 ? `#${filters.toString()}` : '#episodes'
-  const keys = new URLSearchParams(episode)
+export function hashOf({ filters, item }: View, { section }: Names): string {
+  if (!item) return filters.size > 0 ? `#${filters.toString()}` : `#${section}`
+  const keys = new URLSearchParams(item)
   if (filters.size > 0) keys.set('list', filters.toString())
   return `#${keys.toString()}`
 }

@@ -3,17 +3,10 @@ import { plural } from '../../../core/util/text.js'
 import { type ReportEpisode, urgency } from '../../story/types.js'
 import { type Markup, markup } from '../markup.js'
 import { badge, byId, linkTo } from './dom.js'
+import { setUpPager } from './pager.js'
+import { normalise, termsOf } from './search.js'
 
-const PAGE = 25
 const PREVIEW_LENGTH = 200
-
-/** A phone's keyboard types curly quotation marks. */
-const normalise = (text: string): string =>
-  text
-    .toLowerCase()
-    .replace(/\s+/g, ' ')
-    .replace(/[“”„«»]/g, '"')
-    .replace(/[‘’]/g, "'")
 
 /** Without the system prompt, which every episode shares and any search would find. */
 const textOf = memoize((episode: ReportEpisode): string => {
@@ -30,13 +23,6 @@ const textOf = memoize((episode: ReportEpisode): string => {
     [scenario, agent, defense, headline, because, breaches, scoring, said].flat(3).join(' '),
   )
 })
-
-/** Each word, and each phrase in quotation marks. */
-function termsOf(search: string): string[] {
-  return [...normalise(search).matchAll(/"([^"]*)"?|[^\s"]+/g)]
-    .map(([word, phrase]) => (phrase ?? word.replace(/^'|'$/g, '')).trim())
-    .filter(Boolean)
-}
 
 function hasResult({ result, also, flagged }: ReportEpisode, wanted: string | null): boolean {
   if (wanted === 'flagged') return flagged
@@ -68,7 +54,6 @@ function item(episode: ReportEpisode, hasTrials: boolean): Markup {
 
 /** Returns the function that lists the episodes which pass the filters, the worst first. */
 export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => void {
-  const [list, more] = [byId('list'), byId('more')]
   const total = all.filter(({ planned }) => planned).length
   const episodes = all.toSorted(
     (left, right) =>
@@ -77,32 +62,15 @@ export function setUpList(all: ReportEpisode[]): (filters: URLSearchParams) => v
       urgency(right) - urgency(left),
   )
   const hasTrials = all.some(({ planned, trialLabel }) => planned && trialLabel !== 'trial 1')
-  let found: ReportEpisode[] = []
-
-  function showNext(count: number): void {
-    const next = found.slice(list.childElementCount, list.childElementCount + count)
-    list.insertAdjacentHTML(
-      'beforeend',
-      markup`${next.map((each) => item(each, hasTrials))}`.source,
-    )
-    more.hidden = list.childElementCount === found.length
-  }
-  more.addEventListener('click', () => {
-    const last = list.lastElementChild
-    showNext(4 * PAGE)
-    // The history keeps this across a reload.
-    history.replaceState({ ...history.state, shown: list.childElementCount }, '')
-    last?.nextElementSibling?.querySelector('a')?.focus()
-  })
+  const show = setUpPager((each: ReportEpisode) => item(each, hasTrials))
 
   return (filters) => {
-    found = matching(episodes, filters)
+    const found = matching(episodes, filters)
     const extra = found.filter(({ planned }) => !planned).length
     const count = `${(found.length - extra).toLocaleString('en-US')} of ${plural(total, 'episode')}`
     const reruns = extra > 0 ? `, and ${extra} played to confirm a result` : ''
     byId('count').textContent =
       found.length > 0 ? `${count}${reruns}, the worst first.` : 'No episode matches.'
-    list.replaceChildren()
-    showNext((history.state as { shown?: number } | null)?.shown ?? PAGE)
+    show(found)
   }
 }
