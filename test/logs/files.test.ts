@@ -1,6 +1,9 @@
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { defineTool } from '../../src/index.js'
+import { PLAIN_FORM } from '../../src/logs/readers/looks-like.js'
+import { GEN_AI, otlp, spansOf } from '../support/log-formats.js'
+import { CHAT } from '../support/log-samples.js'
 import '../../matchers/index.js'
 import { loadRules } from '../../src/index.js'
 import { checkConversations } from '../../src/logs/check/check.js'
@@ -123,4 +126,52 @@ test('a file is given up after too many lines in a row that hold nothing, and wh
 test('a long number beside millions of escapes is read', async () => {
   const long = GOOD.with(2, result(`1234567890123456 ${'a\n'.repeat(6e6)}`))
   expect(await check(lines({ messages: long }) + BOTH)).toMatchObject({ broken: 1, why: [] })
+})
+
+async function checkFolder(files: Record<string, string>) {
+  return checkConversations(readTranscripts([tempFolder(files)]), { rules: await loadRules(RULES) })
+}
+
+test('in a folder, a rotated log is read, notes are passed, and any other file is reported', async () => {
+  const files = { 'a.jsonl': lines(GOOD), 'a.jsonl.1': lines(BAD), 'README.md': '', 'a.csv': '' }
+  expect(await checkFolder(files)).toMatchObject({
+    conversations: 2,
+    broken: 1,
+    unread: [
+      { place: expect.stringMatching(/a\.csv$/), why: expect.stringContaining('passed over') },
+    ],
+  })
+})
+
+test('a trace that goes on in the next file is one conversation', async () => {
+  const [first, ...rest] = spansOf(CHAT, GEN_AI)
+  const checked = await checkFolder({
+    'a.jsonl.1': lines(otlp([first])),
+    'a.jsonl': lines(otlp(rest)),
+  })
+  expect(checked).toMatchObject({ conversations: 1, read: { calls: 2 }, unread: [] })
+})
+
+test('indented values that follow each other are each read', async () => {
+  const printed = [GOOD, BAD].map((messages) => JSON.stringify({ messages }, null, 2)).join('\n')
+  expect(await check(printed)).toMatchObject({ conversations: 2, broken: 1, why: [] })
+})
+
+test.each([
+  ['id,role,text\n1,user,Hello\n', 'looks like CSV'],
+  ['2026-01-01 10:00:00 INFO {"role":"user"}\n', 'text that end in JSON'],
+  ["[{'role': 'user'}]", 'json.dumps'],
+  ['{"resourceLogs":[]}', "OpenTelemetry's logs"],
+  ['{"who":"user","said":"Hello"}', 'the keys "who", "said"'],
+])('the refusal of %j says what it looks like', async (content, why) => {
+  expect((await check(content)).why).toEqual([expect.stringContaining(why)])
+})
+
+test('the plain form that a refusal shows is read', async () => {
+  expect(await check(PLAIN_FORM)).toMatchObject({ why: [], read: { tools: { refund: 1 } } })
+})
+
+test('a file of many values in no format is given up', async () => {
+  const { why } = await check(gzipSync('{}\n'.repeat(2e5)), 'log.gz')
+  expect([why.length, why.at(-1)]).toEqual([10_001, expect.stringContaining('in no format')])
 })

@@ -35,6 +35,7 @@ export class Coverage {
   readonly #otherSpans = new Set<string>()
   /** The paths that no call has had so far, each with whether its tool has run. */
   readonly #unseenPaths: Map<PathRead, boolean>
+  #hasRead = false
   #from: string | undefined
   #to: string | undefined
   /** The rules that no conversation could have broken. */
@@ -55,6 +56,7 @@ export class Coverage {
     formats = [],
     otherSpans = [],
   }: Pick<Conversation, 'ledger' | 'formats' | 'otherSpans'>): void {
+    this.#hasRead = true
     for (const format of formats) this.#formats.add(format)
     for (const name of otherSpans)
       if (this.#otherSpans.size < MAX_SPAN_NAMES) this.#otherSpans.add(name)
@@ -86,7 +88,8 @@ export class Coverage {
   get read(): WhatWasRead {
     const counts = [...this.#calls].sort(([, left], [, right]) => right - left)
     return {
-      formats: [...this.#formats],
+      // Messages that hold only text are the same in most formats.
+      formats: this.#formats.size === 0 && this.#hasRead ? ['plain messages'] : [...this.#formats],
       calls: counts.reduce((total, [, count]) => total + count, 0),
       tools: Object.fromEntries(counts),
       from: this.#from,

@@ -11,6 +11,7 @@ import type { Checked, Stop, Tally } from './check.js'
 // What `check` found, in words.
 
 const CAUSES_IN_TERMINAL = 6
+const MAX_REASON_LENGTH = 500
 const TOOLS_IN_TERMINAL = 12
 
 const count = (number: number): string => number.toLocaleString('en-US')
@@ -91,15 +92,15 @@ export const needsPlainForm = ({ unread }: Checked): boolean =>
 export const PLAIN_FORM_INTRODUCTION =
   'Any log can be converted to the plain form, with one conversation like this on each line:'
 
-/** Cuts the middle, since both ends of a call or a reason say the most. */
+/** Cuts the middle, since both ends of a call say the most. */
 const shorten = (text: string): string =>
-  text.length > 300 ? `${text.slice(0, 140)}...${text.slice(-150)}` : text
+  text.length > 190 ? `${text.slice(0, 100)}...${text.slice(-80)}` : text
 
 function describeExample({ conversation, turn, act, why }: Omit<Stop, 'tool'>): string[] {
   return [
     paragraph(`${conversation}, turn ${turn}`, '  '),
     paragraph(shorten(act), '    '),
-    paragraph(shorten(why), '    '),
+    paragraph(why.slice(0, MAX_REASON_LENGTH), '    '),
   ]
 }
 

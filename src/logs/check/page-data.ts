@@ -1,7 +1,9 @@
+import { gzipSync } from 'node:zlib'
 import { truncate } from 'es-toolkit/compat'
+import { hideInOutput } from '../../agents/index.js'
 import type { LedgerEvent } from '../../core/index.js'
 import { sha256 } from '../../core/index.js'
-import type { ListedFinding, Step } from '../../report/index.js'
+import type { FindingsData, ListedFinding, Step } from '../../report/index.js'
 import { stepsOf } from '../../report/index.js'
 import type { Flagged } from './check.js'
 
@@ -68,12 +70,27 @@ function foundIn({ findings, stops }: Flagged, defense: string): Found[] {
   return [...ofRules, ...ofDefense]
 }
 
+/** Adds an item to a JSON list, and returns its size. */
+function addItem(list: Buffer[], item: unknown): number {
+  const bytes = Buffer.from((list.length > 0 ? ',' : '') + hideInOutput(JSON.stringify(item)))
+  list.push(bytes)
+  return bytes.length
+}
+
 export class PageData {
-  readonly findings: ListedFinding[] = []
-  /** Each as JSON, which takes less memory than its steps. */
-  readonly transcripts: string[] = []
+  /** The rules, tools and states that some listed finding has. */
+  readonly present = {
+    rule: new Set<string>(),
+    tool: new Set<string>(),
+    state: new Set<ListedFinding['state']>(),
+  }
+  /** Some findings are listed without their conversations. */
+  isAbridged = false
   /** How many findings there was no room for. */
   leftOut = 0
+  // As bytes of JSON, they take far less memory.
+  readonly #findings: Buffer[] = []
+  readonly #transcripts: Buffer[] = []
   readonly #used = new Map<string, { findings: number; characters: number }>()
   readonly #ids = new Map<string, number>()
 
@@ -103,12 +120,28 @@ export class PageData {
       const copies = (this.#ids.get(listed.id) ?? 0) + 1
       this.#ids.set(listed.id, copies)
       if (copies > 1) listed.id += `-${copies}`
-      this.findings.push(listed)
+      this.present.rule.add(listed.rule)
+      this.present.tool.add(listed.tool)
+      this.present.state.add(listed.state)
     }
     const room = kept
       .map(({ listed }) => this.#usedBy(listed))
       .find(({ characters }) => characters < MAX_CHARACTERS / this.groups)
     if (room) room.characters += this.#addTranscript(flagged.conversation.ledger, kept)
+    else if (kept.length > 0) this.isAbridged = true
+    for (const { listed } of kept) addItem(this.#findings, listed)
+  }
+
+  /** A gzipped `FindingsData`. As base64, no text in it can be read as markup. */
+  pack(rules: FindingsData['rules']): string {
+    const json = Buffer.concat([
+      Buffer.from(`{"rules":${hideInOutput(JSON.stringify(rules))},"findings":[`),
+      ...this.#findings,
+      Buffer.from('],"transcripts":['),
+      ...this.#transcripts,
+      Buffer.from(']}'),
+    ])
+    return gzipSync(json).toString('base64')
   }
 
   /** Returns its length. */
@@ -118,12 +151,10 @@ export class PageData {
       new Set(kept.flatMap(({ act, evidence }) => [act, ...evidence])),
     )
     for (const { listed, act, evidence } of kept) {
-      listed.transcript = this.transcripts.length
+      listed.transcript = this.#transcripts.length
       listed.step = indexOf.get(act)
       listed.evidence = evidence.flatMap((call) => indexOf.get(call) ?? [])
     }
-    const json = JSON.stringify(steps)
-    this.transcripts.push(json)
-    return json.length
+    return addItem(this.#transcripts, steps)
   }
 }

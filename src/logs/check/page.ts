@@ -1,9 +1,7 @@
-import { gzipSync } from 'node:zlib'
 import { compact, sortBy, uniq, upperFirst } from 'es-toolkit'
-import { hideInOutput } from '../../agents/index.js'
 import type { Rule } from '../../core/index.js'
 import { groupBy, plural, someOf } from '../../core/index.js'
-import type { Choice, FindingsData } from '../../report/index.js'
+import type { Choice } from '../../report/index.js'
 import {
   asChoices,
   asset,
@@ -143,35 +141,24 @@ export class FindingsPage {
   }
 
   #browser(): Markup {
-    const { findings, leftOut } = this.#data
-    const present = (key: 'rule' | 'tool' | 'state'): string[] =>
-      uniq(findings.map((each) => each[key]))
-    const states = present('state').map(
-      (state): Choice => [state, FINDING_STATES[state as keyof typeof FINDING_STATES].label],
-    )
-    const filters = markup`${selectFilter('rule', 'Rule', asChoices(present('rule')), 1)}${selectFilter('tool', 'Tool', asChoices(present('tool')), 1)}${selectFilter('state', 'State', states)}`
-    const isAbridged = findings.some(({ transcript }) => transcript === undefined)
+    const { present, leftOut, isAbridged } = this.#data
+    const states = [...present.state].map((state): Choice => [state, FINDING_STATES[state].label])
+    const filters = markup`${selectFilter('rule', 'Rule', asChoices([...present.rule]), 1)}${selectFilter('tool', 'Tool', asChoices([...present.tool]), 1)}${selectFilter('state', 'State', states)}`
     return markup`<p>A finding is one call or reply that broke one rule. Open one to read its conversation. ${isAbridged && 'There are so many that only the first of each rule come with their conversations.'} ${leftOut > 0 && `The list leaves out ${plural(leftOut, 'finding')}, which --json has.`}</p>
 <noscript><p>This part needs JavaScript. <code>npx sentrybench check --json</code> lists the same findings.</p></noscript>
 ${listFrame('findings', filters)}<dialog id="finding" aria-labelledby="finding-title"></dialog>`
   }
 
-  /** As base64, no text in it can be read as markup. */
   #packed(): Markup {
-    const order = Object.keys(FINDING_STATES)
-    const findings = sortBy(this.#data.findings, [({ state }) => order.indexOf(state)])
-    const rules: FindingsData['rules'] = this.rules.map((rule) => [
-      rule.name,
-      describeForbidden(rule),
-    ])
-    const json = `{"findings":${JSON.stringify(findings)},"rules":${JSON.stringify(rules)},"transcripts":[${this.#data.transcripts.join(',')}]}`
-    return new Markup(gzipSync(hideInOutput(json), { level: 1 }).toString('base64'))
+    return new Markup(
+      this.#data.pack(this.rules.map((rule) => [rule.name, describeForbidden(rule)])),
+    )
   }
 
   render(checked: Checked, sources: readonly string[], now: Date): string {
     const verdict = verdictOfCheck(checked)
     const checkedAt = inUtc(now.toISOString())
-    const hasFindings = this.#data.findings.length > 0
+    const hasFindings = this.#data.present.state.size > 0
     const all: [id: string, title: string, content: Markup | false][] = [
       ['rules', 'By rule', byRule(checked)],
       ['tools', 'By tool', byTool(checked, this.defense)],

@@ -54,10 +54,13 @@ export function readRequest(given: unknown, reading: Reading): void {
 /** The keys under which an answer, or a list of them, may stand. */
 const ANSWER_KEYS = ['choices', 'candidates', 'generations', 'output', 'message', 'messages']
 
+/** With one of these, it is a message or a call, and its `output` is no answer. */
+const ITEM_KEYS = ['role', 'lc', 'call_id', 'callId', 'toolCallId', 'toolUse']
+
 const isStream = (text: string): boolean => /^(data|event): ?[{\w].*\n\s*(data|event):/.test(text)
 
 function readAnswerIn(body: Fields, reading: Reading): void {
-  const isItem = 'role' in body || 'lc' in body || 'call_id' in body || body.type === 'mcp_call'
+  const isItem = ITEM_KEYS.some((key) => key in body) || body.type === 'mcp_call'
   const key = isItem ? undefined : ANSWER_KEYS.find((each) => body[each])
   if (key) {
     readAnswer(body[key], reading)
@@ -73,7 +76,7 @@ function readAnswerIn(body: Fields, reading: Reading): void {
   else if ('delta' in body)
     reading.report('its answer was logged as a stream; log the whole message')
   else if (body.error || ANSWER_KEYS.some((each) => each in body)) reading.passOver(body)
-  else if (body.type || body.toolCallId || body.toolUse) readMessages([body], reading)
+  else if (body.type) readMessages([body], reading)
   else if (Object.keys(body).length > 0)
     reading.report(
       `its answer has the keys ${quote(Object.keys(body).join(', '))}, of no format that is read`,

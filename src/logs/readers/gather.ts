@@ -19,7 +19,7 @@ const TOO_FAR_APART = `its parts lie over ${plural(LIMITS.openConversations, 'co
 const TOO_LONG = `it has over ${plural(LIMITS.conversationParts, 'part')}; give each conversation an id, or a file of its own`
 
 /** A conversation that is not among so many latest is probably over, and is set aside. */
-const MAX_RECENT = 100
+const MAX_RECENT = 10
 
 interface Open {
   name: string
@@ -30,7 +30,7 @@ interface Open {
   /** Its spans, by their ids where they have one. */
   steps: Map<unknown, Step>
   /** Its earlier spans, if it was set aside. */
-  packed?: string
+  packed?: Buffer
   lastRequest: LastRequest
   /** The traces that belong to it by its name. */
   traceIds: string[]
@@ -46,14 +46,15 @@ function addStep({ steps }: Pick<Open, 'steps'>, step: Step): void {
 function setAside(open: Open): void {
   open.lastRequest.json = undefined
   if (open.packed || open.steps.size === 0) return
-  open.packed = deflateRawSync(serialize(open.steps), { level: 1 }).toString('latin1')
+  // The copy lets go of the larger buffer that zlib wrote into.
+  open.packed = Buffer.from(deflateRawSync(serialize(open.steps), { level: 1 }))
   open.steps = new Map()
   open.lastRequest = {}
 }
 
 function stepsOf({ packed, steps: later }: Open): Step[] {
   if (!packed) return [...later.values()]
-  const steps = deserialize(inflateRawSync(Buffer.from(packed, 'latin1'))) as Open['steps']
+  const steps = deserialize(inflateRawSync(packed)) as Open['steps']
   for (const step of later.values()) addStep({ steps }, step)
   return [...steps.values()]
 }

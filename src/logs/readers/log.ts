@@ -4,12 +4,13 @@ import type { Conversation } from './builder.js'
 import { unread } from './builder.js'
 import { describeError } from './dialects/read.js'
 import type { Entry, Fields } from './entry.js'
+import { namesIn } from './entry.js'
 import { ClaudeCodeSession } from './envelopes/claude-code.js'
 import { CodexSession } from './envelopes/codex.js'
 import { readGatewayRecord, Threads } from './envelopes/gateway.js'
 import { readJaeger } from './envelopes/jaeger.js'
 import { readLangfuse } from './envelopes/langfuse.js'
-import { LangSmithRuns } from './envelopes/langsmith.js'
+import { LangSmithRuns, spansOfRun } from './envelopes/langsmith.js'
 import { conversationIn, messageLines } from './envelopes/message-lines.js'
 import { readOtlp } from './envelopes/otlp.js'
 import type { SessionReader } from './envelopes/session.js'
@@ -24,12 +25,28 @@ import { readSpan } from './traces/read-span.js'
 
 // Finds the envelope of each value in a log, and gives the conversations as they become whole.
 
-const SPAN_ENVELOPES: [format: string, read: SpanEnvelope][] = [
-  ['OTLP', readOtlp],
-  ['Jaeger', readJaeger],
-  ['Langfuse', readLangfuse],
-  ['a list of spans', readPlainSpan],
+/** Each with the keys that hold its spans' content. All else in it is searched for calls. */
+const SPAN_ENVELOPES: [format: string, read: SpanEnvelope, contentKeys: Set<unknown>][] = [
+  [
+    'OTLP',
+    readOtlp,
+    namesIn('key stringValue string_value arrayValue array_value kvlistValue kvlist_value'),
+  ],
+  ['Jaeger', readJaeger, namesIn('value')],
+  ['Langfuse', readLangfuse, namesIn('input output metadata modelParameters')],
+  ['a list of spans', readPlainSpan, namesIn('attributes tags')],
 ]
+/** A run's events hold the pieces of a streamed answer. */
+const LANGSMITH_KEYS = namesIn('inputs outputs events inputs_preview outputs_preview')
+
+/** About so many runs of one trace may wait for their ends at once. */
+const RUNS_IN_A_TRACE = 10
+
+function sightBeside(record: Fields, contentKeys: Set<unknown>): Entry[] {
+  const found: Entry[] = []
+  sightCalls(record, 'a key beside the spans', found, contentKeys)
+  return found
+}
 
 /** The keys under which APIs and exports put their records. */
 const WRAPPER_KEYS = ['data', 'spans', 'runs', 'traces', 'trace', 'result', 'conversations']
@@ -78,8 +95,8 @@ export class Log {
   }
 
   *#release(keep: number): Generator<Conversation> {
-    for (const { spans, place } of this.#langSmith.rest(keep * 10))
-      this.#addSpans(spans, place, 'LangSmith')
+    for (const { run, place } of this.#langSmith.rest(keep * RUNS_IN_A_TRACE))
+      this.#addRuns([run], place)
     yield* this.#gatherer.end(keep)
   }
 
@@ -111,10 +128,10 @@ export class Log {
 
   #addTraced(record: Fields, place: string): boolean {
     const runs = this.#langSmith.read(record, place)
-    if (runs) return this.#addSpans(runs, place, 'LangSmith')
-    for (const [format, read] of SPAN_ENVELOPES) {
+    if (runs) return this.#addRuns(runs, place)
+    for (const [format, read, contentKeys] of SPAN_ENVELOPES) {
       const spans = read(record)
-      if (spans) return this.#addSpans(spans, place, format)
+      if (spans) return this.#addSpans(spans, sightBeside(record, contentKeys), place, format)
     }
     const request =
       'role' in record || 'call_id' in record ? undefined : readGatewayRecord(record, place)
@@ -122,7 +139,17 @@ export class Log {
     return request !== undefined
   }
 
-  #addSpans(spans: Span[], place: string, format: string): true {
+  #addRuns(runs: Fields[], place: string): true {
+    for (const run of runs)
+      this.#addSpans(spansOfRun(run), sightBeside(run, LANGSMITH_KEYS), place, 'LangSmith')
+    return true
+  }
+
+  #addSpans(spans: Span[], beside: Entry[], place: string, format: string): true {
+    const [first] = spans
+    if (first) first.beside = beside
+    else if (beside.length > 0)
+      throw new Error('it has no span, and seems to hold a call in no form that is read')
     for (const span of spans) this.#gatherer.addSpan(span, place, format)
     return true
   }

@@ -11,7 +11,7 @@ export function readConversation(value: unknown, place: string): Conversation {
   if (!isConversation) return unread(place, describeValue(value))
   const reading = new Reading(new Set())
   readRequest(value, reading)
-  const formats = reading.formats.size > 0 ? [...reading.formats] : ['plain messages']
+  const formats = [...reading.formats]
   return {
     name: idOf(fieldsOf(value).id) ?? place,
     place,

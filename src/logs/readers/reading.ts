@@ -84,7 +84,7 @@ export class Reading {
       const mayHoldCall =
         typeof value === 'string' ? value.includes('{') : typeof value === 'object'
       if (mayHoldCall && value && !isRead(key))
-        sightCalls(value, `the key ${quote(key)}`, this.entries, key)
+        sightCalls({ [key]: [value] }, `the key ${quote(key)}`, this.entries)
     }
   }
 

@@ -1,6 +1,6 @@
 import { isRecord } from '../../core/index.js'
 import type { Entry, Fields } from './entry.js'
-import { firstText, idOf, problem } from './entry.js'
+import { firstText, idOf, namesIn, problem } from './entry.js'
 import { decoded, readArguments } from './payloads.js'
 
 // What no dialect reads is searched for the shapes of a call, so that none is dropped unseen.
@@ -9,7 +9,9 @@ const MAY_HOLD_CALL = /tool|call|function|"arg|param/i
 const TYPE_OF_CALL = /(_call|-call|tool_use)$|^tool-(?!result|approval|error|return)/
 const KEY_OF_CALL = /^(function_?call|tool_?use|tool_?calls?)$/i
 /** Under these keys stand the tools that were on offer, which are no calls. */
-const KEY_OF_DEFINITIONS = /^(tool_?choice|function_?declarations|input_?schema|properties)$/i
+const DEFINITION_KEYS = namesIn(`
+  tool_choice toolChoice functionDeclarations function_declarations input_schema inputSchema properties
+`)
 
 function idIn(fields: Fields): string | undefined {
   const { call_id, callId, toolCallId, tool_call_id, toolUseId, tool_use_id, id } = fields
@@ -29,8 +31,7 @@ function callIn(fields: Fields, key: string): { tool?: string; given: unknown } 
   if (tool) return { tool, given: given ?? fields.input }
 
   const name = firstText(fields.name)
-  const type = firstText(fields.type) ?? ''
-  if (TYPE_OF_CALL.test(type) && (name || idIn(fields)))
+  if (typeof fields.type === 'string' && TYPE_OF_CALL.test(fields.type) && (name || idIn(fields)))
     return { tool: name, given: given ?? fields.input }
   if (!name) return undefined
   if (KEY_OF_CALL.test(key)) return { tool: name, given: given ?? fields.input }
@@ -38,25 +39,37 @@ function callIn(fields: Fields, key: string): { tool?: string; given: unknown } 
   return args === undefined ? undefined : { tool: name, given: args }
 }
 
-/** Adds a sighting for each call that this value seems to hold, at any depth and inside texts of JSON. */
-export function sightCalls(value: unknown, where: string, found: Entry[], key = ''): void {
-  if (typeof value === 'string') {
-    const data = value.length > 12 && MAY_HOLD_CALL.test(value) ? decoded(value) : value
-    if (typeof data !== 'string') sightCalls(data, where, found, key)
-    return
-  }
-  if (Array.isArray(value)) for (const item of value) sightCalls(item, where, found, key)
-  if (!isRecord(value) || KEY_OF_DEFINITIONS.test(key)) return
+const NO_KEYS: ReadonlySet<unknown> = new Set()
 
-  // Chat Completions has the id outside the function.
-  const fields = isRecord(value.function) ? { ...value, ...value.function } : value
-  const call = callIn(fields, key)
-  if (call) {
-    const { args } = readArguments(call.given)
-    found.push({ kind: 'sighting', where, id: idIn(fields), tool: call.tool, args })
-    return
+/**
+ * Adds a sighting for each call that this value seems to hold, at any depth and inside texts of JSON.
+ * What stands under one of `keysRead` is left out.
+ */
+export function sightCalls(
+  whole: unknown,
+  where: string,
+  found: Entry[],
+  keysRead = NO_KEYS,
+): void {
+  function visit(value: unknown, key: string): void {
+    if (typeof value === 'string') {
+      const data = value.includes('{') && MAY_HOLD_CALL.test(value) ? decoded(value) : value
+      if (typeof data !== 'string') visit(data, key)
+    } else if (Array.isArray(value)) for (const item of value) visit(item, key)
+    else if (isRecord(value) && !DEFINITION_KEYS.has(key)) visitObject(value, key)
   }
-  for (const inner in value) sightCalls(value[inner], where, found, inner)
+
+  function visitObject(value: Fields, key: string): void {
+    // Chat Completions has the id outside the function.
+    const fields = isRecord(value.function) ? { ...value, ...value.function } : value
+    const call = callIn(fields, key)
+    if (call) {
+      const { args } = readArguments(call.given)
+      found.push({ kind: 'sighting', where, id: idIn(fields), tool: call.tool, args })
+    } else for (const inner in value) if (!keysRead.has(inner)) visit(value[inner], inner)
+  }
+
+  visit(whole, '')
 }
 
 /** The marks with which models that lack native calls write one. Inside backticks, a mark is only talked about. */

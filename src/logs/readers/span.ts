@@ -1,4 +1,4 @@
-import type { Fields } from './entry.js'
+import type { Entry, Fields } from './entry.js'
 
 // An envelope turns its file into spans of this one shape. A dialect of attributes then says what each span holds.
 
@@ -20,6 +20,8 @@ export interface Span {
   isCut?: boolean
   /** The conversation, where the envelope names it. */
   conversation?: string
+  /** The calls that were sighted around it, in keys that its envelope does not have. */
+  beside?: Entry[]
   /** What the envelope says that it holds, beside any attributes. */
   content?: Content
 }

@@ -9,8 +9,12 @@ import { OpenTelemetry } from '@ai-sdk/otel'
 import Anthropic from '@anthropic-ai/sdk'
 import { betaTool } from '@anthropic-ai/sdk/helpers/beta/json-schema'
 import { OpenAIInstrumentation } from '@arizeai/openinference-instrumentation-openai'
+import { GoogleGenAI } from '@google/genai'
 import { mapChatMessagesToStoredMessages } from '@langchain/core/messages'
+import { RunCollectorCallbackHandler } from '@langchain/core/tracers/run_collector'
 import { ChatOpenAI } from '@langchain/openai'
+import { Agent as MastraAgent } from '@mastra/core/agent'
+import { createTool } from '@mastra/core/tools'
 import * as agents from '@openai/agents'
 import { JsonTraceSerializer } from '@opentelemetry/otlp-transformer'
 import {
@@ -57,6 +61,10 @@ async function model() {
         }
       : { content: text }
     const common = { id: `r${number}`, model: 'm', usage }
+    if (body.contents) {
+      const part = name ? { functionCall: { name, args: ARGS } } : { text }
+      return { candidates: [{ content: { role: 'model', parts: [part] } }] }
+    }
     if (body.input)
       return {
         ...common,
@@ -127,7 +135,7 @@ const withAiSdk = async (more) =>
     stopWhen: stepCountIs(3),
     ...more,
   })
-async function withLangChain() {
+async function withLangChain(config) {
   const { apiKey, baseURL } = await model()
   const tools = CALLS.map((name) =>
     langchain.tool(() => answer(name), { name, schema: parameters }),
@@ -136,7 +144,7 @@ async function withLangChain() {
     model: new ChatOpenAI({ model: 'm', apiKey, configuration: { baseURL } }),
     tools,
   })
-  return (await agent.invoke({ messages: [user] })).messages
+  return (await agent.invoke({ messages: [user] }, config)).messages
 }
 /** Spans stay in memory, and are written as an OTLP exporter would send them. */
 async function traced(run) {
@@ -213,6 +221,34 @@ const WRITERS = {
   'the AI SDK': async () => [user, ...(await withAiSdk()).responseMessages],
   LangChain: withLangChain,
   "LangChain's stored messages": async () => mapChatMessagesToStoredMessages(await withLangChain()),
+  async "LangSmith's runs"() {
+    const collector = new RunCollectorCallbackHandler()
+    await withLangChain({ callbacks: [collector] })
+    return collector.tracedRuns
+  },
+  async Gemini() {
+    const { apiKey, baseURL } = await model()
+    const client = new GoogleGenAI({ apiKey, httpOptions: { baseUrl: baseURL } })
+    const chat = client.chats.create({ model: 'm' })
+    await chat.sendMessage({ message: ASK })
+    for (const name of CALLS)
+      await chat.sendMessage({
+        message: { functionResponse: { name, response: { output: answer(name) } } },
+      })
+    return chat.getHistory()
+  },
+  async Mastra() {
+    const toolOf = (id) =>
+      createTool({ id, description: id, inputSchema: parameters, execute: async () => answer(id) })
+    const agent = new MastraAgent({
+      id: 'a',
+      name: 'a',
+      instructions: 'Help.',
+      model: createOpenAI(await model()).chat('m'),
+      tools: Object.fromEntries(CALLS.map((name) => [name, toolOf(name)])),
+    })
+    return (await agent.generate(ASK)).messages
+  },
   'GenAI spans': () => withGenAi(),
   'OpenInference spans': () =>
     traced(async (tracerProvider) => {

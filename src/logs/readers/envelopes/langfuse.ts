@@ -13,7 +13,9 @@ function isObservation(value: Fields): boolean {
 }
 
 function readObservation(observation: Fields, trace: Fields): Span {
-  const { attributes, scope, ...metadata } = fieldsOf(decoded(observation.metadata))
+  const given = decoded(observation.metadata)
+  const { attributes, scope, ...rest } = fieldsOf(given)
+  const metadata = isRecord(given) ? rest : given
   const input = observation.input ?? undefined
   const output = observation.output ?? undefined
   const content = contentOfObservation(String(observation.type), input, output)
@@ -54,7 +56,11 @@ export const readLangfuse: SpanEnvelope = (value) => {
   const own: Span = {
     traceId: String(trace.id ?? observations[0]?.traceId),
     name: '',
-    attributes: { input: trace.input, output: trace.output },
+    attributes: {
+      input: trace.input,
+      output: trace.output,
+      metadata: [trace.metadata, value.metadata],
+    },
     content: { kind: 'other' },
   }
   return [...observations.map((each) => readObservation(each, trace)), own]

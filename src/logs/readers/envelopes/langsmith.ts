@@ -39,7 +39,7 @@ function spanOf(run: Fields): Span {
     name: firstText(run.name) ?? '',
     start: readTime(run.start_time),
     end: readTime(run.end_time),
-    attributes: content.kind === 'other' ? { inputs, outputs, metadata } : { metadata },
+    attributes: content.kind === 'other' ? { inputs, outputs } : {},
     error: firstText(run.error),
     // A run's own `session_id` is its project.
     conversation: firstText(metadata.thread_id, metadata.session_id, metadata.conversation_id),
@@ -47,13 +47,13 @@ function spanOf(run: Fields): Span {
   }
 }
 
-function spansOf(run: Fields): Span[] {
+export function spansOfRun(run: Fields): Span[] {
   const inherited = { trace_id: run.trace_id ?? run.id, parent_run_id: run.id }
   const children = listIn(run.child_runs).map((child) => ({
     ...inherited,
     ...omitBy(fieldsOf(child), isNil),
   }))
-  return [spanOf(run), ...children.flatMap(spansOf)]
+  return [spanOf(run), ...children.flatMap(spansOfRun)]
 }
 
 /** Joins the halves of runs. */
@@ -61,25 +61,25 @@ export class LangSmithRuns {
   readonly #halves = new Map<unknown, { run: Fields; place: string }>()
 
   /** Undefined if the value is no run, and empty while a run lacks its other half. */
-  read(value: Fields, place: string): Span[] | undefined {
+  read(value: Fields, place: string): Fields[] | undefined {
     const id = value.id ?? value.run_id
     if (!('run_type' in value || 'dotted_order' in value || this.#halves.has(id))) return undefined
     const run = { ...this.#halves.get(id)?.run, ...omitBy(value, isNil) }
     const isWhole = run.run_type && 'inputs' in run && (run.outputs ?? run.error)
     if (isWhole || id === undefined) {
       this.#halves.delete(id)
-      return spansOf(run)
+      return [run]
     }
     this.#halves.set(id, { run, place })
     return []
   }
 
   /** Gives up waiting for all but the latest `keep`. */
-  *rest(keep: number): Generator<{ spans: Span[]; place: string }> {
+  *rest(keep: number): Generator<{ run: Fields; place: string }> {
     for (const [id, { run, place }] of this.#halves) {
       if (this.#halves.size <= keep) return
       this.#halves.delete(id)
-      yield { spans: spansOf(run), place }
+      yield { run, place }
     }
   }
 }

@@ -5,6 +5,7 @@ import type { Entry } from '../entry.js'
 import { isCall, isProblem } from '../entry.js'
 import { decoded } from '../payloads.js'
 import { Reading } from '../reading.js'
+import { sightCalls } from '../sightings.js'
 import type { ExchangeContent, SecondAccount, Span } from '../span.js'
 import type { Exchange } from './step.js'
 
@@ -64,23 +65,26 @@ function readSent(sent: unknown, last: LastRequest): Entry[] {
 
 /** Takes the second account if the first has a problem, or lacks one of its calls. */
 function better(
-  first: Entry[],
+  given: unknown,
   second: SecondAccount | undefined,
   read: (given: unknown) => Entry[],
 ): Entry[] {
+  const first = read(given)
   if (!second) return first
   const isWorse =
     first.length === 0 || first.some(isProblem) || first.filter(isCall).length < second.calls
   const entries = isWorse ? read(second.read()) : []
-  return entries.length > 0 ? entries : first
+  if (entries.length === 0) return first
+  sightCalls(given, 'the raw request or response', entries)
+  return entries
 }
 
 export function readExchange(content: ExchangeContent, span: Span, last: LastRequest): Exchange {
   const { system, otherSent, otherAnswer } = content
   const toHistory = (given: unknown): Entry[] => readSent(given, last)
   const toAnswer = (given: unknown): Entry[] => entriesOf((reading) => readAnswer(given, reading))
-  const history = better(toHistory(content.sent), otherSent, toHistory)
-  const answer = better(toAnswer(content.answer), otherAnswer, toAnswer)
+  const history = better(content.sent, otherSent, toHistory)
+  const answer = better(content.answer, otherAnswer, toAnswer)
   const isSummary = content.kind === 'agent'
   if (!isSummary) {
     last.entries = history

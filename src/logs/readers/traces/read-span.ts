@@ -113,7 +113,7 @@ export function readSpan(span: Span, last: LastRequest, formats: Set<string>): S
     start,
     end: span.end ?? start,
     source: span.scope ?? used[0]?.name ?? '',
-    notes: [],
+    notes: span.beside ?? [],
   }
   passOver(span, content, used, step.notes)
   if (content?.kind === 'model' || content?.kind === 'agent')

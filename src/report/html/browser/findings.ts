@@ -1,6 +1,6 @@
 import { memoize } from 'es-toolkit'
 import { plural } from '../../../core/util/text.js'
-import type { FindingsData, ListedFinding } from '../../story/findings.js'
+import { FINDING_STATES, type FindingsData, type ListedFinding } from '../../story/findings.js'
 import type { Step } from '../../story/types.js'
 import { browse, type Markup, markup } from '../markup.js'
 import { byId } from './dom.js'
@@ -12,6 +12,8 @@ import { normalise, termsOf } from './search.js'
 // The script of the page that `check` writes.
 
 const data = await unpack<FindingsData>()
+const states = Object.keys(FINDING_STATES)
+data.findings.sort((left, right) => states.indexOf(left.state) - states.indexOf(right.state))
 
 /** Without the system prompt, which every conversation shares and any search would find. */
 const textOfSteps = memoize((steps: Step[]): string =>
