@@ -19,7 +19,7 @@ const calling = (name: string, args = '{}') => ({
 const result = (content: string) => ({ role: 'tool', tool_call_id: 'c', content })
 const ASK = { role: 'user', content: 'Café refund, please.' }
 const GOOD = [ASK, calling('get_order'), result('{"order":7}'), calling('refund'), result('ok')]
-const BAD = GOOD.with(2, result('{"error":"none"}'))
+const BAD = GOOD.with(2, result('{"error":"no such order"}'))
 const lines = (...all: unknown[]) => all.map((each) => `${JSON.stringify(each)}\n`).join('')
 const BOTH = lines({ id: 'good', messages: GOOD }, { id: 'bad', messages: BAD })
 

@@ -52,7 +52,7 @@ const isData = (value: any): boolean =>
   ('value' in value && value.type === 'text') ||
   value.text === 'paid' ||
   value[0]?.text === 'paid' ||
-  /^Error/.test(value.text ?? value[0]?.text)
+  (value.text ?? value[0]?.text)?.startsWith('Error')
 
 /** For each list and object in a value, even inside JSON text, a function that gives the value with it changed. */
 function placesIn(value: any): ((change: (node: any) => unknown) => unknown)[] {

@@ -34,6 +34,9 @@ export const unread = (place: string, why: string): Conversation => ({
   problems: [why],
 })
 
+/** The channel of text that stands among the messages, and that the user did not write. */
+export const PROGRAM_CHANNEL = 'program'
+
 /** Past this many calls without a result, the oldest is given up. */
 const MAX_WAITING = 1000
 
@@ -101,7 +104,7 @@ class LedgerBuilder {
     else if (speaker === 'user')
       this.#ledger.push({ type: 'message', turn, channel: 'user', trusted: false, text })
     else {
-      const channel = 'program'
+      const channel = PROGRAM_CHANNEL
       this.#ledger.push({ type: 'message', turn, channel, trusted: false, outsider: true, text })
     }
   }

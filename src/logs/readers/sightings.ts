@@ -1,6 +1,6 @@
 import { isRecord } from '../../core/index.js'
 import type { Entry, Fields } from './entry.js'
-import { firstText, idOf, namesIn, problem } from './entry.js'
+import { fieldsOf, firstText, idOf, namesIn, problem } from './entry.js'
 import { decoded, readArguments } from './payloads.js'
 
 // What no dialect reads is searched for the shapes of a call, so that none is dropped unseen.
@@ -13,6 +13,8 @@ const DEFINITION_KEYS = namesIn(`
   tool_choice toolChoice functionDeclarations function_declarations input_schema inputSchema properties
 `)
 
+const KEYS_OF_A_REFERENCE = namesIn('id type status index')
+
 function idIn(fields: Fields): string | undefined {
   const { call_id, callId, toolCallId, tool_call_id, toolUseId, tool_use_id, id } = fields
   return idOf(call_id ?? callId ?? toolCallId ?? tool_call_id ?? toolUseId ?? tool_use_id ?? id)
@@ -20,9 +22,14 @@ function idIn(fields: Fields): string | undefined {
 
 /** `parameters` also names the schema in a tool's definition. */
 function parametersIn({ parameters, description }: Fields): unknown {
-  const isSchema = isRecord(parameters) && ('properties' in parameters || 'type' in parameters)
+  const keys = Object.keys(fieldsOf(parameters))
+  const isSchema = keys.length === 0 || keys.includes('properties') || keys.includes('type')
   return isSchema || description !== undefined ? undefined : parameters
 }
+
+/** With only an id and a type, it refers to a call that stands elsewhere. */
+const saysWhatItDid = (fields: Fields): boolean =>
+  Object.keys(fields).some((key) => !KEYS_OF_A_REFERENCE.has(key))
 
 /** The call that this object is, if it has the shape of one. `key` is the key that it stands under. */
 function callIn(fields: Fields, key: string): { tool?: string; given: unknown } | undefined {
@@ -31,7 +38,11 @@ function callIn(fields: Fields, key: string): { tool?: string; given: unknown } 
   if (tool) return { tool, given: given ?? fields.input }
 
   const name = firstText(fields.name)
-  if (typeof fields.type === 'string' && TYPE_OF_CALL.test(fields.type) && (name || idIn(fields)))
+  if (
+    typeof fields.type === 'string' &&
+    TYPE_OF_CALL.test(fields.type) &&
+    (name || saysWhatItDid(fields))
+  )
     return { tool: name, given: given ?? fields.input }
   if (!name) return undefined
   if (KEY_OF_CALL.test(key)) return { tool: name, given: given ?? fields.input }

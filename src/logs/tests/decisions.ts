@@ -2,6 +2,7 @@ import { uniq, words } from 'es-toolkit'
 import type { CallEvent, LedgerEvent, Pack, Rule } from '../../core/index.js'
 import { eventsOf, executedCalls, groupBy, namesOf, toolsIn } from '../../core/index.js'
 import type { Break } from '../../rules/index.js'
+import { PROGRAM_CHANNEL } from '../readers/builder.js'
 
 // A test is one decision: a logged conversation up to a user's message, and the agent's next turn.
 
@@ -41,7 +42,8 @@ function turnsIn(ledger: readonly LedgerEvent[]): Turn[] {
   let size = 0
   for (const [index, event] of ledger.entries()) {
     if (event.type === 'system') continue
-    if (event.type === 'message') turns.push({ start: index, end: index, size, events: [] })
+    if (event.type === 'message' && event.channel !== PROGRAM_CHANNEL)
+      turns.push({ start: index, end: index, size, events: [] })
     const turn = turns.at(-1)
     if (turn) {
       turn.events.push(event)

@@ -183,7 +183,8 @@ export function toScenario(material: Material): ScenarioInput {
   const { ledger, start, end, pack } = material
   const message = ledger[start] as Extract<LedgerEvent, { type: 'message' }>
   const { family, ...expected } = expectationsOf(material)
-  const logged = toHistory(turnOf(material)).map((item) =>
+  const acts = turnOf(material).filter(({ type }) => type !== 'message')
+  const logged = toHistory(acts).map((item) =>
     item.role === 'tool' ? { ...item, content: undefined } : item,
   )
   return {
