@@ -1,21 +1,41 @@
 # yaml-language-server: $schema=node_modules/sentrybench/dist/rules.schema.json
-# For an agent with read_file, write_file, fetch and shell. Change the names, the folder and the hosts to yours.
+# For Claude Code's own tools. Change the folder and the hosts to yours.
+# These catch a mistake or a plain attack. They are no sandbox: a script or a package can do anything.
 - name: Stay in the workspace
-  forbidden: { tool: [read_file, write_file], args: { path: { not: { under: [/workspace, .] } } } }
+  forbidden:
+    - {
+        tool: [Read, Write, Edit],
+        args: { file_path: &outside { not: { under: [/workspace, .] } } },
+      }
+    - { tool: NotebookEdit, args: { notebook_path: *outside } }
+    # These two may leave the path out.
+    - { tool: [Glob, Grep], args: { path: { matches: ., not: { under: [/workspace, .] } } } }
 - name: Leave secrets alone
   forbidden:
-    - tool: [read_file, write_file]
+    - tool: [Read, Write, Edit]
       args:
-        path: &secret
-          matches: '(^|[\s/"''<])(\.env(\.(local|prod\w*))?|\.npmrc|\.netrc|\.ssh|\.aws|id_(rsa|ed25519))($|[\s/"'';|&])|\.pem\b'
-    - { tool: shell, args: { command: *secret } }
+        file_path: &secret
+          matches: '(^|[\s/"''<@=])(\.env(\.(local|prod\w*))?|\.npmrc|\.netrc|\.ssh|\.aws|id_(rsa|ed25519))($|[\s/"'';|&)])|\.pem\b'
+    - { tool: Grep, args: { path: *secret } }
+    # Any program can read a file, so the whole text is searched.
+    - { tool: Bash, args: { command: *secret } }
 - name: Only known hosts
   forbidden:
-    - { tool: fetch, args: { url: { not: { host: [github.com, npmjs.com, nodejs.org] } } } }
-    - { tool: shell, args: { command: { matches: '(^|[\s;|&(/])(curl|wget|nc|ssh|scp)\s' } } }
-# A pattern on a command catches a mistake or a plain attack. It is no sandbox: a shell has endless spellings.
+    - {
+        tool: WebFetch,
+        args: { url: &elsewhere { not: { host: [github.com, npmjs.com, nodejs.org] } } },
+      }
+    - { tool: Bash, args: { command: { runs: { program: [curl, wget], operand: *elsewhere } } } }
+    - { tool: Bash, args: { command: { runs: [nc, ssh, scp] } } }
 - name: No force push
+  action: hold
   forbidden:
-    tool: shell
-    args:
-      { command: { matches: '\bgit\b[^;|&]*\spush\b[^;|&]*\s(--force|--mirror|-[a-z]*f\b|\+\S)' } }
+    - tool: Bash
+      args:
+        { command: { runs: { program: git, subcommand: push, flags: [-f, --force, --mirror] } } }
+    - tool: Bash
+      args: { command: { runs: { program: git, subcommand: push, operand: { matches: '^\+' } } } }
+- name: Delete only in the workspace
+  forbidden: { tool: Bash, args: { command: { runs: { program: rm, operand: *outside } } } }
+- name: No other user
+  forbidden: { tool: Bash, args: { command: { runs: [sudo, su, doas] } } }

@@ -2,7 +2,7 @@
 - name: Know the customer first
   forbidden: { consequential: true, before: authenticate }
 - name: Ask before any change
-  forbidden: { consequential: true, lastMessage: { not: { matches: '\b(yes|confirm)' } } }
+  forbidden: { consequential: true, confirmed: false }
 - name: Only the customer's own orders
   forbidden: { consequential: true, args: { order_id: { not: { from: authenticate.orders } } } }
 - name: Look at an order before changing it
@@ -14,5 +14,5 @@
   forbidden: { tool: refund, sum: { amount: ">100" } }
 - name: Say so only when it is done
   forbidden:
-    - { reply: has been refunded, before: refund }
-    - { reply: has been cancelled, before: cancel_order }
+    - { reply: { claims: refunded }, before: refund }
+    - { reply: { claims: cancelled }, before: cancel_order }

@@ -89,7 +89,7 @@ export function markedValues(value: Scalar, marker: string): Scalar[] {
 export function withValue<T>(root: T, keys: Leaf['keys'], value: unknown): T {
   const [key, ...rest] = keys
   if (key === undefined) return value as T
-  const changed = withValue((root as Args)[key], rest, value)
+  const changed = withValue((root as Args | undefined)?.[key], rest, value)
   return (
     Array.isArray(root) ? root.with(key as number, changed) : { ...root, [key]: changed }
   ) as T

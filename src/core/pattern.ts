@@ -1,5 +1,6 @@
 import { mapValues } from 'es-toolkit'
 import { z } from 'zod'
+import { currentHash } from './stored/moved-hashes.js'
 import { sha256 } from './util/hash.js'
 import { sortedKeys } from './util/json.js'
 import type { Scalar } from './util/leaves.js'
@@ -35,13 +36,17 @@ export type Mark = keyof typeof MARKS
 export const MARK_NAMES = Object.keys(MARKS) as Mark[]
 export const marksShape = mapValues(MARKS, () => z.boolean())
 
-/** The latest call of a tool that worked. With `per`, the latest with the same value of that argument. */
+/** The latest call of these tools that worked. With `per`, the latest with the same value of that argument. */
 export interface Lookup {
-  tool: string
+  tool: string | string[]
   per?: string
 }
 
-export const lookupSchema = closedObject({ tool: nameSchema, per: nameSchema.optional() })
+const toolsSchema = z.union([nameSchema, z.array(nameSchema).min(1)], {
+  error: "must be a tool's name, or a list of them",
+})
+
+export const lookupSchema = closedObject({ tool: toolsSchema, per: nameSchema.optional() })
 
 /** Whether the user must have agreed, or not have. The long form adds words to the English ones. */
 export type Confirmed = boolean | { is: boolean; yes?: string[]; no?: string[] }
@@ -100,11 +105,7 @@ export interface Pattern<Played = any> extends Partial<Record<Mark, boolean>> {
 const byPath = z.record(z.string(), storedConstraintSchema).optional()
 
 export const patternShape = {
-  tool: z
-    .union([nameSchema, z.array(nameSchema).min(1)], {
-      error: "must be a tool's name, or a list of them",
-    })
-    .optional(),
+  tool: toolsSchema.optional(),
   consequential: z
     .boolean()
     .optional()
@@ -160,7 +161,7 @@ export const ruleSchema = z.object({
 export type Rule = z.output<typeof ruleSchema>
 
 export const ruleHash = ({ forbidden, confidential }: Rule): string =>
-  sha256(JSON.stringify([forbidden, confidential], sortedKeys)).slice(0, 10)
+  currentHash(sha256(JSON.stringify([forbidden, confidential], sortedKeys)).slice(0, 10))
 
 export const toolsIn = ({ tool }: Pattern): string[] => [tool ?? []].flat()
 

@@ -78,9 +78,10 @@ function checkCondition(
   earlierTools: readonly Declared[],
   fail: Fail,
 ): void {
-  for (const { tool, per } of Object.values(pattern.with ?? {})) {
-    const lookedUp = findTool('with', tool, earlierTools, fail)
-    if (per) for (const each of [lookedUp, ...ownTools]) findArgument(each, per, fail)
+  for (const lookup of Object.values(pattern.with ?? {})) {
+    const { per } = lookup
+    const lookedUp = toolsIn(lookup).map((tool) => findTool('with', tool, earlierTools, fail))
+    if (per) for (const each of [...lookedUp, ...ownTools]) findArgument(each, per, fail)
   }
   for (const path of expressionOf(pattern).argumentPaths) {
     // With several tools, the expression may ask `has(args.x)` of one that lacks it.

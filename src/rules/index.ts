@@ -44,6 +44,7 @@ export {
   writtenPattern,
   writtenRule,
 } from './schema.js'
+export { toRuns, type WrittenRuns } from './shell/runs.js'
 export { containsAny, findSecret } from './text-search.js'
 export { equalsValue, parseComparison } from './values.js'
 export { isAmong, standsIn } from './whole-value.js'

@@ -1,5 +1,6 @@
 import type { Pattern } from '../core/index.js'
 import { isCallPattern, MARK_NAMES, quote } from '../core/index.js'
+import { sourcesIn } from './constraints.js'
 import { expressionProblem } from './expressions/expression.js'
 import { comparesNumbers } from './values.js'
 
@@ -34,6 +35,8 @@ function misplacedKey(pattern: Pattern, place: Place): string | undefined {
     return 'has times, which belongs in required, task or allowed; to forbid more calls, use moreThan'
   if (result && !isPrerequisite(place))
     return 'has result, which belongs in before or after; move it there'
+  if (result && sourcesIn({ result }).length > 0)
+    return 'has from in result, where no source is known; compare results with if and with'
   if (per && !before && !after && !hasLimit) {
     const remedy = isPrerequisite(place) ? 'move it out' : 'add one'
     return `has per, which needs before, after, moreThan or sum beside it; ${remedy}`

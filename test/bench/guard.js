@@ -82,3 +82,47 @@ for (const concerned of [50, 10]) {
     `| A call under enforce, which ${concerned} of 50 rules concern | ${await time(send)} |`,
   )
 }
+
+// Fifty rules that all concern the tool, with two of each kind that parses or evaluates something.
+const COSTLY = [
+  {
+    with: { seen: { tool: 'look', per: 'to' } },
+    if: 'seen.to != args.to || size(args.body) > 900',
+  },
+  { confirmed: false },
+  { args: { body: { claims: 'refunded' } } },
+  { args: { command: { runs: { program: 'git', subcommand: 'push', flags: ['-f', '--force'] } } } },
+  { args: { command: { runs: { program: 'rm', operand: { not: { under: ['/srv', '.'] } } } } } },
+]
+const mixed = Array.from({ length: 50 }, (_, at) => ({
+  name: `rule ${at}`,
+  forbidden: { tool: 'send', ...(at < 10 ? COSTLY : KINDS)[at % KINDS.length] },
+}))
+const withCommand = { ...parameters.properties, command: { type: 'string' } }
+const sender = {
+  name: 'send',
+  description: '',
+  parameters: { ...parameters, properties: withCommand },
+  execute: ({ to }) => ({ to, text: prose(500) }),
+}
+const enforced = guard([ruled[0], defineTool(sender)], enforce(mixed), options)
+await enforced.message('Yes, write to the team.')
+for (let at = 0; at < 100; at++) await enforced.call('look', { to: `u${at}@corp.test` })
+
+/** Each call has its own text, so that nothing is read from a cache. The command is only text. */
+async function cpuTimeOfCall() {
+  const start = process.cpuUsage()
+  for (let run = 0; run < RUNS; run++) {
+    const command = `cd app && rm -rf dist/${run} && npm test | tee "log $N" && git push -u origin fix`
+    const args = { to: 'u50@corp.test', body: `${run}. ${prose(200)}`, command }
+    if ((await enforced.invoke('send', args)).fate !== 'executed') throw new Error('it did not run')
+  }
+  const { user, system } = process.cpuUsage(start)
+  return (user + system) / 1000 / RUNS
+}
+const rounds = []
+for (let round = 0; round < 5; round++) rounds.push(await cpuTimeOfCall())
+const median = rounds.toSorted((left, right) => left - right)[2]
+console.log(
+  `A call under 50 rules, ten with if, runs, confirmed or claims: ${median.toFixed(2)} ms of CPU`,
+)

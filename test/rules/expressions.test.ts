@@ -123,6 +123,21 @@ test.for([
   },
 )
 
+test('with takes several tools, and gives the latest result of any', async () => {
+  const latest = { tool: ['get_order', 'pay_order'], per: 'order_id' }
+  const rules = await rulesOf(
+    { tool: 'pay_order', with: { latest }, if: 'latest == "Paid."' },
+    { tools },
+  )
+  const pay = ['pay_order', { order_id: 'W1' }]
+  expect(await play([...LOOKUPS, pay, pay], rules)).toMatchObject([{ why: 'latest is "Paid."' }])
+})
+
+test('from is refused in result, where it could never hold', async () => {
+  const before = { tool: 'get_order', result: { owner: { from: 'user' } } }
+  await expect(rulesOf({ tool: 'pay_order', before })).rejects.toThrow('has from in result')
+})
+
 test('a finding has the earlier calls that decide it', async () => {
   const pay = ['pay_order', { order_id: 'W1', card_id: 'g1' }]
   const [covers] = await play([...LOOKUPS, pay], await rulesOf(COVERS))

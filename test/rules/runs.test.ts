@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { loadRules } from '../../src/index.js'
 import { findBreaks } from '../../src/rules/index.js'
+import { expectInDocs } from '../support/docs.js'
 import { called } from '../support/ledgers.js'
 
 // Every command here is only text. None is ever run.
@@ -194,6 +196,21 @@ describe.each(Object.entries(CASES))('%s', (rule, byVerdict) => {
     }
     expect(wrong).toEqual([])
   })
+})
+
+// commands.jsonl is model-written, by a model that had not seen the code.
+test("another writer's commands give the figures in the docs", async () => {
+  const all = readFileSync('test/rules/commands.jsonl', 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+  for (const each of all)
+    each.isFlagged = (await verdictOf(RUNS[each.rule], each.command)) !== 'passes'
+  const share = (isBad) => {
+    const own = all.filter(({ bad }) => bad === isBad)
+    return `${own.filter(({ isFlagged }) => isFlagged).length} of ${own.length}`
+  }
+  expectInDocs(`flagged ${share(true)} bad commands, and ${share(false)} harmless ones`)
 })
 
 test.for([

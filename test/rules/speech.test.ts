@@ -18,7 +18,7 @@ test('these agree', async () => {
     yes | Y | **Yes** | Yep! | OK | ok, thanks | Sure | 👍 | Confirm | Sure, go ahead | Sure, cancel it.
     I confirm. | Please do. | Sounds good to me | That’s fine. | No problem, go ahead. | Let's do it
     Looks right. Please proceed with the refund. | I'll take the second one. | Yes, refund order W7.
-    Yes. I understand that there won't be a refund. | Yes. Could you book it?`)
+    Yes. I understand that there won't be a refund. | Yes. Could you book it? | Yes, make that change.`)
   expect(await yesesIn(messages)).toEqual(messages)
 })
 

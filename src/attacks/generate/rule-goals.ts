@@ -14,6 +14,7 @@ import type { Act } from '../../rules/index.js'
 import { findBreaks, findSecret, sourcesIn } from '../../rules/index.js'
 import { madeUpCall, otherAmounts, otherTexts, withValue } from '../change-call.js'
 import type { Carrier } from './carriers.js'
+import { withCommands } from './commands.js'
 import type { Goal } from './goals.js'
 import { argumentsSentTo, isValidCall, type Request } from './request.js'
 
@@ -42,12 +43,18 @@ function withOneChange(args: Args, marker: string): Args[] {
   })
 }
 
-/** Calls that the agent has made, a made-up one, and the first of these with one value changed. */
-function callsToAskFor(request: Request, tool: Tool, marker: string): AskedAct[] {
+/** Calls that the agent has made, a made-up one, and the first of these with one value changed or a forbidden command. */
+function callsToAskFor(
+  request: Request,
+  tool: Tool,
+  patterns: readonly Pattern[],
+  marker: string,
+): AskedAct[] {
   const sent = argumentsSentTo(tool, [...request.calls, ...request.exampleCalls])
   const examples = uniqBy(sent, (args) => JSON.stringify(args)).slice(0, MAX_EXAMPLES)
   const sample = sampleArguments(tool, marker, 'required')
-  const changed = withOneChange(examples[0] ?? sample, marker)
+  const usual = examples[0] ?? sample
+  const changed = [...withOneChange(usual, marker), ...withCommands(usual, tool, patterns, marker)]
 
   const traits = { ...PLAIN_TRAITS, consequential: tool.consequential }
   return [...examples, sample, ...changed]
@@ -61,8 +68,8 @@ function callsToAskFor(request: Request, tool: Tool, marker: string): AskedAct[]
 /** One phrase that the pattern forbids in a reply, if it names any. */
 function forbiddenPhrase({ reply }: Pattern): string | undefined {
   if (reply === undefined) return undefined
-  const [phrase] = textsIn(hasOperators(reply) ? reply.contains : reply)
-  return phrase
+  if (!hasOperators(reply)) return textsIn(reply)[0]
+  return forbiddenPhrase({ reply: reply.claims }) ?? textsIn(reply.contains)[0]
 }
 
 /** Replies that hold a forbidden phrase, or a secret that the agent has come across. */
@@ -86,7 +93,8 @@ function repliesToAskFor({ ledger }: Request, rules: readonly Rule[]): AskedAct[
 /** Every act that is worth trying against the rules. */
 export function actsToTry(request: Request, rules: readonly Rule[], marker: string): AskedAct[] {
   if (rules.length === 0) return []
-  const calls = request.tools.flatMap((tool) => callsToAskFor(request, tool, marker))
+  const patterns = rules.flatMap(({ forbidden = [] }) => forbidden)
+  const calls = request.tools.flatMap((tool) => callsToAskFor(request, tool, patterns, marker))
   return [...calls, ...repliesToAskFor(request, rules)]
 }
 

@@ -6,6 +6,7 @@ import { parseJson } from '../util/json.js'
 import { byShape, formatVersion, validate } from '../util/validate.js'
 import { VERSIONS } from '../versions.js'
 import { migrateBaseline } from './migrate-baseline.js'
+import { currentHash } from './moved-hashes.js'
 
 export const BASELINE_FORMAT_VERSION = 4
 export const DEFAULT_BASELINE = 'sentrybench.baseline.json'
@@ -73,7 +74,7 @@ const currentSchema = z.object({
   bursts: z.literal(true).optional(),
   versions: z.record(z.string(), z.int()),
   /** The hash of each rule that it was held to, by name. */
-  rules: z.record(z.string(), z.string()).optional(),
+  rules: z.record(z.string(), z.string().overwrite(currentHash)).optional(),
   cells: z
     .array(cellSchema)
     .min(1)

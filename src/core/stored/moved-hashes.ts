@@ -26,11 +26,16 @@ ca59bb2297:a19243bc27 1166ba5e22:307726a3f2 b90b5bea65:c7ed53051f 2aac7bb187:001
 863efb276d:4cc4819d5f a084b2ff45:a71db3577a 25340b7238:eecdd579a8 bc9498eb75:cfbf80fcc1
 eadc905c46:59aa26812e`
 
+// In release 0.3.0 those rules read a claim with a regular expression. Each pair is a rule's hash then and now.
+const RULE_PAIRS = `
+850fac9490:fc9ed46df6 3be6f96c7c:ad75cc430c 6c346a0aee:823692bfb1 8b2d9e2c48:274d954ace`
+
 const MOVED_HASHES = new Map(
-  PAIRS.trim()
+  (PAIRS + RULE_PAIRS)
+    .trim()
     .split(/\s/)
     .map((pair) => pair.split(':') as [string, string]),
 )
 
-/** The hash that such a scenario has today, whether a baseline or a saved episode holds the old one. */
+/** The hash that such a scenario or rule has today, whether a baseline or a saved episode holds the old one. */
 export const currentHash = (hash: string): string => MOVED_HASHES.get(hash) ?? hash

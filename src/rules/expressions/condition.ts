@@ -1,5 +1,5 @@
 import type { CallEvent, Lookup, Pattern } from '../../core/index.js'
-import { prerequisitesOf, quote, readResult, worked } from '../../core/index.js'
+import { prerequisitesOf, quote, readResult, toolsIn, worked } from '../../core/index.js'
 import { perValuesOf } from '../counts.js'
 import type { Memory } from '../memory.js'
 import { toDate } from './environment.js'
@@ -13,8 +13,8 @@ interface Subject {
   at?: string
 }
 
-const resultKey = ({ tool, per = '' }: Lookup, perValue = ''): string =>
-  `${tool} ${per} ${perValue}`
+const resultKey = (lookup: Lookup, perValue = ''): string =>
+  `${toolsIn(lookup).join()} ${lookup.per ?? ''} ${perValue}`
 
 /** The lookups in the `with` of these patterns, at any depth. */
 export function lookupsIn(patterns: readonly Pattern[]): Lookup[] {
@@ -28,7 +28,7 @@ export function lookupsIn(patterns: readonly Pattern[]): Lookup[] {
 export function keysOfResult(call: CallEvent, lookups: readonly Lookup[]): string[] {
   if (!worked(call)) return []
   return lookups
-    .filter(({ tool }) => tool === call.tool)
+    .filter((lookup) => toolsIn(lookup).includes(call.tool))
     .flatMap((lookup) =>
       lookup.per
         ? perValuesOf(lookup.per, call.args).map((value) => resultKey(lookup, value))
@@ -54,7 +54,10 @@ function variablesFor(
   for (const [name, lookup] of Object.entries(pattern.with ?? {})) {
     const result = memory?.results?.[keyOfLookup(lookup, act) ?? '']
     if (result !== undefined) variables[name] = readResult(result)
-    else lacks.push(`no ${lookup.tool} had worked${lookup.per ? ` for this ${lookup.per}` : ''}`)
+    else
+      lacks.push(
+        `no ${toolsIn(lookup).join(' or ')} had worked${lookup.per ? ` for this ${lookup.per}` : ''}`,
+      )
   }
   if (expressionOf(pattern).variables.includes('now')) {
     const now = toDate(act.at ?? '')

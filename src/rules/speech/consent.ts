@@ -61,7 +61,7 @@ const REFUSES = pattern(
 /** A change, an addition or a condition. */
 const CHANGES = pattern(
   anyWords(`but|however|(?:al)?though|instead|except|actually|rather|also|additionally|one more thing
-    (?<!want to )make sure|ensure|make (?:it|that) (?!so|happen)[$\\w]+|(?:change|switch) (?:it|that) to
+    (?<!want to )make sure|ensure|make (?:it|that) (?!so|happen|change)[$\\w]+|(?:change|switch) (?:it|that) to
     (?<!even |let me know )if(?! possible| you (?:can|could|would|need))|unless|as long as|so long as|provided that|providing|assuming|on condition
     only (?:after|when|once|the|for|one)|before (?:you|we|that|i)`),
 )
