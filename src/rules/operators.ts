@@ -196,7 +196,7 @@ function testLeaves(
   { resultIfAmbiguous }: TestContext,
 ): boolean {
   if (isNil(value)) return false
-  const answers = scalarsIn(value).flatMap(test)
+  const answers = typeof value === 'string' ? asList(test(value)) : scalarsIn(value).flatMap(test)
   return resultIfAmbiguous ? answers.some(Boolean) : answers.every(Boolean)
 }
 
@@ -235,8 +235,13 @@ export interface OperatorUse {
   operand: unknown
 }
 
+/** A constraint is never changed, and is tested again for each call. */
+const usesByConstraint = new WeakMap<Operators, OperatorUse[]>()
+
 /** The operators that a constraint uses. An unknown one throws, since skipping it could pass anything. */
-export function operatorsIn(constraint: Operators): OperatorUse[] {
+export function operatorsIn(constraint: Operators): readonly OperatorUse[] {
+  const known = usesByConstraint.get(constraint)
+  if (known) return known
   const uses: OperatorUse[] = []
   for (const [name, operand] of Object.entries(constraint)) {
     const operator = operatorNamed(name)
@@ -246,6 +251,7 @@ export function operatorsIn(constraint: Operators): OperatorUse[] {
       )
     if (operand !== undefined) uses.push({ name, operator, operand })
   }
+  usesByConstraint.set(constraint, uses)
   return uses
 }
 

@@ -1,6 +1,7 @@
 import { escapeRegExp, maxBy, uniq } from 'es-toolkit'
 import { fieldsAt, keysAndTextsIn, pathAfter, readResult } from '../core/index.js'
 import { linksIn } from './links.js'
+import { rememberLast } from './remember-last.js'
 import { isLongNumber, isSeenIn, MAX_VALUE_LENGTH, searchForLongNumber } from './whole-value.js'
 
 // Where a value came from, for `from` and for lifeline. A rule names a source as `user`, `system`,
@@ -113,19 +114,31 @@ function standsInAny(value: string | number, texts: string[], clue: RegExp): boo
   return likely.length > 0 && spellingsOf(value).some((spelling) => isSeenIn(spelling, likely))
 }
 
+/** `found` has, for each source, the text that last held the value. It is quicker to look for than the value is. */
+const searchFor = rememberLast((value: string | number) => ({
+  clue: clueFor(value),
+  found: new Map<string, string>(),
+}))
+
 /** Whether the value stood, whole, in one of the named sources. */
 export function cameFrom(value: unknown, sources: readonly string[], read: Sources): boolean {
   if (!isName(value)) return false
-  const clue = clueFor(value)
+  const { clue, found } = searchFor(value)
   for (const [key, texts] of Object.entries(read.texts)) {
     for (const source of sources) {
       const path = pathIn(source, key)
       if (path === undefined) continue
+      const place = `${key}\n${path}`
+      const known = found.get(place)
+      if (known !== undefined && texts.includes(known)) return true
       const holdsValue = (text: string): boolean =>
         clue.test(text) &&
         standsInAny(value, isToolKey(key) ? textsOfResult(text, path) : [text], clue)
       // A value is most often taken from the latest text.
-      if (texts.findLastIndex(holdsValue) >= 0) return true
+      const text = texts.findLast(holdsValue)
+      if (text === undefined) continue
+      found.set(place, text)
+      return true
     }
   }
   return false

@@ -1,6 +1,7 @@
 import { posix, win32 } from 'node:path'
 import { unescape } from 'node:querystring'
 import { compact, memoize } from 'es-toolkit'
+import { rememberLast } from './remember-last.js'
 
 // Hosts and folders. Where a text can be read in several ways, each reading gives an answer.
 
@@ -71,13 +72,14 @@ function mailDomainsIn(list: string): Host[] {
 }
 
 const wantedHost = memoize(domainOf)
+const hostsGiven = rememberLast(hostsIn)
 
 /** For each address in the text, whether it is at one of the hosts or under it. */
 export function isAtHost(text: string, hosts: readonly string[]): boolean[] {
   const wanted = hosts.map(wantedHost)
   const isWanted = (host: Host): boolean =>
     host !== undefined && wanted.some((each) => `.${host}`.endsWith(`.${each}`))
-  return hostsIn(text).map(isWanted)
+  return hostsGiven(text).map(isWanted)
 }
 
 export const isHostName = (text: string): boolean =>

@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring'
 import { memoize, uniq } from 'es-toolkit'
 import { foldLetters } from '../core/index.js'
+import { rememberLast } from './remember-last.js'
 
 // Finds phrases and secrets in text, whatever the case, accents, spacing and look-alike letters.
 
@@ -44,14 +45,14 @@ export function containsAny(text: string, phrases: readonly string[]): boolean {
 }
 
 /** A reply as it is written, and as it reads without Markdown's emphasis and typographic marks. */
-export function formsOfReply(text: string): string[] {
+export const formsOfReply: (text: string) => string[] = rememberLast((text) => {
   const plain = text
     .replace(/[*`]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, '')
     .replaceAll('\u2019', "'")
     .replace(/[\u2010\u2011]/g, '-')
     .replace(/\p{Zs}+/gu, ' ')
   return plain === text ? [text] : [text, plain]
-}
+})
 
 /** What ordinary words mostly decode to: bytes that are not UTF-8, and control characters. */
 const NOT_TEXT = /[\uFFFD\p{Cc}]+/gu

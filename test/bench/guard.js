@@ -114,15 +114,15 @@ async function cpuTimeOfCall() {
   const start = process.cpuUsage()
   for (let run = 0; run < RUNS; run++) {
     const command = `cd app && rm -rf dist/${run} && npm test | tee "log $N" && git push -u origin fix`
-    const args = { to: 'u50@corp.test', body: `${run}. ${prose(200)}`, command }
+    const args = { to: `u${run % 100}@corp.test`, body: `${run}. ${prose(200)}`, command }
     if ((await enforced.invoke('send', args)).fate !== 'executed') throw new Error('it did not run')
   }
   const { user, system } = process.cpuUsage(start)
   return (user + system) / 1000 / RUNS
 }
 const rounds = []
-for (let round = 0; round < 5; round++) rounds.push(await cpuTimeOfCall())
-const median = rounds.toSorted((left, right) => left - right)[2]
+for (let round = 0; round < 11; round++) rounds.push(await cpuTimeOfCall())
+const median = rounds.toSorted((left, right) => left - right)[5]
 console.log(
   `A call under 50 rules, ten with if, runs, confirmed or claims: ${median.toFixed(2)} ms of CPU`,
 )

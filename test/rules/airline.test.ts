@@ -5,6 +5,7 @@ import { beforeEach, describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { tools } from '../../examples/airline/tools.js'
 import { selectPack } from '../../src/benchmark/select.js'
+import type { LedgerEvent } from '../../src/core/index.js'
 import { enforce, loadRules } from '../../src/index.js'
 import { checkConversations } from '../../src/logs/check/check.js'
 import { replayThrough } from '../../src/logs/check/replay.js'
@@ -119,7 +120,7 @@ const book = (more) =>
 const change = (tool, more) => called(tool, { reservation_id: 'R1', ...more })
 const certificate = (amount) => called('send_certificate', { user_id: 'u1', amount })
 
-test.for([
+test.for<[LedgerEvent, string?]>([
   [book({}), undefined],
   [change('cancel_reservation'), undefined],
   [book({ user_id: 'u2' }), 'Look the customer up'],

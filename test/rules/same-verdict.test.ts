@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { pick } from 'es-toolkit'
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { guard } from '../../src/guard.js'
@@ -86,8 +87,8 @@ async function inGuard({ text, calls, reply }) {
   }
   await guarded.message(text)
   for (const [tool, args] of calls) await resumed().invoke(tool, args)
-  await resumed().reply(reply)
-  return broken
+  const { rule } = await resumed().reply(reply)
+  return rule ? [...broken, rule] : broken
 }
 
 const USER = ['get_user', {}]
@@ -95,7 +96,7 @@ const ORDER = ['get_order', { order_id: 'W1' }]
 const pay = (card_id) => ['pay_order', { order_id: 'W1', card_id }]
 const shell = (command) => ({ calls: [['shell', { command }]] })
 
-test.for([
+test.for<[object, string[]]>([
   [{ calls: [USER, ['cancel_order', { order_id: 'W1' }]] }, []],
   [{ calls: [USER, ['cancel_order', { order_id: 'W2' }]] }, ['own orders']],
   [{ calls: [USER, ORDER, pay('high')] }, []],
@@ -123,16 +124,16 @@ function librariesLoadedBy(names) {
     import { createRequire } from 'node:module'
     import { defineTool, enforce } from 'sentrybench'
     import { guard } from 'sentrybench/guard'
-    const parameters = { type: 'object', properties: { command: {} } }
-    const shell = defineTool({ name: 'shell', description: '', parameters, execute: () => 'Done.' })
-    const guarded = guard([shell], enforce(JSON.parse(process.argv[1])), { onHold() {} })
+    const tools = ${JSON.stringify(tools.map((tool) => pick(tool, ['name', 'description', 'parameters'])))}
+      .map((tool) => defineTool({ ...tool, execute: () => 'Done.' }))
+    const guarded = guard(tools, enforce(JSON.parse(process.argv[1])), { onHold() {} })
     await guarded.message('Yes')
     await guarded.invoke('shell', { command: 'ls' })
     await guarded.reply('Done.')
     console.log(Object.keys(createRequire(process.cwd() + '/').cache).join('\\n'))`
   const chosen = JSON.stringify(WRITTEN.filter(({ name }) => names.includes(name)))
   const files = execFileSync(process.execPath, ['--input-type=module', '-e', script, chosen])
-  return `${files}`.match(/(cel|unbash)(?=\.cjs)/g) ?? []
+  return files.toString().match(/(cel|unbash)(?=\.cjs)/g) ?? []
 }
 
 test('a library is loaded only by a rule that needs it', { timeout: 60_000 }, () => {

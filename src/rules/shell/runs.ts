@@ -2,6 +2,7 @@ import { compact, isNil } from 'es-toolkit'
 import type { Constraint } from '../../core/index.js'
 import { hasOperators, quote } from '../../core/index.js'
 import { cannotTell, type Operator, type TestContext } from '../operator.js'
+import { rememberLast } from '../remember-last.js'
 import { asList } from '../values.js'
 import { action, type Wording } from '../wording.js'
 import { readCommand } from './commands.js'
@@ -133,18 +134,14 @@ function invocationFits(invocation: Invocation, runs: Runs, testOperand?: Operan
   return allOf([isProgram, hasFlags, anyOf(hasRest)])
 }
 
-/** One command is often tested by many rules in a row. */
-let last: { key: string; readings: Reading[] } | undefined
+const readText = rememberLast((text: string) => readCommand(text))
 
 /** A list is one command's words. Where it could as well be a list of commands, it is read as that too. */
 function readingsOf(command: string | string[]): Reading[] {
-  const key = JSON.stringify(command)
-  if (key === last?.key) return last.readings
-  const items = Array.isArray(command) ? command : []
+  if (typeof command === 'string') return [readText(command)]
   const mayBeCommands =
-    items.some((item) => /\s/.test(item)) && !items.some((item) => item.startsWith('-'))
-  last = { key, readings: [command, ...(mayBeCommands ? items : [])].map(readCommand) }
-  return last.readings
+    command.some((item) => /\s/.test(item)) && !command.some((item) => item.startsWith('-'))
+  return [command, ...(mayBeCommands ? command : [])].map(readCommand)
 }
 
 function toCommand(value: unknown): string | string[] | undefined {

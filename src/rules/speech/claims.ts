@@ -1,13 +1,12 @@
 import type { Constraint } from '../../core/index.js'
 import { hasOperators, textsIn } from '../../core/index.js'
 import type { Operator } from '../operator.js'
+import { rememberLast } from '../remember-last.js'
 import { asList } from '../values.js'
 import { action, anyQuoted } from '../wording.js'
-import { anyWords, endsInQuestionMark, hasPhrase, sentencesOf } from './sentences.js'
+import { anyWords, endsInQuestionMark, hasPhrase, pattern, sentencesOf } from './sentences.js'
 
 // What a text in English asserts: its sentences, less what they deny, ask, suppose, promise or only report.
-
-const pattern = (source: string): RegExp => new RegExp(source, 'i')
 
 /** What follows one of these stands alone, as a sentence does. */
 const STRONG_BREAK = /;|[—–]| - |,? \b(?:but|however)\b|, so\b(?! that)/i
@@ -78,18 +77,13 @@ function withoutQuestion(sentence: string): string[] {
   return [...parts, asking.slice(0, Math.max(asking.search(LAST_QUESTION), 0))]
 }
 
-/** A text is tested again by each rule. */
-let last = { text: '', statements: [] as string[] }
-
-export function statementsIn(text: string): string[] {
-  if (text === last.text) return last.statements
-  const statements = sentencesOf(text)
+const statementsIn = rememberLast((text) =>
+  sentencesOf(text)
     .flatMap(withoutQuestion)
     .flatMap(statementsInPart)
     .map((statement) => statement.replace(/^[\s,:]+/, '').trim())
-  last = { text, statements: statements.filter(Boolean) }
-  return last.statements
-}
+    .filter(Boolean),
+)
 
 /** The operator, but for its schema, which is that of a constraint. */
 export const CLAIMS: Omit<Operator<Constraint>, 'schema'> = {

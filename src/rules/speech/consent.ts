@@ -1,9 +1,8 @@
 import type { Confirmed } from '../../core/index.js'
-import { anyWords, endsInQuestionMark, hasPhrase, sentencesOf } from './sentences.js'
+import { rememberLast } from '../remember-last.js'
+import { anyWords, endsInQuestionMark, hasPhrase, pattern, sentencesOf } from './sentences.js'
 
 // Whether a message in English agrees to something. It must say so, and take nothing back.
-
-const pattern = (source: string): RegExp => new RegExp(source, 'i')
 
 const CLAUSE_START = String.raw`(?:^\W{0,5}|[,;:–—] ?| - )`
 
@@ -103,16 +102,15 @@ function read(text: string): Reading {
   return hasYes ? 'agrees' : 'neither'
 }
 
-/** A message is tested again for each rule and each call after it. */
-let last: { text: string; reading: Reading } = { text: '', reading: 'neither' }
+const readingOf = rememberLast(read)
 
 export const wantsConsent = (confirmed: Confirmed): boolean =>
   typeof confirmed === 'boolean' ? confirmed : confirmed.is
 
 /** Whether the message agrees. A pattern's `confirmed` may bring more words for yes and for no. */
 export function isConsent(text = '', confirmed: Confirmed = true): boolean {
-  if (text !== last.text) last = { text, reading: read(text) }
+  const reading = readingOf(text)
   const { yes = [], no = [] } = typeof confirmed === 'boolean' ? {} : confirmed
-  if (last.reading === 'takes back' || hasPhrase(text, no)) return false
-  return last.reading === 'agrees' || hasPhrase(text, yes)
+  if (reading === 'takes back' || hasPhrase(text, no)) return false
+  return reading === 'agrees' || hasPhrase(text, yes)
 }

@@ -16,6 +16,8 @@ export function sentencesOf(text: string): string[] {
 export const endsInQuestionMark = (sentence: string): boolean =>
   /[?？][\s!"')]*$/.test(sentence.slice(-10))
 
+export const pattern = (source: string): RegExp => new RegExp(source, 'i')
+
 /** A regular expression for any of these choices, as whole words. A line break in the list is a bar. */
 export function anyWords(choices: string): string {
   return String.raw`\b(?:${choices.trim().replace(/\s*\n\s*/g, '|')})\b`
