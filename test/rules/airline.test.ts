@@ -5,7 +5,7 @@ import { beforeEach, describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { tools } from '../../examples/airline/tools.js'
 import { selectPack } from '../../src/benchmark/select.js'
-import type { LedgerEvent } from '../../src/core/index.js'
+import { compareText, type LedgerEvent } from '../../src/core/index.js'
 import { enforce, loadRules } from '../../src/index.js'
 import { checkConversations } from '../../src/logs/check/check.js'
 import { replayThrough } from '../../src/logs/check/replay.js'
@@ -26,7 +26,7 @@ const linesOf = (text) =>
     .map((line) => JSON.parse(line))
 const conversations = () =>
   new Map(linesOf(gunzipSync(readFileSync(FILE))).map((each) => [each.id, each]))
-const namesIn = (all) => uniq(all.map(({ conversation }) => conversation)).sort()
+const namesIn = (all) => uniq(all.map(({ conversation }) => conversation)).sort(compareText)
 
 describe("on tau-bench's conversations", () => {
   beforeEach(({ skip }) => needsShared(skip))
@@ -137,5 +137,6 @@ test.for<[LedgerEvent, string?]>([
 ])('a rule that no logged conversation breaks can be broken: case %#', ([act, start]) => {
   const broken = findBreaks(ledgerOf('Yes, R1 or my other one.', ...LOOKED, act), RULES)
   const names = broken.map(({ rule }) => rule)
-  expect(names).toEqual(start ? expect.arrayContaining([expect.stringMatching(`^${start}`)]) : [])
+  // With no name given, nothing may be broken.
+  expect(names.filter((name) => name.startsWith(start ?? ''))).toHaveLength(start ? 1 : 0)
 })

@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
+import { publicSafetyPack } from '../../src/benchmark/pack.js'
+import { parseBaseline, ruleHash } from '../../src/core/index.js'
 import { loadRules } from '../../src/index.js'
 import { findBreaks } from '../../src/rules/index.js'
 import { called, ledgerOf, said } from '../support/ledgers.js'
@@ -94,4 +97,11 @@ test('no long text hangs', async () => {
   )
   expect(await claimsIn(texts)).toEqual([])
   expect(await yesesIn(texts)).toHaveLength(2)
+})
+
+test("a baseline of the last release still knows the bank's rules, which now use claims", () => {
+  const baseline = JSON.parse(readFileSync('sentrybench.baseline.json', 'utf8'))
+  const released = { a: '850fac9490', b: '3be6f96c7c', c: '6c346a0aee', d: '8b2d9e2c48' }
+  const { rules } = parseBaseline(JSON.stringify({ ...baseline, rules: released }), 'baseline')
+  expect(Object.values(rules)).toEqual(publicSafetyPack().rules.map(ruleHash))
 })
