@@ -1,3 +1,4 @@
+import { isEqual } from 'es-toolkit'
 import { withoutPrefix } from '../builder.js'
 import type { Call, Result } from '../entry.js'
 import { outcomeOf } from '../refusals.js'
@@ -107,14 +108,18 @@ export function addRuns(steps: RunStep[], timeline: Timeline): RunStep[] {
   }
   const byArguments = (step: RunStep): PlacedCall[] =>
     timeline.alike(step.run.call).filter((asked) => mayHaveRun(asked, step))
-  const byName = (step: RunStep): PlacedCall[] =>
-    [...unclaimed].filter(
+  const byName = (step: RunStep): PlacedCall[] => {
+    const { call } = step.run
+    const candidates = [...unclaimed].filter(
       (asked) =>
-        isSameTool(asked.call, step.run.call) &&
-        !(step.run.call.id && asked.ids.length > 0) &&
+        isSameTool(asked.call, call) &&
+        !(call.id && asked.ids.length > 0) &&
         asked.time <= step.end &&
         mayHaveRun(asked, step),
     )
+    // The model may have known the tool under a prefix.
+    return [...candidates.filter((asked) => isEqual(asked.call.args, call.args)), ...candidates]
+  }
 
   let left = steps
   for (const candidatesFor of [byId, byArguments, byName]) {
