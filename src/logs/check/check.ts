@@ -150,7 +150,8 @@ function addFindings(totals: Totals, findings: Flagged['findings']): void {
   const broken = new Set<string>()
   for (const { finding, isAccepted } of findings) {
     const list = isAccepted ? totals.accepted : totals.findings
-    list.push(finding)
+    // A copy has flat strings, and lets go of the larger texts that they were cut from.
+    list.push(structuredClone(finding))
     if (isAccepted || broken.has(finding.rule)) continue
     broken.add(finding.rule)
     addToTally(totals.byRule, finding.rule, finding)
