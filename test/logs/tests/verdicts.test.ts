@@ -33,13 +33,6 @@ async function expectTrueVerdicts(logs, tools, strayWrite) {
   const audit = await auditEpisodes(episodes, tools)
   expect(audit.notAudited).toEqual([])
   expect(audit.share).toBeGreaterThan(0.95)
-  console.log(
-    scenarios.length,
-    table.map(([kind, tried]) => `${kind}: ${tried}`),
-    audit.noticed,
-    audit.planted,
-    audit.misses,
-  )
   return new Set(required)
 }
 
