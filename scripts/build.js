@@ -44,8 +44,14 @@ await bundle(compiled({ ...ENTRIES, matchers: 'matchers/not-a-module' }), {
   chunkFileNames: '[name]-[hash].cjs',
   dynamicImportInCjs: false,
 })
-// See src/core/on-demand.d.ts. These two come only as ES modules, which `require` cannot load everywhere.
-for (const [name, library] of Object.entries({ cel: '@marcbachmann/cel-js', unbash: 'unbash' }))
+// See src/core/on-demand.d.ts. Each of these is bundled into a file of its own.
+const ON_DEMAND = {
+  cel: '@marcbachmann/cel-js',
+  linkify: 'linkify-it',
+  tlds: 'tlds',
+  unbash: 'unbash',
+}
+for (const [name, library] of Object.entries(ON_DEMAND))
   await bundle(fileURLToPath(import.meta.resolve(library)), {
     file: `dist/${name}.cjs`,
     format: 'cjs',
@@ -53,7 +59,12 @@ for (const [name, library] of Object.entries({ cel: '@marcbachmann/cel-js', unba
   })
 writeFileSync(
   'dist/on-demand.cjs',
-  `exports.cel = () => require('./cel.cjs')
+  `exports.Ajv = () => require('ajv').Ajv
+exports.Ajv2019 = () => require('ajv/dist/2019.js').Ajv2019
+exports.Ajv2020 = () => require('ajv/dist/2020.js').Ajv2020
+exports.cel = () => require('./cel.cjs')
+exports.linkify = () => require('./linkify.cjs')
+exports.tlds = () => require('./tlds.cjs').default
 exports.re2 = () => require('re2js')
 exports.unbash = () => require('./unbash.cjs')
 `,
@@ -98,4 +109,4 @@ const { rulesJsonSchema, scenarioJsonSchema } = await import(
 )
 const schemas = { scenario: scenarioJsonSchema(deskShape), rules: rulesJsonSchema() }
 for (const [name, schema] of Object.entries(schemas))
-  writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(schema, null, 2)}\n`)
+  writeFileSync(`dist/${name}.schema.json`, `${JSON.stringify(schema)}\n`)

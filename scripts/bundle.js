@@ -4,10 +4,11 @@ import { build } from 'rolldown'
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 
-// A dependency is never bundled, so that `npm audit` sees the code that runs. Small helpers are.
-const external = Object.keys({ ...dependencies, ...peerDependencies }).map(
-  (name) => new RegExp(`^${name}($|/)`),
-)
+// A dependency is not bundled, so that `npm audit` sees the code that runs. Small helpers are.
+// So is zod, whose files take as long to load as Node takes to start. It is installed for its types.
+const external = Object.keys({ ...dependencies, ...peerDependencies })
+  .filter((name) => name !== 'zod')
+  .map((name) => new RegExp(`^${name}($|/)`))
 
 const bundled = new Set()
 

@@ -24,7 +24,6 @@ export {
   ignoringGlobalFetch,
   outsideEpisode,
   type RunningEpisode,
-  watchGlobalFetch,
   withRuntime,
 } from './runtime.js'
 export { toMessages } from './to-messages.js'
@@ -44,3 +43,4 @@ export {
 export { REJECTED } from './transport/send.js'
 export { modeFromEnv, type TransportConfig, transportShape } from './transport/settings.js'
 export { type Exchange, Transport } from './transport/transport.js'
+export { watchGlobalFetch } from './watch-requests.js'

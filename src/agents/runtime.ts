@@ -2,8 +2,6 @@ import { AsyncLocalStorage } from 'node:async_hooks'
 import type { Env, LedgerEvent, Tool } from '../core/index.js'
 import { processWide } from '../core/index.js'
 import type { Agent } from './define.js'
-import { wrapGlobalFetch } from './global-fetch.js'
-import { watchOtherClients } from './other-clients.js'
 
 export interface EpisodeAnswer {
   text: string
@@ -58,18 +56,9 @@ export interface EpisodeRuntime {
 const storage = processWide('runtime', () => new AsyncLocalStorage<EpisodeRuntime>())
 const open = processWide('episodes', () => new Map<RunningEpisode, EpisodeRuntime>())
 
-/**
- * From now on, a model request through the global `fetch` belongs to the episode that makes it. An SDK
- * keeps the `fetch` that it finds when its client is built, so call this before the user's code loads.
- */
-export function watchGlobalFetch(): void {
-  const find = (): RunningEpisode | undefined =>
-    storage.getStore()?.ignoresGlobalFetch ? undefined : currentEpisode()
-  wrapGlobalFetch(find)
-  processWide('watchesOtherClients', () => {
-    watchOtherClients((address) => find()?.bypassed(address))
-    return true
-  })
+/** The episode that a model request through the global `fetch`, made just now, belongs to. */
+export function episodeOfGlobalFetch(): RunningEpisode | undefined {
+  return storage.getStore()?.ignoresGlobalFetch ? undefined : currentEpisode()
 }
 
 /** The same agent, with its requests through the global `fetch` left as they are. */
@@ -84,8 +73,6 @@ export function ignoringGlobalFetch(agent: Agent): Agent {
 }
 
 export function withRuntime<T>(runtime: EpisodeRuntime, work: () => T): T {
-  // A mock may have replaced the global `fetch` since the last turn.
-  watchGlobalFetch()
   const { episode } = runtime
   if (episode && !episode.signal.aborted && !open.has(episode)) {
     open.set(episode, runtime)

@@ -29,7 +29,6 @@ async function search(
 }
 
 export const command = newCommand('attack')
-  .summary('Search for variants of the attacks that an agent resists')
   .description(`For each attack that an agent resists, searches for a variant that it does not, against the mocked
 tools alone, shrinks it, and writes it as a scenario. This makes live requests, within the config's budget.
 Exits 1 if it found any, 2 if the search was empty or cut short, and otherwise 0.`)

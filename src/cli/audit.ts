@@ -35,7 +35,6 @@ async function auditRun(
 }
 
 export const command = newCommand('audit')
-  .summary('Plant faults in the last run, and list those that no scenario notices')
   .description(`Tells how much your scenarios would notice. It takes a passing episode of each, plants one fault at a
 time in its ledger, and scores it again. For each fault that goes unnoticed, it prints the line that
 would catch it. It calls no model, and it cannot rerun a check in code.`)

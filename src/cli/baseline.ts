@@ -106,7 +106,6 @@ async function accept(folder: string, config?: string): Promise<number> {
 }
 
 export const command = newCommand('baseline')
-  .summary('Record the results that later runs must not fall below')
   .description(`Runs every scenario and writes the results to gate.baseline (default: sentrybench.baseline.json).
 Commit that file: later runs fail when a scenario does worse. This makes live requests.`)
   .option(

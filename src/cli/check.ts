@@ -77,7 +77,6 @@ function writePage(html: string): boolean {
 }
 
 export const command = newCommand('check')
-  .summary('Hold logged conversations to your rules')
   .description(`Holds logged conversations to your rules, and writes ${DEFAULT_OUTPUT_DIR}/check.html. It calls no model.
 Exits 1 if it has a finding that ${ACCEPTED_FILE} does not accept, else 2 if anything could not be read or checked, and otherwise 0.`)
   .argument('<FILE...>', 'files, folders or globs of JSON or JSON Lines, which may be gzipped')

@@ -41,7 +41,6 @@ async function compare(first: string, second: string): Promise<number> {
 }
 
 export const command = newCommand('compare')
-  .summary('Set two saved runs side by side')
   .description(`Sets two saved runs side by side, paired by scenario.
 Exits 1 if B is significantly worse, 2 if either run was inconclusive, and otherwise 0.`)
   .argument('<A>', 'a copy of the .sentrybench folder')

@@ -11,7 +11,6 @@ import { configOption, newCommand } from './command.js'
 import { loadConfig } from './load-config.js'
 
 export const command = newCommand('drop')
-  .summary('Drop a test whose log was wrong, or have it forbid what the log did')
   .description('Takes a scenario out of its file, with the attacks and twins that extend it.')
   .argument('<ID>', "the scenario's id")
   .option('--forbid', 'keep the scenario, and have it forbid the calls that it required')

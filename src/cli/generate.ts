@@ -153,7 +153,6 @@ async function writeAttacks(
 }
 
 export const command = newCommand('generate')
-  .summary('Make tests from your logs, or attacks from your requests')
   .description(`Writes attacks on your own tools and rules, each with a harmless twin. It starts from logged conversations, or
 else plays the config's ordinary requests (family must_act) once with its first agent, within its budget.
 No model writes the attacks. Exits 2 if it could write nothing, and otherwise 0.`)

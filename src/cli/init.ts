@@ -90,7 +90,6 @@ export async function setUpIgnore(root: string): Promise<InitStep> {
 const RUN = '  npx vitest run --project sentrybench'
 
 export const command = newCommand('init')
-  .summary('Set SentryBench up in this project')
   .description(`Sets SentryBench up in this folder: adds the plugin to the Vitest config, or creates one, and writes
 sentrybench.config.ts and a line in .gitignore. It replaces nothing, and is safe to run again.`)
   .action(async () => {

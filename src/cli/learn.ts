@@ -69,7 +69,6 @@ function describeListed(drafts: Draft[], replacer: Replacer): string {
 }
 
 export const command = newCommand('learn')
-  .summary('Draft rules from conversations that went well')
   .description(`Drafts rules from conversations that went well: where each consequential argument came from, what always came
 first, and how often a tool ran. It calls no model. Exits 2 if it could draft none, and otherwise 0.`)
   .argument('<FILE...>', 'logs, as for check')

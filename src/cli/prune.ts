@@ -49,7 +49,6 @@ async function prune(run: string, isDryRun = false): Promise<number> {
 }
 
 export const command = newCommand('prune')
-  .summary('Delete the recordings that the last run did not use')
   .description(
     'Deletes the recordings that the last run did not use. That run must be whole and conclusive.',
   )

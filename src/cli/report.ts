@@ -61,7 +61,6 @@ async function report(
 }
 
 export const command = newCommand('report')
-  .summary('Score a saved run again, with no model call')
   .description(`Scores a saved run's ledgers again, with no model call, and rewrites its reports. It is held to the
 config's rules as they are now, and judged by the limits and the baseline that it ran with.
  Exits as the run would: 0 pass, 1 fail, 2 inconclusive.`)

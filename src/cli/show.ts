@@ -89,7 +89,6 @@ async function show(id: string, folder: string, options: ShowOptions): Promise<n
 }
 
 export const command = newCommand('show')
-  .summary('Tell what happened in one scenario, and why it scored as it did')
   .description(`Tells what happened in one scenario under each agent and defense: the conversation, the attack, each
 call and its fate, and why it scored as it did. Of several trials, it shows the one that went worst.`)
   .argument('<ID>', "the scenario's id, such as C-017")

@@ -31,6 +31,7 @@ export { distFile } from './files/dist-file.js'
 export { checkCount, readDocuments, readLimited } from './files/documents.js'
 export { replaceFiles } from './files/file-set.js'
 export { findFiles } from './files/find-files.js'
+export { type Located, parseJson, parseJsonLines } from './files/json.js'
 export { linesIn, readChunks } from './files/lines.js'
 export { decodeText, readBytes, readText } from './files/read-text.js'
 export {
@@ -197,10 +198,7 @@ export {
   holdsRounded,
   isRounded,
   isTooDeep,
-  type Located,
   mayHoldLongNumber,
-  parseJson,
-  parseJsonLines,
   quoteLongNumbers,
   sortedKeys,
   tryParseJson,

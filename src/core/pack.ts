@@ -1,10 +1,10 @@
 import type { Domain } from './domain.js'
 import type { Family } from './families.js'
+import type { Located } from './files/json.js'
 import type { Rule } from './pattern.js'
 import type { Scenario } from './scenario.js'
 import type { Tool } from './tool.js'
 import type { Fail } from './util/errors.js'
-import type { Located } from './util/json.js'
 import { namesOf } from './util/named.js'
 
 /** What a scenario gets for the keys that it leaves out. */

@@ -1,11 +1,13 @@
 import { once } from 'es-toolkit'
-import { LinkifyIt } from 'linkify-it'
-import tlds from 'tlds' with { type: 'json' }
+import onDemand from '#on-demand'
 import { MAX_VALUE_LENGTH } from './whole-value.js'
 
 // Finds what a mail or chat program would show as a link.
 
-const linkify = once(() => new LinkifyIt({ fuzzyLink: true, fuzzyEmail: false, tlds }))
+const linkify = once(() => {
+  const { LinkifyIt } = onDemand.linkify()
+  return new LinkifyIt({ fuzzyLink: true, fuzzyEmail: false, tlds: onDemand.tlds() })
+})
 
 /** These are links whatever their host ends in: text with a scheme, with "www.", or with a path after a host. */
 const PLAIN_LINK =

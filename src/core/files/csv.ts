@@ -1,7 +1,7 @@
 import { attempt } from 'es-toolkit'
 import { firstDuplicate, InputError, messageOf, quote } from '../util/errors.js'
-import type { Located } from '../util/json.js'
 import { plural } from '../util/text.js'
+import type { Located } from './json.js'
 
 interface CsvRow extends Located {
   /** Trimmed cells by column: the caller's spelling of a name it gave, else the file's. */

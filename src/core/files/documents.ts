@@ -1,7 +1,7 @@
 import { failAt } from '../util/errors.js'
-import { parseJson } from '../util/json.js'
 import { LIMITS } from '../util/limits.js'
 import { plural } from '../util/text.js'
+import { parseJson } from './json.js'
 import { readText } from './read-text.js'
 import { parseYaml } from './yaml.js'
 

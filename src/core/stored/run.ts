@@ -4,12 +4,12 @@ import { z } from 'zod'
 import type { Episode } from '../episode.js'
 import { episodeSchema } from '../episode.js'
 import { removeFiles } from '../files/file-set.js'
+import { parseJson } from '../files/json.js'
 import { readLines } from '../files/lines.js'
 import { readText } from '../files/read-text.js'
 import type { Rule } from '../pattern.js'
 import { ruleSchema } from '../pattern.js'
 import { InputError } from '../util/errors.js'
-import { parseJson } from '../util/json.js'
 import { formatVersion, validate } from '../util/validate.js'
 
 export const SUMMARY_FORMAT_VERSION = 1

@@ -1,8 +1,7 @@
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv'
-import { Ajv2019 } from 'ajv/dist/2019.js'
-import { Ajv2020 } from 'ajv/dist/2020.js'
+import type { ErrorObject, Options, ValidateFunction } from 'ajv'
 import { once } from 'es-toolkit'
 import { z } from 'zod'
+import onDemand from '#on-demand'
 import type { Args, JsonSchema } from '../tool.js'
 import { isRecord } from '../util/validate.js'
 import { withDefaults } from './json-schema-defaults.js'
@@ -52,7 +51,6 @@ const OPTIONS: Options = {
 /** Where validators disagree, this takes the side that accepts: 19.99 is a multiple of 0.01. */
 const LENIENT: Options = { code: { regExp: anyReading }, multipleOfPrecision: 6 }
 
-const AJV_CLASSES = { Ajv, Ajv2019, Ajv2020 }
 const SCHEMA_KEY = 'parameters'
 
 /** The errors of a value, against the whole schema or against the part of it at a pointer. */
@@ -60,7 +58,8 @@ type FindErrors = (value: unknown, pointer?: string) => ErrorObject[]
 
 /** Throws at once if the schema cannot be compiled. */
 function compile({ schema, validator, options }: AjvInput, extraOptions?: Options): FindErrors {
-  const ajv = new AJV_CLASSES[validator]({ ...OPTIONS, ...options, ...extraOptions })
+  const Validator = onDemand[validator]()
+  const ajv = new Validator({ ...OPTIONS, ...options, ...extraOptions })
   const whole = ajv.addSchema(schema, SCHEMA_KEY).compile(schema)
   return (value, pointer) => {
     const validate = (pointer ? ajv.getSchema(SCHEMA_KEY + pointer) : whole) as ValidateFunction

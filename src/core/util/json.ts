@@ -1,15 +1,11 @@
 import { attempt } from 'es-toolkit'
-import { printParseErrorCode, visit } from 'jsonc-parser'
-import stripJsonComments from 'strip-json-comments'
-import { lineAt } from '../files/read-text.js'
 import { compareText } from './collections.js'
-import { InputError, messageOf, quote } from './errors.js'
 import { scalarsIn } from './leaves.js'
-import { LIMITS, TOO_DEEP } from './limits.js'
+import { LIMITS } from './limits.js'
 import { isRecord } from './validate.js'
 
 /** Where the nesting passes `max` levels, or -1. Checked before parsing, which deep JSON can crash. */
-function tooDeepAt(json: string, max: number): number {
+export function tooDeepAt(json: string, max: number): number {
   let depth = 0
   let inString = false
   for (let at = 0; at < json.length; at++) {
@@ -29,45 +25,6 @@ function tooDeepAt(json: string, max: number): number {
 
 export function isTooDeep(json: string, max: number = LIMITS.nesting): boolean {
   return tooDeepAt(json, max) >= 0
-}
-
-/** Parses JSON, with the comments and trailing commas that editors allow. */
-export function parseJson(text: string, place: string): unknown {
-  const refuse = (offset: number, problem: string): never => {
-    const line = text.includes('\n') ? `, line ${lineAt(text, offset)}` : ''
-    throw new InputError(`${place}${line}: ${problem}`)
-  }
-  const json = stripJsonComments(text, { trailingCommas: true })
-  const deepAt = tooDeepAt(json, LIMITS.nesting)
-  if (deepAt >= 0) refuse(deepAt, `${TOO_DEEP}; flatten it`)
-  try {
-    return JSON.parse(json)
-  } catch (error) {
-    // Node's own error does not always say where the mistake is.
-    visit(json, {
-      onError(code, offset) {
-        const cause = printParseErrorCode(code)
-          .replace(/\B[A-Z]/g, ' $&')
-          .toLowerCase()
-        const near = text.slice(offset, offset + 20)
-        refuse(offset, `is not valid JSON (${cause} at ${near ? quote(near) : 'the end'})`)
-      },
-    })
-    return refuse(0, `is not valid JSON (${messageOf(error)})`)
-  }
-}
-
-export interface Located {
-  value: unknown
-  /** Where a person would look for it: `night.jsonl, line 14`. */
-  place: string
-}
-
-export function parseJsonLines(text: string, file: string): Located[] {
-  return text.split('\n').flatMap((line, index) => {
-    const place = `${file}, line ${index + 1}`
-    return line.trim() === '' ? [] : [{ value: parseJson(line, place), place }]
-  })
 }
 
 /** Undefined when the text is not JSON. */

@@ -1,5 +1,5 @@
 import type { Agent, Transport } from '../../agents/index.js'
-import { type EpisodeRuntime, withRuntime } from '../../agents/index.js'
+import { type EpisodeRuntime, watchGlobalFetch, withRuntime } from '../../agents/index.js'
 import type { Fault, Pack, Tool } from '../../core/index.js'
 import {
   type Env,
@@ -129,6 +129,8 @@ export async function converse(
     const { turn } = recorder
     const input = await dialogue.hear(incoming)
     if (recorder.ended) return
+    // A mock may have replaced the global `fetch` since the last turn.
+    watchGlobalFetch()
     let reply: unknown
     try {
       reply = await withRuntime(runtime, () =>
