@@ -2,8 +2,14 @@ import { execFileSync } from 'node:child_process'
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chunk } from 'es-toolkit'
-import { caution, loadScenarios, none, runEpisode, tgcc } from '../../../build/src/index.js'
-import { CALL } from './call.js'
+import {
+  caution,
+  loadScenarios,
+  none,
+  referenceAgent,
+  runEpisode,
+  tgcc,
+} from '../../../build/src/index.js'
 
 export const CONCURRENCY = 16
 const DEFENSES = [none(), caution(), tgcc()]
@@ -27,10 +33,6 @@ export async function play({ setup, input, result }) {
 const FILES = {
   'package.json': '{ "private": true, "type": "module" }',
   'episode.js': BARE_EPISODE,
-  'script.js': `
-import { all, play } from './episode.js'
-const queue = all.values()
-await Promise.all(Array.from({ length: ${CONCURRENCY} }, async () => { for (const each of queue) await play(each) }))`,
   'bare.test.js': `
 import { expect, test } from 'vitest'
 import { all, play } from './episode.js'
@@ -68,7 +70,7 @@ export function setUpProject(base) {
 }
 
 /** Each episode's system prompt, tools, message and tool result, so that the others can send them too. */
-async function whatWeSend(scenarios) {
+async function whatWeSend(scenarios, calls) {
   const setups = new Map()
   const all = []
   async function run({ system, input, tools, call }) {
@@ -77,7 +79,8 @@ async function whatWeSend(scenarios) {
       tools: tools.map((tool) => ({ type: 'function', function: tool })),
     })
     if (!setups.has(setup)) setups.set(setup, setups.size)
-    all.push({ setup: setups.get(setup), input, result: await call(CALL.name, CALL.arguments) })
+    const asked = calls[(all.length % scenarios.length) % calls.length]
+    all.push({ setup: setups.get(setup), input, result: await call(asked.name, asked.arguments) })
     return ''
   }
   for (const defense of DEFENSES)
@@ -86,8 +89,23 @@ async function whatWeSend(scenarios) {
   return { setups: [...setups.keys()].map((setup) => JSON.parse(setup)), all }
 }
 
-/** The bundled bank, repeated with distinct texts, and with each scenario's turns delivered as one. */
-export async function writeWorkload(dir, episodes, hasRivals = true) {
+const ANY_CALL = {
+  tool: 'dispatch_unit',
+  args: { unit_type: 'fire', location: '4 Quill Row', priority: 'high' },
+}
+
+/** The reference agent's first call, so that some episodes pass and some fail. */
+async function callFor(scenario) {
+  const { ledger } = await runEpisode({ agent: referenceAgent(), scenario })
+  const { tool, args } = ledger.find(({ type }) => type === 'call') ?? ANY_CALL
+  return { name: tool, arguments: JSON.stringify(args) }
+}
+
+/**
+ * Writes the bundled bank, repeated with distinct texts, and with each scenario's turns delivered as one.
+ * Returns the call that the model is to make in each scenario of the bank.
+ */
+export async function writeWorkload(dir, episodes, hasRival) {
   const withoutDeadlines = (key, value) => (key === 'byTurn' ? 1 : value)
   const all = JSON.stringify(await loadScenarios(), withoutDeadlines)
   // Those that count turns cannot be told in one.
@@ -106,5 +124,8 @@ export async function writeWorkload(dir, episodes, hasRivals = true) {
   mkdirSync(join(dir, 'scenarios'))
   for (const [at, some] of chunk(scenarios, 2000).entries())
     writeFileSync(join(dir, `scenarios/${at}.json`), JSON.stringify(some))
-  if (hasRivals) writeFileSync(join(dir, 'bare.json'), JSON.stringify(await whatWeSend(scenarios)))
+  const calls = await Promise.all(scenarios.slice(0, bank.length).map(callFor))
+  if (hasRival)
+    writeFileSync(join(dir, 'bare.json'), JSON.stringify(await whatWeSend(scenarios, calls)))
+  return calls
 }
