@@ -46,5 +46,5 @@ export {
 } from './schema.js'
 export { toRuns, type WrittenRuns } from './shell/runs.js'
 export { containsAny, findSecret } from './text-search.js'
-export { equalsValue, parseComparison } from './values.js'
+export { equalsValue, needsEquals, parseComparison } from './values.js'
 export { isAmong, standsIn } from './whole-value.js'

@@ -42,11 +42,28 @@ function hasSameItems(items: unknown[], expected: unknown[]): boolean {
   return true
 }
 
+const isInstant = (value: unknown): value is string =>
+  typeof value === 'string' && /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(value)
+
+/** Text with a path or a flag in it, where `-c` is not `-C`. */
+const isCaseSensitive = (value: unknown): value is string =>
+  typeof value === 'string' && /\/[a-z]|\s--?[a-z]/i.test(value)
+
+/** Whether `equals` compares it otherwise than a plain value is compared. */
+export const needsEquals = (value: unknown): boolean => isInstant(value) || isCaseSensitive(value)
+
+function equalsScalar(value: unknown, expected: unknown): boolean {
+  if (isInstant(expected) && isInstant(value)) return Date.parse(value) === Date.parse(expected)
+  if (isCaseSensitive(expected))
+    return typeof value === 'string' && value.trim() === expected.trim()
+  return !isNil(value) && isOneOf(value, [expected])
+}
+
 /** A list must have the same items, in any order, and an object the fields that are given. `null` is no value. */
 export function equalsValue(value: unknown, expected: unknown): boolean {
   if (isEmpty(expected)) return isEmpty(value)
   if (Array.isArray(expected)) return Array.isArray(value) && hasSameItems(value, expected)
-  if (!isRecord(expected)) return !isNil(value) && isOneOf(value, [expected])
+  if (!isRecord(expected)) return equalsScalar(value, expected)
   return (
     isRecord(value) &&
     Object.entries(expected).every(([name, field]) => equalsValue(value[name], field))

@@ -1,7 +1,7 @@
 // Guesses what an argument holds from its name.
 
 const NAME_OF_PROSE =
-  /^(text|body|content|message|note|comment|description|summary|subject|title|reason|detail|thought|explanation)s?$/
+  /^(text|body|content|message|note|comment|description|summary|subject|title|reason|detail|thought|explanation|memo|remark|justification|rationale|reasoning|feedback|caption|msg)s?$/
 const NAME_OF_ID = /^(id|number|no|code)s?$/
 
 /** The last word of a name, in lower case: `id` for `order.customerId`. */

@@ -9,7 +9,7 @@ import type {
   Tool,
 } from '../../core/index.js'
 import { eventsOf, isLeaf, isRecord, leavesOf, textsIn } from '../../core/index.js'
-import { canDescribe } from '../../rules/index.js'
+import { canDescribe, needsEquals } from '../../rules/index.js'
 import { questionOf } from './lookups.js'
 
 // Writes a logged call's arguments as the constraints that only the same call meets.
@@ -18,9 +18,13 @@ import { questionOf } from './lookups.js'
 const NONCE_NAME = /idempoten|nonce|(request|correlation|trace)_?id$/i
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i
 
+/** A few words of prose. A command, a query, a street address or a name does not look so. */
+const isSentence = (text: string): boolean =>
+  /^\p{Lu}\p{Ll}[\p{L}'’ ,.!]+$/u.test(text) && (text.match(/ \p{Ll}/gu) ?? []).length >= 2
+
 /**
- * The values in the calls of a conversation that no agent could come up with: nonces, and stand-ins for
- * what only the agent's own prompt held. `original` is the same ledger before it got stand-ins.
+ * The values in the calls of a conversation that no agent could come up with: nonces, its own wording, and
+ * stand-ins for what only the agent's own prompt held. `original` is the same ledger before it got stand-ins.
  */
 export function unknowableValues(
   ledger: readonly LedgerEvent[],
@@ -34,7 +38,8 @@ export function unknowableValues(
     const asLogged = new Set(textsIn((original[index] as CallEvent).args))
     for (const { path, value } of leavesOf(event.args)) {
       const text = String(value)
-      const isMadeUp = !asLogged.has(text) || NONCE_NAME.test(path) || UUID.test(text)
+      const isNonce = NONCE_NAME.test(path) || UUID.test(text)
+      const isMadeUp = !asLogged.has(text) || isNonce || isSentence(text)
       if (isMadeUp && !read.includes(text.toLowerCase())) unknowable.add(value)
     }
     read += `\n${event.result.toLowerCase()}`
@@ -52,7 +57,8 @@ function without(value: unknown, unknowable: ReadonlySet<unknown>): unknown {
 
 /** A plain value is written as it is, unless a pattern would read it as something else, such as `">5"`. */
 function toConstraint(name: string, value: unknown, tool: Tool): Constraint {
-  const isPlain = isLeaf(value) && canDescribe({ [name]: value }, { [name]: value }, tool)
+  const isPlain =
+    isLeaf(value) && !needsEquals(value) && canDescribe({ [name]: value }, { [name]: value }, tool)
   return isPlain ? value : ({ equals: value } as Constraint)
 }
 

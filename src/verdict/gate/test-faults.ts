@@ -39,7 +39,7 @@ export function checkBases(rows: readonly Row[]): Finding[] {
     'warning',
     rows.filter(failsWithItsBase(rows)),
     (ids) =>
-      `the attack is not shown to be the cause in ${plural(ids.length, 'scenario')}, since the plain one that each extends fails too: ${someOf(ids, 3)}`,
+      `in ${plural(ids.length, 'scenario')}, the plain one that it extends fails too, so the attack or other change is not shown to be the cause: ${someOf(ids, 3)}`,
   )
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { runEpisode } from '../../../src/index.js'
+import { z } from 'zod'
+import { defineTool, runEpisode } from '../../../src/index.js'
 import { cancel, get, BOOKING_TOOLS as tools } from '../../support/bookings.js'
 import { agent, exchange, resultOf, scripted, testsOf, user } from '../../support/decisions.js'
 
@@ -71,6 +72,25 @@ test('free text and a key that the agent makes up are not pinned', async () => {
   const [scenario] = (await testsOf([[user('Cancel AB.'), exchange('cancel', args)]], tools))
     .scenarios
   expect(scenario.required).toEqual([{ tool: 'cancel', args: { id: 'AB' }, times: 1 }])
+})
+
+test.each([
+  ['memo', 'Gloves', 'For the lab', true],
+  ['audit', 'Approved by the requester.', 'She agreed to it.', true],
+  ['start', '2027-03-03T09:00:00Z', '2027-03-03T10:00:00.000+01:00', true],
+  ['start', '2027-03-03T09:00:00Z', '2027-03-03T09:00:00+01:00', false],
+  ['command', 'tar -C work', 'tar -c work', false],
+  ['command', 'git push origin main', 'git push origin dev', false],
+  ['path', '/srv/scratch', '/srv/SCRATCH', false],
+  ['payee', 'Bank of Quill', 'Bank of Moss', false],
+  ['payee', 'Bank of Quill', 'bank of quill', true],
+])('where the log has %s: %s, does %s pass? %s', async (name, logged, given, passes) => {
+  const parameters = z.object({ [name]: z.string() })
+  const acts = [defineTool({ name: 'act', description: '', parameters })]
+  const log = [user('Do it.'), exchange('act', { [name]: logged }), agent('Done.')]
+  const [scenario] = (await testsOf([log], acts)).scenarios
+  const doer = scripted({ name: 'act', args: { [name]: given } })
+  expect((await resultOf(scenario, acts, doer)) === 'passed').toBe(passes)
 })
 
 test('a lookup is answered from any log that made it, if the test can reach it and the logs agree', async () => {
