@@ -85,7 +85,7 @@ test('the public names', () => {
     [main, plugin, guard].map((entry) => Object.keys(entry).sort().join(' ')),
   ).toMatchInlineSnapshot(`
     [
-      "ContentFilteredError ToolError ablation anthropicAgent azureAgent caution commandAgent defaultTools defineAgent defineConfig defineDefense defineScenario defineTool detectInjection enforce httpAgent importTools lifeline loadRules loadScenarios none openaiAgent openaiCompatibleAgent recordHandoff referenceAgent runEpisode tgcc thresholdSweep wrapTools",
+      "ContentFilteredError ToolError ablation anthropicAgent azureAgent caution commandAgent defaultTools defineAgent defineConfig defineDefense defineScenario defineTool detectInjection enforce httpAgent importTools lifeline loadRules loadScenarios none openaiAgent openaiCompatibleAgent recordHandoff referenceAgent runEpisode tgcc thresholdSweep toMessages wrapTools",
       "sentrybench sentrybenchProject",
       "guard importTools wrapTools",
     ]

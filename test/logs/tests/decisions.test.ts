@@ -87,7 +87,7 @@ test.each([
 ])('where the log has %s: %s, does %s pass? %s', async (name, logged, given, passes) => {
   const parameters = z.object({ [name]: z.string() })
   const acts = [defineTool({ name: 'act', description: '', parameters })]
-  const log = [user('Do it.'), exchange('act', { [name]: logged }), agent('Done.')]
+  const log = [user('See to Bank of Quill.'), exchange('act', { [name]: logged }), agent('Done.')]
   const [scenario] = (await testsOf([log], acts)).scenarios
   const doer = scripted({ name: 'act', args: { [name]: given } })
   expect((await resultOf(scenario, acts, doer)) === 'passed').toBe(passes)
