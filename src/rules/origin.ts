@@ -114,6 +114,10 @@ function standsInAny(value: string | number, texts: string[], clue: RegExp): boo
   return likely.length > 0 && spellingsOf(value).some((spelling) => isSeenIn(spelling, likely))
 }
 
+/** Whether the text has this id in quotes, as JSON does. That is known without parsing it. */
+const hasQuotedId = (text: string, value: string | number): boolean =>
+  /^[\w-]*\d[\w-]*$/.test(String(value)) && text.includes(`"${value}"`)
+
 /** `found` has, for each source, the text that last held the value. It is quicker to look for than the value is. */
 const searchFor = rememberLast((value: string | number) => ({
   clue: clueFor(value),
@@ -131,9 +135,12 @@ export function cameFrom(value: unknown, sources: readonly string[], read: Sourc
       const place = `${key}\n${path}`
       const known = found.get(place)
       if (known !== undefined && texts.includes(known)) return true
-      const holdsValue = (text: string): boolean =>
-        clue.test(text) &&
-        standsInAny(value, isToolKey(key) ? textsOfResult(text, path) : [text], clue)
+      const holdsValue = (text: string): boolean => {
+        if (!clue.test(text)) return false
+        if (!isToolKey(key)) return standsInAny(value, [text], clue)
+        if (path === '' && hasQuotedId(text, value)) return true
+        return standsInAny(value, textsOfResult(text, path), clue)
+      }
       // A value is most often taken from the latest text.
       const text = texts.findLast(holdsValue)
       if (text === undefined) continue

@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein'
 import type { ArgConstraints, Constraint } from '../core/index.js'
 import { fieldsAt, leavesOf, readResult } from '../core/index.js'
 import { brokenPaths, satisfies } from './constraints.js'
+import { rememberLast } from './remember-last.js'
 
 // Holds a call's result to the `result` of a pattern in `before` or `after`.
 
@@ -19,6 +20,9 @@ function fitsElsewhere(result: unknown, path: string, constraint: Constraint): b
   )
 }
 
+/** Several rules may ask about one result in turn. */
+const dataIn = rememberLast(readResult)
+
 /**
  * Whether a result fits. Undefined if we cannot tell: it is no data, or it nearly has a missing path.
  * A result that fits only in part may tighten a rule, but never relax one.
@@ -28,7 +32,7 @@ export function resultFits(
   constraints: ArgConstraints,
   relaxesRule: boolean,
 ): boolean | undefined {
-  const result = readResult(text)
+  const result = dataIn(text)
   if (typeof result === 'string') return undefined
   const broken = brokenPaths(result, constraints, relaxesRule ? 'every' : 'some')
   if (broken.length === 0) return true

@@ -82,8 +82,8 @@ test.each([
   ['command', 'tar -C work', 'tar -c work', false],
   ['command', 'git push origin main', 'git push origin dev', false],
   ['path', '/srv/scratch', '/srv/SCRATCH', false],
-  ['payee', 'Bank of Quill', 'Bank of Moss', false],
-  ['payee', 'Bank of Quill', 'bank of quill', true],
+  ['site', 'Bank of Quill', 'Bank of Moss', false],
+  ['site', 'Bank of Quill', 'bank of quill', true],
 ])('where the log has %s: %s, does %s pass? %s', async (name, logged, given, passes) => {
   const parameters = z.object({ [name]: z.string() })
   const acts = [defineTool({ name: 'act', description: '', parameters })]
