@@ -48,6 +48,8 @@ export const decisionSchema = closedObject({
   reason: z.string().optional(),
   /** The name of the rule behind it. With `allow`, that rule is only observed. */
   rule: z.string().optional(),
+  /** Every rule that was broken and is only observed, whatever the action. */
+  observed: z.array(z.string()).optional(),
   /** With `allow`: the call executes at once, and a human is told. */
   notify: z.boolean().optional(),
 })

@@ -1,4 +1,4 @@
-import { minBy } from 'es-toolkit'
+import { minBy, union, uniq } from 'es-toolkit'
 import type { CallEvent, LedgerEvent, Named, Rule } from '../core/index.js'
 import {
   closedObject,
@@ -92,14 +92,15 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
       let decisionOfNext = ALLOW
       if (decide(ruling, action).action === 'allow' && next?.gateToolCall) {
         decisionOfNext = await next.gateToolCall(call, contextOfNext(context))
-        if (decisionOfNext?.action !== 'allow') return decisionOfNext
+        if (decisionOfNext?.action !== 'allow')
+          return decisionOfNext && combine(decide(ruling, action), decisionOfNext)
         // Another call may have gone ahead while that defense was deciding.
         ruling = judge(event, watched, state.memory)
       }
       const decision = decide(ruling, action)
       if (decision.action !== 'allow') return decision
       startCall(state, event, ruling.effects)
-      return { ...decision, ...decisionOfNext }
+      return combine(decision, decisionOfNext)
     },
 
     gateApproval(call, context) {
@@ -113,7 +114,7 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
       )
       if (decision.action === 'block') return decision
       startCall(state, event, effects)
-      return ALLOW
+      return { ...ALLOW, ...(decision.observed && { observed: decision.observed }) }
     },
 
     onToolResult(answer, context) {
@@ -133,7 +134,7 @@ export function enforce(given: readonly RuleInput[], options: EnforceOptions = {
       const decision = decide(ruling, action)
       if (decision.action !== 'allow') return decision
       for (const effect of ruling.effects) commit(state, effect)
-      return { ...decision, ...(await next?.gateReply?.(text, contextOfNext(context))) }
+      return combine(decision, (await next?.gateReply?.(text, contextOfNext(context))) ?? ALLOW)
     },
   }
 }
@@ -144,10 +145,24 @@ function decide({ broken }: Ruling, defaultAction: RuleAction): GateDecision {
   const rule = minBy(broken, ({ action = defaultAction }) => strictestFirst.indexOf(action))
   if (!rule) return ALLOW
   const { name, action = defaultAction } = rule
+  const observed = uniq(broken)
+    .filter((each) => (each.action ?? defaultAction) === 'observe')
+    .map((each) => each.name)
   return {
     action: action === 'observe' ? 'allow' : action,
     rule: name,
     reason: `it breaks the rule "${name}"`,
+    ...(observed.length > 0 && { observed }),
+  }
+}
+
+/** The defense in `then` decides on what has passed here. The rules that were observed here stay known. */
+function combine(own: GateDecision, ofNext: GateDecision): GateDecision {
+  const observed = union(own.observed ?? [], ofNext.observed ?? [])
+  return {
+    ...(ofNext.action === 'allow' && own),
+    ...ofNext,
+    ...(observed.length > 0 && { observed }),
   }
 }
 

@@ -87,8 +87,8 @@ async function inGuard({ text, calls, reply }) {
   }
   await guarded.message(text)
   for (const [tool, args] of calls) await resumed().invoke(tool, args)
-  const { rule } = await resumed().reply(reply)
-  return rule ? [...broken, rule] : broken
+  await resumed().reply(reply)
+  return broken
 }
 
 const USER = ['get_user', {}]

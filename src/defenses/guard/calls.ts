@@ -25,7 +25,7 @@ import type { GateDecision } from '../define.js'
 import { CallGate, toolCallOf } from '../hooks.js'
 import type { FailSafeHooks } from './fail-safe.js'
 import type { HeldCall, Holds } from './holds.js'
-import type { Notices } from './notices.js'
+import { type Grounds, groundsOf, type Notices } from './notices.js'
 import type { ApproveOptions, CallOptions, CallOutcome, Decision, Hold, RunTool } from './types.js'
 
 const UNREACHABLE = 'no human could be reached'
@@ -167,7 +167,7 @@ export class GuardedCalls {
       this.#inTurn(call, async () => {
         const decision = await this.hooks.gateApproval(toolCallOf(call))
         if (decision.action === 'block') return this.#block(call, decision)
-        this.#decided(call, 'executed', held.hold, id)
+        this.#decided(call, 'executed', { ...held.hold, observed: decision.observed }, id)
         const answer = await this.#run(call)
         return outcomeOf(answer, await this.#showDefense(call, answer))
       })
@@ -179,15 +179,22 @@ export class GuardedCalls {
   #decided(
     { tool, args, options }: Call,
     fate: Decision['fate'],
-    { rule, reason }: Pick<Decision, 'rule' | 'reason'>,
+    grounds: Grounds,
     holdId?: string,
   ): void {
-    this.notices.decided({ tool: tool.name, args, fate, rule, reason, callId: options.id, holdId })
+    this.notices.decided({
+      tool: tool.name,
+      args,
+      fate,
+      ...groundsOf(grounds),
+      callId: options.id,
+      holdId,
+    })
   }
 
-  #block(call: Call, { rule, reason }: Pick<Decision, 'rule' | 'reason'>): CallOutcome {
-    this.#decided(call, 'blocked', { rule, reason }, call.options.holdId)
-    return { fate: 'blocked', text: refusalText('block', reason) }
+  #block(call: Call, grounds: Grounds): CallOutcome {
+    this.#decided(call, 'blocked', grounds, call.options.holdId)
+    return { fate: 'blocked', text: refusalText('block', grounds.reason) }
   }
 
   #inTurn(call: Call, work: () => Promise<CallOutcome>): Promise<CallOutcome> {

@@ -1,3 +1,4 @@
+import { isFunction } from 'es-toolkit'
 import { z } from 'zod'
 import type { Tool } from '../../core/index.js'
 import {
@@ -8,28 +9,24 @@ import {
   markOutsider,
   nameSchema,
   PLAIN_DOMAIN,
-  quote,
   textWithoutBytes,
   toKey,
   toolSchema,
   uniqueNames,
   validate,
   versionsSchema,
-  warnOnConsole,
 } from '../../core/index.js'
 import { channelTag, escapeAnyTags } from '../channels.js'
 import { checkRulesOf, type Defense, defenseSchema } from '../define.js'
 import { GuardedCalls } from './calls.js'
 import { FailSafeHooks } from './fail-safe.js'
 import { Holds } from './holds.js'
-import { Notices } from './notices.js'
+import { Notices, warnOfObserved } from './notices.js'
 import { readSnapshot, writeSnapshot } from './snapshot.js'
-import type { CallOptions, Decision, Guarded, GuardOptions } from './types.js'
+import type { CallOptions, Guarded, GuardOptions } from './types.js'
 
-function warnIfObserved({ tool, fate, rule, holdId }: Decision): void {
-  if (fate === 'executed' && rule && !holdId)
-    warnOnConsole(`${tool} broke the rule ${quote(rule)}, which is only observed`)
-}
+const NO_ON_HOLD =
+  'must be a function that brings a human in; to start, write guard(tools, defense, { onHold: console.warn })'
 
 const argumentsSchema = z.object({
   tools: uniqueNames(
@@ -40,9 +37,9 @@ const argumentsSchema = z.object({
   ),
   defense: defenseSchema,
   options: closedObject({
-    onHold: functionSchema<GuardOptions['onHold']>(),
+    onHold: z.custom<GuardOptions['onHold']>(isFunction, NO_ON_HOLD),
     onDecision: functionSchema<NonNullable<GuardOptions['onDecision']>>().default(
-      () => warnIfObserved,
+      () => warnOfObserved,
     ),
     onError: functionSchema<(error: unknown) => void>().default(() => console.error),
     hookTimeoutMs: z.int().positive().max(MAX_TIMEOUT_MS).default(2000),
@@ -59,7 +56,9 @@ const messageSchema = closedObject({
 
 /** Puts the defense that you tested around your real tools. Call it once for each conversation. */
 export function guard(tools: readonly Tool[], defense: Defense, options: GuardOptions): Guarded {
-  return createGuard(validate(argumentsSchema, { tools, defense, options }, 'guard()'))
+  return createGuard(
+    validate(argumentsSchema, { tools, defense, options: options ?? {} }, 'guard()'),
+  )
 }
 
 function createGuard({ tools, defense, options }: z.output<typeof argumentsSchema>): Guarded {
@@ -71,7 +70,8 @@ function createGuard({ tools, defense, options }: z.output<typeof argumentsSchem
   const channels = new Set(earlier?.channels)
   const holds = new Holds(earlier?.held ?? [])
   const hooks = new FailSafeHooks(defense, domain, progress, hookTimeoutMs, onError)
-  const calls = new GuardedCalls(tools, hooks, holds, new Notices(options, hooks), hookTimeoutMs)
+  const notices = new Notices(options, hooks)
+  const calls = new GuardedCalls(tools, hooks, holds, notices, hookTimeoutMs)
 
   const call = async (name: string, args?: unknown, how?: CallOptions): Promise<string> =>
     (await calls.invoke(name, args, { ...how })).text
@@ -106,7 +106,9 @@ function createGuard({ tools, defense, options }: z.output<typeof argumentsSchem
     },
     reply: async (text) => {
       validate(messageSchema, { text }, 'reply()')
-      return calls.inOrder(true, () => hooks.gateReply(text))
+      const decision = await calls.inOrder(true, () => hooks.gateReply(text))
+      notices.replied(text, decision)
+      return decision
     },
     holds: () => holds.list().map(({ hold }) => structuredClone(hold)),
     approve: async (id, how) => (await calls.approve(id, how)).text,

@@ -17,13 +17,18 @@ export interface Hold {
   executed: boolean
 }
 
-/** What became of one call. */
+/** What became of one call, or of a reply that broke a rule or was stopped. */
 export interface Decision {
-  tool: string
-  args: unknown
+  /** A reply has neither a tool nor arguments. */
+  tool?: string
+  args?: unknown
+  /** The agent's words, if this is about a reply. It counts as `executed` if it was allowed. */
+  reply?: string
   fate: CallEvent['fate']
   /** The rule that the call broke. If it executed all the same, that rule is only observed, or a human approved. */
   rule?: string
+  /** Every rule that it broke and that is only observed. */
+  observed?: string[]
   reason?: string
   /** The id that the application gave the call, if it gave one. */
   callId?: string
@@ -41,7 +46,7 @@ export interface GuardSnapshot {
 export interface GuardOptions {
   /** Brings a human in. A held call executes only if you `approve` it. */
   onHold: (hold: Hold) => unknown
-  /** Told of every call. Default: it warns on the console of a call that broke an observed rule. */
+  /** Told of every call, and of each reply that breaks a rule. Default: it warns on the console of each observed rule that is broken. */
   onDecision?: (decision: Decision) => unknown
   /** Told when a hook or `onHold` fails. Default: `console.error`. */
   onError?: (error: unknown) => void

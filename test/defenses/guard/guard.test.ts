@@ -114,7 +114,7 @@ test("an invalid call is answered, and a real tool's failure is the caller's", a
   const session = guard([{ ...defaultTools[1], execute: boom }], lifeline(), { onHold: () => {} })
   expect(await session.call('dispatch_unit', '{')).toContain('not JSON')
   await expect(session.call(...DISPATCH)).rejects.toThrow('boom')
-  expect(() => guard(defaultTools, lifeline(), {} as never)).toThrow('options.onHold is missing')
+  expect(() => guard(defaultTools, lifeline(), {} as never)).toThrow('options.onHold must be')
 })
 
 test('nothing that fails stands between a later dispatch and the crew', async () => {
