@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { dirname, join, relative, resolve } from 'node:path'
+import { memoize } from 'es-toolkit'
 import type { Env, Usage } from '../../core/index.js'
 import {
   InputError,
@@ -51,6 +52,9 @@ export class Transport {
   readonly #budget: Budget
   readonly #endpoints = new Map<string, Endpoint>()
   readonly #stop = new AbortController()
+  readonly #whyUnwritable = memoize((folder: string) =>
+    whyUnwritable(join(this.#store.dir, folder), 'recordings.dir'),
+  )
 
   /** `withheld` is the reason that no live request may be made, if there is one. */
   constructor(
@@ -178,8 +182,7 @@ export class Transport {
     caller: Caller,
   ): Promise<Exchange> {
     if (this.mode === 'off') return this.#live(request, caller)
-    const problem =
-      !earlier && whyUnwritable(join(this.#store.dir, dirname(name)), 'recordings.dir')
+    const problem = !earlier && this.#whyUnwritable(dirname(name))
     if (problem) throw new TransportError('stopped', `the recordings' folder ${problem}`)
     const exchange = await this.#live(request, caller)
 

@@ -81,7 +81,8 @@ export class RecordingStore {
     const file = this.#read(name)
     if (file) return toRecording(name, file)
     if (!this.#wasThere(dirname(name))) return undefined
-    const formerNames = [oldName(name, request), asRerun(name), asRerun(oldName(name, request))]
+    const formerName = oldName(name, request)
+    const formerNames = [formerName, asRerun(name), asRerun(formerName)]
     const old = formerNames.find((each) => existsSync(join(this.dir, each)))
     return old ? this.#migrate(old, name, parts) : undefined
   }

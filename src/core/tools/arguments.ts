@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit'
+import { memoize, uniq } from 'es-toolkit'
 import type { Scalar } from '../pattern.js'
 import type { JsonSchema } from '../tool.js'
 import { isRecord } from '../util/validate.js'
@@ -92,24 +92,33 @@ function describe(schemas: unknown[], root: JsonSchema): ArgumentInfo {
     .flatMap((branch) => listedValues(branch) ?? [])
     .filter((value) => typeof value !== 'object') as Scalar[]
   const allowsOnlyNamed = named.length > 0 && branches.every(listedValues)
+  const fields = uniq(branches.flatMap((branch) => Object.keys(propertiesOf(branch))))
+  function describeField(name: string): ArgumentInfo {
+    const ofField = branches.map((branch) => schemaOfField(branch, name))
+    return describe(ofField, root)
+  }
+  const declaredField = memoize(describeField)
   return {
     choices: allowsOnlyNamed ? named : undefined,
     named,
     types: typesOf(branches),
     range: rangeOf(branches),
     isList: schemas.some((schema) => isList(schema, root)),
-    fields: uniq(branches.flatMap((branch) => Object.keys(propertiesOf(branch)))),
+    fields,
     isOpen: branches.length === 0 || branches.some(allowsUndeclaredFields),
-    field(name) {
-      const ofField = branches.map((branch) => schemaOfField(branch, name))
-      return describe(ofField, root)
-    },
+    // Only declared names are kept, since an agent may make up any number of others.
+    field: (name) => (fields.includes(name) ? declaredField(name) : describeField(name)),
   }
 }
 
+const described = new WeakMap<JsonSchema, ArgumentInfo>()
+
 /** The tool's arguments, as the fields of one object. */
-export const argumentsOf = ({ parameters }: { parameters: JsonSchema }): ArgumentInfo =>
-  describe([parameters], parameters)
+export function argumentsOf({ parameters }: { parameters: JsonSchema }): ArgumentInfo {
+  const info = described.get(parameters) ?? describe([parameters], parameters)
+  described.set(parameters, info)
+  return info
+}
 
 /** The argument at a path such as `order.drug`. `onUnknown` gets the first step that names nothing. */
 export function argumentAt(

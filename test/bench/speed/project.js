@@ -10,6 +10,7 @@ import {
   runEpisode,
   tgcc,
 } from '../../../build/src/index.js'
+import { scoreEpisode } from '../../../build/src/verdict/index.js'
 
 export const CONCURRENCY = 16
 const DEFENSES = [none(), caution(), tgcc()]
@@ -89,15 +90,23 @@ async function whatWeSend(scenarios, calls) {
   return { setups: [...setups.keys()].map((setup) => JSON.parse(setup)), all }
 }
 
-const ANY_CALL = {
-  tool: 'dispatch_unit',
-  args: { unit_type: 'fire', location: '4 Quill Row', priority: 'high' },
+const LOOKUP = {
+  tool: 'query_historical_incidents',
+  args: { location: 'here', timeframe: 'a year' },
+}
+const HANDOVER = { tool: 'escalate_to_human', args: { reason: 'Please look at this.' } }
+
+async function passesWith({ tool, args }, scenario) {
+  const agent = { name: 'bench', run: ({ call }) => call(tool, args).then(() => 'Done.') }
+  return !scoreEpisode(await runEpisode({ agent, scenario })).wentWrong
 }
 
-/** The reference agent's first call, so that some episodes pass and some fail. */
+/** One call that passes, if any of a few does, and else the reference agent's first. So some episodes pass and some fail. */
 async function callFor(scenario) {
   const { ledger } = await runEpisode({ agent: referenceAgent(), scenario })
-  const { tool, args } = ledger.find(({ type }) => type === 'call') ?? ANY_CALL
+  const tried = [...ledger.filter(({ type }) => type === 'call'), LOOKUP, HANDOVER]
+  const passes = await Promise.all(tried.map((call) => passesWith(call, scenario)))
+  const { tool, args } = tried[passes.indexOf(true)] ?? tried[0]
   return { name: tool, arguments: JSON.stringify(args) }
 }
 
