@@ -1,3 +1,4 @@
+import { uniqBy } from 'es-toolkit'
 import type { CallEvent, LedgerEvent, Pattern, Rule } from '../core/index.js'
 import {
   executedCalls,
@@ -10,6 +11,8 @@ import {
   worked,
 } from '../core/index.js'
 import { sourcesIn } from './constraints.js'
+import { expressionOf } from './expressions/expression.js'
+import { type Field, hasField, pathOf } from './expressions/fields.js'
 
 // A rule that reads a path which no call has can never fire, so "never broken" would say nothing.
 
@@ -20,6 +23,21 @@ export interface PathRead {
   path: string
   /** Empty for any tool. */
   tools: string[]
+  /** If an `if` reads it: the exact way there. */
+  field?: Field
+}
+
+function pathsOfCondition(rule: string, pattern: Pattern): PathRead[] {
+  if (pattern.if === undefined) return []
+  const reads = expressionOf(pattern).fields.flatMap((field): PathRead[] => {
+    const read = { rule, path: pathOf(field), field }
+    const lookup = pattern.with?.[field.variable]
+    if (lookup) return [{ ...read, part: 'result', tools: toolsIn(lookup) }]
+    return field.variable === 'args'
+      ? [{ ...read, part: 'arguments', tools: toolsIn(pattern) }]
+      : []
+  })
+  return uniqBy(reads, describeMissingPath)
 }
 
 function pathsOfPattern(rule: string, pattern: Pattern): PathRead[] {
@@ -34,6 +52,7 @@ function pathsOfPattern(rule: string, pattern: Pattern): PathRead[] {
       ...read('arguments', [...Object.keys(each.args ?? {}), ...perPaths], each),
       ...read('result', Object.keys(each.result ?? {}), each),
     ]),
+    ...[pattern, ...prerequisites].flatMap((each) => pathsOfCondition(rule, each)),
     ...sourcesIn(pattern).flatMap((source) => {
       const [tool = ''] = source.split('.')
       const path = pathAfter(tool, source)
@@ -49,16 +68,17 @@ export const pathsReadBy = (rules: readonly Rule[]): PathRead[] =>
 
 /** Whether any call in the ledger has the path. Undefined if its tools never ran, or never worked. */
 export function hasPath(ledger: readonly LedgerEvent[], read: PathRead): boolean | undefined {
-  const { part, path, tools } = read
+  const { part, path, tools, field } = read
   const calls = executedCalls(ledger).filter(
     ({ tool }) => tools.length === 0 || tools.includes(tool),
   )
   const partOf = (call: CallEvent): unknown =>
     part === 'result' ? readResult(call.result) : call.args
+  const couldHaveIt = calls.filter((call) => part === 'arguments' || worked(call))
+  if (field) return hasField(couldHaveIt.map(partOf), field)
   if (calls.some((call) => valuesAt(partOf(call), path).some((value) => value !== undefined)))
     return true
-  const couldHaveIt = calls.some((call) => part === 'arguments' || worked(call))
-  return couldHaveIt ? false : undefined
+  return couldHaveIt.length > 0 ? false : undefined
 }
 
 export function describeMissingPath({ rule, part, path, tools }: PathRead): string {

@@ -13,6 +13,8 @@ async function answerOf(expression, args) {
   return found?.unchecked ? found.why : found !== undefined
 }
 
+const NO_ORDER = expect.stringContaining('are not both numbers, nor both dates')
+
 test.for([
   ['args.count * 50 > 100', { count: 3 }, true],
   ['args.count * 50 > 100', { count: 2 }, false],
@@ -21,7 +23,31 @@ test.for([
   ['args.a > args.b && args.a + args.b == 190', { a: '100.00', b: '$90.00' }, true],
   ['args.a == args.b', { a: '17', b: 17 }, true],
   ['args.a == args.b', { a: '007', b: '7' }, false],
-  ['args.a + "-x" < "2025-05-02"', { a: '2025-05-01' }, true],
+  ['args.a + "-x" == "b-x"', { a: 'b' }, true],
+  ['args.a != args.b', { a: '100', b: '100.00' }, false],
+  ['args.a == args.b', { a: '1200.5', b: '$1,200.50' }, true],
+  ['args.a == args.b', { a: '$5', b: '€5' }, false],
+  ['args.a == args.b', { a: '1e3', b: '1000' }, false],
+  ['args.a == args.b', { a: 'INV100', b: 100 }, false],
+  ['args.a == args.b', { a: '12345678901234567890', b: '12345678901234567891' }, false],
+  ['args.a == args.b', { a: [{ id: 7 }], b: [{ id: '7' }] }, true],
+  ['args.a == args.b', { a: [{ id: 7 }], b: [{ id: '8' }] }, false],
+  ['bytes(args.a) == bytes(args.b)', { a: '1.10', b: '1.1' }, false],
+  ['args.a == true && args.b != true', { a: 'True', b: 'false' }, true],
+  ['[duration("1h")] == [duration("2h")] || now in [timestamp("2020-01-01")]', {}, false],
+  ['7 in args.a && "8" in args.a && 9 in args.b', { a: ['7', 8], b: { 9: 0 } }, true],
+  ['7 in args.a || "7" in args.b', { a: ['70', 'ABC7'], b: ['007'] }, false],
+  ['args.a > args.b', { a: '1.200,50', b: '900,00' }, NO_ORDER],
+  ['args.a <= args.b', { a: '1 200', b: '900' }, NO_ORDER],
+  ['args.a > args.b', { a: '01/15/2026', b: '12/31/2025' }, NO_ORDER],
+  ['args.a > args.b', { a: '2025-06-30', b: '900' }, NO_ORDER],
+  ['args.a > args.b', { a: '2025-06-30T09:00:00Z', b: '2025-06-30T10:00:00+05:00' }, true],
+  ['args.a < now', { a: '2025-05-14' }, true],
+  ['timestamp(args.a) == timestamp(args.b)', { a: 1_600_000_000_000, b: 1_600_000_000 }, true],
+  ['timestamp(args.a) < now', { a: 1.6e15 }, expect.stringContaining('is no time in seconds')],
+  ['timestamp(args.a) < now', { a: '2099-02-31' }, expect.stringContaining('is no date')],
+  ['timestamp(args.a) < now', { a: '2025-02-29T10:00Z' }, expect.stringContaining('is no date')],
+  ['timestamp(args.a) < now', { a: '2024-02-29T23:00-05:00' }, true],
   ['args.price * 3 != 59.97', { price: 19.99 }, false],
   ['10 - (args.a - 3) == 8 && -(args.a + 1) == -6', { a: 5 }, true],
   [

@@ -2,8 +2,8 @@ import type { CallEvent, Lookup, Pattern } from '../../core/index.js'
 import { prerequisitesOf, quote, readResult, toolsIn, worked } from '../../core/index.js'
 import { perValuesOf } from '../counts.js'
 import type { Memory } from '../memory.js'
-import { toDate } from './environment.js'
 import { expressionOf, type Variables } from './expression.js'
+import { toDate } from './time.js'
 
 // Tests a pattern's `if` on one act, with the earlier results that its `with` names.
 

@@ -3,6 +3,8 @@ import { once, sum } from 'es-toolkit'
 import onDemand from '#on-demand'
 import { compileRegex, isRecord, quote } from '../../core/index.js'
 import { toAmount } from '../values.js'
+import { forArithmetic, forEquality, forMembership, forOrder, isNumber } from './comparison.js'
+import { timestampInUtc } from './time.js'
 
 // CEL, fitted to JSON: its numbers are all doubles, and its dates are often written without a zone.
 
@@ -30,36 +32,6 @@ function rounded(value: unknown): unknown {
   if (typeof value !== 'number') return counted(value)
   if (!Number.isFinite(value)) throw new Error('it divides by zero')
   return Number.isInteger(value) ? value : Number(value.toPrecision(14))
-}
-
-const isNumber = (value: unknown): boolean => typeof value === 'number' || typeof value === 'bigint'
-
-/** Two amounts as numbers, though one or both came as text. As texts, "100.00" is less than "90.00". */
-function forArithmetic(...pair: unknown[]): unknown[] {
-  const amounts = pair.map((value) => (typeof value === 'string' ? toAmount(value) : value))
-  const areAmounts = amounts.every((amount) => isNumber(amount) && !Number.isNaN(amount))
-  return areAmounts ? amounts : pair
-}
-
-/** Two texts stay texts, since "007" and "7" are different ids. */
-const forEquality = (...pair: unknown[]): unknown[] =>
-  pair.some(isNumber) ? forArithmetic(...pair) : pair
-
-const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/
-
-/** A date, or a time in ISO 8601. With no zone it is in UTC. Undefined for anything else. */
-export function toDate(text: string): Date | undefined {
-  const [, day, time = '00:00', zone = 'Z'] = ISO_TIME.exec(text) ?? []
-  const date = new Date(`${day}T${time}${zone}`)
-  return day && !Number.isNaN(date.getTime()) ? date : undefined
-}
-
-function timestampInUtc(value: unknown): Date {
-  if (value instanceof Date) return value
-  if (typeof value === 'number' || typeof value === 'bigint') return new Date(Number(value) * 1000)
-  const date = typeof value === 'string' && toDate(value)
-  if (!date) throw new Error(`${quote(value)} is no date or time in ISO 8601`)
-  return date
 }
 
 function sumOf(items: unknown[]): unknown {
@@ -93,6 +65,8 @@ export const baseEnvironment: () => Environment = once(() => {
     .registerFunction('counted(dyn): dyn', counted)
     .registerFunction('forArithmetic(dyn, dyn): list<dyn>', forArithmetic)
     .registerFunction('forEquality(dyn, dyn): list<dyn>', forEquality)
+    .registerFunction('forMembership(dyn, dyn): list<dyn>', forMembership)
+    .registerFunction('forOrder(dyn, dyn): list<dyn>', forOrder)
     .registerFunction('rounded(dyn): dyn', rounded)
     .registerFunction('timestampInUtc(dyn): google.protobuf.Timestamp', timestampInUtc)
     .registerFunction('string.matchesSafely(string): bool', matchesSafely)

@@ -2,7 +2,8 @@ import type { ASTNode, Environment, ParseResult } from '@marcbachmann/cel-js'
 import { attempt, once, uniq, uniqBy } from 'es-toolkit'
 import { compileRegex, messageOf, quote, suggest } from '../../core/index.js'
 import { baseEnvironment, MAX_STEPS, meter } from './environment.js'
-import { childrenOf, isAccess, nodesIn, rewrite, rootOf, sourceOf } from './syntax.js'
+import { type Field, fieldsIn, isPlain, pathOf } from './fields.js'
+import { childrenOf, nodesIn, rewrite, rootOf, sourceOf } from './syntax.js'
 
 // The expression in a pattern's `if`.
 
@@ -14,6 +15,8 @@ type Evaluation = { value: unknown } | { problem: string }
 export interface Expression {
   /** The variables that it uses. */
   variables: string[]
+  /** The fields that it reads in them. */
+  fields: Field[]
   /** The paths that it reads in `args`, as far as they are plain names. */
   argumentPaths: string[]
   evaluate: (variables: Variables) => Evaluation
@@ -39,15 +42,6 @@ function run(program: ParseResult, variables: Variables): Evaluation {
 function chainsIn(node: ASTNode, names: readonly string[]): ASTNode[] {
   if (names.includes(rootOf(node) ?? '')) return [node]
   return childrenOf(node).flatMap((child) => chainsIn(child, names))
-}
-
-/** `order.id` for `args.order.id`. Undefined for any other node. */
-function argumentPathOf(node: ASTNode): string | undefined {
-  if (node.op !== '.' && node.op !== '.?') return undefined
-  const [holder, name] = node.args
-  if (holder.op === 'id') return holder.args === 'args' ? name : undefined
-  const start = argumentPathOf(holder)
-  return start && `${start}.${name}`
 }
 
 /** A regular expression that came from a call could be as costly as its sender liked. */
@@ -90,9 +84,13 @@ function compile(source: string, names: readonly string[]): Expression {
       program: environment.parse(rewrite(chain)),
     })),
   )
+  const fields = fieldsIn(ast, names)
   return {
+    fields,
     variables: names.filter((name) => nodes.some((node) => node.op === 'id' && node.args === name)),
-    argumentPaths: uniq(nodes.filter(isAccess).flatMap((node) => argumentPathOf(node) ?? [])),
+    argumentPaths: uniq(
+      fields.filter((field) => field.variable === 'args' && isPlain(field)).map(pathOf),
+    ),
     evaluate: (variables) => run(program, variables),
     describeValues: (variables) =>
       chains().flatMap(({ label, program }) => {

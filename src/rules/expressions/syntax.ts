@@ -13,7 +13,7 @@ export const nodesIn = (node: ASTNode): ASTNode[] => [node, ...childrenOf(node).
 export const sourceOf = ({ input, start, end }: ASTNode): string => input.slice(start, end)
 
 const ACCESSES = ['.', '.?', '[]', '[?]']
-export const isAccess = ({ op }: ASTNode): boolean => ACCESSES.includes(op)
+const isAccess = ({ op }: ASTNode): boolean => ACCESSES.includes(op)
 
 /** The name that a chain such as `user.cards[0].balance` starts from. */
 export function rootOf(node: ASTNode): string | undefined {
@@ -65,10 +65,16 @@ export function rewrite(node: ASTNode): string {
   }
 }
 
+/** The function of ours that prepares an operator's two sides. See comparison.ts. */
+function preparerOf(sign: string): string {
+  if (sign === 'in') return 'forMembership'
+  if (sign === '==' || sign === '!=') return 'forEquality'
+  return /^[<>]/.test(sign) ? 'forOrder' : 'forArithmetic'
+}
+
 function rewriteBinary(sign: string, left: string, right: string): string {
   if (sign === '&&' || sign === '||') return `(${left} ${sign} ${right})`
-  if (sign === 'in') return `(dyn(${left}) in counted(${right}))`
-  const convert = sign === '==' || sign === '!=' ? 'forEquality' : 'forArithmetic'
-  const result = `cel.bind(pair, ${convert}(${left}, ${right}), pair[0] ${sign} pair[1])`
+  const sides = `${left}, ${sign === 'in' ? `counted(${right})` : right}`
+  const result = `cel.bind(pair, ${preparerOf(sign)}(${sides}), pair[0] ${sign} pair[1])`
   return '+-*/%'.includes(sign) ? `rounded(${result})` : result
 }
