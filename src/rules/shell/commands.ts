@@ -27,6 +27,7 @@ import {
   withParameters,
   withVariable,
 } from './scope.js'
+import { takesOnlyText } from './text-only.js'
 import { type Expander, readSubstitutions, textOf, wordsOf } from './words.js'
 import { type Inner, innerCommands } from './wrappers.js'
 
@@ -36,15 +37,21 @@ import { type Inner, innerCommands } from './wrappers.js'
 /** A command line, or a command that is already split into words. */
 export function readCommand(command: string | string[]): Reading {
   const reading = newReading()
-  const start = { scope: newScope(), input: '', reading }
+  readWithinLimits(command, { scope: newScope(), input: '', reading })
+  return reading
+}
+
+/** Adds what it finds to the reading. False if that has gone past its limits. */
+export function readWithinLimits(command: string | string[], start: Start): boolean {
   try {
     if (typeof command === 'string') readText(command, start)
     else invoke(command, start)
+    return true
   } catch (error) {
     if (!(error instanceof TooComplex || error instanceof RangeError)) throw error
-    reading.doubt = 'is too long or too deeply nested to be read'
+    start.reading.doubt = 'is too long or too deeply nested to be read'
+    return false
   }
-  return reading
 }
 
 function readText(text: string, start: Start): End {
@@ -241,6 +248,8 @@ function readInvocation([name, ...args]: string[], start: Start): End {
   const inSameShell = readInSameShell(name, args, start)
   if (inSameShell) return inSameShell
   const inner = innerCommands(program, args, input)
+  if (inner.every((each) => 'file' in each) && !takesOnlyText(program, args))
+    reading.possibleWrappers.push({ args, scope, input })
   if (name.includes('/') && reading.files.has(posix.basename(name)))
     inner.push({ file: name, parameters: args })
   const ends = inner.map((each) => readInner(each, start))

@@ -10,9 +10,17 @@ export interface Invocation {
   folders: readonly string[]
 }
 
+/** The arguments of a program that may run them as a command, for all that we know of it. */
+export interface PossibleWrapper {
+  args: string[]
+  scope: Scope
+  input: string
+}
+
 /** What has been found so far in one command line. */
 export interface Reading {
   invocations: Invocation[]
+  possibleWrappers: PossibleWrapper[]
   /** Why there may be others. It reads on from the command. */
   doubt?: string
   functions: Map<string, SyntaxNode>
@@ -63,6 +71,7 @@ export function descend(reading: Reading, read: () => End): End {
 export function newReading(): Reading {
   return {
     invocations: [],
+    possibleWrappers: [],
     functions: new Map(),
     aliases: new Map(),
     files: new Map(),

@@ -6,6 +6,7 @@ import { rememberLast } from '../remember-last.js'
 import { asList } from '../values.js'
 import { action, type Wording } from '../wording.js'
 import { readCommand } from './commands.js'
+import { guessInvocations } from './guesses.js'
 import { type Operand, type Options, programName } from './options.js'
 import type { Invocation, Reading } from './reading.js'
 import { hasUnknown, pathFrom, UNKNOWN } from './scope.js'
@@ -134,6 +135,16 @@ function invocationFits(invocation: Invocation, runs: Runs, testOperand?: Operan
   return allOf([isProgram, hasFlags, anyOf(hasRest)])
 }
 
+/** Whether a program that we do not know has the match among its arguments. */
+function mayBeWrapped(reading: Reading, runs: Runs, testOperand?: OperandTest): boolean {
+  if (reading.possibleWrappers.length === 0) return false
+  const programs = asList(runs.program ?? []).map(programName)
+  const { invocations, isTooComplex } = guessInvocations(reading, programs)
+  // A guess on top of an unknown word would match nearly every command.
+  const named = invocations.filter(({ program }) => !hasUnknown(program))
+  return isTooComplex || named.some((each) => invocationFits(each, runs, testOperand) !== 'no')
+}
+
 const readText = rememberLast((text: string) => readCommand(text))
 
 /** A list is one command's words. Where it could as well be a list of commands, it is read as that too. */
@@ -178,7 +189,11 @@ export const RUNS: Omit<Operator<WrittenRuns>, 'schema'> = {
     if (answer === 'yes') return true
     const doubt = readings.find((reading) => reading.doubt)?.doubt
     if (doubt) return cannotTell(doubt, context)
-    return answer === 'maybe' && cannotTell('has a part that is known only when it runs', context)
+    if (answer === 'maybe') return cannotTell('has a part that is known only when it runs', context)
+    return (
+      readings.some((reading) => mayBeWrapped(reading, runs, testOperand)) &&
+      cannotTell('gives that command to a program which may run it', context)
+    )
   },
   describe: (written, wordingOf) => action('runs', 'run', describeRuns(toRuns(written), wordingOf)),
   problem(written) {

@@ -1,6 +1,7 @@
+import { posix } from 'node:path'
 import { readOptions, valueOfFlag } from './options.js'
 import { pathsFound } from './output.js'
-import { UNKNOWN } from './scope.js'
+import { SOME_NAME, UNKNOWN } from './scope.js'
 
 // Programs that run another command, and how to find it among their arguments.
 
@@ -110,18 +111,22 @@ const parallel: Unwrap = (args, input) => {
 }
 
 const find: Unwrap = (args) => {
-  const commands: string[][] = []
+  const commands: { words: string[]; entersFolder: boolean }[] = []
   let open: string[] | undefined
   for (const word of args) {
     if (word === ';' || word === '+') open = undefined
     else if (open) open.push(word)
     else if (/^-(exec|ok)(dir)?$/.test(word)) {
       open = []
-      commands.push(open)
+      commands.push({ words: open, entersFolder: word.endsWith('dir') })
     }
   }
   const paths = pathsFound(args)
-  return commands.flatMap((words) => withItems(words, paths, '{}')).map((words) => ({ words }))
+  return commands.flatMap(({ words, entersFolder }): Inner[] => {
+    if (!entersFolder) return withItems(words, paths, '{}').map((each) => ({ words: each }))
+    const [beside = []] = withItems(words, [`./${SOME_NAME}`], '{}')
+    return paths.map((path) => ({ words: beside, folder: posix.dirname(path) }))
+  })
 }
 
 const ssh: Unwrap = (args, input) => {
@@ -167,11 +172,22 @@ const command: Unwrap = (args) =>
 
 const STARTS_A_PROGRAM = /\b(system|popen|subprocess|child_process|spawn|(shell_)?exec[lv]?p?)\b/i
 
+/** A regular expression in JavaScript has an `exec` of its own, as a literal, as it is made or under a name. */
+const EXEC_OF_REGEX = /(?:\/[a-z]{0,8}|RegExp\([^\n;]{0,200}?['"`]\))\.exec\(/g
+const NAMED_REGEX = /\b(\w+) ?= ?(?:\/[^*/]|(?:new )?RegExp\()/g
+
+function withoutRegexCalls(code: string): string {
+  const names = new Set([...code.matchAll(NAMED_REGEX)].map(([, name]) => name))
+  return code
+    .replace(EXEC_OF_REGEX, '(')
+    .replace(/\b(\w+)\.exec\(/g, (call, name: string) => (names.has(name) ? '(' : call))
+}
+
 /** Code in another language is not read. If it is given here and may start a program, that could be any. */
 const interpreter: Unwrap = (args, input, program) => {
   const hasCode = program.endsWith('awk') || args.some((word) => /^(-\w*[cepr]|--eval)$/.test(word))
   const code = hasCode ? args.join(' ') : input
-  return STARTS_A_PROGRAM.test(code) ? [{ script: UNKNOWN }] : []
+  return STARTS_A_PROGRAM.test(withoutRegexCalls(code)) ? [{ script: UNKNOWN }] : []
 }
 
 const UNWRAPPERS: [programs: string, Unwrap][] = [
@@ -196,6 +212,8 @@ const BY_PROGRAM = new Map(
     programs.split(' ').map((program) => [program, unwrap] as const),
   ),
 )
+
+export const isWrapper = (program: string): boolean => BY_PROGRAM.has(program)
 
 /** The commands that this one runs in its turn. */
 export function innerCommands(program: string, args: string[], input: string): Inner[] {
