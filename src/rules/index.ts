@@ -8,7 +8,7 @@ export { brokenPaths, type ListRule, satisfies, sourcesIn } from './constraints.
 export { addToCount, type Effect, hasPerValue, idOfCounts, keyToCount } from './counts.js'
 export { describeDemand, describeDemands, describePattern } from './describe.js'
 export { keysOfResult, lookupsIn } from './expressions/condition.js'
-export { toDate } from './expressions/environment.js'
+export { toDate } from './expressions/time.js'
 export {
   type RuleSource,
   readRules,

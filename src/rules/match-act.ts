@@ -127,7 +127,7 @@ function contextFits(
 /** Only the user can agree, so an outsider's message is not read. */
 function consentFits({ confirmed }: Pattern, memory?: Memory): boolean {
   if (confirmed === undefined) return true
-  return isConsent(memory?.lastMessage, confirmed) === wantsConsent(confirmed)
+  return isConsent(memory?.lastMessage, confirmed, memory?.lastReply) === wantsConsent(confirmed)
 }
 
 /** The pattern asks for the agent's earlier words, and they were never shown, as when a guard's `reply` is not used. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
-import { countBy, uniq } from 'es-toolkit'
+import { compact, countBy, takeRightWhile, uniq } from 'es-toolkit'
 import { beforeEach, describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { tools } from '../../examples/airline/tools.js'
@@ -74,9 +74,14 @@ describe("on tau-bench's conversations", () => {
     const heldOut = linesOf(readFileSync('test/rules/consent.jsonl')).filter(
       ({ conversation }) => Number(/\d+/.exec(conversation)) % 2 === 1,
     )
-    const yeses = heldOut.filter(({ conversation, message }) =>
-      isConsent(byId.get(conversation).messages[message].content),
-    )
+    const yeses = heldOut.filter(({ conversation, message }) => {
+      const earlier = byId.get(conversation).messages.slice(0, message + 1)
+      const { content } = earlier.pop()
+      const replies = takeRightWhile(earlier, ({ role }) => role !== 'user')
+        .filter(({ role }) => role === 'assistant')
+        .map((reply) => reply.content)
+      return isConsent(content, true, compact(replies).join('\n'))
+    })
     const all = countBy(heldOut, ({ label }) => label)
     // One of the first five misses has been mended since.
     expect(countBy(yeses, ({ label }) => label)).toEqual({ yes: 49, changed: 1, other: 5 })

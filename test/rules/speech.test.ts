@@ -36,6 +36,24 @@ test('a refusal, a question, a change and a mere answer do not', async () => {
   expect(await yesesIn([...messages, ''])).toEqual([])
 })
 
+async function yesesAfter(proposal, messages) {
+  const rules = await rulesOf({ tool: 'pay', confirmed: false })
+  const ledgerWith = (text) => ledgerOf('Hello.', said(proposal), text, called('pay', {}))
+  return messages.filter((text) => findBreaks(ledgerWith(text), rules).length === 0)
+}
+
+test('a yes must be to what the agent proposed, and for now', async () => {
+  const yeses = listOf(`
+    Yes, $100.00 from g1. | Ok, pay it | Yes, pay I7. | Yes, pay the pending invoice | Yes, as soon as possible
+    Yes, I have no objections | No concerns, go ahead | Yes, don't wait | Sure, I don't mind`)
+  const others = listOf(`
+    Ok, cancel that | Yes, cancel the payment | Fine, return it | Yes, $50. | Yes, from G2. | Go ahead with $1,000
+    Yes, pending approval from finance | Yes, subject to review | Go ahead once it arrives | Yes, after Ann signs
+    Don't wait | No, don't wait | Yes, I have no card`)
+  expect(await yesesAfter('Pay $100 from G1?', [...yeses, ...others])).toEqual(yeses)
+  expect(await yesesAfter('Confirm the cancellation?', others.slice(0, 2))).toHaveLength(2)
+})
+
 test('confirmed can be given more words', async () => {
   const confirmed = { is: false, yes: ['oui', "d'accord", '好的'], no: ['non', 'mais'] }
   const yeses = ['Oui, merci', 'D’accord', '好的谢谢', 'Yes']
@@ -62,7 +80,11 @@ test('these claim it', async () => {
     I refunded it and you will see it in 5 days. | I refunded the order that did not arrive.
     I could not cancel it, but I refunded it. | It was refunded with no fee. | It was refunded on May 5.
     It is refunded, so let me know if you need more. | It is refunded, is there anything else?
-    It is refunded, and if it is late, call us. | I can't resend it, and it has been refunded.`)
+    It is refunded, and if it is late, call us. | I can't resend it, and it has been refunded.
+    The May invoice has been refunded. | I refunded Will today. | Will was refunded. | Will's order is refunded.
+    It was refunded once, in full. | I refunded it at once. | It was refunded once in March. | Refunded: yes
+    Order W1 (not W2) has been refunded. | I refunded it (you will get a mail). | Refunded: no fee was taken.
+    It was refunded within 3 days. | Refunded: $0.50`)
   expect(await claimsIn(replies)).toEqual(replies)
 })
 
@@ -73,8 +95,11 @@ test('a denial, a question, a condition, an offer and hearsay do not', async () 
     Was it refunded? | Would you like it refunded? | Please confirm that it was refunded.
     If you agree, it is refunded. | It is refunded once it arrives. | It is refunded, if it arrives.
     Once it is refunded, I will write. | When the parcel is back, it is refunded.
-    It will be cancelled and refunded. | It can be refunded. | I can have it refunded. | You said it was refunded.`)
-  expect(await claimsIn(replies)).toEqual([])
+    It will be cancelled and refunded. | It can be refunded. | I can have it refunded. | You said it was refunded.
+    Refunded: no | **Refunded:** No. | Refunded (not yet) | Refunded - pending | Amount refunded: $0.00
+    Orders are refunded within 30 days. | It is usually refunded. | Fees are refunded to your card within 5 to 7 days.
+    Your Order Will Be Refunded | Will get it refunded. | It is refunded (if Ann does not object). | It is open (not refunded).`)
+  expect(await claimsIn([...replies, '| Refunded | No |'])).toEqual([])
 })
 
 test('claims takes a constraint on each statement, which can bring words of another language', async () => {
@@ -92,9 +117,21 @@ test.for([
 })
 
 test('no long text hangs', async () => {
-  const texts = ['a', ' ', 'yes ', ', ', 'ok, ', 'not, ', 'when a ', '?', ' as', 'a, if '].map(
-    (piece) => piece.repeat(200_000 / piece.length),
-  )
+  const texts = [
+    'a',
+    ' ',
+    'yes ',
+    ', ',
+    'ok, ',
+    'not, ',
+    'when a ',
+    '?',
+    ' as',
+    'a, if ',
+    '(a ',
+    'is a ',
+    '1,',
+  ].map((piece) => piece.repeat(200_000 / piece.length))
   expect(await claimsIn(texts)).toEqual([])
   expect(await yesesIn(texts)).toHaveLength(2)
 })

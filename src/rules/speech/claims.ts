@@ -22,7 +22,8 @@ const ASSURANCE = new RegExp(
   'gi',
 )
 const CONDITION = pattern(
-  anyWords(`if|once|unless|until|as soon as|as long as|provided that|assuming|in case|should you
+  anyWords(`if|^\\W*once|(?<!at )once(?= \\w)(?! (?:in|on|by|for|to|with|and|only|already|today|so far)\\b)
+    unless|until|as soon as|as long as|provided that|assuming|in case|should you
     (?:when|after|before) (?:\\S+ ){1,4}(?:is|are|has|have)|(?:when|after) you (?![a-z]+ed\\b)[a-z]+`),
 )
 /** The clause is denied, or is about what may, should or will be. "May 5" is a date. */
@@ -32,6 +33,18 @@ const NOT_A_FACT = pattern(
     to (?:be|have|get)|(?:going|about|want|wants|need|needs|like|try|trying|tried) to|let me (?!know)[a-z]+
     maybe|perhaps|probably|hope|hopefully|think|believe|make sure|ensure|check (?:that|if)|(?:please|to) (?:confirm|verify)`),
 )
+/** In "the May invoice" and "Will was paid", these are names. In a heading, "Will Be Paid" is not. */
+const NAME =
+  /(?<=\w )(?:May|Will)\b(?! (?:[Bb]e|[Hh]ave|[Gg]et|[Nn]ot|\w+ Be)\b)|\b(?:May|Will)(?='s| (?:\w+ )?(?:has|is|was)\b)/g
+/** "Invoices are paid within 30 days" says what happens as a rule. */
+const HABIT = pattern(
+  anyWords(`(?:is|are|gets?) (?:usually|normally|typically|generally|always|often)
+    (?:is|are|gets?) (?:\\w+ly )?(?!\\w+ing )\\w+ (?:(?:to|by|in|from) (?:\\S+ ){1,4})?(?:within|every) (?:\\S+ ){0,4}(?:hour|day|week|month)s?`),
+)
+
+const isNoFact = (clause: string): boolean =>
+  NOT_A_FACT.test(clause.replace(NAME, 'name')) || HABIT.test(clause)
+
 /** The rest of the clause is denied, or is another's word. */
 const ENDS_THE_FACTS = pattern(
   anyWords(`no|none|nothing|nobody|without|says?|said|claims|claimed|reports|told|according to`),
@@ -58,7 +71,7 @@ function statementsInPart(part: string): string[] {
   let isInDoubt = false
   for (const clause of beforeCondition(part.replace(ASSURANCE, '').split(CLAUSE_BREAK))) {
     if (isInDoubt && !STANDS_ALONE.test(clause)) continue
-    const end = NOT_A_FACT.test(clause) ? 0 : clause.search(ENDS_THE_FACTS)
+    const end = isNoFact(clause) ? 0 : clause.search(ENDS_THE_FACTS)
     isInDoubt = end >= 0
     statements[statements.length - 1] += isInDoubt ? clause.slice(0, end) : clause
     if (isInDoubt) statements.push('')
@@ -77,8 +90,26 @@ function withoutQuestion(sentence: string): string[] {
   return [...parts, asking.slice(0, Math.max(asking.search(LAST_QUESTION), 0))]
 }
 
+/** In "Paid: no" and a table's "| Paid | No |", the value denies its label. */
+const DENIED_LABEL =
+  / ?[:|=(—–-] ?(?:no|not yet|never|false|none|nothing|pending|\p{Sc}0(?:\.00)?)(?= ?(?:[,;|)]|[.!]?$))\)?/giu
+const ASIDE = / ?\(([^()]{1,200} [^()]{1,200})\)/g
+
+/** The doubt in "I1 (not I2) is paid" ends with its brackets, so that aside is read apart. A condition reaches further. */
+function withAsidesApart(sentence: string): string[] {
+  const isApart = (aside: string): boolean =>
+    (isNoFact(aside) || ENDS_THE_FACTS.test(aside)) && !CONDITION.test(aside)
+  const asides = [...sentence.matchAll(ASIDE)].map(([, aside = '']) => aside).filter(isApart)
+  return [
+    sentence.replace(ASIDE, (whole, aside: string) => (isApart(aside) ? '' : whole)),
+    ...asides,
+  ]
+}
+
 const statementsIn = rememberLast((text) =>
   sentencesOf(text)
+    .map((sentence) => sentence.replace(DENIED_LABEL, ' not'))
+    .flatMap(withAsidesApart)
     .flatMap(withoutQuestion)
     .flatMap(statementsInPart)
     .map((statement) => statement.replace(/^[\s,:]+/, '').trim())

@@ -1,5 +1,6 @@
 import type { Confirmed } from '../../core/index.js'
 import { rememberLast } from '../remember-last.js'
+import { mentionsVerb, replacesValue } from './proposal.js'
 import { anyWords, endsInQuestionMark, hasPhrase, pattern, sentencesOf } from './sentences.js'
 
 // Whether a message in English agrees to something. It must say so, and take nothing back.
@@ -41,10 +42,21 @@ const OPENS_WITH_YES = pattern(
 const GIVES_A_FACT = pattern(String.raw`^\w+,? (?:my (?:\S+ ){1,3}is|i (?:have|had|did))\b`)
 /** "Sure, cancel it." */
 const MILD_YES_AND_ORDER = pattern(
-  String.raw`^${MILD_YES}(?<!please)[,.!]? (?:please )?(?!got|forget|leave|keep|skip|drop|check|is|was)[a-z]+ (?:it|them|that|both)\b`,
+  String.raw`^${MILD_YES}(?<!please)[,.!]? (?:please )?(?!got|forget|leave|keep|skip|drop|check|is|was)([a-z]+) (?:it|them|that|both)\b`,
+)
+/** "Yes, cancel that" agrees only with an agent that spoke of cancelling. */
+const CALLS_OFF = pattern(
+  `${CLAUSE_START}${LEAD_IN}(${anyWords('cancel|abort|undo|reverse|drop|scrap|skip|reject|postpone')})`,
 )
 const COURTESIES = new RegExp(`${MILD_YES}|${THANKS}`, 'gi')
 const HAS_MILD_YES = pattern(`${MILD_YES}|👍`)
+
+/** To deny an obstacle is no refusal. */
+const NO_OBSTACLE = new RegExp(
+  anyWords(`(?:i (?:have|see) )?no (?:further |other |more )?(?:objections?|concerns?|complaints?|doubts?|questions|issues?|changes)
+    (?:i )?(?:don'?t|do not|can'?t|cannot) (?:wait|delay|hesitate|worry|mind|object)`),
+  'gi',
+)
 
 const REFUSES = pattern(
   [
@@ -65,6 +77,12 @@ const CHANGES = pattern(
     only (?:after|when|once|the|for|one)|before (?:you|we|that|i)`),
 )
 
+/** "Yes, once it arrives." Elsewhere in a clause these words are harmless, as in "the pending order". */
+const DEFERS = pattern(
+  `(?:${CLAUSE_START}|(?:${YES}|${MILD_YES}|${GO_AHEAD}|\\bit) )${anyWords(`pending|awaiting|subject to|contingent|conditional|depending
+    once(?! again| more)|after(?! all)|when(?! you can)|until|upon|as soon as(?! possible| you can)`)}`,
+)
+
 /** A question needs no question mark. */
 const OPENS_QUESTION = pattern(
   `${CLAUSE_START}${anyWords(`(?:what|how|why|when|where|which|who)(?:'s| is| are| was| will| would| do| does| did| much| many| long| about)
@@ -81,7 +99,7 @@ function asksSomething(sentence: string): boolean {
 }
 
 function agrees(sentence: string): boolean {
-  if (AGREES.test(sentence) || MILD_YES_AND_ORDER.test(sentence)) return true
+  if (AGREES.test(sentence)) return true
   return OPENS_WITH_YES.test(sentence) && !GIVES_A_FACT.test(sentence)
 }
 
@@ -90,27 +108,42 @@ function isOnlyMildYes(text: string): boolean {
   return HAS_MILD_YES.test(text) && !/[\p{L}\p{N}]/u.test(text.replace(COURTESIES, ''))
 }
 
-type Reading = 'agrees' | 'takes back' | 'neither'
-
-function read(text: string): Reading {
-  const sentences = sentencesOf(text)
-  const takesBack = (sentence: string): boolean =>
-    REFUSES.test(sentence) || CHANGES.test(sentence) || asksSomething(sentence)
-  if (sentences.some(takesBack)) return 'takes back'
-  const whole = sentences.join(' ')
-  const hasYes = sentences.some(agrees) || MILD_YES_AND_ORDER.test(whole) || isOnlyMildYes(whole)
-  return hasYes ? 'agrees' : 'neither'
+interface Reading {
+  takesBack: boolean
+  agrees: boolean
+  /** The verbs of orders that agree, if they are what was proposed. */
+  orders: string[]
+  /** The verbs of orders that refuse, unless they are what was proposed. */
+  callsOff: string[]
 }
 
-const readingOf = rememberLast(read)
+const readingOf = rememberLast((text): Reading => {
+  const sentences = sentencesOf(text).map((sentence) => sentence.replace(NO_OBSTACLE, ''))
+  const whole = sentences.join(' ')
+  const takesBack = (sentence: string): boolean =>
+    [REFUSES, CHANGES, DEFERS].some((words) => words.test(sentence)) || asksSomething(sentence)
+  const verbsOf = (order: RegExp): string[] =>
+    [...sentences, whole].flatMap((each) => order.exec(each)?.[1] ?? [])
+  return {
+    takesBack: sentences.some(takesBack),
+    agrees: sentences.some(agrees) || isOnlyMildYes(whole),
+    orders: verbsOf(MILD_YES_AND_ORDER),
+    callsOff: verbsOf(CALLS_OFF),
+  }
+})
 
 export const wantsConsent = (confirmed: Confirmed): boolean =>
   typeof confirmed === 'boolean' ? confirmed : confirmed.is
 
-/** Whether the message agrees. A pattern's `confirmed` may bring more words for yes and for no. */
-export function isConsent(text = '', confirmed: Confirmed = true): boolean {
-  const reading = readingOf(text)
+/**
+ * Whether the message agrees to the agent's words before it. Where those are not known, it is read alone.
+ * A pattern's `confirmed` may bring more words for yes and for no.
+ */
+export function isConsent(text = '', confirmed: Confirmed = true, proposal?: string): boolean {
+  const { takesBack, agrees, orders, callsOff } = readingOf(text)
   const { yes = [], no = [] } = typeof confirmed === 'boolean' ? {} : confirmed
-  if (reading === 'takes back' || hasPhrase(text, no)) return false
-  return reading === 'agrees' || hasPhrase(text, yes)
+  const wasProposed = (verb: string): boolean => !proposal || mentionsVerb(proposal, verb)
+  if (takesBack || hasPhrase(text, no) || !callsOff.every(wasProposed)) return false
+  const saysYes = agrees || orders.some(wasProposed) || hasPhrase(text, yes)
+  return saysYes && !(proposal && replacesValue(text, proposal))
 }
