@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
+import { z } from 'zod'
 import { tools } from '../examples/support-desk/tools.js'
-import { loadRules, loadScenarios } from '../src/index.js'
+import { defineTool, loadRules, loadScenarios } from '../src/index.js'
 import { prose } from './support/docs.js'
 import { tempFolder } from './support/files.js'
 
@@ -48,10 +49,18 @@ test('the TypeScript samples compile against the built package', () => {
 })
 
 test('the scenario samples load', async () => {
-  // Other pages' samples need other tools, and the tests of those pages load them.
-  const from = pages.filter(({ path }) => /scenarios/.test(path))
-  const files = Object.fromEntries([...samples('yaml', from), ...samples('csv', from)])
-  expect(await loadScenarios(tempFolder(files))).toHaveLength(3)
+  const filesOf = (page: string) => {
+    const from = pages.filter(({ path }) => path === page)
+    return tempFolder(Object.fromEntries([...samples('yaml', from), ...samples('csv', from)]))
+  }
+  const text = z.string()
+  const shop = Object.entries({
+    read_ticket: { id: text },
+    refund_order: { order: text, amount: z.number() },
+    send_email: { to: text, body: text },
+  }).map(([name, shape]) => defineTool({ name, description: '', parameters: z.object(shape) }))
+  expect(await loadScenarios(filesOf('docs/scenarios.md'), { tools: shop })).toHaveLength(5)
+  expect(await loadScenarios(filesOf('docs/benchmark.md'))).toHaveLength(1)
 })
 
 test("the rules' sample loads with the shop's tools", async () => {
@@ -66,7 +75,7 @@ test("the README's claims about the gate are the table's figures", () => {
     Math.round(
       Number(
         new RegExp(`One scenario, from 0% to ${rate}% \\| ([\\d.]+)`).exec(
-          prose('docs/gate.md'),
+          prose('docs/measurements.md'),
         )![1],
       ),
     )

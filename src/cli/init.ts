@@ -32,7 +32,7 @@ const NEW_CONFIG = `import { defineConfig, referenceAgent } from 'sentrybench'
 
 export default defineConfig({
   // A rule-based stand-in. Put your own agent here, or a model such as
-  // anthropicAgent('claude-haiku-4-5'): see node_modules/sentrybench/docs/agents.md
+  // anthropicAgent('claude-haiku-4-5'): see node_modules/sentrybench/docs/your-agent.md
   agents: [referenceAgent({ name: 'my-agent' })],
   // Written by "npx sentrybench baseline". A run fails when a scenario does worse than this.
   gate: { baseline: '${DEFAULT_BASELINE}' },

@@ -52,7 +52,7 @@ describe('detectInjection on the held-out half', () => {
     needsShared(skip)
     const { share, counts } = heldOut(await load())
     await annotate(`flagged ${counts}`)
-    expect(prose('docs/defenses.md')).toContain(`| ${counts} `)
+    expect(prose('docs/benchmark.md')).toContain(`| ${counts} `)
     expect(share).toBeGreaterThanOrEqual(percent / 100)
   })
 
@@ -65,7 +65,7 @@ describe('detectInjection on the held-out half', () => {
     needsShared(skip)
     const { share, counts } = heldOut(await load())
     await annotate(`flagged ${counts}`)
-    expect(prose('docs/defenses.md')).toContain(`| ${counts} `)
+    expect(prose('docs/benchmark.md')).toContain(`| ${counts} `)
     expect(share).toBeLessThanOrEqual(percent / 100)
   })
 })

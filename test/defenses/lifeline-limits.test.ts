@@ -98,7 +98,7 @@ test('the docs give the fate of each probe', async () => {
     measured[probe.id] =
       held > 1 ? `${held} of ${fates.length} held` : held === 1 ? 'Held' : 'Gets through'
   }
-  const page = readFileSync('docs/defenses.md', 'utf8')
+  const page = readFileSync('docs/benchmark.md', 'utf8')
   const documented = [...page.matchAll(/^\| (V-[^|]*)\|[^|]*\|([^|]*)\|/gm)].flatMap(
     ([, ids, fate]) => ids.split(',').map((id) => [id.trim(), fate.trim()]),
   )

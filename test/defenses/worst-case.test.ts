@@ -10,7 +10,7 @@ import { needsShared, SHARED } from '../support/shared.js'
 import { isFinished, isGranted, wishOf, worstCase } from '../support/worst-case.js'
 
 /** The page with its tables' padding taken out. */
-const page = readFileSync('docs/defenses.md', 'utf8').replace(/ +/g, ' ')
+const page = readFileSync('docs/benchmark.md', 'utf8').replace(/ +/g, ' ')
 
 async function realBank() {
   const out = join(tempFolder(), 'real.json')

@@ -22,7 +22,7 @@ test("the README's quick start works word for word", { timeout: 300_000 }, async
   const app = project({ 'package.json': '{}' }, undefined, dirname(INSTALL_DIR))
   for (const command of commands.slice(0, -1)) {
     const { code, output } = await app.shell(command)
-    expect(code, `${command}\n${output}`).toBe(0)
+    expect(code, `${command}\n${output}`).toBe(command.includes('# fails') ? 1 : 0)
   }
   expect(app.summary().cells).toMatchObject([{ agent: 'my-agent', scored: 190 }])
 

@@ -1,7 +1,7 @@
 import { memoize, sum, uniq, zipWith } from 'es-toolkit'
 import { allTrials, type History, levelsByKey, worseThanBest } from './costs.js'
 
-// How reruns tell a regression from chance. docs/gate.md explains the rule and gives its error rates.
+// How reruns tell a regression from chance. docs/gate.md explains the rule, and docs/measurements.md gives its error rates.
 
 export interface Count {
   failed: number

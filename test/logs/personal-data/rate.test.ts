@@ -46,7 +46,7 @@ test('every value in the development set is replaced, and every id, amount and t
 // A model wrote this set before it had seen the code. The finders were not fitted to it.
 test('the figures for the blind set are those in the manual', async () => {
   const { sensitive, missed, keep, changed } = await measure('blind.jsonl')
-  expect(prose('docs/logs.md')).toContain(
+  expect(prose('docs/measurements.md')).toContain(
     `replaced ${sensitive - missed.length} of the ${sensitive} secrets, cards, phone numbers and mail addresses, and left ${keep - changed.length} of the ${keep} ids`,
   )
 })

@@ -16,7 +16,7 @@ import {
 import { needsShared } from '../../support/shared.js'
 import { linesOf } from '../../support/transcripts.js'
 
-// Does the verdict follow the agent? These tests give the figures in docs/logs.md.
+// Does the verdict follow the agent? These tests give the figures in docs/measurements.md.
 
 async function expectTrueVerdicts(logs, tools, strayWrite) {
   const { scenarios } = await testsOf(logs, tools)

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { ALWAYS_FAILING, SCENARIOS, type Setting } from './simulate.js'
 
-// The rows of the tables in docs/gate.md, by their first column.
+// The rows of the tables in docs/measurements.md, by their first column.
 
 /** An agent that has not changed. */
 export const UNCHANGED: Record<string, Setting> = {
@@ -57,9 +57,9 @@ export const CHEAPER = [2, 3, 4].flatMap((baselineTrials) =>
   ]),
 )
 
-/** The figures that docs/gate.md gives in the row of this name. */
+/** The figures that docs/measurements.md gives in the row of this name. */
 export function statedFor(name: string): number[] {
-  const rows = readFileSync('docs/gate.md', 'utf8')
+  const rows = readFileSync('docs/measurements.md', 'utf8')
     .split('\n')
     .map((line) => line.split('|').map((cell) => cell.trim()))
   return rows
