@@ -36,7 +36,7 @@ export function pathIn(source: string, key: string): string | undefined {
 export function describeSource(source: string): string {
   if (source === 'user') return "the user's words"
   if (source === 'system') return 'the system prompt'
-  return source.includes('.') ? source.replace('.', "'s ") : `${source}'s results`
+  return source.includes('.') ? `the values of ${source}` : `${source}'s results`
 }
 
 /** Of each source. */

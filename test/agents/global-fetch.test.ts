@@ -173,7 +173,7 @@ test('a wrapper around the given fetch, and a second copy of the package, record
   watchGlobalFetch()
   const wrapped = globalThis.fetch
   vi.resetModules()
-  const copy = await import('../../src/agents/runtime.js')
+  const copy = await import('../../src/agents/watch-requests.js')
   copy.watchGlobalFetch()
   const episode = await playLive({
     name: 'app',

@@ -27,7 +27,7 @@ const notFrom = (from: unknown) => ({ tool: 'cancel', args: { id: { not: { from 
 test("a failure says that a value is not among a tool's results", async () => {
   const user = called('get_user', {}, { orders: ['W-1'], note: 'Cancel W-7' })
   expect(await whys(notFrom('get_user.orders'), user, cancel('W-1'), cancel('W-7'))).toEqual([
-    "id W-7 is not among get_user's orders",
+    'id W-7 is not among the values of get_user.orders',
   ])
 })
 

@@ -119,7 +119,7 @@ test.each([
   ['{"error":{"code":4}}', true],
   ['Error: no such box', true],
   ['{"error":null,"box":1}', false],
-  ['[{"error":"of one item"}]', false],
+  ['[{"error":"of one item"},{"id":2}]', false],
   ['Errors found: 0', false],
 ])('the result %s is an error: %s', async (result, isError) => {
   expect(isErrorResult(result)).toBe(isError)
