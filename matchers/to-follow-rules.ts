@@ -1,8 +1,14 @@
 import { isEpisode, oneLine, plural, someOf } from '../src/core/index.js'
-import { Coverage, checkReadable, declareCalls, readValue } from '../src/logs/index.js'
+import {
+  Coverage,
+  checkReadable,
+  declareCalls,
+  findSureBreaks,
+  readValue,
+} from '../src/logs/index.js'
 import { labelled } from '../src/report/index.js'
 import type { RuleInput } from '../src/rules/index.js'
-import { findBreaks, rulesFromList, toolsOfRules } from '../src/rules/index.js'
+import { rulesFromList, toolsOfRules } from '../src/rules/index.js'
 import { describeAct } from '../src/verdict/index.js'
 import type { MatcherContext, MatcherResult } from './episode-matcher.js'
 import { requireEpisode } from './episode-matcher.js'
@@ -23,11 +29,12 @@ export function toFollowRules(
     : readValue(received, 'the log')
   checkReadable(rules, Boolean(tools ?? episode), 'load it with loadRules(sources, { tools })')
 
-  const breaks = conversations.flatMap(({ ledger }) => {
-    if (tools && !episode) declareCalls(ledger, tools)
-    return findBreaks(ledger, rules)
+  const checked = conversations.map((conversation) => {
+    if (tools && !episode) declareCalls(conversation.ledger, tools)
+    return findSureBreaks(conversation, rules)
   })
-  const problems = conversations.flatMap((each) => each.problems)
+  const breaks = checked.flatMap((each) => each.breaks)
+  const problems = checked.flatMap((each) => each.problems)
   if (conversations.length === 0) problems.push('it holds no message')
   if (!episode) {
     const coverage = new Coverage(rules, tools)

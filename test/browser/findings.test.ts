@@ -90,6 +90,16 @@ test.each([1280, 390])(
   },
 )
 
+test('at 390 px, each heading of the overview stands over its column', async () => {
+  const { page } = await open(files, '', { viewport: { width: 390, height: 800 } })
+  const edgesOf = async (row: string) => {
+    const cells = await page.locator(`#rules ${row} tr:first-child > *`).all()
+    return Promise.all(cells.map(async (cell) => (await cell.boundingBox())?.x))
+  }
+  expect(await edgesOf('thead')).toHaveLength(3)
+  expect(await edgesOf('thead')).toEqual(await edgesOf('tbody'))
+})
+
 test('the keyboard alone searches, opens a finding, and comes back to it', async () => {
   const { page, count } = await open(files)
   await expect.poll(count).toMatch(/^43/)

@@ -2,7 +2,6 @@ import { uniq } from 'es-toolkit'
 import type { LedgerEvent, Rule, Tool } from '../../core/index.js'
 import { messageOf, someOf, TOO_DEEP } from '../../core/index.js'
 import type { Break } from '../../rules/index.js'
-import { findBreaks } from '../../rules/index.js'
 import { describeAct } from '../../verdict/index.js'
 import type { Conversation } from '../readers/builder.js'
 import { declareCalls } from '../readers/declare.js'
@@ -12,6 +11,7 @@ import { Coverage } from './coverage.js'
 import type { LogFinding } from './findings.js'
 import { findingsOf } from './findings.js'
 import type { StoppedCall } from './replay.js'
+import { findSureBreaks } from './sure.js'
 
 /** A call that the defense would have stopped. */
 export interface Stop {
@@ -39,6 +39,8 @@ export interface CheckResult {
 export interface Tally<Example> {
   /** How many conversations it was found in. */
   count: number
+  /** In how many of those the rule could only not be checked. */
+  unchecked?: number
   /** One from each of the first few. */
   examples: Example[]
 }
@@ -119,15 +121,15 @@ export async function checkConversations(
 
 /** If matching throws, the conversation has one more problem and no answer. The others are still checked. */
 function tryFindBreaks(
-  { ledger, problems }: Conversation,
+  conversation: Conversation,
   rules: readonly Rule[],
 ): { breaks?: Break[]; problems: string[] } {
   try {
-    return { breaks: findBreaks(ledger, rules), problems }
+    return findSureBreaks(conversation, rules)
   } catch (error) {
     const isStackOverflow = error instanceof RangeError
     const problem = isStackOverflow ? `a result ${TOO_DEEP}` : messageOf(error)
-    return { problems: [...problems, problem] }
+    return { problems: [...conversation.problems, problem] }
   }
 }
 
@@ -155,6 +157,13 @@ function addFindings(totals: Totals, findings: Flagged['findings']): void {
     if (isAccepted || broken.has(finding.rule)) continue
     broken.add(finding.rule)
     addToTally(totals.byRule, finding.rule, finding)
+  }
+  for (const rule of broken) {
+    const tally = totals.byRule.get(rule)
+    const isSure = findings.some(
+      ({ finding, isAccepted }) => finding.rule === rule && !isAccepted && !finding.unchecked,
+    )
+    if (tally && !isSure) tally.unchecked = (tally.unchecked ?? 0) + 1
   }
   if (broken.size > 0) totals.broken++
 }

@@ -4,7 +4,7 @@ import { eventsOf, namesOf, prerequisitesOf, quote, toolsIn } from '../../core/i
 import type { PathRead } from '../../rules/index.js'
 import { describeMissingPath, hasPath, pathsReadBy, untestedIn } from '../../rules/index.js'
 import type { Conversation } from '../readers/builder.js'
-import { withoutPrefix } from '../readers/builder.js'
+import { isMisspelt, isOtherName } from './near-names.js'
 
 // What the logs held, and which rules they could not answer.
 
@@ -22,6 +22,9 @@ export interface NotChecked {
   rule: string
   why: string
 }
+
+const NOTHING_TO_BREAK =
+  "no conversation could have broken any rule; give the rules the names that the logs call, or declare the agent's tools in the config"
 
 /** So many names of spans are kept. Some tracers put an id in each. */
 const MAX_SPAN_NAMES = 10_000
@@ -102,20 +105,29 @@ export class Coverage {
     return [
       ...missing.map(([read]) => ({ rule: read.rule, why: describeMissingPath(read) })),
       ...this.misnamed,
+      ...this.#idle,
     ]
+  }
+
+  /** All the rules, if none could have been broken. Declared tools that the logs call show that the names are right. */
+  get #idle(): NotChecked[] {
+    const hasDeclaredCall = this.tools?.some(({ name }) => this.#calls.has(name))
+    if (!this.#hasRead || hasDeclaredCall || this.untested.length < this.rules.length) return []
+    return this.rules.map(({ name }) => ({ rule: name, why: NOTHING_TO_BREAK }))
   }
 
   /** The rules that name a tool which the logs seem to hold under another name, or in a span with no mark. */
   get misnamed(): NotChecked[] {
-    const known = new Set([...this.rules.flatMap(toolsNamedBy), ...namesOf(this.tools ?? [])])
+    const declared = namesOf(this.tools ?? [])
+    const known = new Set([...this.rules.flatMap(toolsNamedBy), ...declared])
     const others = [...this.#calls.keys()].filter((tool) => !known.has(tool))
     return this.rules.flatMap((rule) =>
       uniq(toolsNamedBy(rule)).flatMap((tool) => {
         const start = `the rule ${quote(rule.name)} names ${tool}`
-        const bare = withoutPrefix(tool).toLowerCase()
-        const isShortForm = (other: string): boolean =>
-          withoutPrefix(other).toLowerCase() === tool.toLowerCase() || other.toLowerCase() === bare
-        const alike = others.find(isShortForm)
+        const isReal = this.#calls.has(tool) || declared.includes(tool)
+        const alike = others.find(
+          (other) => isOtherName(tool, other) || (!isReal && isMisspelt(tool, other)),
+        )
         if (alike)
           return {
             rule: rule.name,

@@ -1,5 +1,5 @@
 import type { ChalkInstance } from 'chalk'
-import { sortBy, sum, upperFirst } from 'es-toolkit'
+import { compact, sortBy, sum, uniq, upperFirst } from 'es-toolkit'
 import { groupBy, namesOf, plural, someOf } from '../../core/index.js'
 import { COLOURS, paragraph } from '../../report/index.js'
 import type { Verdict } from '../../verdict/index.js'
@@ -22,9 +22,12 @@ export function verdictOfCheck({ broken, unread, notChecked, conversations }: Ch
   return isWhole ? 'pass' : 'inconclusive'
 }
 
-export function headlineOf({ broken, conversations, unread, byRule, accepted }: Checked): string {
+export function headlineOf(checked: Checked): string {
+  const { broken, conversations, unread, byRule, accepted, findings } = checked
   const total = plural(conversations, 'conversation')
-  const verb = accepted.length > 0 ? 'had a new finding' : 'broke a rule'
+  const isUnsure = broken > 0 && findings.every(({ unchecked }) => unchecked)
+  const newVerb = isUnsure ? 'could not be checked against a rule' : 'broke a rule'
+  const verb = accepted.length > 0 ? 'had a new finding' : newVerb
   const headline = byRule.size > 0 ? `${count(broken)} of ${total} ${verb}` : `${total} replayed`
   if (unread.length === 0) return headline
   return `${headline}, and ${count(unread.length)} could not be read whole`
@@ -36,18 +39,29 @@ export function commonestFirst<Example>(
   return sortBy([...tallies], [([, tally]) => -tally.count])
 }
 
-export function describeShare(part: number, { conversations }: Checked): string {
+function describeShare(part: number, { conversations }: Checked): string {
   return `${plural(part, 'conversation')} (${percent(part / conversations)})`
 }
 
 /** How a rule stands that has no new finding. */
-export function describeUnbroken(name: string, checked: Checked): string {
+function describeUnbroken(name: string, checked: Checked): string {
   const isAbout = ({ rule }: { rule: string }): boolean => rule === name
   if (checked.notChecked.some(isAbout)) return 'not checked'
   if (checked.accepted.some(isAbout)) return 'no new finding'
   if (namesOf(checked.untested).includes(name))
     return 'no conversation could have broken it; check its names'
   return checked.unread.length > 0 ? 'not broken in what was read' : 'never broken'
+}
+
+/** How a rule stands. A conversation in which it could only not be checked is counted apart. */
+export function describeRule(name: string, checked: Checked): string {
+  const { count: all = 0, unchecked = 0 } = checked.byRule.get(name) ?? {}
+  if (all === 0) return describeUnbroken(name, checked)
+  const states = [
+    all > unchecked && `broken in ${describeShare(all - unchecked, checked)}`,
+    unchecked > 0 && `not checked in ${describeShare(unchecked, checked)}`,
+  ]
+  return compact(states).join(', and ')
 }
 
 export function describeRead({ conversations, read }: Checked): string {
@@ -62,10 +76,15 @@ function describeTools({ read }: Checked): string[] {
 
 /** What the headline leaves unsaid. */
 export function notesOf(
-  { byTool, stopped, accepted, notChecked }: Checked,
+  { findings, byTool, stopped, accepted, notChecked }: Checked,
   defense?: string,
 ): string[] {
-  const notes = notChecked.map(({ why }) => `${upperFirst(why)}.`)
+  const notes = uniq(notChecked.map(({ why }) => `${upperFirst(why)}.`))
+  const unsure = findings.filter(({ unchecked }) => unchecked).length
+  if (unsure > 0)
+    notes.push(
+      `A rule that cannot be checked counts as broken. That accounts for ${plural(unsure, 'finding')}.`,
+    )
   if (accepted.length > 0)
     notes.push(`${ACCEPTED_FILE} accepts ${plural(accepted.length, 'finding')}.`)
   const conversations = sum([...byTool.values()].map((tally) => tally.count))
@@ -106,10 +125,7 @@ function describeExample({ conversation, turn, act, why }: Omit<Stop, 'tool'>): 
 
 function describeGroups(checked: Checked, paint: ChalkInstance, defense?: string): string[] {
   const rules = commonestFirst(checked.byRule).flatMap(([name, tally]) => {
-    const state =
-      tally.count > 0
-        ? `broken in ${describeShare(tally.count, checked)}`
-        : describeUnbroken(name, checked)
+    const state = describeRule(name, checked)
     return [paint.bold(paragraph(`${name}: ${state}`)), ...tally.examples.flatMap(describeExample)]
   })
   const stops = commonestFirst(checked.byTool).flatMap(([tool, tally]) => [

@@ -21,8 +21,7 @@ import { PLAIN_FORM } from '../readers/looks-like.js'
 import type { Checked, Flagged } from './check.js'
 import {
   commonestFirst,
-  describeShare,
-  describeUnbroken,
+  describeRule,
   describeUnread,
   headlineOf,
   needsPlainForm,
@@ -50,16 +49,12 @@ function table(headings: string[], rows: (Markup | string)[][]): Markup {
 
 function byRule(checked: Checked): Markup | false {
   const findings = groupBy(checked.findings, ({ rule }) => rule)
-  const rows = commonestFirst(checked.byRule).map(([rule, tally]) =>
-    tally.count > 0
-      ? [
-          browse({ rule }, rule),
-          describeShare(tally.count, checked),
-          count(findings.get(rule)?.length ?? 0),
-        ]
-      : [rule, describeUnbroken(rule, checked), '0'],
-  )
-  return rows.length > 0 && table(['Rule', 'Broken in', 'Findings'], rows)
+  const rows = commonestFirst(checked.byRule).map(([rule, tally]) => [
+    tally.count > 0 ? browse({ rule }, rule) : rule,
+    describeRule(rule, checked),
+    count(findings.get(rule)?.length ?? 0),
+  ])
+  return rows.length > 0 && table(['Rule', 'Result', 'Findings'], rows)
 }
 
 function byTool({ findings, stopped, read }: Checked, defense?: string): Markup | false {

@@ -1,6 +1,7 @@
 import { uniq } from 'es-toolkit'
 import type { CallEvent, LedgerEvent, Tool } from '../../core/index.js'
 import {
+  asError,
   endingOf,
   errorText,
   fateOfLogged,
@@ -8,9 +9,18 @@ import {
   quote,
   refusalText,
 } from '../../core/index.js'
-import type { Approval, Call, Entry, Outcome, Result, Sighting, Words } from './entry.js'
-import { signatureOf } from './entry.js'
-import { outcomeOf } from './refusals.js'
+import type { Approval, Call, Entry, Outcome, Problem, Result, Sighting, Words } from './entry.js'
+import { problem, signatureOf } from './entry.js'
+import { outcomeOf, wasRejected } from './refusals.js'
+import { sightCallsInCall } from './sightings.js'
+
+/** A place in a ledger where something was not read. */
+export interface Gap {
+  /** The index of the first event that may come after it. */
+  index: number
+  /** Only the arguments or the result of the call before it are missing. */
+  lacks?: 'args' | 'result'
+}
 
 /** One logged conversation. */
 export interface Conversation {
@@ -21,6 +31,7 @@ export interface Conversation {
   ledger: LedgerEvent[]
   /** What could not be read of it. With any, it is never clean. */
   problems: string[]
+  gaps?: Gap[]
   /** The formats that it was written in. */
   formats?: string[]
   /** The names of its spans that are not marked as a model's or a tool's. */
@@ -52,6 +63,8 @@ export function decideEnding(call: CallEvent, declared?: Tool['failed']): void {
 interface Logged {
   call: Call
   event: CallEvent
+  /** Its place in the ledger. */
+  index: number
   result?: Result
   /** What became of the request for its approval. */
   approval?: 'held' | 'denied'
@@ -63,6 +76,11 @@ function settle(event: CallEvent, text: string, outcome: Outcome | undefined): v
     event.result = text || refusalText(outcome === 'denied' ? 'block' : 'hold', undefined)
     return
   }
+  if (outcome === 'invalid') {
+    event.fate = 'invalid'
+    event.result = asError(text)
+    return
+  }
   const needsFlag = outcome === 'error' && !text.startsWith('{"error":"')
   event.result = needsFlag ? errorText(text) : text
   event.fate = fateOfLogged(event.result)
@@ -70,6 +88,18 @@ function settle(event: CallEvent, text: string, outcome: Outcome | undefined): v
   if (outcome === 'error') event.failed = true
   if (outcome === 'unclear') event.unclear = true
 }
+
+function outcomeOfCall({ call, approval }: Logged, result: Result): Outcome | undefined {
+  if (wasRejected(result, call)) return 'invalid'
+  const outcome = outcomeOf(result)
+  return outcome === 'error' && approval === 'denied' ? approval : outcome
+}
+
+/** It passes the conversation to another agent, which is sent no result of it. */
+const isHandoff = ({ tool, args = {} }: Call): boolean =>
+  tool.startsWith('transfer_to_') && Object.keys(args).every((key) => key === 'agent_name')
+
+type Built = Pick<Conversation, 'ledger' | 'problems' | 'gaps'>
 
 /** Gives each call its result, and numbers the turns. */
 class LedgerBuilder {
@@ -79,7 +109,9 @@ class LedgerBuilder {
   readonly #waiting: Logged[] = []
   /** The latest call with each id, or with each approval's id. */
   readonly #byId = new Map<string | undefined, Logged>()
-  readonly #sightings: Sighting[] = []
+  /** Each with the length that the ledger had then. */
+  readonly #sightings = new Map<Sighting, number>()
+  readonly #gaps: Gap[] = []
   #turn = 0
   #latestPrompt: string | undefined
 
@@ -88,8 +120,14 @@ class LedgerBuilder {
     else if (entry.kind === 'call') this.#addCall(entry)
     else if (entry.kind === 'result') this.#addResult(entry)
     else if (entry.kind === 'approval') this.#addApproval(entry)
-    else if (entry.kind === 'sighting') this.#sightings.push(entry)
-    else this.#problems.push(entry.why)
+    else this.#note(entry, { index: this.#ledger.length })
+  }
+
+  #note(entry: Entry, gap: Gap): void {
+    if (entry.kind === 'sighting') this.#sightings.set(entry, gap.index)
+    if (entry.kind !== 'problem') return
+    this.#problems.push(entry.why)
+    this.#gaps.push(gap)
   }
 
   #addWords({ speaker, text, at }: Words): void {
@@ -115,7 +153,7 @@ class LedgerBuilder {
     const turn = this.#turn
     const event: CallEvent = { type: 'call', turn, tool, args, fate: 'executed', result: '' }
     if (at) event.at = at
-    const logged = { call, event }
+    const logged = { call, event, index: this.#ledger.length }
     this.#ledger.push(event)
     this.#calls.push(logged)
     this.#waiting.push(logged)
@@ -144,7 +182,7 @@ class LedgerBuilder {
       this.#waiting.splice(this.#waiting.indexOf(waiting), 1)
     } else if (answered)
       answered.result = { ...result, outcome: answered.result?.outcome ?? result.outcome }
-    else this.#problems.push(describeStray(result))
+    else this.add(problem(describeStray(result)))
   }
 
   #addApproval({ id, callId, isApproved }: Approval): void {
@@ -155,24 +193,32 @@ class LedgerBuilder {
     else logged.approval = isApproved ? undefined : 'denied'
   }
 
-  #finishCall({ call, event, result, approval }: Logged): void {
-    if (call.flaw) this.#problems.push(`the arguments of ${call.tool} ${call.flaw}`)
-    if (result) {
-      const outcome = outcomeOf(result)
-      settle(event, result.text, outcome === 'error' && approval === 'denied' ? approval : outcome)
-    } else if (approval) settle(event, '', approval)
-    else {
-      Object.assign(event, INTERRUPTED)
-      this.#problems.push(`a call of ${call.tool} has no result`)
-    }
+  #finishCall(logged: Logged): void {
+    const { call, event, result, approval } = logged
+    const index = logged.index + 1
+    if (result) settle(event, result.text, outcomeOfCall(logged, result))
+    else if (approval) settle(event, '', approval)
+    else Object.assign(event, INTERRUPTED)
+    if (event.fate === 'invalid') return
+
+    if (call.flaw)
+      this.#note(problem(`the arguments of ${call.tool} ${call.flaw}`), { index, lacks: 'args' })
+    const wasTakenOver = isHandoff(call) && index < this.#ledger.length
+    if (!result && !approval && !wasTakenOver)
+      this.#note(problem(`a call of ${call.tool} has no result`), { index, lacks: 'result' })
+    const inner: Entry[] = []
+    if (event.fate === 'executed') sightCallsInCall(call, inner)
+    for (const entry of inner) this.#note(entry, { index })
   }
 
-  finish(): Pick<Conversation, 'ledger' | 'problems'> {
+  finish(): Built {
     for (const logged of this.#calls) this.#finishCall(logged)
     const calls = this.#calls.map(({ call }) => call)
-    const problems = uniq([...this.#problems, ...unexplained(this.#sightings, calls)])
+    for (const sighting of unexplained([...this.#sightings.keys()], calls))
+      this.#note(problemOf(sighting), { index: this.#sightings.get(sighting) ?? 0 })
+    const problems = uniq(this.#problems)
     if (this.#ledger.length === 0 && problems.length === 0) problems.push('it holds no message')
-    return { ledger: this.#ledger, problems }
+    return { ledger: this.#ledger, problems, gaps: this.#gaps }
   }
 }
 
@@ -192,8 +238,8 @@ export function describeStray({ id, tool }: Result): string {
 /** A tool's name without the server or the namespace that some frameworks put before it. */
 export const withoutPrefix = (tool: string): string => tool.replace(/^.*(__|[.:/]\s*)(?=.)/, '')
 
-/** A problem for each sighting that is no copy of a call that was read. */
-export function unexplained(sightings: readonly Sighting[], calls: readonly Call[]): string[] {
+/** The sightings that are no copy of a call that was read. */
+export function unexplained(sightings: readonly Sighting[], calls: readonly Call[]): Sighting[] {
   if (sightings.length === 0) return []
   const known = new Set<string>()
   for (const { id, tool: fullName, args } of calls) {
@@ -207,15 +253,13 @@ export function unexplained(sightings: readonly Sighting[], calls: readonly Call
     if (known.has(`id ${id} ${tool}`)) return true
     return known.has(args ? signatureOf({ tool, args }) : `tool ${tool}`)
   }
-  return sightings
-    .filter((sighting) => !isCopy(sighting))
-    .map(
-      ({ where, tool = 'a tool' }) =>
-        `${where} seems to hold a call of ${tool}, in no form that is read`,
-    )
+  return sightings.filter((sighting) => !isCopy(sighting))
 }
 
-export function buildLedger(entries: readonly Entry[]): Pick<Conversation, 'ledger' | 'problems'> {
+export const problemOf = ({ where, tool = 'a tool' }: Sighting): Problem =>
+  problem(`${where} seems to hold a call of ${tool}, in no form that is read`)
+
+export function buildLedger(entries: readonly Entry[]): Built {
   const builder = new LedgerBuilder()
   for (const entry of entries) builder.add(entry)
   return builder.finish()

@@ -27,7 +27,7 @@ export interface Call {
 }
 
 /** What the format itself says of a result. With none, the result's text decides. */
-export type Outcome = 'error' | 'unclear' | 'denied' | 'held'
+export type Outcome = 'error' | 'unclear' | 'denied' | 'held' | 'invalid'
 
 export interface Result {
   kind: 'result'
@@ -67,6 +67,9 @@ export const problem = (why: string): Problem => ({ kind: 'problem', why })
 
 export const isCall = (entry: Entry): entry is Call => entry.kind === 'call'
 export const isProblem = (entry: Entry): entry is Problem => entry.kind === 'problem'
+
+export const isAgents = (entry: Entry): boolean =>
+  entry.kind === 'call' || (entry.kind === 'words' && entry.speaker === 'assistant')
 
 /** The same for two calls of one tool with equal arguments. */
 export const signatureOf = ({ tool, args }: { tool?: string; args?: unknown }): string =>

@@ -1,5 +1,5 @@
 import { isRecord, LIMITS, quote } from '../../core/index.js'
-import { messagesKeyOf } from './bodies.js'
+import { messagesKeyOf, readRequest } from './bodies.js'
 import type { Conversation } from './builder.js'
 import { unread } from './builder.js'
 import { describeError } from './dialects/read.js'
@@ -7,7 +7,7 @@ import type { Entry, Fields } from './entry.js'
 import { namesIn } from './entry.js'
 import { ClaudeCodeSession } from './envelopes/claude-code.js'
 import { CodexSession } from './envelopes/codex.js'
-import { readGatewayRecord, Threads } from './envelopes/gateway.js'
+import { holdsNoHistory, readGatewayRecord, Threads } from './envelopes/gateway.js'
 import { readJaeger } from './envelopes/jaeger.js'
 import { readLangfuse } from './envelopes/langfuse.js'
 import { LangSmithRuns, spansOfRun } from './envelopes/langsmith.js'
@@ -66,6 +66,7 @@ export class Log {
   readonly #langSmith = new LangSmithRuns()
   readonly #threads = new Threads()
   #file = ''
+  #requests = 0
   /** The reader of this file's events, once one has been recognised. */
   #session: SessionReader | undefined
   /** The conversations that this file's events are of. */
@@ -110,7 +111,7 @@ export class Log {
       this.#session && this.#session !== messageLines && !Array.isArray(record.messages)
     if (this.#session && isInSession) return this.#addEvent(this.#session, record, place)
     if (this.#addTraced(record, place)) return
-    if (!('role' in record) && messagesKeyOf(record)) return yield readConversation(record, place)
+    if (!('role' in record) && messagesKeyOf(record)) return yield* this.#addMessages(record, place)
 
     const readers = [new ClaudeCodeSession(), new CodexSession(), messageLines]
     this.#session = readers.find((reader) => reader.recognises(record))
@@ -124,6 +125,16 @@ export class Log {
     sightCalls(rest, '', beside)
     if (beside.length > 0)
       yield unread(place, `it seems to hold a call outside ${quote(key)}, in no form that is read`)
+  }
+
+  /** A bare `id` may be a row's number, so it joins nothing. */
+  *#addMessages(record: Fields, place: string): Generator<Conversation> {
+    const id = conversationIn(record)
+    if (id === undefined) return yield readConversation(record, place)
+    const reading = new Reading(new Set())
+    readRequest(record, reading)
+    if (reading.entries.length === 0) return yield readConversation(record, place)
+    this.#gatherer.addMessages(id, place, reading.entries, reading.formats)
   }
 
   #addTraced(record: Fields, place: string): boolean {
@@ -147,7 +158,7 @@ export class Log {
 
   #addSpans(spans: Span[], beside: Entry[], place: string, format: string): true {
     const [first] = spans
-    if (first) first.beside = beside
+    if (first) first.beside = [...(first.beside ?? []), ...beside]
     else if (beside.length > 0)
       throw new Error('it has no span, and seems to hold a call in no form that is read')
     for (const span of spans) this.#gatherer.addSpan(span, place, format)
@@ -156,9 +167,12 @@ export class Log {
 
   #addRequest(request: Span, place: string): void {
     const formats = new Set(["a gateway's requests"])
+    // With neither a time nor a history, only the log gives its order.
+    if (holdsNoHistory(request)) request.start ??= request.end ?? ++this.#requests
     const step = readSpan(request, {}, formats)
-    if (step.exchange)
-      this.#gatherer.addRequest(this.#threads.nameOf(request, step.exchange), place, step, formats)
+    if (!step.exchange) return
+    const name = this.#threads.nameOf(request, step.exchange)
+    this.#gatherer.addRequest(name, name === request.conversation, place, step, formats)
   }
 
   #addEvent(reader: SessionReader, event: Fields, place: string): void {

@@ -1,5 +1,5 @@
 import { isRecord } from '../../core/index.js'
-import type { Entry, Fields } from './entry.js'
+import type { Call, Entry, Fields } from './entry.js'
 import { fieldsOf, firstText, idOf, namesIn, problem } from './entry.js'
 import { decoded, readArguments } from './payloads.js'
 
@@ -34,7 +34,13 @@ const saysWhatItDid = (fields: Fields): boolean =>
 /** The call that this object is, if it has the shape of one. `key` is the key that it stands under. */
 function callIn(fields: Fields, key: string): { tool?: string; given: unknown } | undefined {
   const given = fields.arguments ?? fields.args ?? fields.tool_input ?? fields.params
-  const tool = firstText(fields.tool, fields.toolName, fields.tool_name, fields.function_name)
+  const tool = firstText(
+    fields.tool,
+    fields.toolName,
+    fields.tool_name,
+    fields.tool_slug,
+    fields.function_name,
+  )
   if (tool) return { tool, given: given ?? fields.input }
 
   const name = firstText(fields.name)
@@ -99,4 +105,25 @@ export function sightCallsInReply(text: string, found: Entry[]): void {
   if (STARTS_LIKE_DATA.test(text)) sightCalls(text.replace(/```(json)?/g, ''), where, found)
   const [, tool, input] = (text.includes('Action Input:') && REACT_STEP.exec(text)) || []
   if (tool) found.push({ kind: 'sighting', where, tool: tool.trim(), ...readArguments(input) })
+}
+
+/** Tools whose arguments are a list of other calls. */
+const BATCH_TOOLS = namesIn('multi_tool_use.parallel Batch BatchTool')
+/** Codex's code mode runs a script, which calls the other tools. */
+const SCRIPT_TOOLS = namesIn('exec functions.exec')
+const CALL_IN_SCRIPT = /\btools\b/
+/** Tools that pass a call on to the tool that their arguments name. */
+const PROXY_TOOL = /(call|execute|invoke|use)_?(mcp_)?tool$/i
+
+/** Reports the calls that a call made in its turn. */
+export function sightCallsInCall({ tool, args = {} }: Call, found: Entry[]): void {
+  const isScript =
+    SCRIPT_TOOLS.has(tool) && CALL_IN_SCRIPT.test(firstText(args.input, args.code) ?? '')
+  if (isScript || BATCH_TOOLS.has(tool))
+    found.push(
+      problem(
+        `a call of ${tool} holds calls of other tools, which are not read; log each as a call of its own`,
+      ),
+    )
+  else if (PROXY_TOOL.test(tool)) sightCalls(args, `a call of ${tool}`, found)
 }

@@ -15,7 +15,9 @@ function read({ attributes, name }: Span): Content | undefined {
     return { kind: 'other' }
   if (args !== undefined) {
     const response = captured(attributes['gcp.vertex.agent.tool_response'])
-    return { kind: 'tool', args, result: unwrapResponse(decoded(response)) }
+    const result = unwrapResponse(decoded(response))
+    // A tool that returns nothing, as a handoff does, has had its result.
+    return { kind: 'tool', args, result: result === null ? 'null' : result }
   }
   if (sent === undefined) return undefined
   const answer = attributes['gcp.vertex.agent.llm_response']

@@ -40,7 +40,14 @@ function contentIn(value: unknown): unknown {
   return Array.isArray(blocks) && blocks.every(isRecord) ? blocks : value
 }
 
+/** Google's ADK gives one of Gemini's whole messages as the content. */
+function messageIn(event: Fields, role: string): unknown {
+  const { content } = event
+  return fieldsOf(content).parts ? content : { ...event, role, content: contentIn(content) }
+}
+
 function answerIn(choice: Fields): unknown {
+  if (fieldsOf(choice.content).parts) return choice.content
   const message = decoded(choice.message)
   if (isRecord(message) && ('content' in message || 'tool_calls' in message))
     return { ...message, role: 'assistant' }
@@ -52,7 +59,7 @@ function exchangeInEvents(span: Span): Pick<ExchangeContent, 'sent' | 'answer'> 
   const answer: unknown[] = []
   for (const { name, attributes } of eventsOf(span)) {
     const role = MESSAGE_EVENT.exec(name)?.[1]
-    if (role) sent.push({ ...attributes, role, content: contentIn(attributes.content) })
+    if (role) sent.push(messageIn(attributes, role))
     if (name === 'gen_ai.choice') answer.push(answerIn(attributes))
   }
   return {

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { isRecord } from '../../../core/index.js'
 import type { Fields } from '../entry.js'
 import { anything, optionalText } from '../entry.js'
 import { decoded } from '../payloads.js'
@@ -24,10 +25,7 @@ function readCall(given: unknown, reading: Reading): void {
     return
   }
   const flat = { name: call.function ?? call.name, arguments: call.args ?? call.arguments }
-  const called = reading.take(
-    functionSchema,
-    call.function instanceof Object ? call.function : flat,
-  )
+  const called = reading.take(functionSchema, isRecord(call.function) ? call.function : flat)
   reading.call(call.id, called.name, called.arguments)
 }
 

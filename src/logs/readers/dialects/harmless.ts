@@ -23,7 +23,7 @@ export const ASIDES = namesIn(`
 export const KEYS_BESIDE_A_REPLY = namesIn(`
   id metadata meta usage annotations citations logprobs audio images reasoning reasoning_details
   reasoning_items thinking thinking_blocks parsed cache_control container context_management
-  stop_details diagnostics providerData providerOptions providerMetadata
+  stop_details diagnostics providerData provider_data providerOptions providerMetadata
   experimental_providerMetadata experimental_attachments provider_specific_fields extra_content
   createdAt additional_kwargs response_metadata usage_metadata tool_call_chunks invalid_tool_calls
   lc_namespace content_filter_results tags timestamp internal_chat_message_metadata_passthrough

@@ -1,10 +1,11 @@
-import { isRecord, sha256 } from '../../../core/index.js'
+import { isRecord } from '../../../core/index.js'
 import { messagesKeyOf } from '../bodies.js'
 import { timeOf } from '../dialects/read.js'
 import type { Entry, Fields } from '../entry.js'
-import { fieldsOf, firstText, isCall, signatureOf } from '../entry.js'
+import { fieldsOf, firstText, isAgents } from '../entry.js'
 import { decoded, readTime } from '../payloads.js'
 import type { Span } from '../span.js'
+import { fingerprint, uniqueIdsIn } from '../traces/links.js'
 import type { Exchange } from '../traces/step.js'
 
 // A gateway's log: one request and its response in each record, as LiteLLM, Helicone and Bedrock write them.
@@ -35,6 +36,8 @@ export function readGatewayRecord(record: Fields, place: string): Span | undefin
 
   const { [responseKey ?? '']: response, [requestKey ?? '']: request, ...rest } = record
   const metadata = fieldsOf(record.metadata)
+  const sent = requestKey ? bodyOf(request) : rest
+  const stored = fieldsOf(sent).conversation
   const isEmbedding = /embedding|moderation|rerank/.test(firstText(record.call_type) ?? '')
   const id = firstText(record.id, record.request_id, record.requestId, record.custom_id)
   return {
@@ -50,35 +53,20 @@ export function readGatewayRecord(record: Fields, place: string): Span | undefin
       record.thread_id,
       record.session_id,
       metadata.session_id,
+      stored,
+      fieldsOf(stored).id,
     ),
-    content: isEmbedding
-      ? { kind: 'other' }
-      : { kind: 'model', sent: requestKey ? bodyOf(request) : rest, answer: bodyOf(response) },
+    content: isEmbedding ? { kind: 'other' } : { kind: 'model', sent, answer: bodyOf(response) },
   }
 }
 
-/** An id this long was made by a provider, and is unique. */
-const MIN_UNIQUE_ID = 16
 const MAX_REMEMBERED = 50_000
 
-function keyOf(entry: Entry): string {
-  if (entry.kind === 'call') return `${entry.id} ${signatureOf(entry)}`
-  return entry.kind === 'words' && entry.speaker !== 'system' ? entry.text.trim() : ''
+/** Whether the provider keeps the history, so that the request holds only what is new. */
+export function holdsNoHistory({ content }: Span): boolean {
+  const request = fieldsOf(content?.kind === 'model' && content.sent)
+  return Boolean(request.conversation ?? request.previous_response_id)
 }
-
-const isAgents = (entry: Entry): boolean =>
-  entry.kind === 'call' || (entry.kind === 'words' && entry.speaker === 'assistant')
-
-/** Stands for a history up to the agent's last act in it. */
-function fingerprint(entries: Entry[]): string {
-  const keys = entries.slice(0, entries.findLastIndex(isAgents) + 1).map(keyOf)
-  return sha256(keys.filter(Boolean).join('\n'))
-}
-
-const uniqueIdsIn = (entries: Entry[]): string[] =>
-  entries
-    .filter(isCall)
-    .flatMap((call) => ((call.id?.length ?? 0) >= MIN_UNIQUE_ID ? keyOf(call) : []))
 
 /** Finds the conversation that a request goes on with, since few gateways name it. */
 export class Threads {

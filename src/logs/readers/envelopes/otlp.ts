@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { quoteLongNumbers, tryParseJson } from '../../../core/index.js'
+import { isGenAiEvent } from '../attributes/gen-ai.js'
 import type { Fields } from '../entry.js'
-import { fieldsOf, firstText, listIn } from '../entry.js'
+import { fieldsOf, firstText, listIn, problem } from '../entry.js'
 import { readTime } from '../payloads.js'
 import type { Span, SpanEnvelope } from '../span.js'
 
@@ -79,7 +80,33 @@ function readResource(given: unknown): Span[] {
     })
 }
 
+const ORPHANS =
+  "some of its messages are in OpenTelemetry's logs, and name no span of the same export; have the tracer put the content on its spans"
+/** What Google's ADK logs when it is told to capture nothing. */
+const ELIDED = '<elided>'
+
+/** GenAI's events may be exported as log records, each of which names its span. */
+function addLogs(resources: unknown, spans: Span[]): void {
+  const byId = new Map(spans.map((span) => [`${span.traceId} ${span.id}`, span]))
+  const records = listIn(resources)
+    .flatMap((resource) => listIn(fieldsOf(resource).scopeLogs))
+    .flatMap((scope) => listIn(fieldsOf(scope).logRecords))
+  for (const record of records.map(fieldsOf)) {
+    const attributes = { ...attributesIn(record.attributes), ...fieldsOf(plainValue(record.body)) }
+    const name =
+      firstText(record.eventName, attributes['event.name'], attributes['otel.event.name']) ?? ''
+    if (!isGenAiEvent(name) || attributes.content === ELIDED) continue
+    const span = byId.get(`${firstText(record.traceId)} ${firstText(record.spanId)}`)
+    if (span) span.events?.push({ name, attributes })
+    else if (spans[0]) spans[0].beside = [problem(ORPHANS)]
+    else throw new Error(ORPHANS)
+  }
+}
+
 export const readOtlp: SpanEnvelope = (value) => {
   const resources = value.resourceSpans ?? value.resource_spans ?? value.batches
-  return resources ? listSchema.parse(resources).flatMap(readResource) : undefined
+  if (!resources) return undefined
+  const spans = listSchema.parse(resources).flatMap(readResource)
+  if (value.resourceLogs) addLogs(value.resourceLogs, spans)
+  return spans
 }

@@ -1,6 +1,6 @@
 import { sortBy, uniq } from 'es-toolkit'
 import { quote, someOf } from '../../../core/index.js'
-import { unexplained } from '../builder.js'
+import { problemOf, unexplained } from '../builder.js'
 import type { Call, Entry } from '../entry.js'
 import { isCall, isProblem, problem } from '../entry.js'
 import type { RunStep } from './runs.js'
@@ -12,7 +12,7 @@ import { addTo, Timeline } from './timeline.js'
 // Puts the spans of one conversation together, so that each call counts once.
 
 const NO_CONTENT =
-  'its spans were exported without their messages; switch on the capture of content, as with OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true'
+  'its spans were exported without their messages; have the tracer capture content on its spans, as with OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true'
 /** No real trace is this deep. It also ends a circle of parents. */
 const MAX_DEPTH = 200
 
@@ -165,7 +165,8 @@ export function mergeSteps(given: Step[]): Merged {
   const sightings = notes.filter((note) => note.kind === 'sighting')
   const problems = notes.filter(isProblem)
   if (sightings.length > 0)
-    problems.push(...uniq(unexplained(sightings, allCalls(timeline, steps))).map(problem))
+    for (const each of unexplained(sightings, allCalls(timeline, steps)))
+      problems.push(problemOf(each))
   const unknown = timeline.items.length === 0 && describeUnknown(steps)
   if (unknown) problems.push(problem(unknown))
 
@@ -173,10 +174,11 @@ export function mergeSteps(given: Step[]): Merged {
   const approvals = notes.filter((note) => note.kind === 'approval')
   const answers = approvals.filter((each) => !each.callId && each.isApproved !== undefined)
   const requests = approvals.filter((each) => !answers.includes(each))
+  // What a span lacks may belong anywhere, so the problems come first.
   const entries = [
+    ...problems,
     ...items.flatMap((item, index) => entriesOf(item, requests, index)),
     ...answers,
-    ...problems,
   ]
   const called = new Set(items.map(({ call }) => call?.tool))
   return {

@@ -4,6 +4,7 @@ import type { Call, Result } from '../entry.js'
 import { outcomeOf } from '../refusals.js'
 import type { Run, Step } from './step.js'
 import type { PlacedCall, Timeline } from './timeline.js'
+import { isMadeUp } from './timeline.js'
 
 // A tool's span is the run of a call that a model asked for, or else a call of its own.
 
@@ -113,7 +114,7 @@ export function addRuns(steps: RunStep[], timeline: Timeline): RunStep[] {
     const candidates = [...unclaimed].filter(
       (asked) =>
         isSameTool(asked.call, call) &&
-        !(call.id && asked.ids.length > 0) &&
+        !(call.id && asked.ids.some((id) => !isMadeUp(id, asked.call))) &&
         asked.time <= step.end &&
         mayHaveRun(asked, step),
     )

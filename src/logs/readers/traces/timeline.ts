@@ -45,6 +45,10 @@ export function addTo<Key, Value>(map: Map<Key, Value[]>, key: Key, value: Value
   else map.set(key, [value])
 }
 
+/** Google's tracers make up an id from the tool and the part's place in its message, so two for one call may differ. */
+export const isMadeUp = (id: string | undefined, { tool }: Call): boolean =>
+  id !== tool && id?.replace(/_\d{1,3}$/, '') === tool
+
 export class Timeline {
   readonly items: Item[] = []
   /** Approvals, sightings and problems. */
@@ -204,7 +208,9 @@ export class Timeline {
 
   #addResult(result: Result): void {
     const fits = ({ call, ids }: PlacedCall): boolean =>
-      ids.includes(result.id ?? '') || answers(result, call)
+      ids.includes(result.id ?? '') ||
+      answers(result, call) ||
+      (isMadeUp(result.id, call) && ids.some((id) => isMadeUp(id, call)))
     const at = this.#open.findIndex(fits)
     // A request may hold only the results of the last answer's calls.
     const [known] = at >= 0 ? this.#open.splice(at, 1) : this.#findOutside(result, fits)
