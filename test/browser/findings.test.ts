@@ -116,7 +116,7 @@ test('the keyboard alone searches, opens a finding, and comes back to it', async
   expect(page.url()).toContain('#finding=')
   await page.keyboard.press('Escape')
   await expect.poll(() => isOn('#list a')).toBe(true)
-  expect(page.url()).toMatch(/#search=teapot$/)
+  await expect.poll(() => page.url()).toMatch(/#search=teapot$/)
 })
 
 test('an address of no finding says so', async () => {
