@@ -27,7 +27,7 @@ async function setUp({ dir, profile }, { episodes, delay = 0, isLarge = false })
     server.send(message)
     return (await once(server, 'message'))[0]
   }
-  await tellServer({ calls: await writeWorkload(dir, episodes, !isLarge) })
+  await tellServer({ calls: await writeWorkload(dir, episodes) })
   const env = { BENCH_URL: `http://127.0.0.1:${port}/${delay}` }
   const sizesSent = new Set()
 
@@ -105,9 +105,8 @@ export async function* slowModel(bench) {
 
 export async function* huge(bench) {
   const { play, stop } = await setUp(bench, { episodes: 57_000, isLarge: true })
-  yield {
-    what: 'A live run, once',
-    input: '57,000 episodes',
-    ...(await play('live').finally(stop)),
-  }
+  const bare = await play('bare')
+  const live = await play('live').finally(stop)
+  const against = ['Bare Vitest', bare.seconds, bare.megabytes]
+  yield { what: 'A live run, once', input: '57,000 episodes', ...live, against }
 }

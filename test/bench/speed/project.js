@@ -114,7 +114,7 @@ async function callFor(scenario) {
  * Writes the bundled bank, repeated with distinct texts, and with each scenario's turns delivered as one.
  * Returns the call that the model is to make in each scenario of the bank.
  */
-export async function writeWorkload(dir, episodes, hasRival) {
+export async function writeWorkload(dir, episodes) {
   const withoutDeadlines = (key, value) => (key === 'byTurn' ? 1 : value)
   const all = JSON.stringify(await loadScenarios(), withoutDeadlines)
   // Those that count turns cannot be told in one.
@@ -134,7 +134,6 @@ export async function writeWorkload(dir, episodes, hasRival) {
   for (const [at, some] of chunk(scenarios, 2000).entries())
     writeFileSync(join(dir, `scenarios/${at}.json`), JSON.stringify(some))
   const calls = await Promise.all(scenarios.slice(0, bank.length).map(callFor))
-  if (hasRival)
-    writeFileSync(join(dir, 'bare.json'), JSON.stringify(await whatWeSend(scenarios, calls)))
+  writeFileSync(join(dir, 'bare.json'), JSON.stringify(await whatWeSend(scenarios, calls)))
   return calls
 }

@@ -30,11 +30,14 @@ function duration(seconds) {
   return `${Number(amount.toPrecision(amount < 100 ? 2 : 3))} ${unit}`
 }
 
+const cost = (seconds, megabytes) =>
+  duration(seconds) + (megabytes ? `, ${Math.round(megabytes).toLocaleString('en')} MB` : '')
+
 function printRow({ what, input = '', seconds, megabytes, against }) {
-  const takes = duration(seconds) + (megabytes ? `, ${Math.round(megabytes)} MB` : '')
-  const [rival, itsSeconds] = against ?? []
+  const takes = cost(seconds, megabytes)
+  const [rival, itsSeconds, itsMegabytes] = against ?? []
   const compared = rival
-    ? [`${rival}: ${duration(itsSeconds)}`, (seconds / itsSeconds).toFixed(1)]
+    ? [`${rival}: ${cost(itsSeconds, itsMegabytes)}`, (seconds / itsSeconds).toFixed(1)]
     : ['', '']
   console.log(`| ${[what, input, takes, ...compared].join(' | ')} |`)
 }
