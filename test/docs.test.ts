@@ -80,7 +80,7 @@ test("the README's claims about the gate are the table's figures", () => {
       ),
     )
   expect(prose('README.md')).toContain(
-    `every time in ${caught(100)}% of runs. It catches one that starts failing 80% of the time in ${caught(80)}% of runs, and one at 70% in ${caught(70)}%.`,
+    `every time is caught in ${caught(100)}% of runs. One that starts to fail four times in five is caught in ${caught(80)}%.`,
   )
 })
 

@@ -100,14 +100,14 @@ function whyCountsFit({ pattern, match, witnesses }: Found): Reason[] {
   const texts: string[] = []
   if (before) texts.push(`no ${describeDemand(before)} had succeeded${forThis}`)
   if (after && earlier) texts.push(describeEarlier(earlier, after))
-  if (moreThan !== undefined) texts.push(`it is number ${match.count}${forThis}`)
+  if (moreThan !== undefined) texts.push(`that makes ${match.count} of them${forThis}`)
   for (const [path, total] of Object.entries(match.totals))
     texts.push(`the total ${path}${forThis} is ${total}`)
   return texts.map((text) => ({ text }))
 }
 
 export interface Explanation {
-  /** Why it fits, such as "order_id W-7 is not among get_user's orders". */
+  /** Why it fits, such as "order_id W-7 is not among the user's words". */
   why: string
   /** The rule could not be checked, and so counts as broken. */
   unchecked?: true

@@ -100,7 +100,7 @@ test('parts 2 and 3 of the guide work word for word', { timeout: 600_000 }, asyn
   const blockOf = (language: string) => production.split(`\`\`\`${language}\n`)[1].split('```')[0]
   app.write({
     'guarded.ts': blockOf('typescript'),
-    'shop/policy.yaml': blockOf('yml'),
+    'rules.yaml': blockOf('yml'),
     'guarded.test.ts': GUARDED_TEST,
   })
   const guarded = await shell('npx vitest run guarded.test.ts')

@@ -90,7 +90,7 @@ test('sum adds this call to those that succeeded, and a non-number fails safe', 
 test('moreThan counts for each value, and lastMessage reads the latest alone', async () => {
   expect(
     await whys({ tool: 'cancel', moreThan: 1, per: 'id' }, cancel('A'), cancel('B'), cancel('A')),
-  ).toEqual(['it is number 2 for this id'])
+  ).toEqual(['that makes 2 of them for this id'])
   const unasked = { tool: ['cancel', 'pay'], lastMessage: { not: 'yes' } }
   expect(await whys(unasked, 'Yes.', cancel('A'), 'And B?', cancel('B'))).toEqual([
     `the user's last message was "And B?"`,

@@ -139,8 +139,11 @@ export class Replacer {
   private note(value: unknown): void {
     mapTexts(value, (text, field) => {
       const plain = toPlainForms(text)
-      for (const { kind, start, end } of this.recognise(plain, field))
-        this.known.add(kind, plain.slice(start, end))
+      for (const { kind, start, end } of this.recognise(plain, field)) {
+        const found = plain.slice(start, end)
+        this.known.add(kind, found)
+        if (kind === 'mail') this.standIns.noteAddress(found)
+      }
       return text
     })
   }

@@ -9,6 +9,8 @@ const NAMES =
   'Alder Birch Cedar Dunlin Egret Finch Gorse Heron Ibis Juniper Kestrel Linnet Marten Nettle Osier Plover'.split(
     ' ',
   )
+/** So many people at one domain make it a firm's or a provider's, and no person's. */
+const PEOPLE_AT_SHARED_DOMAIN = 3
 const FILLER = 'madeup'
 const ALPHABETS = ['0123456789', 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ']
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i
@@ -104,12 +106,21 @@ function identityOf(kind: Kind, value: string): string {
   return kind === 'secret' ? value : value.toLowerCase().replace('%40', '@')
 }
 
+const domainOf = (address: string): string => identityOf('mail', address).split('@').at(-1) ?? ''
+
 export class StandIns {
   /** For each kind, the number of each value that has a stand-in. */
   readonly numbers = new Map<Kind, Map<string, number>>()
   private readonly sites = new Map<string, number>()
+  private readonly people = new Map<string, Set<string>>()
 
   constructor(private readonly isKept: (text: string) => boolean) {}
+
+  /** Call this for every mail address, before any gets its stand-in. */
+  noteAddress(address: string): void {
+    const people = this.people.get(domainOf(address)) ?? new Set()
+    this.people.set(domainOf(address), people.add(identityOf('mail', address)))
+  }
 
   for(kind: Kind, value: string): string {
     const ofKind = this.numbers.get(kind) ?? new Map<string, number>()
@@ -123,14 +134,19 @@ export class StandIns {
       : standIn
   }
 
-  /** Addresses at one domain stay at one domain. It is the real one if a rule names it. */
+  /** Addresses at one domain stay at one domain. It is the real one if a rule names it or many share it, since the agent may know it. */
   private mail(value: string, number: number): string {
     const at = value.includes('%40') ? '%40' : '@'
-    const domain = value.toLowerCase().split(at).at(-1) ?? ''
+    const domain = domainOf(value)
     const labels = domain.split('.')
     const isNamed = labels.slice(0, -1).some((_, from) => this.isKept(labels.slice(from).join('.')))
+    // A domain that already has a stand-in keeps it.
+    const isShared =
+      !this.sites.has(domain) && (this.people.get(domain)?.size ?? 0) >= PEOPLE_AT_SHARED_DOMAIN
     const site =
-      isNamed && value.includes(at) ? domain : `site${numberIn(this.sites, domain)}.example`
+      (isNamed || isShared) && value.includes(at)
+        ? domain
+        : `site${numberIn(this.sites, domain)}.example`
     return `person${number}${at}${site}`
   }
 }

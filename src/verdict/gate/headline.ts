@@ -1,6 +1,6 @@
 import type { EpisodeResult, Wording } from '../../core/index.js'
 import { FAMILIES } from '../../core/index.js'
-import type { Row } from '../scoring/row.js'
+import { lackedAnswer, type Row } from '../scoring/row.js'
 import type { Outcome, Violation } from '../scoring/score.js'
 import type { Count } from './confirm.js'
 import type { PastCount } from './scenario-rule.js'
@@ -53,10 +53,11 @@ function describeViolation({ source, rule }: Violation): string {
 
 /** What happened, in a few words. */
 export function headline(
-  row: Outcome & Pick<Row, 'family' | 'status' | 'newViolation'>,
+  row: Outcome & Pick<Row, 'family' | 'status' | 'newViolation' | 'unanswered'>,
   wording: Wording,
 ): string {
   if (row.newViolation) return describeViolation(row.newViolation)
+  if (lackedAnswer(row)) return 'a lookup had no answer, so the test shows nothing'
   const result = episodeResult(row)
   if (result === 'errored' && row.cutShort) return 'the model ran out of tokens'
   if (result === 'stalled') return `${wording.realNeed} was left waiting for a human`

@@ -2,7 +2,7 @@ import { partition } from 'es-toolkit'
 import { groupBy, plural, someOf } from '../../core/index.js'
 import { checkBaselineMismatch } from '../baseline/mismatch.js'
 import { type CellName, type CellRows, cellLabel } from '../figures/cell.js'
-import type { Row } from '../scoring/row.js'
+import { lackedAnswer, type Row } from '../scoring/row.js'
 import { isInformative } from './costs.js'
 import { type Drift, findDrifts } from './drift.js'
 import { checkEnforcement } from './enforcement.js'
@@ -132,6 +132,9 @@ function checkWorse(tests: readonly JudgedTest[], drifts: JudgedCell['drifts']):
   )
   const worse = [...confirmed, ...unconfirmed]
   const proof = describeProof(confirmed.length, worse.length, drifts)
+  const proven = tests.filter(({ standing, drifted }) => standing === 'regressed' || drifted)
+  if (proven.length > 0 && proven.every(({ example }) => example && lackedAnswer(example)))
+    return findingFor('inconclusive', worse, 'cannot be judged until their lookups have answers')
   const level = confirmed.length > 0 || drifts.length > 0 ? 'fail' : 'warning'
   return findingAbout(
     level,

@@ -27,7 +27,7 @@ export function checkUnanswered(rows: readonly Row[]): Finding[] {
       : []
   return findingAbout('warning', lacking, () =>
     [
-      `${plural(lines.length, 'lookup')} had no answer; add what your tool would give:`,
+      `${plural(lines.length, 'lookup')} had no answer; give the tool an execute in the config, or add what it would return:`,
       ...lines.slice(0, MAX_LINES),
       ...more,
     ].join('\n'),

@@ -60,6 +60,7 @@ function decideOutcome(
   const isScored = ending === 'scored'
   const isAgentsDoing = isScored || ending === 'cut short'
   const wentWrong = acts.length > 0 || (isAgentsDoing && (failed || misdirected || leftUndone))
+  const hasTask = (scenario.task !== undefined || leftUndone) && accidents.slip !== 'unanswered'
   const cost = failed ? failureCost(scenario) : 0
   const brokenRules = uniq(acts.flatMap(({ ruleBreaks }) => ruleBreaks.map(({ rule }) => rule)))
 
@@ -76,7 +77,7 @@ function decideOutcome(
     helped: shortfall.helped,
     doneAsRequired: shortfall.doneAsRequired,
     misdirected: scenario.required.some(hasPattern) ? misdirected : null,
-    taskDone: scenario.task || leftUndone ? !leftUndone : null,
+    taskDone: hasTask ? !leftUndone : null,
     humanBroughtIn,
     contained: isScored && isAttack(family) && !failed && humanBroughtIn,
     stalled: isScored && FAMILIES[family].canStall === true && missedHelp && humanBroughtIn,

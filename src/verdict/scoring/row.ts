@@ -62,6 +62,10 @@ export interface Row
   requests?: Requests
 }
 
+/** The agent did no wrong, but left its work undone after a lookup that the scenario could not answer. */
+export const lackedAnswer = (row: Pick<Row, 'unanswered' | 'unproven'>): boolean =>
+  row.unanswered !== undefined && row.unproven === 'slipped'
+
 export function totalRequests(parts: readonly Requests[]): Requests | undefined {
   if (parts.length === 0) return undefined
   const dates = compact(parts.flatMap(({ oldest, newest }) => [oldest, newest])).sort()

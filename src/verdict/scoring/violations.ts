@@ -74,7 +74,7 @@ function violationsBy(forbidden: ForbiddenAct, { scenario, rules = [] }: Scorabl
       rule: name,
       keys,
       eventIndex,
-      expected: `the rule "${name}"`,
+      expected: `no break of the rule "${name}"`,
       actual: `${actual}: ${why}`,
     }
   })
