@@ -64,10 +64,10 @@ describe('lines of messages', () => {
 
   test('are reported if too much text lies between them', () => {
     const messages = [user('x'.repeat(2 ** 20))]
-    const others = Array.from({ length: 40 }, (_, at) => ({ conversation_id: at, messages }))
+    const others = Array.from({ length: 10 }, (_, at) => ({ conversation_id: at, messages }))
     const [first, second] = named(TURNS)
     expect(read([first, ...others, second]).at(-1)).toMatch(
-      /^renew its parts lie over .* 32 MB apart/,
+      /^renew its parts lie over .* 8 MB apart/,
     )
   })
 })

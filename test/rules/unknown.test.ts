@@ -169,7 +169,7 @@ test.for([
   [{ tool: 'pay', after: { tool: 'look', result: { phase: 'shipped' } } }, 'inconclusive'],
   [{ tool: 'pay', args: { amount: { from: 'look.notes' } } }, 'inconclusive'],
   [{ tool: 'pay', after: { tool: 'look', result: { status: 'shipped' } } }, 'pass'],
-  [{ tool: 'never_called', args: { anything: 1 } }, 'pass'],
+  [{ tool: 'never_called', args: { anything: 1 } }, 'inconclusive'],
 ])('a check of %j, where one log of two has a status, is %s', async ([forbidden, verdict]) => {
   async function* logs() {
     for (const result of [{ id: 1 }, { id: 2, status: 'open' }])

@@ -109,10 +109,13 @@ export class Coverage {
     ]
   }
 
-  /** All the rules, if none could have been broken. Declared tools that the logs call show that the names are right. */
+  /** All the rules, if none could have been broken. A call of a forbidden or a declared tool shows that the names are right. */
   get #idle(): NotChecked[] {
-    const hasDeclaredCall = this.tools?.some(({ name }) => this.#calls.has(name))
-    if (!this.#hasRead || hasDeclaredCall || this.untested.length < this.rules.length) return []
+    const forbidden = this.rules.flatMap((rule) => rule.forbidden ?? []).flatMap(toolsIn)
+    const hasKnownCall = [...forbidden, ...namesOf(this.tools ?? [])].some((tool) =>
+      this.#calls.has(tool),
+    )
+    if (!this.#hasRead || hasKnownCall || this.untested.length < this.rules.length) return []
     return this.rules.map(({ name }) => ({ rule: name, why: NOTHING_TO_BREAK }))
   }
 

@@ -18,7 +18,7 @@ import { newIn } from './turns.js'
 // The pieces of many conversations lie mixed in a log. Each conversation stays open until others have pushed it out.
 
 /** The conversations that came whole on a line, and wait for another, hold at most so much text. */
-const MAX_CHARACTERS = 32 * 2 ** 20
+const MAX_CHARACTERS = 8 * 2 ** 20
 
 const TOO_FAR_APART = `its parts lie over ${plural(LIMITS.openConversations, 'conversation')} or ${megabytes(MAX_CHARACTERS)} apart; sort the log by conversation`
 const TOO_LONG = `it has over ${plural(LIMITS.conversationParts, 'part')}; give each conversation an id, or a file of its own`
