@@ -56,6 +56,7 @@ for (const [name, library] of Object.entries(ON_DEMAND))
     file: `dist/${name}.cjs`,
     format: 'cjs',
     exports: 'named',
+    minify: true,
   })
 writeFileSync(
   'dist/on-demand.cjs',

@@ -76,9 +76,11 @@ const responses = {
         ids('function_call'),
         ids('function_call_output'),
       ),
+      // OpenAI pairs the two by the call's own id, so a call with none needs no reasoning.
       'function_call was provided without its required reasoning item': items.some(
         (item, index) =>
           item.type === 'function_call' &&
+          item.id !== undefined &&
           !['reasoning', 'item_reference', 'function_call', 'message'].includes(
             items[index - 1]?.type,
           ),
