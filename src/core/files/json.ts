@@ -1,12 +1,16 @@
 import { printParseErrorCode, visit } from 'jsonc-parser'
 import stripJsonComments from 'strip-json-comments'
 import { InputError, messageOf, quote } from '../util/errors.js'
-import { tooDeepAt } from '../util/json.js'
+import { isTooDeep, tooDeepAt, tryParseJson } from '../util/json.js'
 import { LIMITS, TOO_DEEP } from '../util/limits.js'
 import { lineAt } from './read-text.js'
 
 /** Parses JSON, with the comments and trailing commas that editors allow. */
 export function parseJson(text: string, place: string): unknown {
+  // Most files have neither, and looking for them takes longer than parsing.
+  const plain = isTooDeep(text) ? undefined : tryParseJson(text)
+  if (plain !== undefined) return plain
+
   const refuse = (offset: number, problem: string): never => {
     const line = text.includes('\n') ? `, line ${lineAt(text, offset)}` : ''
     throw new InputError(`${place}${line}: ${problem}`)

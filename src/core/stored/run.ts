@@ -10,7 +10,7 @@ import { readText } from '../files/read-text.js'
 import type { Rule } from '../pattern.js'
 import { ruleSchema } from '../pattern.js'
 import { InputError } from '../util/errors.js'
-import { formatVersion, validate } from '../util/validate.js'
+import { formatVersion, isRecord, validate } from '../util/validate.js'
 
 export const SUMMARY_FORMAT_VERSION = 1
 export const DEFAULT_OUTPUT_DIR = '.sentrybench'
@@ -43,6 +43,12 @@ function fileIn(folder: string, name: string): string {
   )
 }
 
+/** The run's rules take the place of a line's own copy, which then needs no checking. */
+function toEpisode(value: unknown, place: string, rules: Rule[] | undefined): Episode {
+  if (!rules || !isRecord(value)) return validate(episodeSchema, value, place)
+  return { ...validate(episodeSchema, { ...value, rules: undefined }, place), rules }
+}
+
 /** One at a time, since a large run's ledgers do not fit in a string. */
 export async function* readEpisodes(folder: string, given?: Rule[]): AsyncGenerator<Episode> {
   const path = fileIn(folder, OUTPUT_FILES.episodes)
@@ -53,8 +59,7 @@ export async function* readEpisodes(folder: string, given?: Rule[]): AsyncGenera
   for await (const lines of readLines(path))
     for (const line of lines.map((each) => String(each).trim())) {
       const place = `${path}, line ${++number}`
-      if (line)
-        yield { ...validate(episodeSchema, parseJson(line, place), place), ...(rules && { rules }) }
+      if (line) yield toEpisode(parseJson(line, place), place, rules)
     }
 }
 

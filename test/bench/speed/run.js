@@ -11,8 +11,8 @@ import { logs } from './logs.js'
 import { setUpProject } from './project.js'
 import { startUp } from './start-up.js'
 
-/** Each part yields rows of the table. */
-const PARTS = { slowModel, small, large, huge, logs, guardedCalls, startUp }
+/** Each part yields rows of the table. The guard is timed in this process, so it goes before any episode is played. */
+const PARTS = { startUp, guardedCalls, logs, slowModel, small, large, huge }
 
 const { values } = parseArgs({
   options: {
@@ -27,7 +27,7 @@ if (!chosen.every((name) => name in PARTS))
 
 function duration(seconds) {
   const [amount, unit] = seconds < 1 ? [seconds * 1000, 'ms'] : [seconds, 's']
-  return `${Number(amount.toPrecision(amount < 100 ? 2 : 3))} ${unit}`
+  return `${Number(amount.toPrecision(amount < 10 ? 2 : 3))} ${unit}`
 }
 
 const cost = (seconds, megabytes) =>
