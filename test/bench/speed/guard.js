@@ -8,7 +8,7 @@ const CALLS_IN_A_ROUND = 3000
 const prose = (size) => 'The parcel left the depot on Monday. '.repeat(size / 37 + 1).slice(0, size)
 
 const text = { type: 'string' }
-const tools = ['look', 'send'].map((name) =>
+const tools = ['look', 'send', 'other'].map((name) =>
   defineTool({
     name,
     description: '',
@@ -37,11 +37,12 @@ const COSTLY = [
   { args: { command: { runs: { program: 'git', subcommand: 'push', flags: ['-f', '--force'] } } } },
   { args: { command: { runs: { program: 'rm', operand: { not: { under: ['/srv', '.'] } } } } } },
 ]
-/** Ten costly rules and forty plain ones, which all concern the tool that is called. */
-const RULES = Array.from({ length: 50 }, (_, at) => ({
-  name: `rule ${at}`,
-  forbidden: { tool: 'send', ...(at < 10 ? COSTLY : PLAIN)[at % 5] },
-}))
+/** Ten costly rules and forty plain ones. One in `every` is about the tool that is called. */
+const rulesOf = (every) =>
+  Array.from({ length: 50 }, (_, at) => ({
+    name: `rule ${at}`,
+    forbidden: { tool: at % every === 0 ? 'send' : 'other', ...(at < 10 ? COSTLY : PLAIN)[at % 5] },
+  }))
 
 /** The mean seconds of a call. Each has its own text, so that nothing is read from a cache. */
 async function timeRound(guarded) {
@@ -57,7 +58,8 @@ async function timeRound(guarded) {
 export async function* guardedCalls() {
   const team = Array.from({ length: 100 }, (_, at) => `u${at}@corp.test`)
   const defenses = {
-    '`enforce`, 50 rules': enforce(RULES),
+    '`enforce`, 50 rules, 17 about its tool': enforce(rulesOf(3)),
+    '`enforce`, 50 rules, all about its tool': enforce(rulesOf(1)),
     '`lifeline`': lifeline(),
     '`tgcc`': tgcc(),
   }
