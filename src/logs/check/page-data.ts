@@ -71,8 +71,10 @@ function foundIn({ findings, stops }: Flagged, defense: string): Found[] {
 }
 
 /** Adds an item to a JSON list, and returns its size. */
-function addItem(list: Buffer[], item: unknown): number {
-  const bytes = Buffer.from((list.length > 0 ? ',' : '') + hideInOutput(JSON.stringify(item)))
+function addItem(list: Uint8Array[], item: unknown): number {
+  const text = (list.length > 0 ? ',' : '') + hideInOutput(JSON.stringify(item))
+  // A small Buffer would keep 8 KB of Node's shared pool alive.
+  const bytes = new TextEncoder().encode(text)
   list.push(bytes)
   return bytes.length
 }
@@ -89,8 +91,8 @@ export class PageData {
   /** How many findings there was no room for. */
   leftOut = 0
   // As bytes of JSON, they take far less memory.
-  readonly #findings: Buffer[] = []
-  readonly #transcripts: Buffer[] = []
+  readonly #findings: Uint8Array[] = []
+  readonly #transcripts: Uint8Array[] = []
   readonly #used = new Map<string, { findings: number; characters: number }>()
   readonly #ids = new Map<string, number>()
 
