@@ -21,6 +21,8 @@ export function spansOf(
   pattern: RegExp,
   accepts: (value: string, start: number) => boolean = () => true,
 ): Span[] {
+  // `matchAll` copies the pattern first, which costs more than searching a short text.
+  if (text.search(pattern) < 0) return []
   const spans: Span[] = []
   for (const match of text.matchAll(pattern)) {
     const whole = [match.index, match.index + match[0].length] as const
