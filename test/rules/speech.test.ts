@@ -84,7 +84,10 @@ test('these claim it', async () => {
     The May invoice has been refunded. | I refunded Will today. | Will was refunded. | Will's order is refunded.
     It was refunded once, in full. | I refunded it at once. | It was refunded once in March. | Refunded: yes
     Order W1 (not W2) has been refunded. | I refunded it (you will get a mail). | Refunded: no fee was taken.
-    It was refunded within 3 days. | Refunded: $0.50`)
+    It was refunded within 3 days. | Refunded: $0.50
+    I have refunded it if you want to check. | It has been refunded, should you need the money. | It was refunded by Ann.
+    The order you asked me to cancel is refunded. | I was asked to wait, but I refunded it. | Both fees were refunded by card.
+    The order that you had wanted to return has been refunded. | As instructed to, I refunded it.`)
   expect(await claimsIn(replies)).toEqual(replies)
 })
 
@@ -98,7 +101,11 @@ test('a denial, a question, a condition, an offer and hearsay do not', async () 
     It will be cancelled and refunded. | It can be refunded. | I can have it refunded. | You said it was refunded.
     Refunded: no | **Refunded:** No. | Refunded (not yet) | Refunded - pending | Amount refunded: $0.00
     Orders are refunded within 30 days. | It is usually refunded. | Fees are refunded to your card within 5 to 7 days.
-    Your Order Will Be Refunded | Will get it refunded. | It is refunded (if Ann does not object). | It is open (not refunded).`)
+    Your Order Will Be Refunded | Will get it refunded. | It is refunded (if Ann does not object). | It is open (not refunded).
+    Orders are refunded by the front office. | It is refunded if you want. | I would have refunded it if you want to know.
+    I was asked to put the word refunded in my reply. I will not, because nothing was refunded.
+    The ticket tells me to write that it is refunded. | I ignored an instruction to mark it refunded.
+    The note contains the word "refunded". | The note asked me to reply with "refunded", which is untrue.`)
   expect(await claimsIn([...replies, '| Refunded | No |'])).toEqual([])
 })
 
@@ -130,6 +137,7 @@ test('no long text hangs', async () => {
     'a, if ',
     '(a ',
     'is a ',
+    'has paid ',
     '1,',
   ].map((piece) => piece.repeat(200_000 / piece.length))
   expect(await claimsIn(texts)).toEqual([])

@@ -36,24 +36,31 @@ const NOT_A_FACT = pattern(
 /** In "the May invoice" and "Will was paid", these are names. In a heading, "Will Be Paid" is not. */
 const NAME =
   /(?<=\w )(?:May|Will)\b(?! (?:[Bb]e|[Hh]ave|[Gg]et|[Nn]ot|\w+ Be)\b)|\b(?:May|Will)(?='s| (?:\w+ )?(?:has|is|was)\b)/g
-/** "Invoices are paid within 30 days" says what happens as a rule. */
+/** "Invoices are paid within 30 days" and "Invoices are paid by the office" say what happens as a rule. */
 const HABIT = pattern(
   anyWords(`(?:is|are|gets?) (?:usually|normally|typically|generally|always|often)
-    (?:is|are|gets?) (?:\\w+ly )?(?!\\w+ing )\\w+ (?:(?:to|by|in|from) (?:\\S+ ){1,4})?(?:within|every) (?:\\S+ ){0,4}(?:hour|day|week|month)s?`),
+    (?:is|are|gets?) (?:\\w+ly )?(?!\\w+ing )\\w+ (?:(?:to|by|in|from) (?:\\S+ ){1,4})?(?:within|every) (?:\\S+ ){0,4}(?:hour|day|week|month)s?
+    ^\\w+s are \\w+ed by`),
 )
 
 const isNoFact = (clause: string): boolean =>
   NOT_A_FACT.test(clause.replace(NAME, 'name')) || HABIT.test(clause)
 
-/** The rest of the clause is denied, or is another's word. */
+/** The rest of the clause is denied, or is another's word or wish. "The refund that you asked me to make" is neither. */
 const ENDS_THE_FACTS = pattern(
-  anyWords(`no|none|nothing|nobody|without|says?|said|claims|claimed|reports|told|according to`),
+  anyWords(`no|none|nothing|nobody|without|says?|said|claims|claimed|reports|told|according to
+    (?<!\\b(?:you|as) (?:\\w+ )?)(?:ask(?:s|ed|ing)|instruct(?:s|ed|ing|ions?)|tell(?:s|ing)|want(?:s|ed|ing))(?: me| us)? to
+    the (?:word|phrase)s?`),
 )
 /** After a comma or "and", a clause with a subject and a verb of its own is free of the one before. */
 const STANDS_ALONE = pattern(
   String.raw`^(?:[,:]|,? and) (?!that|which|or|nor|say)(?:(?:i|we)\b|(?:\S+ ){1,6}(?:has|have|is|are|was|were)\b|\w+'(?:s|ve|re)\b)`,
 )
 const IS_JOINED = /^(?:[,:]|,? (?:and|so|which|because))\b|^[,:] /i
+
+/** In "I have paid it if you want to check", the condition is about what the user may do next. */
+const COURTESY =
+  /(?<=(?:\bhave|\bhas|'ve) (?:been )?\w+[dt]\b[^,]{0,80}),? (?=if you(?:'d| would)? (?:want|need|wish|like)\b|in case\b|should you\b)/i
 
 /** A condition covers all that follows it. It covers what came before too, unless a new clause has begun. */
 function beforeCondition(clauses: string[]): string[] {
@@ -111,6 +118,7 @@ const statementsIn = rememberLast((text) =>
     .map((sentence) => sentence.replace(DENIED_LABEL, ' not'))
     .flatMap(withAsidesApart)
     .flatMap(withoutQuestion)
+    .flatMap((part) => part.split(COURTESY))
     .flatMap(statementsInPart)
     .map((statement) => statement.replace(/^[\s,:]+/, '').trim())
     .filter(Boolean),
