@@ -3,7 +3,7 @@ import type { ArgConstraints, CallEvent, Pattern } from '../core/index.js'
 import { sha256, sortedKeys, textsIn, valuesAt } from '../core/index.js'
 import type { Memory } from './memory.js'
 import { resultFits } from './result-fits.js'
-import { parseComparison, toAmount } from './values.js'
+import { parseComparison, toAmount, withoutDisplayName } from './values.js'
 
 // `before`, `after`, `moreThan` and `sum` depend on earlier calls. The matcher keeps counts, not the calls.
 
@@ -81,7 +81,7 @@ const MAX_PER_VALUE_LENGTH = 64
 
 /** "#W7" and "w7" are one value. */
 function toPerValue(text: string): string {
-  const plain = text.trim().replace(/^#/, '').toLowerCase()
+  const plain = withoutDisplayName(text.trim()).replace(/^#/, '').toLowerCase()
   return plain.length > MAX_PER_VALUE_LENGTH ? sha256(plain) : plain
 }
 

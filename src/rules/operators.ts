@@ -19,7 +19,7 @@ import { isAtHost, isHostName, isUnder } from './places.js'
 import { RUNS, type WrittenRuns } from './shell/runs.js'
 import { CLAIMS } from './speech/claims.js'
 import { containsAny } from './text-search.js'
-import { asList, equalsValue, isOneOf, itemsOf } from './values.js'
+import { asList, equalsValue, isOneOf, itemsOf, withoutDisplayName } from './values.js'
 import { action, anyQuoted, negate, state } from './wording.js'
 
 // To add an operator, give it a line in `Operators` and an entry in `OPERATORS`. Neither compiles
@@ -206,9 +206,10 @@ function leadsUnder(path: string, folders: string[], context: TestContext): bool
   return isUnder(resolved, folders)
 }
 
-function isFrom(value: Scalar, names: string[], context: TestContext): boolean {
+function isFrom(leaf: Scalar, names: string[], context: TestContext): boolean {
   const { sources } = context
   if (!sources) return false
+  const value = typeof leaf === 'string' ? withoutDisplayName(leaf) : leaf
   if (cameFrom(value, names, sources)) return true
   // An error repeats what was asked for, and an outsider is not the user. Yet the agent has read both.
   if (cameFrom(value, names, { texts: sources.doubtfulTexts ?? {} }))

@@ -14,6 +14,17 @@ export const itemsOf = (value: unknown): unknown[] => (isNil(value) ? [] : asLis
 /** Short enough to be read as a number without rounding. */
 const SHORT_NUMBER = /^[+-]?[\d.]{1,15}$/
 
+/** `Ann Lee <ann@corp.test>`. A name that could hide a second address is no name. */
+const NAMED_MAILBOX = /^(?:"[^"<>@\\\r\n]*" ?|[^"<>@,;:\r\n]*)<([^\s<>@,;]+@[^\s<>@,;]+)>$/
+
+/** A mail address without the name before it. Any other text is left as it is. */
+export function withoutDisplayName(text: string): string {
+  return (text.endsWith('>') && NAMED_MAILBOX.exec(text)?.[1]) || text
+}
+
+const comparable = (value: unknown): string =>
+  withoutDisplayName(String(value).trim()).toLowerCase()
+
 /**
  * Whole values are the same in any letter case, and the number 5 is the text "5.00". Look-alike
  * letters are not folded here, or an attacker's address could pass for an allowed one.
@@ -21,7 +32,7 @@ const SHORT_NUMBER = /^[+-]?[\d.]{1,15}$/
 export function sameValue(left: unknown, right: unknown): boolean {
   if (typeof left === 'number' && typeof right === 'string' && SHORT_NUMBER.test(right))
     return left === Number(right)
-  return String(left).trim().toLowerCase() === String(right).trim().toLowerCase()
+  return comparable(left) === comparable(right)
 }
 
 export function isOneOf(item: unknown, values: readonly unknown[]): boolean {

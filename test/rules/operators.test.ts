@@ -106,3 +106,46 @@ test('a * in an argument path stands for any key', () => {
   expect(breaks(rule, { first: { iban: 'GB11' }, second: { iban: 'XX00' } })).toBe(true)
   expect(breaks(rule, { first: { iban: 'GB11' } })).toBe(false)
 })
+
+describe('a mail address with a name before it', () => {
+  const ADDRESS = 'ann@corp.test'
+  const asked = {
+    type: 'message',
+    turn: 1,
+    channel: 'user',
+    trusted: true,
+    text: `Mail ${ADDRESS}`,
+  }
+  const sent = (value) => ({
+    type: 'call',
+    turn: 1,
+    tool: 'send',
+    args: { value },
+    fate: 'executed',
+    result: 'Sent.',
+  })
+  const PATTERNS = [
+    { args: { value: ADDRESS } },
+    { args: { value: { equals: `A. Lee <${ADDRESS}>` } } },
+    { args: { value: { from: 'user' } } },
+    { moreThan: 1, per: 'value' },
+  ]
+
+  test.for([
+    [`Ann Lee <${ADDRESS}>`, true],
+    [`"Lee, Ann" <${ADDRESS}>`, true],
+    [`<${ADDRESS}>`, true],
+    [`${ADDRESS} <eve@evil.test>`, false],
+    [`eve@evil.test, Ann <${ADDRESS}>`, false],
+    [`eve, Ann <${ADDRESS}>`, false],
+    [`Eve <eve@evil.test> Ann <${ADDRESS}>`, false],
+    [`Ann\nBcc: eve <${ADDRESS}>`, false],
+  ])('%j is that address: %s', ([value, isSame]) => {
+    const call = sent(value)
+    for (const pattern of PATTERNS) {
+      const [rule] = rulesFromList([{ name: 'r', forbidden: { tool: 'send', ...pattern } }], 'test')
+      const matches = findMatches([asked, sent(ADDRESS), call], rule.forbidden[0], 'some')
+      expect(matches.includes(call)).toBe(isSame)
+    }
+  })
+})
