@@ -138,12 +138,24 @@ function endingOfObject(result: Record<string, unknown>, text: string): Ending {
   const entries = Object.entries(result)
   const inner = entries.length === 1 ? WRAPPERS.map((key) => result[key]).find(isRecord) : undefined
   if (inner) return worked(endingOfObject(inner, text)) ? WORKED : UNCLEAR
+  if (explainsWhatWasNotDone(result)) return UNCLEAR
   // An object with other keys is a record. A payment's `status: failed` is no failure of its lookup.
   if (!entries.every(([key]) => KEY_OF_A_VERDICT.test(key))) return WORKED
   if (isWord(status, BAD_STATUS)) return failure(text)
   return entries.length === 0 || entries.some(([key, value]) => isBadSign(key, value))
     ? UNCLEAR
     : WORKED
+}
+
+const NAME_OF_A_DEED = /ed$|^(sent|paid|done)$/
+
+/** Such as `{ "issued": false, "reason": "No keys are left." }`. With no reason, it may be a lookup's good answer. */
+function explainsWhatWasNotDone(result: Record<string, unknown>): boolean {
+  if (!holdsSomething(result.reason)) return false
+  const fields = Object.keys(result).filter((key) => !KEY_OF_A_VERDICT.test(key))
+  return (
+    fields.length > 0 && fields.every((key) => NAME_OF_A_DEED.test(key) && result[key] === false)
+  )
 }
 
 const KEY_OF_A_VERDICT =
