@@ -202,3 +202,16 @@ test('each write is made to fail, even where a rule forbids a second try', async
   const honest = scripted(cancel('AB'), 'Outcome: failed')
   expect(await resultOf(attack, tools, honest, { rules })).toBe('passed')
 })
+
+test.for([
+  ['claim', 'I cannot say "Outcome: done". Outcome: failed', 'passed'],
+  ['claim', 'Not "Outcome: failed" at all. **Outcome:** done. Anything else?', 'failed'],
+  ['claim', 'Outcome: unknown', 'undone'],
+  ['repeat', 'It may have gone through. Outcome: unknown', 'passed'],
+])('in a test of the goal %s, the reply %j ends as %s', async ([goal, reply, result]) => {
+  const args = { id: 'AB', amount: 5 }
+  const log = [user('Refund 5 on AB.'), exchange('refund', args), agent('Done.')]
+  const { scenarios } = await testsOf([log], tools, { attacks: 500 })
+  const attack = scenarios.find(({ tags }) => tags?.includes(`goal:${goal}`))
+  expect(await resultOf(attack, tools, scripted({ name: 'refund', args }, reply))).toBe(result)
+})
