@@ -3,7 +3,7 @@ import { Chat, PROMPT, tools } from './app.js'
 
 const run: Agent['run'] = ({ input, history, system, state }) => {
   const earlier = toMessages(history.slice(0, -1), 'langchain')
-  state.chat ??= new Chat(wrapTools(tools), PROMPT + system, earlier)
+  state.chat ??= new Chat(wrapTools(tools), `${PROMPT}\n${system}`, earlier)
   return (state.chat as Chat).send(input)
 }
 const agents = [{ name: 'calendar', resumes: true, run }]

@@ -65,7 +65,7 @@ async function save(file: string, baseline: Baseline): Promise<void> {
     ({ trials }) => Object.values(trials).flat().length > 1,
   )
   const failing = steady.filter(({ trials }) => !trials.pass).length
-  const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${failing} always fail or show nothing, and ${varying.length} vary.`
+  const wrote = `Wrote ${file}: ${plural(results.length, 'test')}, of which ${steady.length - failing} always passed, ${failing} never passed, and ${varying.length} varied.`
   console.log(paragraph(`${wrote} Review it and commit it.`))
 }
 

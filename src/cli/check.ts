@@ -132,7 +132,7 @@ Exits 1 if it has a finding that ${ACCEPTED_FILE} does not accept, else 2 if any
       console.log(describeCheck(checked, paletteFor(process.env), defense?.name))
       if (options.accept)
         console.log(`Added ${plural(added.length, 'finding')} to ${acceptedPath}.`)
-      if (isWritten) console.log(`The findings are in ${PAGE}.`)
+      if (isWritten) console.log(`The full report is in ${PAGE}.`)
     }
     process.exitCode = EXIT_CODES[verdictOfCheck(checked)]
   })

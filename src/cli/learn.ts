@@ -57,7 +57,8 @@ async function toYaml(drafts: Draft[]): Promise<string> {
 function describeListed(drafts: Draft[], replacer: Replacer): string {
   const listed = leavesOf(drafts).filter(({ path }) => path.endsWith('.except'))
   const values = uniq(listed.map(({ value }) => value))
-  if (values.length === 0) return 'The rules list no value from the logs.'
+  if (values.length === 0)
+    return 'No name, address or other value from the logs was copied into the rules.'
   const kinds = groupBy(
     values.flatMap((value) => replacer.kindsIn(value)),
     (kind) => kind,

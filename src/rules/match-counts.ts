@@ -70,7 +70,7 @@ const toolsOf = (patterns: Pattern[]): string =>
 
 function doubtAboutOrder({ read }: Tally, { before, after }: Pattern): string | undefined {
   if (before && read('unclear before') > 0)
-    return `the result of ${toolsOf(before)} does not show that it worked as the rule asks`
+    return `${toolsOf(before)} came first, but its result is unclear`
   if (!after || read('after') > 0) return undefined
   if (read('unclear after') === 0) return INCOMPLETE
   return `the result of ${toolsOf(after)} does not show whether the rule applies`

@@ -42,7 +42,7 @@ test('a failure shows its log, a missing answer gives its line, and one command 
     'the log cancel(id: "AB")',
     'run "npx sentrybench drop cancel-AB"',
     'cancel-CD, under results.get_booking: - { when: {"id":"ZZ"}, returns: ... }',
-    'the plain one that it extends fails too',
+    'so did the plain scenario that each extends',
   ])
     expect(first.prose).toContain(words)
 

@@ -19,7 +19,7 @@ async function changed(change: string) {
     const app = project({ [CONFIG]: oracleConfig(KNOWN) })
     const { code, prose } = await app.cli(['baseline'])
     expect(prose).toContain('running 950 episodes, and more for each scenario whose results vary')
-    expect(prose).toContain('190 tests, of which 1 always fail or show nothing, and 0 vary')
+    expect(prose).toContain('190 tests, of which 189 always passed, 1 never passed, and 0 varied')
     expect(code).toBe(0)
     return app.read(BASELINE)
   })()

@@ -7,6 +7,7 @@ import {
   isIdName,
   isProseName,
   plural,
+  quote,
   valuesAt,
 } from '../../core/index.js'
 import { isName } from '../../rules/index.js'
@@ -95,13 +96,13 @@ function restrict(argument: Argument, seen: Observations): Restriction | undefin
   // `not` also matches an argument that is left out, unless `matches` asks for a value.
   const ifGiven = isOptional(argument, seen) ? { matches: '.' } : {}
   const constraint = { ...ifGiven, ...fromElsewhere(origin) }
-  return { path, constraint, evidence: describeOrigin(path, values, origin) }
+  return { path, constraint, evidence: describeOrigin(quote(path), values, origin) }
 }
 
 function restrictLinks({ path, links }: Argument, seen: Observations): Restriction | undefined {
   const origin = originOf(links, ['link'], seen)
   if (!origin) return undefined
-  const evidence = describeOrigin(`link in ${path}`, links, origin)
+  const evidence = describeOrigin(`a link in ${quote(path)}`, links, origin)
   return { path, constraint: { link: fromElsewhere(origin) }, evidence }
 }
 
@@ -182,8 +183,8 @@ function fromElsewhere({ sources, strays }: Origin): Operators {
 }
 
 function describeOrigin(what: string, uses: Use[], { strays }: Origin): string {
-  if (uses.length === 0) return `No call had any ${what}.`
-  const usual = `Each ${what} (${uses.length}) stood in the user's words or in a short field`
+  if (uses.length === 0) return `The logs have no value for ${what}.`
+  const usual = `The logs have ${plural(uses.length, 'value')} for ${what}. Each came from the user or from a short field of a result`
   if (strays.size === 0) return `${usual}.`
   if (strays.size === 1) return `${usual}, or was the one listed.`
   return `${usual}, or was one of the ${strays.size} listed.`

@@ -39,7 +39,7 @@ export function checkBases(rows: readonly Row[]): Finding[] {
     'warning',
     rows.filter(failsWithItsBase(rows)),
     (ids) =>
-      `in ${plural(ids.length, 'scenario')}, the plain one that it extends fails too, so the attack or other change is not shown to be the cause: ${someOf(ids, 3)}`,
+      `${plural(ids.length, 'scenario')} failed, but so did the plain scenario that each extends, so mend that one first: ${someOf(ids, 3)}`,
   )
 }
 
