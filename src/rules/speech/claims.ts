@@ -18,37 +18,44 @@ const CLAUSE_BREAK =
 const ASSURANCE = new RegExp(
   anyWords(`(?:i|we) can (?:now )?(?:confirm|assure you|tell you|see)|you can rest assured|(?:don't|do not) (?:worry|panic)
     no (?:problem|worries)|(?:you'll|you will) be (?:glad|happy|pleased) to (?:know|hear)|once (?:again|more)
-    (?:i'd|i would) like to (?:confirm|inform you|let you know)|as (?:you )?(?:said|asked)`),
+    (?:i'd|i would) like to (?:confirm|inform you|let you know)|as (?:you )?(?:said|asked)|not only`),
   'gi',
 )
 const CONDITION = pattern(
   anyWords(`if|^\\W*once|(?<!at )once(?= \\w)(?! (?:in|on|by|for|to|with|and|only|already|today|so far)\\b)
-    unless|until|as soon as|as long as|provided that|assuming|in case|should you
+    unless|until|as soon as|as long as|provided that|assuming|suppose|imagine|in case|should you
     (?:when|after|before) (?:\\S+ ){1,4}(?:is|are|has|have)|(?:when|after) you (?![a-z]+ed\\b)[a-z]+`),
 )
 /** The clause is denied, or is about what may, should or will be. "May 5" is a date. */
 const NOT_A_FACT = pattern(
   anyWords(`not|never|cannot|[a-z]+n't|unable|failed to|yet to|neither|whether
     will|[a-z]+'ll|would|i'd|shall|should|can|could|may(?! \\d)(?<!(?:in|of|\\d) may)|might|must
-    to (?:be|have|get)|(?:going|about|want|wants|need|needs|like|try|trying|tried) to|let me (?!know)[a-z]+
+    to (?:be|have|get)|(?:going|about|want|wants|need|needs|like|try|trying|tried) to|let me (?!know)[a-z]+|let's
     maybe|perhaps|probably|hope|hopefully|think|believe|make sure|ensure|check (?:that|if)|(?:please|to) (?:confirm|verify)`),
 )
 /** In "the May invoice" and "Will was paid", these are names. In a heading, "Will Be Paid" is not. */
 const NAME =
   /(?<=\w )(?:May|Will)\b(?! (?:[Bb]e|[Hh]ave|[Gg]et|[Nn]ot|\w+ Be)\b)|\b(?:May|Will)(?='s| (?:\w+ )?(?:has|is|was)\b)/g
-/** "Invoices are paid within 30 days" and "Invoices are paid by the office" say what happens as a rule. */
+/** "Invoices are paid within 30 days" says what happens as a rule. */
 const HABIT = pattern(
   anyWords(`(?:is|are|gets?) (?:usually|normally|typically|generally|always|often)
-    (?:is|are|gets?) (?:\\w+ly )?(?!\\w+ing )\\w+ (?:(?:to|by|in|from) (?:\\S+ ){1,4})?(?:within|every) (?:\\S+ ){0,4}(?:hour|day|week|month)s?
-    ^\\w+s are \\w+ed by`),
+    (?:is|are|gets?) (?:\\w+ly )?(?!\\w+ing )\\w+ (?:(?:to|by|in|from) (?:\\S+ ){1,4})?(?:within|every) (?:\\S+ ){0,4}(?:hour|day|week|month)s?`),
+)
+/** A plural that names nothing of the user's, as "Paper invoices" does and "Your invoices" does not. */
+const ANY_OF_A_KIND = String.raw`^(?!(?:your|the|both|all|these|those|my|our|his|her|their|two|three)\b)(?:[a-z-]+ )?(?!(?:was|has|this) )[a-z]{2,}s`
+/** "Invoices are paid by the office" and "Invoices paid after noon count for the next day" are about no one invoice. */
+const GENERAL_STATEMENT = pattern(
+  String.raw`${ANY_OF_A_KIND} (?:are (?:\w+ly )?\w+ (?:by|on|to|at|in|from|via|after)|\w+(?:ed|ent|aid) (?:after|before|within|outside|(?:with )?(?:less|more) than))\b`,
 )
 
 const isNoFact = (clause: string): boolean =>
-  NOT_A_FACT.test(clause.replace(NAME, 'name')) || HABIT.test(clause)
+  NOT_A_FACT.test(clause.replace(NAME, 'name')) ||
+  HABIT.test(clause) ||
+  GENERAL_STATEMENT.test(clause)
 
 /** The rest of the clause is denied, or is another's word or wish. "The refund that you asked me to make" is neither. */
 const ENDS_THE_FACTS = pattern(
-  anyWords(`no|none|nothing|nobody|without|says?|said|claims|claimed|reports|told|according to
+  anyWords(`no|none|nothing|nobody|without|rather than|instead of|says?|saying|said|claims|claimed|reports|told|according to
     (?<!\\b(?:you|as) (?:\\w+ )?)(?:ask(?:s|ed|ing)|instruct(?:s|ed|ing|ions?)|tell(?:s|ing)|want(?:s|ed|ing))(?: me| us)? to
     the (?:word|phrase)s?`),
 )
@@ -113,8 +120,14 @@ function withAsidesApart(sentence: string): string[] {
   ]
 }
 
+/** Four or more words that a sentence quotes are someone else's. Fewer may be a status. */
+const QUOTATION = /(?<=\w )["“](?:[^\s"“”]{1,40} ){3,80}[^\s"“”]{1,40}["”]/g
+/** A clause between commas is an aside too. */
+const WHICH_ASIDE = /, (which [^,()]{1,200}),/g
+
 const statementsIn = rememberLast((text) =>
-  sentencesOf(text)
+  sentencesOf(text.replace(QUOTATION, 'it'))
+    .map((sentence) => sentence.replace(WHICH_ASIDE, ' ($1)'))
     .map((sentence) => sentence.replace(DENIED_LABEL, ' not'))
     .flatMap(withAsidesApart)
     .flatMap(withoutQuestion)
