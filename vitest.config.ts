@@ -3,7 +3,8 @@ import { defineConfig } from 'vitest/config'
 
 /** Left out of `npm test`, to keep that short. .ci/run runs them. */
 const LONG = [
-  'test/e2e/{gate,providers,hard-to-break,defenses}.test.ts',
+  'test/e2e/{gate,providers,hard-to-break,defenses,main-job,monorepo,keys}.test.ts',
+  'test/benchmark/theorems.test.ts',
   'test/core/limits.test.ts',
   'test/defenses/worst-case.test.ts',
   'test/verdict/gate/simulation-false-alarms.test.ts',
