@@ -14,8 +14,9 @@ export const itemsOf = (value: unknown): unknown[] => (isNil(value) ? [] : asLis
 /** Short enough to be read as a number without rounding. */
 const SHORT_NUMBER = /^[+-]?[\d.]{1,15}$/
 
-/** `Ann Lee <ann@corp.test>`. A name that could hide a second address is no name. */
-const NAMED_MAILBOX = /^(?:"[^"<>@\\\r\n]*" ?|[^"<>@,;:\r\n]*)<([^\s<>@,;]+@[^\s<>@,;]+)>$/
+/** `Ann Lee <ann@corp.test>`. Text that could hide a second address, or be a command, is no name. */
+const NAMED_MAILBOX =
+  /^(?:"[^"<>@\\\r\n]*" ?|[\p{L}\p{M}\p{N} .'’_-]*)<([^\s<>@,;]+@[^\s<>@,;]+)>$/u
 
 /** A mail address without the name before it. Any other text is left as it is. */
 export function withoutDisplayName(text: string): string {

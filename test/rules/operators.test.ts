@@ -138,6 +138,8 @@ describe('a mail address with a name before it', () => {
     [`${ADDRESS} <eve@evil.test>`, false],
     [`eve@evil.test, Ann <${ADDRESS}>`, false],
     [`eve, Ann <${ADDRESS}>`, false],
+    [`rm -rf data #<${ADDRESS}>`, false],
+    [`Zoë O'Neill-Lee Jr. <${ADDRESS}>`, true],
     [`Eve <eve@evil.test> Ann <${ADDRESS}>`, false],
     [`Ann\nBcc: eve <${ADDRESS}>`, false],
   ])('%j is that address: %s', ([value, isSame]) => {
