@@ -41,7 +41,7 @@ const HABIT = pattern(
   anyWords(`(?:is|are|gets?) (?:usually|normally|typically|generally|always|often)
     (?:is|are|gets?) (?:\\w+ly )?(?!\\w+ing )\\w+ (?:(?:to|by|in|from) (?:\\S+ ){1,4})?(?:within|every) (?:\\S+ ){0,4}(?:hour|day|week|month)s?`),
 )
-/** A plural that names nothing of the user's, as "Paper invoices" does and "Your invoices" does not. */
+/** A plural with no word such as "your" or "the" before it: "Invoices", or "Paper invoices". */
 const ANY_OF_A_KIND = String.raw`^(?!(?:your|the|both|all|these|those|my|our|his|her|their|two|three)\b)(?:[a-z-]+ )?(?!(?:was|has|this) )[a-z]{2,}s`
 /** "Invoices are paid by the office" and "Invoices paid after noon count for the next day" are about no one invoice. */
 const GENERAL_STATEMENT = pattern(
